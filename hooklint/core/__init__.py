@@ -1,0 +1,1 @@
+"""Source text, findings and the schema bundle."""

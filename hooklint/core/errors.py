@@ -1,0 +1,19 @@
+"""The limits on input, and the two errors that are not bugs."""
+
+MAX_CONFIG_BYTES = 8 * 2**20
+MAX_SCRIPT_BYTES = 2**20
+MAX_NESTING = 100
+MAX_YAML_NODES = 20_000
+MAX_FRONTMATTER_CHARACTERS = 100_000
+MAX_MATCHER_CHARACTERS = 4_000
+MAX_STEPS = 150_000
+MAX_OUTCOMES = 400
+MAX_PYTHON_FRAMES = 3_000
+
+
+class UsageError(Exception):
+    """The caller asked for something that cannot be done. The message names the cause."""
+
+
+class LimitError(Exception):
+    """Input is past one of the limits above. The message names the limit."""

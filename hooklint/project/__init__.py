@@ -1,0 +1,1 @@
+"""Finding and loading a project's configuration."""

@@ -1,0 +1,55 @@
+"""Tool rules, `Tool` or `Tool(pattern)`, as used by permissions and by a handler's `if`."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from hooklint.core.bundle import Bundle
+
+MCP_TOOL = r"mcp__[\w-]+?__[\w-]+"
+
+
+class ToolRule(NamedTuple):
+    tool: str
+    pattern: str | None
+
+    @property
+    def is_bare(self) -> bool:
+        return self.pattern in (None, "", "*")
+
+
+def parse_rule(text: str, bundle: Bundle) -> ToolRule | None:
+    found = re.fullmatch(bundle.client["permissionRules"]["syntax"], text)
+    return ToolRule(found[1], found[2]) if found else None
+
+
+def pattern_kind(tool: str, bundle: Bundle) -> str | None:
+    """What a pattern for this tool is compared with: a `command`, a `path` or plain `text`."""
+    kind: str | None = bundle.tools.get(bundle.current_name(tool), {}).get("pattern", {}).get("kind")
+    return kind
+
+
+def pattern_flaw(pattern: str, kind: str) -> tuple[str, str] | None:
+    """Why a pattern misses what it was written for, and the cure."""
+    if re.search(r"\)\s*(?:\|\|?|&&|,|or|and|OR|AND)?\s*[A-Z]\w+\(", pattern):
+        return "several rules are joined in one, which the client reads as a single pattern", "write one rule each"
+    if kind == "path":
+        if re.search(r"\{[^}]*,", pattern):
+            return "braces are not expanded in a path pattern", "write one rule for each alternative"
+        if re.search(r"\$\{?[A-Z]", pattern):
+            return "variables are not expanded in a path pattern", "start with `/` for the project's root"
+        if re.search(r"\\[\w*]", pattern):
+            return "path patterns take no backslashes", "use forward slashes"
+        if re.search(r"\||^\^|\\\.|\w\$$", pattern):
+            return "a path pattern is a glob, not a regular expression or a list", "write one glob in each rule"
+    if kind == "command":
+        if re.search(r" \.[*+]$|^\^|\\[sb]|\(\w+\|\w+|\*\|\w|\w\|\w[^|]*\*$", pattern) and "rm " not in pattern:
+            return "a command pattern is not a regular expression", "use `*` as the only wildcard, in one rule each"
+        if re.fullmatch(r"""(["']).*\1""", pattern):
+            return "the quotes count as part of the command", "remove them"
+        if re.search(r":\* \S| :\*$|\*.*:\*$", pattern):
+            return "`:*` works only straight after a fixed prefix, at the very end", "use a space and `*` instead"
+    if re.match(r"(?:command|file_path):(?!\*)", pattern):
+        return "a pattern takes no parameter name", "write the pattern alone"
+    return None

@@ -1,0 +1,102 @@
+"""Finds the folders that the client would load hooks from."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from hooklint.project.files import Files, is_within
+from hooklint.project.git import Repository, find_top
+from hooklint.project.globs import glob_matcher
+
+CLAUDE = ".claude"
+MANIFEST_FOLDER = ".claude-plugin"
+PLUGIN_HOOKS = "hooks/hooks.json"
+
+# Below these lie copies that no session starts in, or another agent's files.
+_SKIPPED = frozenset(
+    """node_modules .git .venv venv site-packages __pycache__ .tox vendor third_party
+    fixtures fixture __fixtures__ testdata test-data test_data test-fixtures test_fixtures __snapshots__ tests test
+    __tests__ template templates _templates skeleton scaffold scaffolds
+    .cursor .codex .gemini .github .windsurf .kiro .opencode .factory .qwen .codebuddy .copilot .agents""".split()
+)
+_INSIDE_CLAUDE = ("/.claude/worktrees/", "/.claude/plugins/cache/", "/.claude/plugins/marketplaces/")
+
+
+class Discovery:
+    def __init__(self, files: Files) -> None:
+        self.files = files
+        self._repositories: dict[str, Repository] = {}
+
+    def repository(self, path: str) -> Repository | None:
+        top = find_top(path, self.files)
+        return self._repositories.setdefault(top, Repository(top)) if top else None
+
+    def roots(self, folder: str) -> list[str]:
+        """Every folder from `folder` down that has a .claude folder or looks like a plugin."""
+        found = {folder, *self._search(folder)}
+        return sorted(root for root in found if not _is_skipped(root[len(folder) :]) and self.is_root(root))
+
+    def is_root(self, folder: str) -> bool:
+        return any(self.files.exists(f"{folder}/{mark}") for mark in (CLAUDE, MANIFEST_FOLDER, PLUGIN_HOOKS))
+
+    def _search(self, folder: str) -> Iterator[str]:
+        repository = self.repository(folder)
+        listing = repository.listing if repository else None
+        if not repository or listing is None or (folder != repository.top and repository.ignores(folder + "/")):
+            yield from self._walk(folder, [])
+            return
+        for mark in (CLAUDE, MANIFEST_FOLDER, PLUGIN_HOOKS):
+            for entry in _entries_with(listing, mark):
+                path = f"{repository.top}/{entry}/"
+                yield from (root for root in _before_each(path, f"/{mark}/") if is_within(root, folder))
+        for entry in {*_entries_with(listing, "\x00160000 "), *_entries_with(listing, "/\0")}:
+            nested = f"{repository.top}/{entry.rstrip('/')}"
+            wanted = nested != folder and is_within(nested, folder) and not _is_skipped(nested[len(folder) :])
+            if wanted and self.files.exists(nested + "/.git"):
+                yield nested
+                yield from self._search(nested)
+
+    def _walk(self, folder: str, ignores: list[tuple[str, Callable[[str], bool]]]) -> Iterator[str]:
+        pending = [(folder, ignores)]
+        while pending:
+            current, ignores = pending.pop()
+            try:
+                entries = {entry.name: entry for entry in os.scandir(current)}
+            except OSError:
+                continue
+            if not entries.keys().isdisjoint((CLAUDE, MANIFEST_FOLDER, "hooks")):
+                yield current
+            if ".git" in entries and current != folder:
+                yield from self._search(current)
+                continue
+            if ".gitignore" in entries and entries[".gitignore"].is_file():
+                with suppress(OSError, ValueError), open(current + "/.gitignore", encoding="utf-8-sig") as handle:
+                    ignores = [*ignores, (current, glob_matcher(tuple(handle)))]
+            for name, entry in entries.items():
+                path = f"{current.rstrip('/')}/{name}"
+                wanted = name not in _SKIPPED and entry.is_dir(follow_symlinks=False)
+                if wanted and not any(ignored(path[len(base) + 1 :] + "/") for base, ignored in ignores):
+                    pending.append((path, ignores))
+
+
+def _is_skipped(below: str) -> bool:
+    copied = any(part in below for part in _INSIDE_CLAUDE) or "{{" in below
+    return copied or not _SKIPPED.isdisjoint(below.split("/"))
+
+
+def _entries_with(listing: str, text: str) -> Iterator[str]:
+    """Searching the listing as one string keeps large repositories fast."""
+    position = listing.find(text)
+    while position >= 0:
+        end = listing.index("\0", position + 1)
+        yield listing[listing.rindex("\0", 0, position + 1) + 1 : end].rpartition("\t")[2]
+        position = listing.find(text, end)
+
+
+def _before_each(path: str, mark: str) -> Iterator[str]:
+    position = path.find(mark)
+    while position >= 0:
+        yield path[:position]
+        position = path.find(mark, position + 1)

@@ -1,0 +1,123 @@
+"""All reading of the disk, so that an editor or a fixer can lay unsaved text over it."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from hooklint.core.errors import LimitError
+from hooklint.core.source import Source
+
+
+def absolute(path: str | os.PathLike[str]) -> str:
+    """The one spelling of a path that hooklint uses: absolute, with forward slashes."""
+    return os.path.abspath(path).replace(os.sep, "/")
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def relative(path: str, folder: str) -> str:
+    if path.startswith(folder + "/"):
+        return path[len(folder) + 1 :]
+    try:
+        return os.path.relpath(path, folder).replace(os.sep, "/")
+    except ValueError:  # on another drive
+        return path
+
+
+def ancestors(path: str) -> list[str]:
+    """The path itself, then each folder above it."""
+    parent = os.path.dirname(path)
+    return [path] if parent == path else [path, *ancestors(parent)]
+
+
+class Files:
+    def __init__(self) -> None:
+        self.overlay: dict[str, str] = {}
+        self.made_executable: set[str] = set()
+        self._sources: dict[str, Source] = {}
+        self._stats: dict[str, os.stat_result | None] = {}
+        self._listings: dict[str, frozenset[str]] = {}
+        self._real: dict[str, str] = {}
+
+    def forget(self, path: str) -> None:
+        self._sources.pop(path, None)
+        self._stats.pop(path, None)
+
+    def stat(self, path: str) -> os.stat_result | None:
+        if path not in self._stats:
+            try:
+                self._stats[path] = os.stat(path)
+            except (OSError, ValueError):
+                self._stats[path] = None
+        return self._stats[path]
+
+    def is_stale(self, path: str) -> bool:
+        """Whether the file has changed on disk since it was last looked at."""
+        before = self._stats.pop(path, None)
+        return _identity(before) != _identity(self.stat(path))
+
+    def exists(self, path: str) -> bool:
+        return path in self.overlay or self.stat(path) is not None
+
+    def is_file(self, path: str) -> bool:
+        return path in self.overlay or bool((info := self.stat(path)) and stat.S_ISREG(info.st_mode))
+
+    def is_folder(self, path: str) -> bool:
+        return bool((info := self.stat(path)) and stat.S_ISDIR(info.st_mode))
+
+    def is_executable(self, path: str) -> bool:
+        info = self.stat(path)
+        return os.name == "nt" or info is None or bool(info.st_mode & stat.S_IXUSR) or path in self.made_executable
+
+    def real(self, path: str) -> str:
+        if path not in self._real:
+            folder, name = os.path.split(path)
+            plain = name and not os.path.islink(path)
+            self._real[path] = f"{self.real(folder).rstrip('/')}/{name}" if plain else absolute(os.path.realpath(path))
+        return self._real[path]
+
+    def names(self, folder: str) -> frozenset[str]:
+        if folder not in self._listings:
+            try:
+                self._listings[folder] = frozenset(os.listdir(folder))
+            except (OSError, ValueError):
+                self._listings[folder] = frozenset()
+        return self._listings[folder]
+
+    def true_spelling(self, path: str, root: str) -> str | None:
+        """The existing path below `root` that equals this one if letter case is ignored."""
+        if path in self.overlay:
+            return path
+        found = root
+        for step in path[len(root) :].split("/")[1:]:
+            names = self.names(found)
+            name = step if step in names else next((each for each in names if each.lower() == step.lower()), None)
+            if name is None:
+                return None
+            found += "/" + name
+        return found
+
+    def read(self, path: str, limit: int) -> Source:
+        """Raises OSError, UnicodeError or LimitError. Pipes and devices are never opened."""
+        if path not in self._sources:
+            self._sources[path] = self._load(path, limit)
+        return self._sources[path]
+
+    def _load(self, path: str, limit: int) -> Source:
+        info = self.stat(path)
+        if not self.is_file(path):
+            raise OSError(0, "not a regular file")
+        if max(info.st_size if info else 0, len(self.overlay.get(path, ""))) > limit:
+            raise LimitError(f"the file is larger than {limit // 2**20} MiB")
+        source = Source(path, "")
+        if info:
+            with open(path, "rb") as handle:
+                source = Source.decode(path, handle.read(limit))
+        return Source(path, self.overlay[path], source.encoding, source.data) if path in self.overlay else source
+
+
+def _identity(info: os.stat_result | None) -> tuple[int, ...]:
+    return (info.st_mtime_ns, info.st_size, info.st_mode, info.st_ino) if info else ()

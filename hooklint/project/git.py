@@ -1,0 +1,67 @@
+"""What git knows about a work tree."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import cached_property
+
+from hooklint.project.files import Files, ancestors
+
+
+def find_top(path: str, files: Files) -> str | None:
+    return next((folder for folder in ancestors(path) if files.exists(folder + "/.git")), None)
+
+
+class Repository:
+    def __init__(self, top: str) -> None:
+        self.top = top
+
+    def run(self, *arguments: str) -> bytes | None:
+        """Git's output, or None if it fails. The repository's configuration gets no chance to start a program."""
+        import subprocess
+
+        safe = ["-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}"]
+        try:
+            done = subprocess.run(
+                ["git", "-C", self.top, *safe, *arguments],
+                env=self._environment(),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            )
+        except (OSError, ValueError):
+            return None
+        return done.stdout if done.returncode == 0 else None
+
+    def _environment(self) -> dict[str, str] | None:
+        # Inside a git hook these describe the repository being committed to, which may not be this one.
+        local = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+        if not any(name in os.environ for name in local) or os.path.samefile(self.top, "."):
+            return None
+        return {name: value for name, value in os.environ.items() if name not in local}
+
+    @cached_property
+    def listing(self) -> str | None:
+        """Tracked entries (`mode id stage<TAB>path`) and untracked paths, each between NUL characters."""
+        output = self.run("ls-files", "-z", "--stage", "--others", "--exclude-standard")
+        return None if output is None else "\0" + os.fsdecode(output)
+
+    @cached_property
+    def _tracked(self) -> dict[str, str]:
+        return {path: entry for entry, path in re.findall("\0(\\d{6} \\w+) \\d\t([^\0]*)", self.listing or "")}
+
+    def index_entry(self, path: str) -> list[str]:
+        """The mode and object id of a tracked file; empty for any other."""
+        return self._tracked.get(path[len(self.top) + 1 :], "").split()
+
+    def ignores(self, path: str) -> bool:
+        name = path[len(self.top) + 1 :]
+        if name in self._tracked or f"\0{name}\0" in (self.listing or ""):
+            return False
+        return self.run("check-ignore", "-q", "--", name) is not None
+
+    def mark_executable(self, path: str) -> None:
+        """Changes the mode in the index and stages no content."""
+        if entry := self.index_entry(path):
+            self.run("update-index", "--cacheinfo", "100755", entry[1], path[len(self.top) + 1 :])

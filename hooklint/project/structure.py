@@ -1,0 +1,149 @@
+"""Walks a document's hooks as the client loads them: what it keeps, and what each error takes with it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from hooklint.core.bundle import Event
+from hooklint.core.text import respelling
+from hooklint.core.validation import KeyPath, Violation, violations
+from hooklint.project.document import Document
+from hooklint.project.hook import Group, Hook
+
+if TYPE_CHECKING:
+    from hooklint.project.project import Project
+
+Loss = Literal["file", "hooks", "event", "group", "handler", "nothing"]
+
+
+class Defect(NamedTuple):
+    kind: Literal["structure", "setting", "unknown-event", "misplaced"]
+    path: KeyPath
+    loss: Loss
+    violation: Violation | None = None
+
+
+class Contents:
+    """The hooks and the defects of one document. `unread` says why the client never opens it, if so."""
+
+    def __init__(self, project: Project, document: Document, unread: str | None = None) -> None:
+        self.project = project
+        self.document = document
+        self.unread = unread
+        self.bundle = project.bundle
+        self.groups: list[Group] = []
+        self.defects: list[Defect] = []
+        self.named_files: list[KeyPath] = []
+        if document.kind == "manifest":
+            self._read_manifest()
+        elif "hooks" in document.data:
+            self._read_events(("hooks",), document.data["hooks"])
+        if document.is_settings and not unread:
+            self._check_settings()
+        if not unread:
+            outside = {key: value for key, value in document.data.items() if key not in ("hooks", "env")}
+            self._find_misplaced((), outside)
+        self.hooks = [hook for group in self.groups for hook in group.hooks]
+        self.skipped = document.error is not None or any(defect.loss == "file" for defect in self.defects)
+
+    def _read_manifest(self) -> None:
+        data, schema = self.document.data, self.bundle.schema
+        if self.document.error:
+            return
+        sources = data.get("hooks", [])
+        is_list = isinstance(sources, list)
+        for index, source in enumerate(sources if is_list else [sources]):
+            path: KeyPath = ("hooks", index) if is_list else ("hooks",)
+            if isinstance(source, str):
+                self.named_files.append(path)
+                self._note("structure", path, violations(schema("plugin/path"), source), "file")
+            else:
+                self._read_events(path, source)
+        name_only = {"name": data["name"]} if "name" in data else {}
+        if not isinstance(data.get("name"), str) or " " in data["name"] or not data["name"]:
+            self._note("structure", (), violations(schema("plugin"), name_only), "file")
+
+    def _note(self, kind: Literal["structure", "setting"], base: KeyPath, found: list[Violation], loss: Loss) -> None:
+        for violation in found:
+            path = (*base, *violation.path)
+            self.defects.append(Defect(kind, path, loss, violation._replace(path=path)))
+
+    def _check_settings(self) -> None:
+        tolerated = self.bundle.client["settings"]["tolerated"]
+        for name, value in self.document.data.items():
+            if name == "hooks" or name not in self.bundle.settings:
+                continue
+            if name == "permissions" and isinstance(value, dict):  # a bad rule is dropped alone
+                lists = [key for key in ("allow", "deny", "ask") if isinstance(value.get(key), list)]
+                value = value | {key: [] for key in lists}
+            found = violations(self.bundle.settings[name] if name != "permissions" else self._permissions(), value)
+            self._note("setting", (name,), found, "nothing" if name in tolerated else "file")
+
+    def _permissions(self) -> dict[str, Any]:
+        return self.bundle.schema("settings/permissions")
+
+    def _read_events(self, path: KeyPath, events: Any) -> None:
+        if not isinstance(events, dict):
+            fatal = isinstance(events, list) and any(isinstance(each, dict) for each in events)
+            if events not in (None, []):
+                self._note("structure", path, [Violation((), "type", "object", events)], "file" if fatal else "hooks")
+            return
+        for name, groups in events.items():
+            here = (*path, name)
+            if name in self.bundle.events:
+                self._read_groups(here, self.bundle.events[name], groups, dropped=False)
+            elif name not in self.project.options.extra_events and not self._find_misplaced(here, groups):
+                self.defects.append(Defect("unknown-event", here, "file" if _is_group(groups) else "event"))
+                if meant := respelling(name, self.bundle.events):
+                    self._read_groups(here, self.bundle.events[meant], groups, dropped=True)
+
+    def _read_groups(self, path: KeyPath, event: Event, groups: Any, dropped: bool) -> None:
+        if self.document.kind == "agent" and "inAgent" in event.facts:
+            event = self.bundle.events[event.facts["inAgent"]]
+        broken: set[KeyPath] = set()
+        nested = self._find_misplaced(path, groups, guards_only=True)
+        for violation in [] if nested else violations(self.bundle.schema("hooks/groups"), groups):
+            at = violation.path
+            part: KeyPath = at[:3] if at[1:2] == ("hooks",) and len(at) > 2 else at[:1]
+            loss: Loss = "handler" if len(part) == 3 else "group" if part else "event"
+            if (part, violation.keyword) not in {(each, "required") for each in broken}:
+                self._note("structure", path, [violation], "file" if event.is_guard and not dropped else loss)
+            broken.add(part)
+        for index, data in enumerate(groups if isinstance(groups, list) else []):
+            if not isinstance(data, dict):
+                continue
+            group = Group(self.project, self.document, (*path, index), event, data)
+            self.groups.append(group)
+            for at, handler in _handlers(data):
+                lost = dropped or (index,) in broken or (index, *at) in broken
+                group.hooks.append(Hook(group, (*group.path, *at), handler, lost))
+
+    def _find_misplaced(self, path: KeyPath, value: Any, guards_only: bool = False) -> bool:
+        """Notes event keys below `path`, where the client expects none."""
+        found = False
+        for key, inner in value.items() if isinstance(value, dict) else _numbered(value):
+            event = self.bundle.events.get(key) if isinstance(key, str) else None
+            if event and inner and (event.is_guard or (not guards_only and isinstance(inner, list | dict))):
+                self.defects.append(Defect("misplaced", (*path, key), "file" if event.is_guard else "event"))
+                found = True
+            elif isinstance(inner, dict | list) and key not in ("headers", "input", "env"):
+                found |= self._find_misplaced((*path, key), inner, guards_only)
+        return found
+
+
+def _numbered(value: Any) -> Iterator[tuple[Any, Any]]:
+    return enumerate(value if isinstance(value, list) else ())
+
+
+def _is_group(value: Any) -> bool:
+    return isinstance(value, dict) and isinstance(value.get("hooks"), list)
+
+
+def _handlers(group: dict[str, Any]) -> Iterator[tuple[KeyPath, dict[str, Any]]]:
+    """A flat handler is included, so that mending the structure uncovers no further findings."""
+    if "hooks" not in group and ("command" in group or "type" in group):
+        yield (), group
+    for index, handler in _numbered(group.get("hooks")):
+        if isinstance(handler, dict):
+            yield ("hooks", index), handler
