@@ -25,7 +25,7 @@ class Matcher:
         self.narrow = narrow
         self.problem = ""
         self._regex: Any = None
-        self.kind: Literal["all", "list", "regex", "invalid", "unchecked"]
+        self.kind: Literal["all", "list", "regex", "invalid", "unchecked"] = "regex"
         if text in ("", "*"):
             self.kind = "all"
         elif not as_regex and re.fullmatch(r"[\w|]+" if narrow else r"[\w|, -]+", text, re.ASCII):

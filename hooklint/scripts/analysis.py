@@ -1,0 +1,79 @@
+"""Evaluates one registration."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from hooklint.core.errors import MAX_OUTCOMES, LimitError
+from hooklint.core.source import Source, Span
+from hooklint.project.hook import Hook
+from hooklint.scripts.host import Host
+from hooklint.scripts.launch import start
+from hooklint.scripts.machine import Machine
+from hooklint.scripts.outcomes import Outcome, unfold
+from hooklint.scripts.output import Reply
+from hooklint.scripts.process import Word
+from hooklint.scripts.programs import run_process
+from hooklint.scripts.trace import Trace
+from hooklint.scripts.values import Const, Value, concat
+
+
+class Analysis:
+    """A command hook with what it can do. With gaps, the outcomes are real but may not be all."""
+
+    def __init__(self, hook: Hook) -> None:
+        self.hook = hook
+        self.event = hook.event
+        self.trace = Trace()
+        self.host = Host(hook, self.trace)
+        self.outcomes: list[Outcome] = []
+        self.crash: Exception | None = None
+        place = hook.words[0].whole
+        try:
+            self._evaluate(place)
+        except (LimitError, RecursionError, MemoryError) as limit:
+            reason = str(limit) if isinstance(limit, LimitError) else "it nests more deeply than hooklint follows"
+            self.trace.remark("limit", place, reason)
+            self.trace.gap(place, reason)
+        except Exception as error:  # one script must not end the whole run
+            self.crash = error
+            self.trace.gap(place, "hooklint failed on it")
+
+    def _evaluate(self, place: Span) -> None:
+        machine, hook = Machine(self.host), self.hook
+        if hook.is_exec_form:
+            status = start(machine, [Word(self._substituted(machine, word), word.whole) for word in hook.words], place)
+        elif hook.text("shell") == "powershell":
+            self.trace.gap(place, "PowerShell is not analysed")
+            return
+        else:
+            status = run_process(machine, "shell", hook.words[0], Const("sh"), [], place, {"sh"})
+        if machine.state.alive:
+            self.outcomes, complete = unfold(hook, machine.state, status)
+            if not complete:
+                raise LimitError(f"it has more than {MAX_OUTCOMES} outcomes")
+
+    def _substituted(self, machine: Machine, word: Source) -> Value:
+        placeholders = self.host.placeholders()
+        parts: list[Value] = []
+        position = 0
+        for found in re.finditer(r"\$\{(\w+)\}", word.text):
+            if found[1] in placeholders:
+                parts.append(Const(word.text[position : found.start()], Span(word, position, found.start())))
+                parts.append(machine.variable(found[1], Span(word, *found.span())))
+                position = found.end()
+        return concat([*parts, Const(word.text[position:], Span(word, position, len(word.text)))])
+
+    @property
+    def is_complete(self) -> bool:
+        return not self.trace.gaps
+
+    @cached_property
+    def usual(self) -> list[Outcome]:
+        """The outcomes that need no crash and no special environment."""
+        return [outcome for outcome in self.outcomes if not outcome.is_unusual]
+
+    def replies(self) -> Iterator[tuple[Outcome, Reply]]:
+        return ((outcome, reply) for outcome in self.usual for reply in outcome.stdout.replies)

@@ -1,0 +1,411 @@
+"""The meaning of each node of the statement language."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from hooklint.core.source import Span
+from hooklint.scripts import ir
+from hooklint.scripts.choices import one_of
+from hooklint.scripts.machine import End, Machine, Thunk, evaluates
+from hooklint.scripts.methods import call_method
+from hooklint.scripts.objects import CLASS, each_span, elements, member, set_member
+from hooklint.scripts.operations import to_text
+from hooklint.scripts.process import Arguments, Closure, Namespace, Scope
+from hooklint.scripts.state import Mark
+from hooklint.scripts.values import (
+    ABSENT,
+    FAILURE,
+    MISSING,
+    NULL,
+    TRUE,
+    UNFOLLOWED,
+    Cell,
+    Const,
+    External,
+    List,
+    Object,
+    Unknown,
+    Value,
+    known_text,
+)
+
+_MAX_CALL_DEPTH = 16
+_CHEAP_FUNCTION = 400  # steps, over all calls so far
+
+
+@evaluates(ir.Name)
+def _name(m: Machine, node: ir.Name) -> Value:
+    cell = m.scope.find(node.name)
+    return m.state.get(cell) if cell else member(m, External(""), Const(node.name), node.span)
+
+
+@evaluates(ir.Member)
+def _member(m: Machine, node: ir.Member) -> Value:
+    return member(m, m.run(node.holder), m.run(node.key), node.span)
+
+
+@evaluates(ir.Op)
+def _op(m: Machine, node: ir.Op) -> Value:
+    result: Value = node.function(m, node.span, *[m.run(argument) for argument in node.arguments])
+    return result
+
+
+@evaluates(ir.Form)
+def _form(m: Machine, node: ir.Form) -> Value:
+    result: Value = node.function(m, node.span, *node.operands)
+    return result
+
+
+@evaluates(ir.Function)
+def _function(m: Machine, node: ir.Function) -> Value:
+    return Closure(node, m.scope)
+
+
+@evaluates(ir.Block)
+def _block(m: Machine, node: ir.Block) -> Value:
+    outer, value = m.scope, ABSENT
+    if node.scoped:
+        m.scope = Scope(outer, is_function=False)
+    for statement in node.body:
+        value = m.run(statement)  # type: ignore[assignment]
+        if not m.state.alive:
+            break
+    m.scope = outer
+    return value
+
+
+@evaluates(ir.Branch)
+def _branch(m: Machine, node: ir.Branch) -> Value:
+    return m.branch(m.run(node.test), lambda: m.run(node.then), lambda: m.run(node.otherwise))
+
+
+@evaluates(ir.Jump)
+def _jump(m: Machine, node: ir.Jump) -> Value:
+    value = m.run(node.value)
+    if node.kind == "throw":
+        value = m.map(value, lambda error: _located(error, node.span))
+    return m.leave(node.kind, value)
+
+
+def _located(error: Value, span: Span) -> Value:
+    return Object(error.fields, error.keys, error.rest, span) if type(error) is Object else error
+
+
+@evaluates(ir.Assign)
+def _assign(m: Machine, node: ir.Assign) -> Value:
+    value = m.run(node.value)
+    bind(m, node.target, value, node.declare)
+    return value
+
+
+def bind(m: Machine, target: ir.Node, value: Value, declare: bool) -> None:
+    if type(target) is ir.Name:
+        _bind_name(m, target.name, value, declare)
+    elif type(target) is ir.Member:
+        set_member(m, m.run(target.holder), m.run(target.key), value, target.span)
+    elif type(target) is ir.Unpack:
+        for key, inner, default in target.parts:
+            part = m.derive(value) if key is None else member(m, value, m.run(key), each_span(key, target.span))
+            if default is not None:
+                part = m.fallback(part, lambda default=default: m.run(default), only_null=True)  # type: ignore[misc]
+            bind(m, inner, part, declare)
+    elif target is not None:
+        m.run(ir.Form(target.function, (*target.operands, value), target.span))
+
+
+def _bind_name(m: Machine, name: str, value: Value, declare: bool) -> None:
+    scope = m.scope
+    if m.process.language == "python" and not declare and name not in scope.function.outer:
+        scope = scope.function
+        cell = scope.names.get(name)
+    else:
+        cell = scope.names.get(name) if declare else scope.find(name)
+    if cell:
+        m.state.set(cell, value)
+    else:
+        scope.names[name] = Cell(value)
+
+
+@evaluates(ir.Loop)
+def _loop(m: Machine, node: ir.Loop) -> Value:
+    if node.target is None:
+        return repeat(m, m.run(node.items), lambda: m.run(node.body), forever=node.items is TRUE)
+
+    def body(item: Value) -> Value:
+        bind(m, node.target, item, m.process.language == "javascript")
+        return m.run(node.body)
+
+    return iterate(m, m.run(node.items), body)
+
+
+def iterate(m: Machine, items: Value, body: Callable[[Value], Value]) -> Value:
+    """Runs the body once, for an item that stands for all of them. A very short list is run item by item."""
+    found = elements(m, items)
+    if found.filled is None and len(found.items) <= (3 if m.loops == 0 else 1):
+
+        def in_turn() -> Value:
+            for item in found.items:
+                m.loops += len(found.items) > 1
+                m.until("continue", lambda item=item: body(item))  # type: ignore[misc]
+                m.loops -= len(found.items) > 1
+            return ABSENT
+
+        return m.until("break", in_turn)
+    return repeat(m, found.filled or TRUE, lambda: body(one_of(found.items or [m.derive(items)])))
+
+
+def repeat(m: Machine, test: Value, body: Thunk, forever: bool = False) -> Value:
+    def once() -> Value:
+        m.loops += 1
+        m.until("continue", body)
+        m.loops -= 1
+        return ABSENT
+
+    def whole() -> Value:
+        m.branch(test, once, lambda: ABSENT)
+        if forever and m.pending["break"]:  # a path that goes round again ends like one that broke out
+            m.state.alive = False
+        return ABSENT
+
+    return m.until("break", whole)
+
+
+@evaluates(ir.Try)
+def _try(m: Machine, node: ir.Try) -> Value:
+    if node.final is None:
+        return _attempt(m, node)
+    mark = m.state.mark()
+    kinds: tuple[ir.Exit, ...] = ("return", "throw", "exit") if m.process.language == "python" else ("return", "throw")
+    value, caught = m.collect(kinds, lambda: _attempt(m, node))
+    normal = m.state
+    for kind, ends in zip(kinds, caught, strict=True):
+        if ends:
+            result = m.join(mark, ends)
+            m.run(node.final)
+            m.leave(kind, result)
+    m.state = normal
+    m.run(node.final)
+    return value
+
+
+def _attempt(m: Machine, node: ir.Try) -> Value:
+    if not node.handlers:
+        return m.run(node.body)
+    mark, scope, outer = m.state.mark(), m.scope, (m.in_try, m.unarmed)
+    m.in_try = m.unarmed = True
+    on_exit = next((handler for handler in node.handlers if handler.catches_exit), None)
+    value, caught = m.collect(("throw", "exit") if on_exit else ("throw",), lambda: m.run(node.body))
+    m.in_try, m.unarmed = outer
+    m.scope = scope
+    m.run(node.otherwise)
+    ends = [(m.state, value)]
+    routed: dict[int, list[End]] = {}
+    for state, error in caught[0]:
+        chosen = _handlers_for(error, node.handlers)
+        for index in chosen:
+            routed.setdefault(index, []).append((state.fork(), error))
+        if not chosen:
+            m.pending["throw"].append((state, error))
+    for index, thrown in routed.items():
+        ends.append(_handle(m, mark, node.handlers[index], thrown, False))
+    if on_exit and caught[1]:
+        ends.append(_handle(m, mark, on_exit, caught[1], True))
+    return m.join(mark, ends, keep_cause=False)
+
+
+def _handlers_for(error: Value, handlers: Sequence[ir.Handler]) -> list[int]:
+    kind = error.fields.get(CLASS) if type(error) is Object else None
+    if kind is None:
+        return [index for index, each in enumerate(handlers) if each.names != ("SystemExit",)]
+    names = {*_class_names(kind), "Exception", "BaseException"}
+    return [index for index, each in enumerate(handlers) if not each.names or names.intersection(each.names)][:1]
+
+
+def _class_names(kind: Value) -> list[str]:
+    own = getattr(kind, "name", "").rpartition(".")[2]
+    return [own, *(name for base in getattr(kind, "bases", None) or () for name in _class_names(base))]
+
+
+def _handle(m: Machine, mark: Mark, handler: ir.Handler, thrown: list[End], is_exit: bool) -> End:
+    error = m.join(mark, thrown)
+    if is_exit:
+        error = Object({"code": error, CLASS: External("SystemExit")})
+    elif len(thrown) > 1:
+        m.state.assume({}, m.state.cause.sources | error.sources)
+    bind(m, handler.target, error, True)
+    outer = m.process.extra.get("handling")
+    m.process.extra["handling"] = error
+    value = m.run(handler.body)
+    m.process.extra["handling"] = outer
+    return m.state, value
+
+
+def values_of(m: Machine, nodes: Sequence[ir.Node]) -> List:
+    items: list[Value] = []
+    filled = None
+    for node in nodes:
+        if type(node) is ir.Spread:
+            found = elements(m, m.run(node.value))
+            items += found.items
+            filled = filled or found.filled
+        else:
+            items.append(m.run(node))
+    return List(items, filled and (TRUE if any(type(node) is not ir.Spread for node in nodes) else filled))
+
+
+@evaluates(ir.Call)
+def _call(m: Machine, node: ir.Call) -> Value:
+    is_method = type(node.callee) is ir.Member
+    callee = m.run(node.callee.holder if is_method else node.callee)
+    name = m.run(node.callee.key) if is_method else ABSENT
+    values = list(values_of(m, node.arguments).items)
+    keywords: dict[str, Value] = {}
+    for keyword, inner in node.keywords:
+        value = m.run(inner)
+        if keyword is not None:
+            keywords[keyword] = value
+        elif type(looked := m.look(value)) is Object:
+            keywords |= looked.fields
+    arguments = Arguments(values, keywords, node.span)
+    if not m.state.alive:
+        return ABSENT
+    if not is_method:
+        return call(m, callee, arguments)
+    text = known_text(name)
+    if text is None:
+        return call(m, member(m, callee, name, node.span), arguments)
+    return call_method(m, callee, text, arguments)
+
+
+def call(m: Machine, callee: Value, arguments: Arguments) -> Value:
+    return m.each(callee, lambda each: _call_one(m, each, arguments))
+
+
+def _call_one(m: Machine, callee: Value, arguments: Arguments) -> Value:
+    if type(callee) is Closure:
+        return _call_closure(m, callee, arguments)
+    if type(callee) is Namespace and callee.bases is not None:
+        return _instantiate(m, callee, arguments)
+    if type(callee) is External:
+        if function := m.process.library.functions.get(callee.name):
+            return function(m, arguments) if callee.detail is None else function(m, arguments, callee.detail)
+        if callee.name.endswith(("Error", "Exception")):
+            return Object({"message": arguments.get(0), CLASS: callee})
+    if type(callee) is Const:
+        return ABSENT
+    return opaque_call(m, callee, arguments)
+
+
+def opaque_call(m: Machine, callee: Value, arguments: Arguments) -> Value:
+    """A call of something that is not modelled: it may fail, and it may change the objects that it gets."""
+    m.risk()
+    values = [*arguments.values, *arguments.keywords.values()]
+    result = m.derive(callee, *values)
+    if UNFOLLOWED in callee.sources:
+        m.trace.gap(arguments.span, "a call into code that was not followed")
+        unfollowed(m, arguments.span)
+        for value in values:
+            _escape(m, value)
+    for value in values:
+        if type(value) is Closure and any(word in value.function.span.text for word in (".exit(", "console.", "print(")):
+            m.trace.gap(arguments.span, "a callback that is run by a library")
+            unfollowed(m, arguments.span)
+    return result
+
+
+def unfollowed(m: Machine, span: Span) -> Unknown:
+    """Code runs that may print anything."""
+    anything = Unknown(frozenset([UNFOLLOWED]))
+    m.write(1, anything, span)
+    m.write(2, anything, span)
+    return Unknown(anything.sources)
+
+
+def _escape(m: Machine, value: Value) -> None:
+    if type(value) is Cell and type(content := m.state.get(value)) is List:
+        m.state.set(value, List([*content.items, Unknown()], Unknown(content.sources)))
+
+
+def _instantiate(m: Machine, kind: Namespace, arguments: Arguments) -> Value:
+    fields: dict[str, Value] = {CLASS: kind}
+    instance = Cell(Object(fields))
+    constructor = kind.find("__init__") or kind.find("constructor")
+    if constructor:
+        call(m, member(m, instance, Const("__init__" if kind.find("__init__") else "constructor"), arguments.span), arguments)
+    else:
+        declared = getattr(m.look(member(m, kind, Const("__fields__"), arguments.span)), "items", ())
+        names = [known_text(name) or "" for name in declared] or ["message"]
+        instance.initial = Object(fields | dict(zip(names, arguments.values, strict=False)) | arguments.keywords)
+    return instance
+
+
+def _call_closure(m: Machine, closure: Closure, arguments: Arguments) -> Value:
+    function = closure.function
+    scope = Scope(closure.scope)
+    values = arguments.values
+    if closure.this is not None and m.process.language == "python":
+        values = [closure.this, *values]
+    elif closure.this is not None:
+        scope.names["this"] = Cell(closure.this)
+
+    def body() -> Value:
+        parameters, statements = function.lowered
+        _bind_parameters(m, parameters, values, arguments.keywords)
+        m.run(statements)
+        return NULL if m.process.language == "python" else ABSENT
+
+    def skipped() -> Value:
+        for value in values:
+            _escape(m, value)
+        return m.derive(*values, *arguments.keywords.values())
+
+    return invoke(m, function, scope, body, skipped)
+
+
+def invoke(m: Machine, function: ir.Function, scope: Scope, body: Thunk, skipped: Thunk) -> Value:
+    """Runs a function's body in `scope`. To keep the cost linear, a dear one that only computes is not run again."""
+    spent, is_pure, sources = m.costs.get(function, (0, True, frozenset()))
+    if function in m.calls or len(m.calls) >= _MAX_CALL_DEPTH or (is_pure and spent > _CHEAP_FUNCTION):
+        if function not in m.calls and not (is_pure and spent):
+            m.trace.gap(function.span, "calls nest too deeply")
+        result = skipped()
+        return Unknown(result.sources | sources) if type(result) is Unknown else result
+    outer, steps, effects = m.scope, m.steps, m.effects
+    m.scope = scope
+    m.calls.append(function)
+    result = m.until("return", body)
+    m.calls.pop()
+    m.scope = outer
+    m.costs[function] = (spent + m.steps - steps, is_pure and m.effects == effects, sources | result.sources)
+    return result
+
+
+def _bind_parameters(m: Machine, parameters: ir.Unpack, values: list[Value], keywords: dict[str, Value]) -> None:
+    keywords, position = dict(keywords), 0
+    for key, target, default in parameters.parts:
+        value: Any
+        if key is None:
+            value, position = Cell(List(values[position:])), len(values)
+        elif key.value == "**":
+            value = Cell(Object(keywords, dict.fromkeys(keywords, parameters.span)))
+        elif position < len(values):
+            value, position = values[position], position + 1
+        else:
+            value = keywords.pop(key.value, ABSENT)
+        if default is not None and type(value) is Const and value.value is MISSING:
+            value = m.run(default)
+        bind(m, target, value, True)
+
+
+def run_to_exit(m: Machine, body: Thunk, end: Span) -> Value:
+    """Runs a Python or JavaScript program. An exception that it raises and never catches ends it with 1."""
+    _, (thrown,) = m.collect(("throw",), lambda: m.until("return", body))
+    m.exit(m.state.get(m.process.status), end, "last")
+    for m.state, error in thrown:
+        if FAILURE not in error.sources and type(looked := m.look(error)) is Object:
+            m.write(2, to_text(m, looked, end), looked.span or end)
+            m.exit(Const(1), looked.span or end, "throw")
+    m.state.alive = False
+    return ABSENT

@@ -1,0 +1,199 @@
+"""The world that the client puts around one hook: its input, its environment and its folders.
+
+Paths are virtual, so that results do not depend on where a project lies and nothing outside it can be named.
+"""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from functools import cache
+
+from hooklint.core.bundle import Bundle, Event, Json
+from hooklint.core.errors import MAX_SCRIPT_BYTES
+from hooklint.core.source import Source, Span
+from hooklint.project.files import absolute, ancestors, is_within
+from hooklint.project.hook import Hook
+from hooklint.scripts.trace import Trace
+from hooklint.scripts.values import (
+    FALSE,
+    MISSING,
+    TRUE,
+    Choice,
+    Const,
+    Facts,
+    Input,
+    Question,
+    Read,
+    Unknown,
+    Value,
+    Variable,
+)
+
+PROJECT, PLUGIN, HOME, EXPORTS = "/@/1/project", "/@/2/plugin", "/@/3/home", "/@/4/exports"
+_FOLDERS = {"project": PROJECT, "plugin": PLUGIN, "data": "/@/5/data", "exports": EXPORTS}
+_SYSTEM = frozenset("PATH USER LOGNAME SHELL TMPDIR OSTYPE RANDOM SECONDS PPID UID EUID HOSTNAME LINENO LANG".split())
+_BUILT = r"/(?:dist|build|out|target|node_modules|\.?venv|vendor)/"
+_FREE_TEXT = re.compile(r"command|prompt|content|_string|_source|message|std(?:out|err)|error|description|plan|query")
+
+
+def is_absolute(path: str) -> bool:
+    return path.startswith(("/", "\\\\")) or path[1:3] in (":/", ":\\")
+
+
+@cache
+def imagined_field(name: str, bundle: Bundle) -> str | None:
+    """The input field that people expect in this variable; an empty name means the whole input."""
+    if not re.match(r"CLAUDE_|TOOL_|USER_PROMPT|HOOK_EVENT|STOP_HOOK|ARGUMENTS", name):
+        return None
+    fields: dict[str, str] = bundle.environment["imagined"]
+    return next((field for pattern, field in fields.items() if re.fullmatch(pattern, name)), None)
+
+
+def input_schema(event: Event, tool: str | None, path: tuple[str, ...]) -> Json | None:
+    """The schema of the input at `path`: empty if nothing is known, None if there is no such field."""
+    schema = event.input_schema
+    for depth, step in enumerate(path):
+        if "properties" not in schema and schema.get("type") != "string":
+            return {}
+        if step not in schema.get("properties", {}):
+            return {} if "additionalProperties" in schema else None
+        schema = schema["properties"][step]
+        if depth == 0 and step in ("tool_input", "tool_response") and "values" not in event.matcher:
+            schema = event.bundle.tools.get(tool or "", {}).get(step.removeprefix("tool_"), {})
+    return schema
+
+
+class Host:
+    def __init__(self, hook: Hook, trace: Trace) -> None:
+        self.hook = hook
+        self.event = hook.event
+        self.project = hook.project
+        self.bundle = hook.event.bundle
+        self.trace = trace
+        self.tool = Question()
+        self.looping = Question()
+        self._questions: dict[object, Question] = {}
+        tools = sum(self.tool.bit(name) for name in hook.tools)
+        self.facts: Facts = {self.tool: tools | (Question.OTHER if hook.sees_other_tools else 0) or -1}
+        self.mounts = self._mounts()
+
+    def _mounts(self) -> dict[str, str]:
+        project, document = self.project, self.hook.document
+        if project.is_plugin:
+            return {PLUGIN: project.root}
+        mounts = {PROJECT: project.root} if project.scope == "project" else {}
+        if document.kind == "skill":
+            mounts[PLUGIN] = posixpath.dirname(document.source.path)
+        return mounts | {f"{HOME}/.claude": project.folder}
+
+    def real(self, path: str) -> str | None:
+        for virtual, folder in self.mounts.items():
+            if is_within(path, virtual):
+                return folder + path[len(virtual) :]
+        if self.project.scope == "user" and is_within(path, HOME) and self.project.root == _user_folder():
+            return posixpath.dirname(self.project.root) + path[len(HOME) :]
+        if is_within(path, self.project.root):
+            return path
+        personal = re.match(r"(?:/Users|/home|/root|\w:/Users)(?:/[^/]+)?(/\.claude/.*)", path)
+        return self.project.folder + personal[1][8:] if personal and self.project.is_personal else None
+
+    def is_file(self, path: str) -> bool:
+        real = self.real(path)
+        if real:
+            self.trace.touched.add(real)
+        return real is not None and self.project.files.is_file(real)
+
+    def may_appear(self, path: str) -> bool:
+        """Whether a file that is absent here may well be there when the hook runs, or is tested for."""
+        real = self.real(path)
+        if real is None or is_within(path, HOME) or any(is_within(path, each) for each in self.trace.probed if _is_specific(each)):
+            return True
+        repository = self.project.repository
+        if re.search(_BUILT, path) or any(self._is_submodule(folder) for folder in ancestors(real)[1:4]):
+            return True
+        return bool(repository and is_within(real, repository.top) and repository.ignores(real))
+
+    def _is_submodule(self, folder: str) -> bool:
+        files, repository = self.project.files, self.project.repository
+        return bool(repository and files.is_folder(folder) and repository.index_entry(folder)[:1] == ["160000"])
+
+    def source(self, path: str) -> Source | None:
+        """The text of a project file. Raises LimitError."""
+        real = self.real(path)
+        if not real or not self.is_file(path) or not self.project.may_read(real):
+            return None
+        try:
+            return self.project.files.read(real, MAX_SCRIPT_BYTES)
+        except (OSError, UnicodeError):
+            return None
+
+    def question(self, key: object, unusual: bool = False) -> Question:
+        """The same question for the same key, so that a repeated test gets the same answer."""
+        if key not in self._questions:
+            self._questions[key] = Question(unusual=unusual)
+        return self._questions[key]
+
+    def note_read(self, read: Read, facts: Facts) -> frozenset[Read]:
+        self.trace.reads[read] = self.trace.reads.get(read, 0) | facts.get(self.tool, -1)
+        return frozenset([read])
+
+    def input(self, path: tuple[str, ...], span: Span, facts: Facts) -> Value:
+        sources = self.note_read(Read("input", path, span), facts)
+        tools = [name for name, bit in self.tool.options.items() if bit & facts.get(self.tool, -1)]
+        if path == ("hook_event_name",):
+            return Const(self.event.name, None, sources)
+        if path == (self.event.loop_guard,):
+            return Choice(self.looping, ((Question.OTHER, TRUE), (Question.FALSY, FALSE)), sources)
+        schemas = (input_schema(self.event, tool, path) for tool in [*tools[:8], None])
+        schema = next(filter(None, schemas), {})
+        kind = "object" if path in (("tool_input",), ()) else schema.get("type")
+        value = Input(sources, kind if isinstance(kind, str) else None)
+        value.path = path
+        value.raw = bool(path and _FREE_TEXT.search(path[-1]) and schema.get("type") == "string")
+        value.truthy = not path or (len(path) == 1 and path[0] in self.event.input_schema["required"] and kind != "boolean")
+        is_tool = self.event.has_tool and path == (self.event.matcher["field"],)
+        value.question = self.tool if is_tool else self.question(path)
+        return value
+
+    def variable(self, name: str, span: Span, facts: Facts) -> Value:
+        sources = self.note_read(Read("env", (name,), span), facts)
+        known = self.bundle.variables.get(name)
+        if name in self.project.env:
+            return Const(self.project.env[name], None, sources)
+        if name in ("HOME", "USERPROFILE"):
+            return Const(HOME, None, sources)
+        if not self.provides(name) and (known or name in self.bundle.environment["neverSet"]):
+            return Const(MISSING, None, sources)
+        if known and ("path" in known or "value" in known):
+            return Const(known.get("value") or _FOLDERS[known["path"]], None, sources)
+        is_set = name in _SYSTEM or bool(known and not known.get("optional"))
+        expected = is_set or self.imagines(name)
+        value = (Unknown if expected else Variable)(sources, "string", truthy=is_set)
+        value.question = self.question(name, unusual=not expected)
+        return value
+
+    def imagines(self, name: str) -> bool:
+        return name not in self.project.env and imagined_field(name, self.bundle) is not None
+
+    def provides(self, name: str) -> bool:
+        """Whether the client sets this variable for this hook."""
+        known = self.bundle.variables.get(name)
+        if known is None or self.event.name not in known.get("events", [self.event.name]):
+            return False
+        return not known.get("pluginOnly") or self.project.is_plugin or _FOLDERS[known["path"]] in self.mounts
+
+    def placeholders(self) -> dict[str, str]:
+        """The variables that the client itself substitutes in exec form."""
+        variables = self.bundle.variables.items()
+        names = [name for name, known in variables if "path" in known and "events" not in known]
+        return {name: _FOLDERS[self.bundle.variables[name]["path"]] for name in names if self.provides(name)}
+
+
+def _is_specific(folder: str) -> bool:
+    return folder.count("/") > 3
+
+
+def _user_folder() -> str:
+    return absolute(os.path.expanduser("~/.claude"))

@@ -1,0 +1,343 @@
+"""The abstract machine: one current state that forks at an undecided test and merges again after it."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from hooklint.core.errors import MAX_STEPS, LimitError
+from hooklint.core.source import Span
+from hooklint.scripts.choices import consequences, leaves, narrow, settle, spread, yes_or_no
+from hooklint.scripts.host import EXPORTS, PROJECT, Host, is_absolute
+from hooklint.scripts.ir import Exit, Node
+from hooklint.scripts.process import NOWHERE, Process, Scope, Stream
+from hooklint.scripts.state import Ending, Mark, State, Write, join
+from hooklint.scripts.values import (
+    ABSENT,
+    CWD,
+    EMPTY,
+    FAILURE,
+    FALSE,
+    JUDGED,
+    NOTHING,
+    TRUE,
+    Cell,
+    Choice,
+    Const,
+    Input,
+    Json,
+    List,
+    Object,
+    Question,
+    Read,
+    Sources,
+    Text,
+    Unknown,
+    Value,
+    Variable,
+    concat,
+    known_text,
+    sources_of,
+)
+
+Thunk = Callable[[], Value]
+End = tuple[State, Value]
+EVALUATORS: dict[type, Callable[[Machine, Any], Value]] = {}
+
+
+def evaluates(kind: type) -> Callable[[Callable[[Machine, Any], Value]], Callable[[Machine, Any], Value]]:
+    def register(function: Callable[[Machine, Any], Value]) -> Callable[[Machine, Any], Value]:
+        EVALUATORS[kind] = function
+        return function
+
+    return register
+
+
+class Machine:
+    def __init__(self, host: Host) -> None:
+        self.host = host
+        self.trace = host.trace
+        self.state = State()
+        self.state.facts.update(host.facts)
+        self.state.pinned = (host.tool, host.looping)
+        self.process = Process("shell", None, EMPTY, [])
+        self.process.cwd = Cell(Const(PROJECT, None, frozenset([CWD])))
+        span = host.hook.words[0].whole
+        payload = host.input((), span, self.state.facts)
+        self.trace.reads.clear()
+        payload.sources = NOTHING
+        self.process.streams = {0: Stream("stdin", Json(payload, span)), 1: Stream("stdout"), 2: Stream("stderr")}
+        self.scope: Scope = self.process.globals
+        self.pending: dict[Exit, list[End]] = {kind: [] for kind in ("return", "break", "continue", "throw", "exit")}
+        self.steps = 0
+        self.departures = 0  # how many paths have jumped away
+        self.effects = 0  # how many writes, exits and reads of stdin there have been
+        self.calls: list[object] = []
+        self.costs: dict[object, Any] = {}
+        self.loops = 0
+        self.in_try = False
+        self.unarmed = False  # the current `try` has not met anything that can fail yet
+        self.in_condition = False  # where `set -e` does not apply
+        self.in_background = False
+
+    def run(self, node: Node | None) -> Value:
+        if type(node) is Const:
+            return node
+        if node is None or not self.state.alive:
+            return ABSENT
+        self.steps += 1
+        if self.steps > MAX_STEPS:
+            raise LimitError(f"its analysis takes more than {MAX_STEPS:,} steps")
+        return EVALUATORS[type(node)](self, node)
+
+    # Values
+
+    def look(self, value: Value) -> Value:
+        """The present content of a mutable object."""
+        if type(value) is Cell:
+            value = self.state.get(value)
+        return settle(value, self.state.facts) if type(value) is Choice else value
+
+    def map(self, value: Value, change: Callable[[Value], Value]) -> Value:
+        """Applies `change`, which must not branch, to the content of each possible arm."""
+        if type(value) is Cell:
+            value = self.state.get(value)
+        if type(value) is not Choice:
+            return change(value)
+        self.steps += value.size // 4
+        facts = self.state.facts
+        return spread(value, lambda arm: self.map(arm, change) if type(arm) is Cell else change(arm), facts)
+
+    def leaves(self, value: Value) -> list[Value]:
+        return leaves(value, self.state.facts)
+
+    def derive(self, *values: Value, kind: str | None = None, tags: Iterable[Any] = ()) -> Unknown:
+        """Some value computed from these."""
+        return Unknown(sources_of(map(self.look, values)).union(tags), kind)
+
+    def truth(self, value: Value) -> Value:
+        """The value as a tree of choices between true and false."""
+        return value if type(value) is Const else self.map(value, self._truth)
+
+    def _truth(self, value: Value) -> Value:
+        if type(value) is Const:
+            return TRUE if value.value else FALSE
+        if isinstance(value, Unknown):
+            if value.truthy:
+                return TRUE
+            judges = type(value) is Unknown and self.concerns_input(value.sources)
+            return yes_or_no(value.ask(), ~Question.FALSY, value.sources | {JUDGED} if judges else value.sources)
+        if type(value) is Text:
+            if value.truth is None:
+                value.truth = self.truth(value.parts[-1])
+                for part in value.parts[-2::-1]:
+                    value.truth = self.choose(self.truth(part), TRUE, value.truth)
+            return self.truth(value.truth)
+        if self.process.language == "python":
+            if type(value) is List:
+                return self.truth(value.filled) if value.filled else TRUE if value.items else FALSE
+            if type(value) is Object and not value.rest:
+                result: Value = FALSE
+                for field in value.fields.values():
+                    result = self.choose(self.map(field, lambda v: FALSE if v is ABSENT else TRUE), TRUE, result)
+                    if result is TRUE:
+                        break
+                return result
+        return TRUE
+
+    def choose(self, test: Value, yes: Value, no: Value) -> Value:
+        """A conditional expression whose sides are already computed."""
+        return self.map(self.truth(test), lambda side: yes if side is TRUE or getattr(side, "value", 1) else no)
+
+    def concerns_input(self, sources: Sources) -> bool:
+        """Whether something about this very event, rather than the session, flows into a value."""
+        common = self.host.bundle.file("input.schema.json")["$defs"]["common"]["properties"]
+        for each in sources:
+            if type(each) is Read and each.kind == "input" and each.name and each.name[0] not in common:
+                return True
+            if type(each) is Read and each.kind == "env" and self.host.imagines(each.name[0]):
+                return True
+        return False
+
+    # Control
+
+    def branch(self, test: Value, yes: Thunk, no: Thunk, is_test: bool = True) -> Value:
+        """`is_test` is false for a choice that the author did not write as a decision, such as a default."""
+        truth = self.truth(test)
+        if is_test:
+            self.trace.tested |= test.sources | truth.sources
+        if type(truth) is Const:
+            return yes() if truth.value else no()
+        if_true, if_false = consequences(truth, self.state.facts)
+        if if_true is None or if_false is None:
+            return no() if if_true is None else yes()
+        return self.fan_out([(if_true, yes), (if_false, no)], truth.sources, is_test)
+
+    def each(self, value: Value, action: Callable[[Value], Value]) -> Value:
+        """Takes one path for each possible arm."""
+        value = settle(value, self.state.facts)
+        if type(value) is not Choice:
+            return action(value)
+        arms = [(narrow(value.question, mask, self.state.facts), arm) for mask, arm in value.arms]
+        paths = [(facts, lambda arm=arm: self.each(arm, action)) for facts, arm in arms if facts is not None]
+        return self.fan_out(paths, value.sources, tested=False)
+
+    def fan_out(self, paths: list[tuple[Any, Any]], sources: Sources, tested: bool = True) -> Value:
+        start, mark, departures = self.state, self.state.mark(), self.departures
+        ends = []
+        for index, (learned, action) in enumerate(paths, 1):
+            self.steps += 1 + len(start.store) // 200
+            self.state = (start if index == len(paths) else start.fork()).assume(learned, sources, tested)
+            value = action() if self.state.alive else ABSENT
+            ends.append((self.state, value))
+        return self.join(mark, ends, self.departures > departures)
+
+    def join(self, mark: Mark, ends: list[End], keep_cause: bool = True) -> Value:
+        ends = [end for end in ends if end[0].alive]
+        if len(ends) <= 1:
+            self.state, value = ends[0] if ends else (State(alive=False), ABSENT)
+            return value
+        self.state, value = join(mark, ends, keep_cause, self.trace.alternatives)
+        return value
+
+    def leave(self, kind: Exit, value: Value = ABSENT) -> Value:
+        if self.state.alive:
+            self.pending[kind].append((self.state, value))
+            self.state = State(alive=False)
+            self.departures += 1
+        return ABSENT
+
+    def collect(self, kinds: tuple[Exit, ...], action: Thunk) -> tuple[Value, list[list[End]]]:
+        """Runs `action`, and hands over the paths that left it in each of these ways."""
+        outer = [self.pending[kind] for kind in kinds]
+        caught: list[list[End]] = [[] for _ in kinds]
+        self.pending.update(zip(kinds, caught, strict=True))
+        value = action()
+        self.pending.update(zip(kinds, outer, strict=True))
+        self.departures -= sum(map(len, caught))
+        return value, caught
+
+    def until(self, kind: Exit, action: Thunk) -> Value:
+        """Runs `action`, and goes on with the paths that ended it or left it by `kind`."""
+        mark, departures = self.state.mark(), self.departures
+        value, (caught,) = self.collect((kind,), action)
+        return self.join(mark, [*caught, (self.state, value)], self.departures > departures) if caught else value
+
+    def isolate(self, action: Thunk) -> Value:
+        """Runs `action` as a child that always exits: only its use of the streams outlives it. Returns its status."""
+        mark, store, departures = self.state.mark(), self.state.store.copy(), self.departures
+        shared = [cell for stream in self.process.streams.values() for cell in (stream.buffer, stream.read_at)]
+        _, (exits, *_) = self.collect(("exit", "throw", "return", "break", "continue"), action)
+        for index, (state, _) in enumerate(exits, 1):
+            kept = [state.get(cell) for cell in shared]
+            state.store, state.journal = store if index == len(exits) else store.copy(), mark.journal
+            for cell, value in zip(shared, kept, strict=True):
+                state.set(cell, value)
+        self.departures = departures
+        return self.join(mark, exits, keep_cause=False)
+
+    def risk(self) -> None:
+        """Something here can raise an exception. One such path for each `try` is enough to reach its handlers."""
+        if self.unarmed and self.state.alive:
+            self.unarmed = False
+            question, sources = Question(unusual=True), frozenset([FAILURE])
+            failed = self.state.fork().assume({question: Question.OTHER}, sources)
+            self.pending["throw"].append((failed, Unknown(sources)))
+            self.state.assume({question: Question.FALSY}, NOTHING, tested=False)
+
+    def exit(self, status: Value, span: Span, how: Any = "exit") -> Value:
+        self.effects += 1
+        is_telling = any(type(leaf) is Const and leaf.value for leaf in self.leaves(status))
+        if how and (is_telling or how == "errexit"):
+            self.state.record(Ending(how, status, span, self.state.cause))
+        return self.leave("exit", status)
+
+    # Streams, environment and paths
+
+    def write(self, descriptor: int, text: Value, span: Span) -> Value:
+        return self.write_to(self.process.streams.get(descriptor, NOWHERE), text, span)
+
+    def write_to(self, stream: Stream, text: Value, span: Span) -> Value:
+        if stream.kind in ("stdout", "stderr"):
+            self.effects += 1
+            self.state.record(Write("stdout" if stream.kind == "stdout" else "stderr", text, span, self.state.cause))
+        elif stream.kind == "pipe":
+            self.state.set(stream.buffer, concat([self.state.get(stream.buffer), text]))
+        elif stream.kind == "file" and known_text(stream.buffer.initial) == EXPORTS:
+            self.trace.exported.append(text)
+        return ABSENT
+
+    def read_stdin(self, span: Span) -> Value:
+        stream = self.process.streams.get(0, NOWHERE)
+        if stream.kind != "stdin":
+            return self.state.get(stream.buffer)
+        self.effects += 1
+        self.trace.reads_stdin = True
+        earlier = self.leaves(self.state.get(stream.read_at))
+        if self.state.alive and earlier and all(type(each) is Const and each.span for each in earlier):
+            self.trace.remark("second-read", span, getattr(earlier[0], "span", None))
+        self.state.set(stream.read_at, Const("read", span))
+        return stream.buffer.initial
+
+    def variable(self, name: str, span: Span) -> Value:
+        """An environment variable."""
+        process: Process | None = self.process
+        while process:
+            if name in process.environment:
+                return self.state.get(process.environment[name])
+            process = process.parent
+        if name == "PWD":
+            return self.state.get(self.process.cwd)
+        return self.host.variable(name, span, self.state.facts)
+
+    def resolve(self, path: Value) -> Value:
+        """The absolute form of a path that is known."""
+
+        def against(cwd: Value, text: str, sources: Sources) -> Value:
+            base = known_text(cwd)
+            if base is None:
+                return self.derive(cwd, path, kind="string")
+            return Const(posixpath.normpath(f"{base}/{text}"), None, sources | cwd.sources)
+
+        def absolute(each: Value) -> Value:
+            text = known_text(each)
+            if text is None or not text:
+                return each
+            if is_absolute(text):
+                return Const(posixpath.normpath(text.replace("\\", "/")), None, each.sources)
+            return self.map(self.process.cwd, lambda cwd: against(cwd, text, each.sources))
+
+        return self.map(path, absolute)
+
+    def fallback(self, value: Value, default: Thunk, only_null: bool = False) -> Value:
+        """`value or default`. A variable that only the user could set is taken to have its default."""
+        self.trace.defaulted |= value.sources
+        looked = self.look(value)
+        if type(looked) is Variable or type(looked) is Input:
+            test = self.truth(looked)
+            if type(test) is not Const:
+                return self._default_of(looked, test, default)
+        keep = self.map(value, self._is_present) if only_null else value
+        return self.branch(keep, lambda: value, default, is_test=False)
+
+    def _default_of(self, value: Unknown, test: Value, default: Thunk) -> Value:
+        sides: list[Value] = []
+
+        def otherwise() -> Value:
+            sides.append(default())
+            return sides[0]
+
+        merged = self.branch(test, lambda: value, otherwise, is_test=False)
+        other = self.look(sides[0]) if sides else ABSENT
+        is_blank = type(other) is Object and not other.fields or type(other) is List and not other.items
+        if is_blank or (type(other) is Const and not other.value and not other.sources):
+            return value
+        if type(value) is Variable and sides:
+            return Const(other.value, other.span, other.sources | value.sources) if type(other) is Const else sides[0]
+        return merged
+
+    def _is_present(self, value: Value) -> Value:
+        if type(value) is Const:
+            return FALSE if value.value is None or value is ABSENT or value.value is ABSENT.value else TRUE
+        return self._truth(value) if isinstance(value, Unknown) else TRUE

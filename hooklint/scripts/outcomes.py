@@ -1,0 +1,151 @@
+"""Unfolds the final state into outcomes: enough whole runs that each write and each status is in one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from hooklint.core.errors import MAX_OUTCOMES
+from hooklint.project.hook import Hook
+from hooklint.scripts.choices import learn, narrow
+from hooklint.scripts.output import Output
+from hooklint.scripts.state import Ending, Entry, Fork, State, Write
+from hooklint.scripts.values import Choice, Const, Facts, Json, Object, Question, Text, Unknown, Value, concat, wording
+from hooklint.scripts.verdict import Verdict
+
+
+class Outcome:
+    """Under these facts: this stdout, this stderr, this status."""
+
+    def __init__(self, hook: Hook, facts: Facts, status: Value, entries: list[Write | Ending]) -> None:
+        self.hook = hook
+        self.facts = facts
+        self.status_value = status
+        self.status: int | None = status.value % 256 if type(status) is Const and isinstance(status.value, int) else None
+        self.entries = entries
+        self.endings = [entry for entry in entries if isinstance(entry, Ending)]
+        self.writes = [entry for entry in entries if isinstance(entry, Write)]
+        self.is_unusual = _is_unusual(facts)
+
+    @cached_property
+    def stdout(self) -> Output:
+        return Output([write for write in self.writes if write.channel == "stdout"])
+
+    @cached_property
+    def stderr(self) -> Output:
+        return Output([write for write in self.writes if write.channel == "stderr"])
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        """As if the client waited for the hook; `async-cannot-block` deals with the difference."""
+        return Verdict(self.hook, self.status, self.stdout, self.stderr, as_if_waited=True)
+
+    @property
+    def ending(self) -> Ending | None:
+        """The place where the final status was first given."""
+        return next((ending for ending in self.endings if ending.status is self.status_value), None)
+
+    def said(self, cause: Any) -> list[Write]:
+        """The literal messages that belong to the decision last taken at `cause`, not earlier progress lines."""
+        tested = [each for each in cause.chain() if each.tested]
+        written = [write for write in self.writes if wording(write.value).strip("\u2026 \n")]
+        for decision in tested[:2]:
+            if under := [write for write in written if any(each is decision for each in write.cause.chain())]:
+                return under
+        return [] if tested else written
+
+
+def _is_unusual(facts: Facts) -> bool:
+    return any(question.unusual and not mask & Question.FALSY for question, mask in facts.items())
+
+
+class _Impossible(Exception):
+    pass
+
+
+class _Unfolder:
+    def __init__(self, facts: Facts) -> None:
+        self.pending = [facts]
+        self.seen: set[tuple[Any, ...]] = set()
+        self.facts: Facts = {}
+        self.context: Any = None
+        self.weights: dict[int, int] = {}
+
+    def pick(self, holder: Choice | Fork, explore: bool) -> Any:
+        """One possible arm. The others that no outcome has taken yet are queued."""
+        options = []
+        for mask, arm in holder.arms:
+            if (learned := narrow(holder.question, mask, self.facts)) is not None:
+                options.append(((id(holder), mask, self.context), learned, arm))
+        if not options:
+            raise _Impossible
+        if len(options) > 1:
+            options.sort(key=lambda each: (_is_unusual(each[1]), each[0] in self.seen, -self.weight(each[2])))
+            for key, learned, _ in options[1:] if explore else ():
+                if key not in self.seen and learn(other := dict(self.facts), learned):
+                    self.seen.add(key)
+                    self.pending.append(other)
+        key, learned, arm = options[0]
+        self.seen.add(key)
+        learn(self.facts, learned)
+        return arm
+
+    def weight(self, arm: Any) -> int:
+        """Arms that print are preferred, so that two writes which can meet do so in some outcome."""
+        if not isinstance(arm, list):
+            return int(type(arm) is not Const or bool(arm.value))
+        if id(arm) not in self.weights:
+            self.weights[id(arm)] = sum(
+                max(self.weight(inner) for _, inner in entry.arms) if type(entry) is Fork else getattr(entry, "channel", "") == "stdout"
+                for entry in arm
+            )
+        return self.weights[id(arm)]
+
+    def value(self, value: Value, explore: bool, depth: int = 0) -> Value:
+        while type(value) is Choice:
+            value = self.pick(value, explore)
+        if type(value) is Text and value.known is None:
+            return concat([self.value(part, explore and not depth, depth) for part in value.parts])
+        if type(value) is Json:
+            return Json(self.value(value.value, explore, depth + 1), value.span, value.is_json)
+        if type(value) is Object and depth < 5:
+            fields = {name: self.value(field, explore and depth < 4, depth + 1) for name, field in value.fields.items()}
+            return Object(fields, value.keys, value.rest, value.span)
+        return value
+
+    def status(self, value: Value, explore: bool) -> Value:
+        value = self.value(value, explore)
+        if isinstance(value, Unknown) and value.question:
+            mask = self.facts.get(value.question, -1)
+            known = {Question.FALSY: 0} | {bit: option for option, bit in value.question.options.items()}
+            return Const(known[mask], None, value.sources) if mask in known else value
+        return value
+
+    def entries(self, log: Sequence[Entry], into: list[Any]) -> list[Any]:
+        for entry in log:
+            if isinstance(entry, Fork):
+                self.entries(self.pick(entry, explore=True), into)
+            elif isinstance(entry, Write):
+                into.append(entry._replace(value=self.value(entry.value, entry.channel == "stdout")))
+            else:
+                into.append(entry._replace(status=self.value(entry.status, True)))
+        return into
+
+
+def unfold(hook: Hook, state: State, status: Value) -> tuple[list[Outcome], bool]:
+    """The outcomes, and whether those are all."""
+    unfolder, log = _Unfolder(dict(state.facts)), state.entries()
+    outcomes: list[Outcome] = []
+    for _ in range(MAX_OUTCOMES):
+        if not unfolder.pending:
+            break
+        unfolder.facts, unfolder.context = unfolder.pending.pop(), None
+        try:
+            final = unfolder.value(status, explore=True)
+            unfolder.context = getattr(final, "value", None), _is_unusual(unfolder.facts)
+            entries = unfolder.entries(log, [])
+        except _Impossible:
+            continue
+        outcomes.append(Outcome(hook, unfolder.facts, unfolder.status(final, explore=False), entries))
+    return outcomes, not unfolder.pending

@@ -1,0 +1,117 @@
+"""A running program: its streams, arguments, variables and functions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, NamedTuple
+
+from hooklint.core.source import Span
+from hooklint.scripts.ir import Function
+from hooklint.scripts.values import ABSENT, EMPTY, NOTHING, ZERO, Cell, List, Value
+
+Language = Literal["shell", "python", "javascript", "jq"]
+
+
+class Stream:
+    """`buffer` holds the text of a pipe, or the path of a file."""
+
+    __slots__ = ("kind", "buffer", "read_at")
+
+    def __init__(self, kind: Literal["stdin", "stdout", "stderr", "pipe", "file", "null"], content: Value = EMPTY):
+        self.kind = kind
+        self.buffer = Cell(content)
+        self.read_at = Cell(ABSENT)  # a constant with the span of the first read
+
+
+NOWHERE = Stream("null")
+
+
+class Scope:
+    __slots__ = ("names", "parent", "function", "outer", "path")
+
+    def __init__(self, parent: Scope | None, is_function: bool = True, path: str = "") -> None:
+        self.names: dict[str, Cell] = {}
+        self.parent = parent
+        self.function: Scope = self if is_function or not parent else parent.function
+        self.outer: set[str] = set()  # Python's global and nonlocal names
+        self.path: str = path or (parent.path if parent else "")  # the file that the code is in
+
+    def find(self, name: str) -> Cell | None:
+        scope: Scope | None = self
+        while scope:
+            if name in scope.names:
+                return scope.names[name]
+            scope = scope.parent
+        return None
+
+
+class Closure(Value):
+    __slots__ = ("function", "scope", "this")
+
+    def __init__(self, function: Function, scope: Scope, this: Value | None = None) -> None:
+        self.function = function
+        self.scope = scope
+        self.this = this
+        self.sources = NOTHING
+
+
+class Namespace(Value):
+    """A module, or a class with the `bases` that it inherits from."""
+
+    __slots__ = ("scope", "name", "bases")
+
+    def __init__(self, scope: Scope, name: str = "", bases: list[Value] | None = None) -> None:
+        self.scope = scope
+        self.name = name
+        self.bases = bases
+        self.sources = NOTHING
+
+    def find(self, name: str) -> Cell | None:
+        inherited = (base.find(name) for base in self.bases or () if isinstance(base, Namespace))
+        return self.scope.names.get(name) or next(filter(None, inherited), None)
+
+
+class Arguments(NamedTuple):
+    values: list[Value]
+    keywords: dict[str, Value]
+    span: Span
+
+    def get(self, index: int, keyword: str = "", default: Value = ABSENT) -> Value:
+        return self.values[index] if 0 <= index < len(self.values) else self.keywords.get(keyword, default)
+
+
+class Word(NamedTuple):
+    """One argument of a program, and where it was written."""
+
+    value: Value
+    span: Span
+
+
+class Library(NamedTuple):
+    """A language's built-in functions and attributes, by dotted name."""
+
+    functions: Mapping[str, Callable[..., Value]]
+    attributes: Mapping[str, Callable[..., Value]]
+
+
+class Process:
+    def __init__(self, language: Language, parent: Process | None, script: Value, arguments: list[Value]) -> None:
+        self.language = language
+        self.parent = parent
+        self.script = script
+        self.arguments = Cell(List(arguments))
+        self.streams: dict[int, Stream] = dict(parent.streams) if parent else {}
+        self.library = Library({}, {})
+        self.globals = Scope(None)
+        self.cwd = Cell(ABSENT)
+        self.status = Cell(ZERO)
+        self.environment: dict[str, Cell] = {}  # what this process passes on, over its parent's
+        self.modules: dict[str, Namespace] = {}
+        self.search_path: list[str | None] = []
+        self.flags: set[str] = set()  # shell options, and `sh` for a shell that is not bash
+        self.traps: dict[str, Cell] = {}
+        self.deferred = Cell(List([]))
+        self.holes: list[Value] = []  # values that a shell pasted into this program's text
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.in_command: bool = parent.in_command if parent else True
+        self.extra: dict[str, Any] = {}

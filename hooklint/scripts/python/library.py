@@ -1,0 +1,272 @@
+"""The parts of Python's standard library that matter to a hook."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Callable
+from typing import Any
+
+from hooklint.core.source import Span
+from hooklint.scripts import disk
+from hooklint.scripts.children import command_words, run_child, shell_words
+from hooklint.scripts.choices import one_of
+from hooklint.scripts.host import HOME
+from hooklint.scripts.machine import Machine
+from hooklint.scripts.methods import get, home_path, join_path, method, search
+from hooklint.scripts.objects import CLASS, argument_list, combine, elements, length, member
+from hooklint.scripts.operations import judge, nothing, parse_json, serialise, to_text, transform, type_of
+from hooklint.scripts.process import NOWHERE, Arguments, Library, Stream
+from hooklint.scripts.python.forms import exit_with
+from hooklint.scripts.values import (
+    ABSENT,
+    EMPTY,
+    FALSE,
+    NEWLINE,
+    NULL,
+    TRUE,
+    Cell,
+    Const,
+    External,
+    List,
+    Object,
+    Unknown,
+    Value,
+    concat,
+    known_text,
+    wording,
+)
+
+FUNCTIONS: dict[str, Callable[..., Value]] = {}
+_TYPES = {"dict": "object", "str": "string", "list": "array", "bool": "boolean", "int": "number"}
+
+
+def _stream(m: Machine, file: Value) -> Stream:
+    if type(file) is not External:
+        return m.process.streams[1] if type(file) is Const else NOWHERE
+    if isinstance(file.detail, Stream):
+        return file.detail
+    descriptor = next((at for at, name in enumerate(("stdin", "stdout", "stderr")) if name in file.name), -1)
+    return m.process.streams.get(descriptor, NOWHERE)
+
+
+def _write(m: Machine, file: Value, text: Value, span: Span) -> Value:
+    return m.each(file, lambda each: m.write_to(_stream(m, each), text, span))
+
+
+def _read(m: Machine, file: Value, span: Span) -> Value:
+    def content(each: Value) -> Value:
+        stream = _stream(m, each)
+        if stream is not m.process.streams.get(0):
+            return m.derive(each) if stream is NOWHERE else stream.buffer.initial
+        if "stdin-is-program" in m.process.flags:
+            m.trace.remark("stdin-is-program", span)
+            return Unknown()
+        return m.read_stdin(span)
+
+    return m.each(file, content)
+
+
+def _print(m: Machine, a: Arguments) -> Value:
+    separator = to_text(m, a.keywords.get("sep", Const(" ")), a.span)
+    parts = [part for value in a.values for part in (separator, to_text(m, value, a.span))][1:]
+    ending = to_text(m, a.keywords.get("end", NEWLINE), a.span)
+    return _write(m, a.keywords.get("file", ABSENT), concat([*parts, ending]), a.span)
+
+
+def _open(m: Machine, path: Value, mode: Value, span: Span) -> Value:
+    if type(path) is Const and type(path.value) is int:
+        return External("<file>", m.process.streams.get(path.value, NOWHERE))
+    if set(wording(mode)) & set("wax+"):
+        return External("<file>", disk.open_for_writing(m, path, span))
+    return External("<file>", disk.device(m, path, span) or Stream("pipe", disk.read(m, path, span)))
+
+
+@method("open")
+def _open_path(m: Machine, path: Value, a: Arguments) -> Value:
+    return _open(m, path, a.get(0, "mode"), a.span)
+
+
+def _subprocess(returns: str | None = None, checks: bool = False, waits: bool = True) -> Callable[..., Value]:
+    def run(m: Machine, a: Arguments) -> Value:
+        command, options = a.get(0, "args"), a.keywords
+        is_line = getattr(options.get("shell"), "value", False) or type(m.look(command)) is not List and wording(command).count(" ")
+        words = shell_words(m, command, a.span) if is_line else command_words(m, command, a.span)
+        streams = {0: Stream("pipe", options["input"])} if "input" in options else {}
+        for descriptor, name in enumerate(("stdin", "stdout", "stderr")):
+            target = options.get(name, NULL)
+            if getattr(target, "name", "") == "subprocess.STDOUT":
+                streams[2] = streams.get(1) or m.process.streams[1]
+            elif type(target) is External and not target.name.startswith("subprocess."):
+                streams[descriptor] = _stream(m, target)
+            elif type(target) is not Const or (descriptor and "capture_output" in options) or returns == name:
+                streams[descriptor] = Stream("pipe", EMPTY if descriptor else Unknown())
+        outer, m.in_background = m.in_background, m.in_background or not waits
+        raises = checks or bool(getattr(options.get("check"), "value", False))
+        result = run_child(m, words, streams, options.get("cwd", ABSENT), raises, a.span)
+        m.in_background = outer
+        return m.derive(result) if not waits else result.fields[returns] if returns else result
+
+    return run
+
+
+def _any(m: Machine, a: Arguments) -> Value:
+    found = elements(m, a.get(0))
+    result: Value = FALSE
+    for item in found.items:
+        result = m.choose(item, TRUE, result)
+    m.trace.tested |= result.sources
+    return m.choose(found.filled, m.truth(m.derive(result)) if result is not FALSE else FALSE, FALSE) if found.filled else result
+
+
+def _isinstance(m: Machine, a: Arguments) -> Value:
+    kind = _TYPES.get(getattr(a.get(1), "name", ""))
+    return judge(m, "equals", type_of(m, a.get(0)), Const(kind), a.span) if kind else m.derive(a.get(0))
+
+
+def _dict(m: Machine, a: Arguments) -> Value:
+    keywords = Object(a.keywords, {name: a.span.find(name) for name in a.keywords}, None, a.span)
+    return Cell(combine(m, a.get(0), keywords))
+
+
+def _as_list(m: Machine, a: Arguments) -> Value:
+    return Cell(elements(m, a.get(0)))
+
+
+def _enumerate(m: Machine, a: Arguments) -> Value:
+    found = elements(m, a.get(0))
+    return List((List([Unknown(kind="number"), item]) for item in found.items), found.filled)
+
+
+def _next(m: Machine, a: Arguments) -> Value:
+    found = elements(m, a.get(0))
+    if not found.items:
+        return a.get(1)
+    return m.choose(found.filled, one_of(found.items), a.get(1, default=Unknown())) if found.filled else found.items[0]
+
+
+def _int(m: Machine, a: Arguments) -> Value:
+    def convert(each: Value) -> Value:
+        plain = getattr(each, "value", None) if type(each) is Const else None
+        is_number = isinstance(plain, int) or (isinstance(plain, str) and plain.isdecimal() and len(plain) < 18)
+        return Const(int(plain or 0), getattr(each, "span", None), each.sources) if is_number else m.derive(each)
+
+    return m.map(a.get(0), convert)
+
+
+def _add_to_path(m: Machine, a: Arguments) -> Value:
+    folders = [known_text(leaf) for leaf in m.leaves(m.resolve(a.values[-1]))] if a.values else []
+    m.process.search_path[:0] = folders
+    return ABSENT
+
+
+def _log(m: Machine, a: Arguments, *_: Any) -> Value:
+    """Logging may go to stderr or to a file."""
+    return m.write(2, m.derive(*a.values), a.span)
+
+
+def _chdir(m: Machine, a: Arguments) -> Value:
+    m.state.set(m.process.cwd, m.resolve(a.get(0)))
+    return ABSENT
+
+
+def _sleep(m: Machine, a: Arguments) -> Value:
+    seconds = getattr(a.get(0), "value", None)
+    if isinstance(seconds, int | float) and not m.in_background:
+        m.trace.remark("sleep", a.span, seconds)
+    return ABSENT
+
+
+def _parse_arguments(m: Machine, a: Arguments, parser: dict[str, Value]) -> Value:
+    given = elements(m, m.process.arguments)
+    words = [known_text(each) for each in given.items]
+    fields = dict(parser)
+    for name, default in parser.items():
+        option = "--" + name.replace("_", "-")
+        if option in words:
+            following = given.items[words.index(option) + 1 :]
+            fields[name] = TRUE if getattr(default, "value", None) is False else following[0] if following else Unknown()
+        elif any(word is None or (word[:1] == "-" and word[:2] != "--") or "=" in word for word in words):
+            fields[name] = m.derive(given)
+    return Cell(Object(fields, rest=m.derive(given)))
+
+
+def _add_argument(m: Machine, a: Arguments, parser: dict[str, Value]) -> Value:
+    name = next((text[2:] for value in a.values if (text := wording(value)).startswith("--")), None)
+    action = wording(a.keywords.get("action", EMPTY))
+    if name and "dest" not in a.keywords and action in ("", "store_true"):
+        parser[name.replace("-", "_")] = FALSE if action else a.keywords.get("default", NULL)
+    return ABSENT
+
+
+def _alias(names: str, function: Callable[..., Value]) -> None:
+    FUNCTIONS.update(dict.fromkeys(names.split(), function))
+
+
+for _name in ("sys.stdin", "sys.stdin.buffer", "sys.stdout", "sys.stdout.buffer", "sys.stderr", "sys.stderr.buffer", "<file>"):
+    _alias(f"{_name}.read {_name}.readline", lambda m, a, stream=None, name=_name: _read(m, External(name, stream), a.span))
+    _alias(f"{_name}.write", lambda m, a, stream=None, name=_name: _write(m, External(name, stream), to_text(m, a.get(0), a.span), a.span))
+    _alias(f"{_name}.flush {_name}.close {_name}.reconfigure", nothing)
+    _alias(f"{_name}.isatty", lambda *_: FALSE)
+for _level in ("debug", "info", "warning", "error", "exception", "critical"):
+    _alias(f"logging.{_level} logger.{_level}", _log)
+_alias("print", _print)
+_alias("input", lambda m, a: _read(m, External("sys.stdin"), a.span))
+_alias("open io.open os.fdopen", lambda m, a: _open(m, a.get(0, "file"), a.get(1, "mode"), a.span))
+_alias("io.TextIOWrapper asyncio.run typing.cast", lambda m, a: a.values[-1] if "cast(" in a.span.text[:12] else a.get(0))
+_alias("sys.exit exit quit os._exit", lambda m, a: exit_with(m, a.get(0), a.span))
+_alias("SystemExit", lambda m, a: Object({"code": a.get(0), CLASS: External("SystemExit")}))
+_alias("json.load", lambda m, a: parse_json(m, _read(m, a.get(0), a.span), a.span))
+_alias("json.loads orjson.loads", lambda m, a: parse_json(m, a.get(0), a.span))
+_alias("json.dumps orjson.dumps", lambda m, a: serialise(m, a.get(0), a.span))
+_alias("json.dump", lambda m, a: _write(m, a.get(1, "fp"), serialise(m, a.get(0), a.span), a.span))
+_alias("os.getenv os.environ.get", lambda m, a: get(m, External("os.environ"), a))
+_alias("os.getcwd pathlib.Path.cwd", lambda m, a: m.state.get(m.process.cwd))
+_alias("os.chdir", _chdir)
+_alias("pathlib.Path.home", lambda m, a: Const(HOME))
+_alias("pathlib.Path pathlib.PurePath pathlib.PurePosixPath os.path.join", lambda m, a: join_path(m, a.span, *a.values or [Const(".")]))
+_alias("os.path.abspath os.path.realpath", lambda m, a: m.resolve(a.get(0)))
+_alias("os.path.dirname", lambda m, a: transform(m, a.get(0), posixpath.dirname))
+_alias("os.path.basename", lambda m, a: transform(m, a.get(0), posixpath.basename))
+_alias("os.path.normpath os.fspath textwrap.dedent", lambda m, a: a.get(0))
+_alias("os.path.expanduser", lambda m, a: home_path(m, a.get(0), a.span))
+_alias("os.path.exists os.path.isfile os.path.isdir os.access", lambda m, a: disk.exists(m, a.get(0), a.span))
+_alias("os.path.getmtime os.stat", lambda m, a: m.derive(disk.exists(m, a.get(0), a.span)))
+_alias("os.remove os.unlink os.rename os.replace shutil.move os.open", lambda m, a: m.derive(*(disk.change(m, each) for each in a.values[:2])))
+_alias("sys.path.insert sys.path.append", _add_to_path)
+_alias("subprocess.run", _subprocess())
+_alias("subprocess.call", _subprocess("returncode"))
+_alias("subprocess.check_call", _subprocess("returncode", checks=True))
+_alias("subprocess.check_output", _subprocess("stdout", checks=True))
+_alias("subprocess.Popen", _subprocess(waits=False))
+_alias("os.system", lambda m, a: m.derive(run_child(m, shell_words(m, a.get(0), a.span), {}, ABSENT, False, a.span)))
+_alias("re.search re.match re.fullmatch", lambda m, a: search(m, a.get(0) if len(a.values) < 3 and not a.keywords else m.derive(a.get(0)), a.get(1), a.span))
+_alias("re.compile", lambda m, a: External("<regex>", a.get(0) if len(a.values) == 1 and not a.keywords else m.derive(a.get(0))))
+_alias("str", lambda m, a: to_text(m, a.get(0, default=EMPTY), a.span))
+_alias("bool", lambda m, a: m.truth(a.get(0)))
+_alias("len", lambda m, a: length(m, a.get(0)))
+_alias("int", _int)
+_alias("any", _any)
+_alias("isinstance", _isinstance)
+_alias("dict copy.deepcopy copy.copy", _dict)
+_alias("list tuple set frozenset sorted reversed iter", _as_list)
+_alias("enumerate", _enumerate)
+_alias("next", _next)
+_alias("getattr", lambda m, a: m.fallback(member(m, a.get(0), a.get(1), a.span), lambda: a.get(2), only_null=True))
+_alias("time.sleep", _sleep)
+_alias("logging.getLogger", lambda m, a: External("logger"))
+_alias("traceback.print_exc", _log)
+_alias("argparse.ArgumentParser", lambda m, a: External("<parser>", {}))
+_alias("<parser>.add_argument", _add_argument)
+_alias("<parser>.parse_args", _parse_arguments)
+
+LIBRARY = Library(
+    FUNCTIONS,
+    {
+        "sys.argv": lambda m, span: argument_list(m, [m.process.script], span),
+        "sys.executable": lambda m, span: Const("python3"),
+        "sys.platform": lambda m, span: Const("linux"),
+        "os.name": lambda m, span: Const("posix"),
+        "os.sep": lambda m, span: Const("/"),
+        "typing.TYPE_CHECKING": lambda m, span: FALSE,
+    },
+)

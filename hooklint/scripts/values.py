@@ -1,0 +1,298 @@
+"""Partly known values."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from typing import Any, Literal, NamedTuple
+
+from hooklint.core.source import Quoting, Span
+
+# What a value was computed from: Reads, and the tags below.
+Sources = frozenset[Any]
+NOTHING: Sources = frozenset()
+JUDGED = "a test of the input's content"
+COMMAND = "a program's status or output"
+AVAILABLE = "a test for an installed program"
+FAILURE = "an exception"
+CWD = "the working directory"
+GUESSED = "a path that may lie elsewhere"
+UNFOLLOWED = "code that was not followed"
+
+MAX_TEXT_PARTS = 600
+MAX_TEXT_LENGTH = 400_000
+
+
+class Read(NamedTuple):
+    """A place where the hook takes in something: `name` is a key path for input, else one name."""
+
+    kind: Literal["input", "env", "argument", "file"]
+    name: tuple[str, ...]
+    span: Span
+
+
+class Missing:
+    """JavaScript's undefined, an unset variable, an absent key, jq's empty."""
+
+    def __bool__(self) -> bool:
+        return False
+
+
+MISSING = Missing()
+
+
+class Question:
+    """Something that differs between runs. Each possible answer is one bit of a mask.
+
+    A question about a value has a bit for each constant that it was compared with. A question that asks which of
+    several paths was taken has a bit for each path, and `implies` holds what was known on it.
+    """
+
+    __slots__ = ("options", "implies", "unusual")
+    OTHER, FALSY = 1, 2
+
+    def __init__(self, implies: list[Facts] | None = None, unusual: bool = False) -> None:
+        self.options: dict[Any, int] = {}
+        self.implies = implies
+        self.unusual = unusual  # a truthy answer takes a crash, or an environment variable of the user's own
+
+    def bit(self, constant: Any) -> int:
+        return self.options.setdefault(constant, 4 << len(self.options)) if constant else self.FALSY
+
+
+Facts = dict[Question, int]
+
+
+class Value:
+    __slots__ = ("sources",)
+    sources: Sources
+    size = 1
+    depth = 0
+
+
+class Const(Value):
+    __slots__ = ("value", "span", "quoting")
+
+    def __init__(
+        self, value: Any, span: Span | None = None, sources: Sources = NOTHING, quoting: Quoting = "none"
+    ) -> None:
+        self.value = value
+        self.span = span
+        self.sources = sources
+        self.quoting = quoting
+
+
+TRUE, FALSE, NULL, ABSENT, EMPTY, ZERO, ONE = map(Const, (True, False, None, MISSING, "", 0, 1))
+NEWLINE = Const("\n")
+
+
+class Unknown(Value):
+    """`raw` marks text that may hold quotes and line ends; `length` is a lower bound."""
+
+    __slots__ = ("kind", "raw", "truthy", "length", "question")
+
+    def __init__(
+        self, sources: Sources = NOTHING, kind: str | None = None, raw: bool = False, truthy: bool = False
+    ) -> None:
+        self.sources = sources
+        self.kind = kind  # a JSON Schema type
+        self.raw = raw
+        self.truthy = truthy
+        self.length = 0
+        self.question: Question | None = None
+
+    def ask(self) -> Question:
+        self.question = self.question or Question()
+        return self.question
+
+
+class Input(Unknown):
+    """The part of the hook's input at `path`."""
+
+    __slots__ = ("path",)
+    path: tuple[str, ...]
+
+
+class Variable(Unknown):
+    """An environment variable that only the user could have set."""
+
+    __slots__ = ()
+
+
+class Sample(Unknown):
+    """Some of the lines of `text`: good for its wording, but not for its length or shape."""
+
+    __slots__ = ("text",)
+
+    def __init__(self, text: Value) -> None:
+        super().__init__(text.sources, "string", truthy=True)
+        self.text = text
+
+
+class Text(Value):
+    """Text with holes. `known` is all of it if there are none."""
+
+    __slots__ = ("parts", "known", "depth", "truth")
+
+    def __init__(self, parts: tuple[Value, ...]) -> None:
+        self.parts = parts
+        self.sources = sources_of(parts)
+        constants = [part.value for part in parts if type(part) is Const]
+        self.known = "".join(constants) if len(constants) == len(parts) else None
+        self.depth = 0 if self.known is not None else max(part.depth for part in parts) + 1
+        self.truth: Value | None = TRUE if constants else None
+
+
+class Json(Value):
+    """A value turned into text: as JSON, or else as the language prints objects."""
+
+    __slots__ = ("value", "span", "is_json", "depth")
+
+    def __init__(self, value: Value, span: Span, is_json: bool = True) -> None:
+        self.value = value
+        self.span = span
+        self.is_json = is_json
+        self.sources = value.sources
+        self.depth = value.depth + 1
+
+
+class Object(Value):
+    """`rest` is what was spread into it, if that is not fully known. `keys` says where each key was written."""
+
+    __slots__ = ("fields", "keys", "rest", "span", "depth")
+
+    def __init__(
+        self,
+        fields: dict[str, Value],
+        keys: dict[str, Span] | None = None,
+        rest: Value | None = None,
+        span: Span | None = None,
+    ) -> None:
+        self.fields = fields
+        self.keys = keys or {}
+        self.rest = rest
+        self.span = span
+        self.sources = sources_of(fields.values()) | (rest.sources if rest else NOTHING)
+        self.depth = max([field.depth for field in fields.values()], default=0) + 1
+
+    def with_field(self, name: str, value: Value, span: Span) -> Object:
+        return Object({**self.fields, name: value}, {**self.keys, name: span}, self.rest, self.span)
+
+
+class List(Value):
+    """With `filled`, the items are only samples, and `filled` says whether there are any."""
+
+    __slots__ = ("items", "filled", "depth")
+
+    def __init__(self, items: Iterable[Value], filled: Value | None = None) -> None:
+        self.items = tuple(items)
+        self.filled = filled
+        self.sources = sources_of(self.items) | (filled.sources if filled else NOTHING)
+        self.depth = max([item.depth for item in self.items], default=0) + 1
+
+
+class Choice(Value):
+    """One of several values, depending on the answer to a question."""
+
+    __slots__ = ("question", "arms", "size", "depth")
+
+    def __init__(self, question: Question, arms: tuple[tuple[int, Value], ...], sources: Sources) -> None:
+        self.question = question
+        self.arms = arms
+        size = depth = 0
+        for _, value in arms:
+            size += value.size
+            depth = max(depth, value.depth)
+            if value.sources:
+                sources |= value.sources
+        self.size, self.depth, self.sources = size, depth + 1, sources
+
+
+class Cell(Value):
+    """A variable or a mutable object. A state only records the cells that have changed."""
+
+    __slots__ = ("initial",)
+
+    def __init__(self, initial: Value) -> None:
+        self.initial = initial
+        self.sources = NOTHING
+
+
+class External(Value):
+    """Something from the language's library, by dotted name; `detail` is what it was made from."""
+
+    __slots__ = ("name", "detail")
+
+    def __init__(self, name: str, detail: Any = None) -> None:
+        self.name = name
+        self.detail = detail
+        self.sources = NOTHING
+
+
+def sources_of(values: Iterable[Value]) -> Sources:
+    found = NOTHING
+    for value in values:
+        if value.sources:
+            found = found | value.sources if found else value.sources
+    return found
+
+
+def reads(sources: Iterable[Any], kind: str) -> list[Read]:
+    found = (each for each in sources if type(each) is Read and each.kind == kind)
+    return sorted(found, key=lambda read: (read.span.source.path, read.span.start, read.name))
+
+
+def constant(value: Value) -> Const | None:
+    if type(value) is Const:
+        return value
+    if type(value) is Text and value.known is not None:
+        return Const(value.known, span_of(value), value.sources)
+    return None
+
+
+def known_text(value: Value) -> str | None:
+    if type(value) is Const:
+        return value.value if type(value.value) is str else None
+    return value.known if type(value) is Text else None
+
+
+def span_of(value: Value) -> Span | None:
+    spans = (getattr(part, "span", None) for part in parts_of(value))
+    return next(filter(None, spans), None)
+
+
+def parts_of(value: Value) -> tuple[Value, ...]:
+    if type(value) is Text:
+        return value.parts
+    return () if type(value) is Const and value.value == "" else (value,)
+
+
+def concat(values: Iterable[Value]) -> Value:
+    """Joins values that are already text."""
+    values = list(values)
+    parts = [part for value in values for part in parts_of(value)]
+    if len(parts) <= 1:
+        return parts[0] if parts else Const("", None, sources_of(values))
+    text = Text(tuple(parts))
+    if len(parts) > MAX_TEXT_PARTS or len(text.known or "") > MAX_TEXT_LENGTH or text.depth > 40:
+        return Unknown(text.sources, "string")
+    return text
+
+
+def wording(value: Value, depth: int = 3) -> str:
+    """The literal words in a value, with an ellipsis for each hole."""
+    if type(value) is Const:
+        return value.value if type(value.value) is str else ""
+    if type(value) is Text and depth:
+        return "".join(wording(part, depth - 1) for part in value.parts)
+    if type(value) is Choice and depth:
+        return " ".join(wording(arm, depth - 1) for _, arm in value.arms)
+    return f"\u2026{wording(value.text, depth)}" if type(value) is Sample else "\u2026"
+
+
+def identity(value: Value) -> Hashable:
+    """Equal for values that are sure to be equal."""
+    if type(value) is Const:
+        return (value.value,)
+    if type(value) is Text:
+        return (value.known,) if value.known is not None else tuple(map(identity, value.parts))
+    return value.ask() if isinstance(value, Unknown) else value
