@@ -7,23 +7,12 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from hooklint.core.source import Embedded, Quoting, Span
+from hooklint.core.source import Embedded, Quoting, Source, Span
 
 
 class Edit(NamedTuple):
     span: Span
     text: str
-
-    def in_file(self) -> Edit | None:
-        """The same edit with every layer of quoting applied, or None if it cannot be written there."""
-        span, text = self
-        while isinstance(span.source, Embedded):
-            span, quoting = span.source.outer(span)
-            quoted = _quote(text, quoting, span)
-            if quoted is None:
-                return None
-            text = quoted
-        return Edit(span, re.sub(r"\r?\n", span.source.newline, text))
 
 
 class Repair(NamedTuple):
@@ -33,6 +22,39 @@ class Repair(NamedTuple):
     edits: Iterable[Edit] = ()
     safe: bool = False
     make_executable: str | None = None
+
+
+def in_files(edits: Iterable[Edit]) -> list[Edit] | None:
+    """The same edits with every layer of quoting applied, or None if one cannot be written where it belongs."""
+    by_source: dict[Source, list[Edit]] = {}
+    for edit in edits:
+        by_source.setdefault(edit.span.source, []).append(edit)
+    result = []
+    for source, group in by_source.items():
+        if isinstance(source, Embedded):
+            lifted = _lift(source, group)
+            if lifted is None or (lifted := in_files(lifted)) is None:
+                return None
+            result += lifted
+        else:
+            result += (Edit(span, re.sub(r"\r?\n", source.newline, text)) for span, text in group)
+    return result
+
+
+def _lift(source: Embedded, edits: list[Edit]) -> list[Edit] | None:
+    whole, quoting = source.outer(source.whole)
+    if quoting == "yaml-plain":
+        changed = apply_edits(source.text, ((span.start, span.end, text) for span, text in edits))
+        if re.search(r"""^["'[{*&!|>%@`]|: | #""", changed):  # no longer a plain scalar
+            return [Edit(whole, "'" + changed.replace("'", "''") + "'")]
+    lifted = []
+    for edit in edits:
+        span, quoting = source.outer(edit.span)
+        quoted = _quote(edit.text, quoting, span)
+        if quoted is None:
+            return None
+        lifted.append(Edit(span, quoted))
+    return lifted
 
 
 def _quote(text: str, quoting: Quoting | None, at: Span) -> str | None:
@@ -45,7 +67,7 @@ def _quote(text: str, quoting: Quoting | None, at: Span) -> str | None:
             return text.replace("\n", "\n" + at.indent)
         case "yaml-single" if "\n" not in text:
             return text.replace("'", "''")
-        case "yaml-plain" if not re.search(r": | #|\n", text):
+        case "yaml-plain" if "\n" not in text:
             return text
         case "single" if "'" not in text:
             return text

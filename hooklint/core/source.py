@@ -113,21 +113,22 @@ class Embedded(Source):
         return self._find_pieces()
 
     def outer(self, span: Span) -> tuple[Span, Quoting | None]:
-        """The span one level out, and how text is quoted there (None if that varies)."""
-        first, start = self._map(span.start, at_end=False)
-        last, end = self._map(span.end, at_end=True) if span.end > span.start else (first, start)
+        """The span one level out, and how text is quoted there (None if that varies, or the span is only close)."""
+        first, start, exact_start = self._map(span.start, at_end=False)
+        last, end, exact_end = self._map(span.end, at_end=True) if span.end > span.start else (first, start, True)
         if last.span.source is not first.span.source or end < start:
             return first.span, None
-        return Span(first.span.source, start, end), first.quoting if first.quoting == last.quoting else None
+        is_exact = exact_start and exact_end and first.quoting == last.quoting
+        return Span(first.span.source, start, end), first.quoting if is_exact else None
 
-    def _map(self, offset: int, at_end: bool) -> tuple[Piece, int]:
+    def _map(self, offset: int, at_end: bool) -> tuple[Piece, int, bool]:
         pieces = self._pieces
         index = max(bisect_right(pieces, offset - at_end, key=lambda piece: piece.offset) - 1, 0)
         piece = pieces[index]
-        length = (pieces[index + 1].offset if index + 1 < len(pieces) else len(self.text)) - piece.offset
-        if length == piece.span.end - piece.span.start:
-            return piece, piece.span.start + offset - piece.offset
-        return piece, piece.span.end if at_end or offset >= len(self.text) else piece.span.start
+        limit = pieces[index + 1].offset if index + 1 < len(pieces) else len(self.text)
+        if limit - piece.offset == piece.span.end - piece.span.start:
+            return piece, piece.span.start + offset - piece.offset, True
+        return piece, piece.span.end if at_end or offset >= limit else piece.span.start, offset in (piece.offset, limit)
 
 
 def rewrite(span: Span, pattern: str, replace: Callable[[re.Match[str]], str], quoting: Quoting = "none") -> Embedded:

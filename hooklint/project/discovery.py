@@ -33,19 +33,26 @@ class Discovery:
         top = find_top(path, self.files)
         return self._repositories.setdefault(top, Repository(top)) if top else None
 
-    def roots(self, folder: str) -> list[str]:
-        """Every folder from `folder` down that has a .claude folder or looks like a plugin."""
-        found = {folder, *self._search(folder)}
+    def repositories_in(self, folder: str) -> list[str]:
+        """The repositories directly inside a folder that is not itself in one."""
+        names = self.files.names(folder) - _SKIPPED if not find_top(folder, self.files) else frozenset()
+        paths = (f"{folder.rstrip('/')}/{name}" for name in sorted(names) if ".gitignore" not in names)
+        return [path for path in paths if self.files.exists(f"{path}/.git") and not os.path.islink(path)]
+
+    def roots(self, folder: str, apart: frozenset[str] = frozenset()) -> list[str]:
+        """Every folder from `folder` down, but not in `apart`, that has a .claude folder or looks like a plugin."""
+        found = {folder, *(self._walk(folder, apart) if apart else self._search(folder))}
         return sorted(root for root in found if not _is_skipped(root[len(folder) :]) and self.is_root(root))
 
     def is_root(self, folder: str) -> bool:
-        return any(self.files.exists(f"{folder}/{mark}") for mark in (CLAUDE, MANIFEST_FOLDER, PLUGIN_HOOKS))
+        marks = [f"{folder}/{mark}" for mark in (CLAUDE, MANIFEST_FOLDER, PLUGIN_HOOKS)]
+        return any(map(self.files.exists, marks)) or any(is_within(path, marks[0]) for path in self.files.overlay)
 
     def _search(self, folder: str) -> Iterator[str]:
         repository = self.repository(folder)
         listing = repository.listing if repository else None
         if not repository or listing is None or (folder != repository.top and repository.ignores(folder + "/")):
-            yield from self._walk(folder, [])
+            yield from self._walk(folder, frozenset())
             return
         for mark in (CLAUDE, MANIFEST_FOLDER, PLUGIN_HOOKS):
             for entry in _entries_with(listing, mark):
@@ -58,8 +65,8 @@ class Discovery:
                 yield nested
                 yield from self._search(nested)
 
-    def _walk(self, folder: str, ignores: list[tuple[str, Callable[[str], bool]]]) -> Iterator[str]:
-        pending = [(folder, ignores)]
+    def _walk(self, folder: str, apart: frozenset[str]) -> Iterator[str]:
+        pending: list[tuple[str, list[tuple[str, Callable[[str], bool]]]]] = [(folder, [])]
         while pending:
             current, ignores = pending.pop()
             try:
@@ -76,7 +83,7 @@ class Discovery:
                     ignores = [*ignores, (current, glob_matcher(tuple(handle)))]
             for name, entry in entries.items():
                 path = f"{current.rstrip('/')}/{name}"
-                wanted = name not in _SKIPPED and entry.is_dir(follow_symlinks=False)
+                wanted = name not in _SKIPPED and path not in apart and entry.is_dir(follow_symlinks=False)
                 if wanted and not any(ignored(path[len(base) + 1 :] + "/") for base, ignored in ignores):
                     pending.append((path, ignores))
 

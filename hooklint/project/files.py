@@ -14,6 +14,10 @@ def absolute(path: str | os.PathLike[str]) -> str:
     return os.path.abspath(path).replace(os.sep, "/")
 
 
+def user_folder() -> str:
+    return absolute(os.path.expanduser("~/.claude"))
+
+
 def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 

@@ -14,7 +14,7 @@ from hooklint.core.errors import MAX_CONFIG_BYTES, LimitError
 from hooklint.core.source import Source
 from hooklint.project.discovery import CLAUDE, MANIFEST_FOLDER, PLUGIN_HOOKS, Discovery
 from hooklint.project.document import Document, Kind, Unreadable
-from hooklint.project.files import is_within
+from hooklint.project.files import is_within, user_folder
 from hooklint.project.frontmatter import load_frontmatter
 from hooklint.project.git import Repository
 from hooklint.project.hook import Hook
@@ -128,11 +128,20 @@ class Project:
         folders = [self.root, self.repository.top if self.repository else self.root]
         if self.files.is_file(f"{self.folder}/settings.json"):
             folders.append(self.folder)
+        if self.scope == "user":  # asked for by name, and often linked from a dotfiles folder
+            named = (self.only or f"{self.root}/settings.json", f"{self.root}/hooks")
+            folders += [os.path.dirname(self.files.real(named[0])), named[1]] * (self.root == user_folder())
         return [self.files.real(folder) for folder in folders]
 
     def may_read(self, path: str) -> bool:
         real = self.files.real(path)
         return "/.git/" not in real and any(is_within(real, folder) for folder in self.boundaries)
+
+    def may_write(self, path: str) -> bool:
+        return self.may_read(path) and any(is_within(self.files.real(path), folder) for folder in self.boundaries[:2])
+
+    def loads(self, path: str) -> bool:
+        return any(each.document.source.path == path for each in self.contents) or path in self.watched
 
     def read_data(self, path: str) -> dict[str, Any]:
         """The object in a JSON file that hooklint consults but does not check."""
@@ -145,6 +154,12 @@ class Project:
         """The value in force and its file: local settings override shared ones."""
         documents = [each.document for each in self.contents if each.document.is_settings and not each.unread]
         return next(((each, each.data[name]) for each in reversed(documents) if name in each.data), None)
+
+    def setting_list(self, name: str) -> list[str] | None:
+        """A list setting, which adds up across files; None if no file has it."""
+        lists = [each.document.data.get(name) for each in self.contents if each.document.is_settings]
+        given = [each for each in lists if isinstance(each, list)]
+        return [entry for each in given for entry in each if isinstance(entry, str)] if given else None
 
     @cached_property
     def env(self) -> dict[str, str]:

@@ -17,7 +17,7 @@ from hooklint.scripts.output import Reply
 from hooklint.scripts.process import Word
 from hooklint.scripts.programs import run_process
 from hooklint.scripts.trace import Trace
-from hooklint.scripts.values import Const, Value, concat
+from hooklint.scripts.values import Const, Value, concat, span_of
 
 
 class Analysis:
@@ -74,6 +74,19 @@ class Analysis:
     def usual(self) -> list[Outcome]:
         """The outcomes that need no crash and no special environment."""
         return [outcome for outcome in self.outcomes if not outcome.is_unusual]
+
+    @cached_property
+    def _spans(self) -> list[Span]:
+        spans = [read.span for read in self.trace.reads]
+        for outcome in self.outcomes:
+            spans += (entry.span for entry in outcome.entries)
+            spans += filter(None, (span_of(ending.status) for ending in outcome.endings))
+            spans += (reply.key_span(place) for reply in outcome.stdout.replies for place in reply.places())
+        return [span.in_file() for span in set(spans)]
+
+    def depends_on(self, span: Span) -> bool:
+        """Whether the text at a place in a file is part of what this hook reads, prints or exits with."""
+        return any(each.source is span.source and each.start < span.end and span.start < each.end for each in self._spans)
 
     def replies(self) -> Iterator[tuple[Outcome, Reply]]:
         return ((outcome, reply) for outcome in self.usual for reply in outcome.stdout.replies)

@@ -51,6 +51,7 @@ def exists(m: Machine, path: Value, span: Span) -> Value:
             if name.endswith(SCRIPT_SUFFIXES) and m.host.is_file(name):
                 return TRUE
         question = m.host.question(("exists", identity(each), len(m.trace.changed)))
+        question.is_state = True
         return yes_or_no(question, ~Question.FALSY, _consult(m, each, span))
 
     return m.map(m.resolve(path), test)

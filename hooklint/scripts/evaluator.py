@@ -24,6 +24,7 @@ from hooklint.scripts.values import (
     Cell,
     Const,
     External,
+    Input,
     List,
     Object,
     Unknown,
@@ -103,6 +104,8 @@ def _assign(m: Machine, node: ir.Assign) -> Value:
 def bind(m: Machine, target: ir.Node, value: Value, declare: bool) -> None:
     if type(target) is ir.Name:
         _bind_name(m, target.name, value, declare)
+        if type(value) is Input and not value.path:
+            m.trace.remark("payload", target.span)
     elif type(target) is ir.Member:
         set_member(m, m.run(target.holder), m.run(target.key), value, target.span)
     elif type(target) is ir.Unpack:

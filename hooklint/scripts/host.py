@@ -5,7 +5,6 @@ Paths are virtual, so that results do not depend on where a project lies and not
 
 from __future__ import annotations
 
-import os
 import posixpath
 import re
 from functools import cache
@@ -13,7 +12,7 @@ from functools import cache
 from hooklint.core.bundle import Bundle, Event, Json
 from hooklint.core.errors import MAX_SCRIPT_BYTES
 from hooklint.core.source import Source, Span
-from hooklint.project.files import absolute, ancestors, is_within
+from hooklint.project.files import ancestors, is_within, user_folder
 from hooklint.project.hook import Hook
 from hooklint.scripts.trace import Trace
 from hooklint.scripts.values import (
@@ -92,7 +91,7 @@ class Host:
         for virtual, folder in self.mounts.items():
             if is_within(path, virtual):
                 return folder + path[len(virtual) :]
-        if self.project.scope == "user" and is_within(path, HOME) and self.project.root == _user_folder():
+        if self.project.scope == "user" and is_within(path, HOME) and self.project.root == user_folder():
             return posixpath.dirname(self.project.root) + path[len(HOME) :]
         if is_within(path, self.project.root):
             return path
@@ -108,12 +107,19 @@ class Host:
     def may_appear(self, path: str) -> bool:
         """Whether a file that is absent here may well be there when the hook runs, or is tested for."""
         real = self.real(path)
-        if real is None or is_within(path, HOME) or any(is_within(path, each) for each in self.trace.probed if _is_specific(each)):
+        if real is None or (is_within(path, HOME) and self.project.root != user_folder()) or self.is_probed(path):
             return True
         repository = self.project.repository
-        if re.search(_BUILT, path) or any(self._is_submodule(folder) for folder in ancestors(real)[1:4]):
+        if is_built(path) or any(self._is_submodule(folder) for folder in ancestors(real)[1:4]):
             return True
         return bool(repository and is_within(real, repository.top) and repository.ignores(real))
+
+    def is_probed(self, path: str) -> bool:
+        """Whether the hook tests for this file, or for a folder that holds it below the project's root."""
+        return any(is_within(path, each) for each in self.trace.probed if each.count("/") > 3)
+
+    def tools_in(self, mask: int) -> list[str]:
+        return [name for name in self.hook.tools if self.tool.bit(name) & mask]
 
     def _is_submodule(self, folder: str) -> bool:
         files, repository = self.project.files, self.project.repository
@@ -141,20 +147,22 @@ class Host:
 
     def input(self, path: tuple[str, ...], span: Span, facts: Facts) -> Value:
         sources = self.note_read(Read("input", path, span), facts)
-        tools = [name for name, bit in self.tool.options.items() if bit & facts.get(self.tool, -1)]
+        tools = self.tools_in(facts.get(self.tool, -1))
         if path == ("hook_event_name",):
             return Const(self.event.name, None, sources)
         if path == (self.event.loop_guard,):
             return Choice(self.looping, ((Question.OTHER, TRUE), (Question.FALSY, FALSE)), sources)
-        schemas = (input_schema(self.event, tool, path) for tool in [*tools[:8], None])
+        schemas = [input_schema(self.event, tool, path) for tool in tools[:8] or [None]]
         schema = next(filter(None, schemas), {})
+        is_absent = len(tools) <= 8 and not self.hook.sees_other_tools and all(each is None for each in schemas)
+        is_absent |= len(path) == 1 and schemas[0] is None
         kind = "object" if path in (("tool_input",), ()) else schema.get("type")
         value = Input(sources, kind if isinstance(kind, str) else None)
         value.path = path
         value.raw = bool(path and _FREE_TEXT.search(path[-1]) and schema.get("type") == "string")
         value.truthy = not path or (len(path) == 1 and path[0] in self.event.input_schema["required"] and kind != "boolean")
         is_tool = self.event.has_tool and path == (self.event.matcher["field"],)
-        value.question = self.tool if is_tool else self.question(path)
+        value.question = self.tool if is_tool else self.question(path, unusual=is_absent)
         return value
 
     def variable(self, name: str, span: Span, facts: Facts) -> Value:
@@ -191,9 +199,7 @@ class Host:
         return {name: _FOLDERS[self.bundle.variables[name]["path"]] for name in names if self.provides(name)}
 
 
-def _is_specific(folder: str) -> bool:
-    return folder.count("/") > 3
+def is_built(path: str) -> bool:
+    return bool(re.search(_BUILT, path))
 
 
-def _user_folder() -> str:
-    return absolute(os.path.expanduser("~/.claude"))

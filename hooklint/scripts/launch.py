@@ -127,7 +127,7 @@ def installed(m: Machine, words: Sequence[Word], span: Span) -> Value:
         m.trace.gap(span, "an installed program or an unknown function answers")
     streams = m.process.streams
     m.write(1, Unknown(result.sources, "string", raw=streams.get(1) is streams.get(2)), span)
-    m.write(2, Unknown(result.sources, "string"), span)
+    m.write(2, Unknown(result.sources, "diagnostics"), span)
     m.trace.remark("program", span, [wording(word.value) for word in words] if not m.in_background else [])
     return result
 
@@ -224,7 +224,7 @@ def locate(m: Machine, word: Word, how: Start, program: str) -> Source | None:
         return None
     if program in ("node", "bun", "tsx", "ts-node") and not m.host.is_file(path):
         path = next((path + end for end in (".js", ".ts", "/index.js") if m.host.is_file(path + end)), path)
-    launch = Launch(path, m.host.real(path), word.span, how, program, resolved.sources, m.process.in_command)
+    launch = Launch(path, m.host.real(path), word.span, how, program, resolved.sources, m.process.in_command, m.in_condition or m.in_try)
     m.trace.launches.append(launch)
     return script_source(m, path, word.span)
 

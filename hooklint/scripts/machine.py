@@ -127,6 +127,7 @@ class Machine:
             if value.truthy:
                 return TRUE
             judges = type(value) is Unknown and self.concerns_input(value.sources)
+            value.ask().judges |= judges
             return yes_or_no(value.ask(), ~Question.FALSY, value.sources | {JUDGED} if judges else value.sources)
         if type(value) is Text:
             if value.truth is None:
@@ -273,7 +274,7 @@ class Machine:
         if stream.kind != "stdin":
             return self.state.get(stream.buffer)
         self.effects += 1
-        self.trace.reads_stdin = True
+        self.trace.remark("read", span)
         earlier = self.leaves(self.state.get(stream.read_at))
         if self.state.alive and earlier and all(type(each) is Const and each.span for each in earlier):
             self.trace.remark("second-read", span, getattr(earlier[0], "span", None))

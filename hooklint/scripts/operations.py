@@ -80,9 +80,12 @@ def _tainted(result: Value, *operands: Value) -> Value:
 
 def judge(m: Machine, op: str, subject: Value, pattern: Value, span: Span) -> Value:
     """Whether `subject` equals, contains, starts with or matches `pattern`."""
-    if type(subject) is Cell and type(pattern) is Cell and op == "equals":
-        return TRUE if subject is pattern else m.derive(subject, pattern)
     subject, pattern = m.look(subject), m.look(pattern)
+    if op == "equals" and type(subject) is List and type(pattern) is List and not (subject.filled or pattern.filled):
+        same: Value = TRUE if len(subject.items) == len(pattern.items) else FALSE
+        for one, other in zip(subject.items[:8], pattern.items, strict=False):
+            same = m.choose(same, judge(m, op, one, other, span), FALSE)
+        return same
     if subject.size * pattern.size > 100:
         return m.truth(m.derive(subject, pattern))
     return m.map(subject, lambda one: m.map(pattern, lambda other: _judge(m, op, one, other, span)))
@@ -108,7 +111,9 @@ def _judge(m: Machine, op: str, subject: Value, pattern: Value, span: Span) -> V
         sources |= {JUDGED}
     if right and op == "equals" and isinstance(subject, Unknown):
         return yes_or_no(subject.ask(), subject.ask().bit(right.value), sources)
-    return yes_or_no(m.host.question((op, identity(subject), identity(pattern))), ~Question.FALSY, sources)
+    question = m.host.question((op, identity(subject), identity(pattern)))
+    question.judges = JUDGED in sources
+    return yes_or_no(question, ~Question.FALSY, sources)
 
 
 def _decide(op: str, left: Any, right: Any) -> bool | None:

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from hooklint.core.source import Span
 from hooklint.scripts.choices import common, learn, merge
-from hooklint.scripts.values import NOTHING, Cell, Facts, Object, Question, Sources, Value
+from hooklint.scripts.values import NOTHING, ZERO, Cell, Choice, Facts, Object, Question, Sources, Value
 
 _REMEMBERED_TESTS = 48
 
@@ -129,7 +129,7 @@ def join(
     bits = [1 << index for index in range(len(states))]
 
     def merged_value(arms: list[tuple[int, Value]]) -> Value:
-        origins = {value.sources for _, value in arms if value.sources and type(value) is not Object}
+        origins = {value.sources for _, value in arms if value.sources and type(value) is not Object and not _is_status(value)}
         if len(origins) > 1:
             alternatives.append(NOTHING.union(*origins))
         return merge(question, arms, sources)
@@ -156,6 +156,10 @@ def join(
     if shared or keep_cause:
         merged.assume(shared, sources if keep_cause else NOTHING, tested=False)
     return merged, value
+
+
+def _is_status(value: Value) -> bool:
+    return type(value) is Choice and any(arm is ZERO for _, arm in value.arms)
 
 
 def _causes_since(mark: Mark, state: State) -> Iterator[Cause]:

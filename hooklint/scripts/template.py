@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from hooklint.core.errors import MAX_NESTING
-from hooklint.core.source import Embedded, Piece, Source, Span
+from hooklint.core.source import Embedded, Piece, Quoting, Source, Span
 from hooklint.scripts.values import Const, Json, List, Object, Unknown, Value, concat, parts_of
 
 HOLE = "_hooklint_hole_"
+_QUOTES: dict[str, Quoting] = {"'": "single", '"': "double"}
 
 
 class Parsed(NamedTuple):
@@ -23,18 +25,35 @@ class Parsed(NamedTuple):
 def embed(text: Value, span: Span) -> tuple[Source, list[Value]]:
     """A source for a program that is given as text. Each hole becomes a name, and its value is listed."""
     holes: list[Value] = []
-    pieces, words, length = [], [], 0
+    words = []
     for part in parts_of(text):
-        if type(part) is Const:
-            word = str(part.value)
-            pieces.append(Piece(length, part.span or span, part.quoting if part.span else "bare"))
-        else:
-            word = f"{HOLE}{len(holes)}_"
-            holes.append(part)
-            pieces.append(Piece(length, span, "bare"))
-        words.append(word)
-        length += len(word)
-    return Embedded(span.source.path, "".join(words), lambda: pieces or [Piece(0, span, "bare")]), holes
+        words.append(str(part.value) if type(part) is Const else f"{HOLE}{len(holes)}_")
+        holes += [part] * (type(part) is not Const)
+
+    def pieces() -> list[Piece]:
+        found: list[Piece] = []
+        for part, word, offset in zip(parts_of(text), words, accumulate(map(len, words), initial=0), strict=False):
+            found += _pieces(word, offset, part) if type(part) is Const and part.span else [Piece(offset, span, "bare")]
+        return found or [Piece(0, span, "bare")]
+
+    return Embedded(span.source.path, "".join(words), pieces), holes
+
+
+def _pieces(text: str, offset: int, literal: Const) -> Iterator[Piece]:
+    """Each stretch that stands in the source as it is; between them lie escapes, or a string literal's quotes."""
+    assert literal.span
+    rest = literal.span
+    if rest.end - rest.start == len(text):
+        yield Piece(offset, rest, literal.quoting)
+        return
+    quoting = _QUOTES.get(rest.text[-1:], "bare") if literal.quoting == "none" else literal.quoting
+    for stretch in re.finditer(r"""[^\n\t"'\\]+|.""", text, re.DOTALL):
+        found = rest.find(stretch[0])
+        is_here = found.text == stretch[0] and (len(stretch[0]) > 1 or found.start - rest.start < 3)
+        escaped = is_here and found.start > rest.start and found.source.text[found.start - 1] == "\\"
+        place = Span(found.source, found.start - escaped, found.end) if is_here else rest.before
+        yield Piece(offset + stretch.start(), place, quoting if is_here or stretch[0] in "\n\t" else "bare")
+        rest = Span(rest.source, place.end, rest.end)
 
 
 def parse_template(parts: Sequence[Value], span: Span) -> Parsed:

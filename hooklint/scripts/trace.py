@@ -20,6 +20,7 @@ class Launch(NamedTuple):
     program: str  # the interpreter's name
     sources: Sources
     in_command: bool  # started by the hook's command, not by a script
+    is_tried: bool  # its failure is handled
 
 
 class Comparison(NamedTuple):
@@ -55,7 +56,6 @@ class Trace:
         self.consulted: list[Value] = []  # paths of files read or tested
         self.exported: list[Value] = []  # text written for the Bash tool's environment
         self.touched: set[str] = set()  # real paths that the result depends on
-        self.reads_stdin = False
         self._remarks: dict[str, dict[Span, Remark]] = {}
 
     def remark(self, kind: str, span: Span, detail: Any = None) -> None:
@@ -63,6 +63,10 @@ class Trace:
 
     def remarks(self, kind: str) -> list[Remark]:
         return list(self._remarks.get(kind, {}).values())
+
+    @property
+    def reads_stdin(self) -> bool:
+        return "read" in self._remarks
 
     def gap(self, span: Span, reason: str) -> None:
         self.gaps.append(Gap(span, reason))

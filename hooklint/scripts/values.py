@@ -47,13 +47,15 @@ class Question:
     several paths was taken has a bit for each path, and `implies` holds what was known on it.
     """
 
-    __slots__ = ("options", "implies", "unusual")
+    __slots__ = ("options", "implies", "unusual", "judges", "is_state")
     OTHER, FALSY = 1, 2
 
     def __init__(self, implies: list[Facts] | None = None, unusual: bool = False) -> None:
         self.options: dict[Any, int] = {}
         self.implies = implies
         self.unusual = unusual  # a truthy answer takes a crash, or an environment variable of the user's own
+        self.judges = False  # a truthy answer means that the input matched something
+        self.is_state = False  # a truthy answer means that some file exists
 
     def bit(self, constant: Any) -> int:
         return self.options.setdefault(constant, 4 << len(self.options)) if constant else self.FALSY
@@ -287,6 +289,10 @@ def wording(value: Value, depth: int = 3) -> str:
     if type(value) is Choice and depth:
         return " ".join(wording(arm, depth - 1) for _, arm in value.arms)
     return f"\u2026{wording(value.text, depth)}" if type(value) is Sample else "\u2026"
+
+
+def least_length(text: Value) -> int:
+    return sum(len(known_text(part) or "") + getattr(part, "length", 0) for part in parts_of(text))
 
 
 def identity(value: Value) -> Hashable:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -263,13 +264,23 @@ def _command(m: Machine, node: nodes.Command) -> Value:
         return finish(m, process.extra["captured"], node.span)
     if node.words[0].span.text in ("local", "declare", "typeset", "readonly", "export"):
         return finish(m, declare(m, node.words), node.span)
-    words = [word for each in node.words if type(each) is nodes.WordNode for word in expand(m, each)]
+    is_printed = node.words[0].span.text in ("echo", "printf", "eval")
+    words = [word for each in node.words if type(each) is nodes.WordNode for word in expand(m, each, is_printed)]
+    if "'$" in node.span.text and not is_printed:
+        _note_literal_variables(m, words)
     outer = process.environment
     if node.settings:
         process.environment = outer | {setting.name: Cell(setting_value(m, setting)) for setting in node.settings}
     status = m.each(flatten(m, words[0].value), lambda first: _dispatch(m, first, words, node.span)) if words else ZERO
     process.environment = outer if node.settings else process.environment
     return finish(m, status, node.span)
+
+
+def _note_literal_variables(m: Machine, words: list[Word]) -> None:
+    for before, word in zip([words[0], *words], words, strict=False):
+        found = re.fullmatch(r"\$\{?(\w+)\}?(?:/\S*)?", known_text(word.value) or "")
+        if found and found[1] in m.host.bundle.variables and not re.fullmatch(r"-\w*[ce]|grep", before.span.text):
+            m.trace.remark("single-quoted", word.span, found[1])
 
 
 def _dispatch(m: Machine, first: Value, words: list[Word], span: Span) -> Value:

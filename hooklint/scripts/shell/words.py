@@ -106,7 +106,8 @@ def expand_one(m: Machine, word: WordNode) -> Value:
     return parts[0] if len(parts) == 1 else concat(parts)
 
 
-def expand(m: Machine, word: WordNode) -> list[Word]:
+def expand(m: Machine, word: WordNode, is_printed: bool = False) -> list[Word]:
+    """A word as a program's arguments. Splitting does no harm to one that `is_printed`."""
     if len(word.parts) == 1 and type(only := word.parts[0][0]) is Const and only.value[:1] != "~":
         return [Word(only, word.span)]
     fields: list[list[Value]] = [[]]
@@ -123,7 +124,8 @@ def expand(m: Machine, word: WordNode) -> list[Word]:
         if quoted:
             fields[-1].append(text)
             continue
-        _note_unquoted(m, text, getattr(node, "span", word.span), word.span)
+        if not is_printed:
+            _note_unquoted(m, text, getattr(node, "span", word.span))
         for part in parts_of(text):
             first, *others = _split(part)
             fields[-1] += first
@@ -136,12 +138,12 @@ def _split(part: Value) -> list[list[Value]]:
     return [[Const(piece, None, part.sources)] if piece else [] for piece in pieces] if len(pieces) > 1 else [[part]]
 
 
-def _note_unquoted(m: Machine, value: Value, span: Span, word: Span) -> None:
+def _note_unquoted(m: Machine, value: Value, span: Span) -> None:
     if type(value) is Input and value.path[-1:] in (("file_path",), ("notebook_path",)):
         m.trace.remark("split-input", span)
     elif "/@/" in (known_text(value) or ""):
         names = [read.name[0] for read in reads(value.sources, "env") if read.name[0] in m.host.bundle.variables]
-        m.trace.remark("split-path", span, (word, names))
+        m.trace.remark("split-path", span, names)
 
 
 def expand_list(m: Machine, words: Sequence[WordNode]) -> List:

@@ -1,0 +1,32 @@
+"""The Python API."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from hooklint.core.finding import Finding
+from hooklint.engine.check import check_target, combine
+from hooklint.engine.targets import Setup, Workspace
+from hooklint.project.files import absolute
+
+Path = str | os.PathLike[str]
+
+
+def check(
+    paths: Path | Iterable[Path] = (),
+    *,
+    user: bool = False,
+    options: Mapping[str, Any] | None = None,
+    unsaved: Mapping[Path, str] | None = None,
+) -> list[Finding]:
+    """The findings of `hooklint check` for these folders, configuration files or scripts.
+
+    `options` has the keys of hooklint.toml and is laid over it. `unsaved` maps paths to text that replaces the disk's.
+    Raises UsageError for a path that does not exist, or bad options.
+    """
+    workspace = Workspace(Setup(options or {}))
+    workspace.files.overlay = {absolute(path): text for path, text in (unsaved or {}).items()}
+    targets = workspace.targets([paths] if isinstance(paths, str | os.PathLike) else paths, user)
+    return list(combine(check_target(workspace, target) for target in targets).findings)

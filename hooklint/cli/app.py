@@ -1,0 +1,169 @@
+"""The commands and their flags."""
+
+from __future__ import annotations
+
+import json
+from typing import Annotated, Any, Literal
+
+import typer
+from typer import Argument, Option
+
+from hooklint import __version__
+from hooklint.cli.check import Request, run_check
+from hooklint.cli.console import emit
+from hooklint.core.bundle import default_bundle
+from hooklint.core.errors import UsageError
+from hooklint.core.text import code, suggestion
+from hooklint.engine.targets import Setup
+from hooklint.report import machine, reference, text
+from hooklint.rules import RULES
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
+
+Plain = Annotated[Literal["text", "json"], Option("--format", help="The output format.")]
+User = Annotated[bool, Option("--user", help="Also use your own settings in ~/.claude.")]
+Plugins = Annotated[list[str] | None, Option("--plugin-dir", metavar="DIR", help="Also use this plugin's hooks.")]
+Root = Annotated[str, Option("--project", metavar="DIR", help="A folder in the project.")]
+Tool = Annotated[str | None, Option("--tool", metavar="NAME", help="The tool that is called.")]
+ToolInput = Annotated[str | None, Option("--input", metavar="JSON", help="The tool's input.")]
+Fields = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Another input field; KEY may have dots.")]
+
+
+def _names(help: str, metavar: str = "RULES") -> Any:
+    return Option(metavar=metavar, help=help, show_default=False)
+
+
+@app.callback(invoke_without_command=True)
+def hooklint(context: typer.Context, version: Annotated[bool, Option("--version", help="Print the version.")] = False) -> None:
+    """Find faults in Claude Code's settings, hooks and hook scripts. Without a command, check the current folder."""
+    if version:
+        emit([f"hooklint {__version__} (for Claude Code {default_bundle().version})"])
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        raise typer.Exit(run_check(Request()))
+
+
+@app.command()
+def check(
+    paths: Annotated[list[str] | None, Argument(metavar="[PATH]...", help="Folders, configuration files or scripts.")] = None,
+    format: Annotated[Literal["text", "concise", "json", "github", "sarif", "gitlab"], Option(help="The output format.")] = "text",
+    output_file: Annotated[str | None, _names("Write the findings here.", "FILE")] = None,
+    fix: Annotated[bool, Option("--fix", help="Apply the safe fixes.")] = False,
+    unsafe_fixes: Annotated[bool, Option("--unsafe-fixes", help="With --fix or --diff: also wake dormant hooks.")] = False,
+    diff: Annotated[bool, Option("--diff", help="Show the fixes, and write nothing.")] = False,
+    select: Annotated[list[str] | None, _names("Run only these rules.")] = None,
+    extend_select: Annotated[list[str] | None, _names("Also run these rules.")] = None,
+    ignore: Annotated[list[str] | None, _names("Do not run these rules.")] = None,
+    exclude: Annotated[list[str] | None, _names("Leave out these paths.", "PATTERN")] = None,
+    fail_on: Annotated[str | None, _names("error, warning (the default), note or never.", "LEVEL")] = None,
+    client_version: Annotated[str | None, _names("The oldest client that the hooks must work in.", "VERSION")] = None,
+    extra_events: Annotated[list[str] | None, _names("Events that are newer than the bundle.", "NAMES")] = None,
+    extra_tools: Annotated[list[str] | None, _names("Tools that are newer than the bundle.", "NAMES")] = None,
+    config: Annotated[str | None, _names("Use this options file.", "FILE")] = None,
+    baseline: Annotated[str | None, _names("Use this baseline.", "FILE")] = None,
+    write_baseline: Annotated[bool, Option("--write-baseline", help="Accept today's findings.")] = False,
+    no_baseline: Annotated[bool, Option("--no-baseline", help="Show accepted findings too.")] = False,
+    user: User = False,
+    stdin_filename: Annotated[str | None, _names("Check standard input as this file.", "PATH")] = None,
+    verbose: Annotated[bool, Option("--verbose", "-v", help="List what could not be analysed.")] = False,
+) -> None:
+    """Check settings, hooks and their scripts. Executes nothing from the project."""
+    if unsafe_fixes and not (fix or diff):
+        raise UsageError("--unsafe-fixes needs --fix or --diff")
+    lists = {"select": select, "extend-select": extend_select, "ignore": ignore, "extra-events": extra_events, "extra-tools": extra_tools}
+    flags: dict[str, Any] = {key: [name.strip() for each in given for name in each.split(",")] for key, given in lists.items() if given}
+    singles = {"exclude": exclude, "fail-on": fail_on, "client-version": client_version, "baseline": baseline}
+    setup = Setup(flags | {key: value for key, value in singles.items() if value}, config, not no_baseline, verbose)
+    raise typer.Exit(run_check(Request(paths or (), format, setup, user, output_file, stdin_filename, fix, unsafe_fixes, diff, write_baseline)))
+
+
+@app.command()
+def rules(format: Plain = "text") -> None:
+    """List the rules."""
+    rows = [[rule.name, reference.level_of(rule), rule.summary] for rule in RULES.values()]
+    emit(text.table(rows) if format == "text" else [machine.dump([dict(zip(("name", "level", "summary"), row, strict=True)) for row in rows])])
+
+
+@app.command()
+def explain(rule: Annotated[str, Argument(help="A name from `hooklint rules`.")]) -> None:
+    """Explain one rule, with a bad and a good example."""
+    if rule not in RULES:
+        raise UsageError(f"unknown rule {code(rule)}{suggestion(rule, RULES)}")
+    emit([reference.explain(RULES[rule]).removeprefix("### ").rstrip()])
+
+
+@app.command()
+def schema(name: Annotated[str | None, Argument(help="Without a name, list them.")] = None) -> None:
+    """Print a self-contained JSON Schema, such as `settings` or `input/Stop`, or a table such as `events`."""
+    bundle, tables = default_bundle(), ("events", "tools", "environment")
+    names = [*tables, *bundle.schema_names()]
+    if name is None:
+        emit(names)
+    elif name not in names:
+        raise UsageError(f"unknown schema {code(name)}{suggestion(name, names)}")
+    else:
+        dialect = {"$schema": bundle.file("settings.schema.json")["$schema"]}
+        emit([json.dumps(bundle.file(f"{name}.json") if name in tables else dialect | bundle.schema(name), indent=2)])
+
+
+@app.command()
+def server(stdio: Annotated[bool, Option("--stdio", hidden=True)] = True) -> None:
+    """Run the language server on standard input and output. Executes nothing from the project."""
+    from hooklint.lsp.server import serve
+
+    serve()
+
+
+@app.command("list")
+def list_hooks(
+    event: Annotated[str | None, Argument(help="Say which of this event's hooks fire, and why the others do not.")] = None,
+    tool: Tool = None,
+    input: ToolInput = None,
+    fields: Fields = None,
+    project: Root = ".",
+    user: User = False,
+    plugins: Plugins = None,
+    format: Plain = "text",
+) -> None:
+    """Show every hook, what it can do and what it costs in tokens. Executes nothing."""
+    from hooklint.cli.dryrun import show_list
+    from hooklint.dryrun.payload import Call
+    from hooklint.dryrun.session import Session
+
+    show_list(Session(project, user, plugins or []), Call.from_flags(event, tool, input, fields or []), format)
+
+
+@app.command()
+def run(
+    event: Annotated[str, Argument(help="Such as PreToolUse.")],
+    tool: Tool = None,
+    input: ToolInput = None,
+    fields: Fields = None,
+    payload: Annotated[str | None, _names("A JSON file with input fields.", "FILE")] = None,
+    project: Root = ".",
+    user: User = False,
+    plugins: Plugins = None,
+    format: Plain = "text",
+) -> None:
+    """EXECUTES the project's hooks for one event, and gives the client's verdict. Never performs the tool call."""
+    from hooklint.cli.dryrun import show_run
+    from hooklint.dryrun.payload import Call
+    from hooklint.dryrun.session import Session
+
+    call = Call.from_flags(event, tool, input, fields or [], payload)
+    assert call
+    show_run(Session(project, user, plugins or []), call, format)
+
+
+@app.command()
+def test(
+    files: Annotated[list[str] | None, Argument(metavar="[FILE]...", help="By default hooklint-tests.toml.")] = None,
+    project: Annotated[str | None, _names("A folder in the project; by default the test file's.", "DIR")] = None,
+    user: User = False,
+    plugins: Plugins = None,
+    format: Plain = "text",
+) -> None:
+    """EXECUTES the project's hooks for the cases in a TOML file, and exits 1 if one does not go as expected."""
+    from hooklint.cli.dryrun import show_tests
+
+    raise typer.Exit(show_tests(files or [], project, user, plugins or [], format))

@@ -1,0 +1,107 @@
+"""What `hooklint check` does once its arguments are read."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hooklint import __version__
+from hooklint.cli.console import emit, painter, with_progress
+from hooklint.core.errors import MAX_CONFIG_BYTES, UsageError
+from hooklint.core.source import Source
+from hooklint.core.text import plural, printable
+from hooklint.engine.baseline import DEFAULT_NAME, Baseline, baseline_for
+from hooklint.engine.check import Report, check_target, combine
+from hooklint.engine.parallel import check_all
+from hooklint.engine.targets import Setup, Target, Workspace
+from hooklint.project.files import absolute, relative
+from hooklint.report import machine, text
+
+
+class Request(NamedTuple):
+    paths: Sequence[str] = ()
+    format: str = "text"
+    setup: Setup = Setup()
+    user: bool = False
+    output_file: str | None = None
+    stdin_filename: str | None = None
+    fix: bool = False
+    unsafe_fixes: bool = False
+    diff: bool = False
+    write_baseline: bool = False
+
+
+def run_check(request: Request) -> int:
+    """Returns the exit status."""
+    workspace = Workspace(request.setup._replace(use_baseline=False) if request.write_baseline else request.setup)
+    if request.stdin_filename:
+        report = _check_stdin(request, workspace, absolute(request.stdin_filename))
+    else:
+        targets = workspace.targets(request.paths, request.user)
+        if request.fix or request.diff:
+            from hooklint.engine.fixer import fix_target
+
+            reports = (fix_target(workspace.setup, target, request.unsafe_fixes, not request.diff) for target in targets)
+        else:
+            reports = (report for report in check_all(workspace, targets))
+        report = combine(with_progress(reports, len(targets)))
+        if request.write_baseline:
+            return _write_baseline(workspace, targets, report)
+    emit((f"hooklint: {printable(notice)}" for notice in report.notices), sys.stderr)
+    if request.diff:
+        lines = [line for diff in report.diffs for line in diff.split("\n")[:-1]]
+        _deliver([text.defused(_keeping_tabs(line)) for line in lines], request.output_file)
+        emit([f"{plural(report.fixed, 'finding')} would be fixed."], sys.stderr)
+        return int(bool(report.diffs))
+    _print(report, request)
+    return int(report.fails)
+
+
+def _keeping_tabs(line: str) -> str:
+    return "\t".join(map(printable, line.removesuffix("\r").split("\t"))) + "\r" * line.endswith("\r")
+
+
+def _check_stdin(request: Request, workspace: Workspace, path: str) -> Report:
+    if request.paths or request.fix or request.diff or request.write_baseline:
+        raise UsageError("--stdin-filename goes with no paths, fixes or --write-baseline")
+    try:
+        workspace.files.overlay[path] = Source.decode(path, sys.stdin.buffer.read(MAX_CONFIG_BYTES + 1)).text
+    except UnicodeError:
+        raise UsageError("standard input is not text") from None
+    report = check_target(workspace, Target(path))
+    own = tuple(finding for finding in report.findings if absolute(finding.path) == path)
+    return report._replace(findings=own, fails=report.fails and any(each.severity != "note" for each in own))
+
+
+def _write_baseline(workspace: Workspace, targets: list[Target], report: Report) -> int:
+    folder = os.path.commonpath([each.path if workspace.files.is_folder(each.path) else os.path.dirname(each.path) for each in targets])
+    options, repository = workspace.finder.options_for(absolute(folder)), workspace.discovery.repository(absolute(folder))
+    path = baseline_for(options, absolute(folder), workspace.files) or f"{repository.top if repository else absolute(folder)}/{DEFAULT_NAME}"
+    Baseline(path, workspace.files, must_exist=False).write(report.findings, [each.path for each in targets])
+    emit([f"Recorded {plural(len(report.findings), 'finding')} in {printable(relative(path, absolute('.')))}."])
+    return 0
+
+
+def _print(report: Report, request: Request) -> None:
+    name = request.format
+    if name in ("text", "concise"):
+        lines = text.render(report, name == "concise", text.Painter(False) if request.output_file else painter())
+    elif name == "github":
+        lines = list(machine.as_github(report.findings))
+    elif name == "sarif":
+        lines = [machine.as_sarif(report.findings, __version__)]
+    else:
+        lines = [(machine.as_json if name == "json" else machine.as_gitlab)(report.findings)]
+    _deliver(lines + (text.summary(report) if name == "text" else []), request.output_file)
+    if request.output_file or name in ("concise", "github") or (report.gaps and name != "text"):
+        emit(text.summary(report), sys.stderr)
+
+
+def _deliver(lines: list[str], output_file: str | None) -> None:
+    if output_file is None:
+        emit(lines)
+        return
+    with open(output_file, "w", encoding="utf-8", errors="backslashreplace", newline="") as handle:
+        handle.writelines(f"{line}\n" for line in lines)

@@ -1,0 +1,1 @@
+"""Runs the rules on projects, then suppresses, fixes and counts."""

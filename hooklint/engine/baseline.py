@@ -1,0 +1,70 @@
+"""A record of accepted findings. docs/options.md describes the format."""
+
+from __future__ import annotations
+
+import json
+import posixpath
+from collections import Counter
+from collections.abc import Iterable
+
+from hooklint.core.errors import UsageError
+from hooklint.core.finding import Finding
+from hooklint.engine.writing import write_atomically
+from hooklint.project.files import Files, absolute, ancestors, is_within, relative
+from hooklint.project.options import Options, read_text_file
+
+DEFAULT_NAME = ".hooklint-baseline.json"
+VERSION = 1
+Key = tuple[str, str, str]  # path, rule, fingerprint
+
+
+def fingerprint(finding: Finding) -> str:
+    from hashlib import sha256
+
+    return sha256(f"{finding.rule}\0{finding.anchor}".encode("utf-8", "replace")).hexdigest()[:20]
+
+
+def baseline_for(options: Options, folder: str, files: Files) -> str | None:
+    """The file that the options name, or else the nearest one with the default name in the repository."""
+    if options.baseline:
+        return absolute(options.baseline)
+    for each in ancestors(folder):
+        if files.is_file(f"{each}/{DEFAULT_NAME}"):
+            return f"{each}/{DEFAULT_NAME}"
+        if files.exists(f"{each}/.git"):
+            break
+    return None
+
+
+class Baseline:
+    def __init__(self, path: str, files: Files, must_exist: bool = True) -> None:
+        self.path = path
+        self.counts = self._read(files) if must_exist or files.exists(path) else Counter[Key]()
+
+    def _read(self, files: Files) -> Counter[Key]:
+        name, text = relative(self.path, absolute(".")), read_text_file(files, self.path).text
+        try:
+            data = json.loads(text)
+            if data["version"] != VERSION:
+                raise UsageError(f"{name}: this hooklint reads baselines of version {VERSION} only; upgrade it")
+            return Counter({(each["path"], each["rule"], each["fingerprint"]): int(each["count"]) for each in data["findings"]})
+        except (ValueError, KeyError, TypeError, RecursionError, OverflowError) as error:
+            reason = f"{error} is missing" if isinstance(error, KeyError) else error
+            raise UsageError(f"{name}: not a hooklint baseline ({reason})") from None
+
+    def _key(self, finding: Finding) -> Key:
+        return relative(absolute(finding.path), posixpath.dirname(self.path)), finding.rule, fingerprint(finding)
+
+    def absorbs(self, finding: Finding) -> bool:
+        """Each recorded finding excuses one that is found."""
+        key = self._key(finding)
+        self.counts[key] -= 1
+        return self.counts[key] >= 0
+
+    def write(self, findings: Iterable[Finding], checked: list[str]) -> None:
+        """Entries for files outside the `checked` paths are kept."""
+        folder = posixpath.dirname(self.path)
+        kept = {key: count for key, count in self.counts.items() if not any(is_within(absolute(f"{folder}/{key[0]}"), path) for path in checked)}
+        counts = kept | Counter(map(self._key, findings))
+        entries = [{"path": key[0], "rule": key[1], "fingerprint": key[2], "count": counts[key]} for key in sorted(counts)]
+        write_atomically(self.path, (json.dumps({"version": VERSION, "findings": entries}, indent=2) + "\n").encode())

@@ -1,0 +1,109 @@
+"""One pass over one target: the function that every front end calls."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from hooklint.core.errors import MAX_PYTHON_FRAMES
+from hooklint.core.finding import SEVERITIES, Finding, Related
+from hooklint.core.text import printable
+from hooklint.engine.baseline import Baseline, baseline_for
+from hooklint.engine.inspection import Inspection, Located
+from hooklint.engine.publish import place, publish
+from hooklint.engine.suppress import Suppressor
+from hooklint.engine.targets import Target, Workspace
+from hooklint.project.files import absolute, is_within
+
+
+class Report(NamedTuple):
+    """`fails` says whether any finding is at or above its project's `fail-on` level."""
+
+    findings: tuple[Finding, ...] = ()
+    fails: bool = False
+    hooks: int = 0
+    scripts: tuple[str, ...] = ()
+    gaps: tuple[Related, ...] = ()
+    suppressed: int = 0
+    baselined: int = 0
+    fixed: int = 0
+    diffs: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
+
+
+@contextmanager
+def room_to_recurse() -> Iterator[None]:
+    before = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(before, MAX_PYTHON_FRAMES))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(before)
+
+
+def surviving(workspace: Workspace, inspections: list[Inspection], target: Target) -> tuple[list[tuple[Located, Finding]], int, int]:
+    """What is left after suppressions and the baseline, and how many findings each of those took."""
+    problems = [located for inspection in inspections for located in inspection.problems()]
+    suppressor = Suppressor(inspections)
+    problems = list(filter(suppressor.keeps, problems))
+    problems += filter(suppressor.keeps, list(suppressor.unused(inspections, target.path)))
+    analyses = {hook: analysis for each in inspections for hook, analysis in each.analyses.items()}
+
+    def concerns_target(located: Located) -> bool:
+        paths = [located.span.source.path]
+        for hook in located.hooks if not is_within(paths[0], target.path) else ():
+            paths += [hook.document.source.path, *(analyses[hook].trace.scripts if hook in analyses else ())]
+        return is_within(located.project.root, target.path) or any(is_within(path, target.path) for path in paths)
+
+    cwd = absolute(".")
+    pairs = sorted(((each, publish(each, cwd)) for each in problems if concerns_target(each)), key=lambda pair: _order(pair[1]))
+    paths = {each.project: baseline_for(each.project.options, each.project.root, workspace.files) for each in inspections if workspace.setup.use_baseline}
+    baselines = {path: Baseline(path, workspace.files) for path in set(paths.values()) if path}
+    new = [pair for pair in pairs if not (path := paths.get(pair[0].project)) or not baselines[path].absorbs(pair[1])]
+    return new, suppressor.count, len(pairs) - len(new)
+
+
+def check_target(workspace: Workspace, target: Target) -> Report:
+    with room_to_recurse():
+        inspections = [Inspection(project) for project in workspace.projects(target)]
+        pairs, suppressed, baselined = surviving(workspace, inspections, target)
+    hooks, scripts, gaps, cwd = 0, [], [], absolute(".")
+    for inspection in inspections:
+        for hook in inspection.project.hooks:
+            trace = inspection.analyses[hook].trace if hook in inspection.analyses else None
+            if is_within(hook.project.root, target.path) or any(is_within(path, target.path) for path in (hook.document.source.path, *(trace.scripts if trace else ()))):
+                hooks += 1
+                scripts += trace.scripts if trace else ()
+                gaps += {gap.span: gap for gap in trace.gaps}.values() if trace and workspace.setup.lists_gaps else ()
+    listed = tuple(Related(printable(gap.reason), *place(gap.span.in_file(), cwd)) for gap in gaps)
+    fails = any(_fails(located) for located, _ in pairs)
+    return Report(tuple(finding for _, finding in pairs), fails, hooks, tuple(set(scripts)), listed, suppressed, baselined)
+
+
+def _fails(located: Located) -> bool:
+    threshold = located.project.options.fail_on
+    return threshold in SEVERITIES and SEVERITIES.index(located.severity) <= SEVERITIES.index(threshold)
+
+
+def _order(finding: Finding) -> tuple[str, int, int, str, str]:
+    return finding.path, finding.line, finding.column, finding.rule, finding.message
+
+
+def combine(reports: Iterable[Report]) -> Report:
+    """Targets may overlap, so equal findings count once."""
+    every = list(reports)
+    findings = {_order(finding): finding for report in every for finding in report.findings}
+    return Report(
+        tuple(findings[key] for key in sorted(findings)),
+        any(report.fails for report in every),
+        sum(report.hooks for report in every),
+        tuple(sorted({script for report in every for script in report.scripts})),
+        tuple(sorted({gap for report in every for gap in report.gaps}, key=lambda gap: gap[1:])),
+        sum(report.suppressed for report in every),
+        sum(report.baselined for report in every),
+        sum(report.fixed for report in every),
+        tuple(sorted(diff for report in every for diff in report.diffs)),
+        tuple(sorted(notice for report in every for notice in report.notices)),
+    )

@@ -1,0 +1,142 @@
+"""Applies fixes in memory until none is left, and only then writes."""
+
+from __future__ import annotations
+
+import os
+from bisect import bisect_left, insort
+from collections import Counter
+from collections.abc import Iterable
+
+from hooklint.core.edits import apply_edits
+from hooklint.core.errors import MAX_CONFIG_BYTES
+from hooklint.core.finding import Finding, Fix
+from hooklint.core.source import Source
+from hooklint.core.text import mask_secrets
+from hooklint.engine.check import Report, check_target
+from hooklint.engine.targets import Setup, Target, Workspace
+from hooklint.engine.writing import write_atomically
+from hooklint.project.files import Files, absolute, relative
+
+_MAX_ROUNDS = 12
+# If a round of fixes brings more of these, the fixes were wrong.
+_BREAKAGE = ("invalid-json", "invalid-frontmatter", "script-syntax-error", "malformed-json-output", "internal-error")
+
+
+def compatible(fixes: Iterable[Fix]) -> list[Fix]:
+    """As many of the fixes as can be applied together; the others wait for the next round."""
+    taken: dict[str, list[tuple[int, int]]] = {}
+    chosen = []
+    for fix in dict.fromkeys(fixes):
+        if not any(_collides(taken.get(each.path, []), each.start, each.end) for each in fix.replacements):
+            chosen.append(fix)
+            for each in fix.replacements:
+                insort(taken.setdefault(each.path, []), (each.start, each.end))
+    return chosen
+
+
+def _collides(ranges: list[tuple[int, int]], start: int, end: int) -> bool:
+    index = bisect_left(ranges, (start, end))
+    return any(other_start <= end and start <= other_end for other_start, other_end in ranges[max(index - 1, 0) : index + 1])
+
+
+class _Fixer:
+    def __init__(self, setup: Setup, target: Target) -> None:
+        self.setup = setup
+        self.target = target
+        self.originals: dict[str, Source] = {}
+        self.files = Files()
+
+    def check(self, overlay: dict[str, str], executable: set[str]) -> Report:
+        self.files = Files()
+        self.files.overlay, self.files.made_executable = overlay, executable
+        return check_target(Workspace(self.setup, self.files), self.target)
+
+    def apply(self, fixes: list[Fix]) -> Report:
+        edits: dict[str, list[tuple[int, int, str]]] = {}
+        for each in (each for fix in fixes for each in fix.replacements):
+            edits.setdefault(absolute(each.path), []).append((each.start, each.end, each.text))
+        overlay = dict(self.files.overlay)
+        for path, changes in edits.items():
+            source = self.files.read(path, MAX_CONFIG_BYTES)
+            self.originals.setdefault(path, source)
+            overlay[path] = apply_edits(source.text, changes)
+        executable = {absolute(fix.make_executable) for fix in fixes if fix.make_executable}
+        return self.check(overlay, self.files.made_executable | executable)
+
+    def converge(self, unsafe: bool) -> tuple[Report, int]:
+        report, fixed = self.check({}, set()), 0
+        refused: set[str] = set()
+        for _ in range(_MAX_ROUNDS):
+            wanted = [each for each in report.findings if each.fix and (unsafe or each.fix.safe) and each.path not in refused]
+            fixes = compatible(each.fix for each in wanted if each.fix)
+            if not fixes:
+                break
+            before = self.files
+            after = self.apply(fixes)
+            if broken := _breakage(after.findings) - _breakage(report.findings):
+                refused |= {path for path, _ in broken} & {each.path for each in wanted} or {each.path for each in wanted}
+                self.files = before
+            else:
+                applied = set(fixes)
+                report, fixed = after, fixed + sum(each.fix in applied for each in wanted)
+        return report, fixed
+
+    def write(self) -> list[str]:
+        """Returns a notice for each file that was left as it is."""
+        notices = []
+        for path in (*self.files.overlay, *self.files.made_executable):
+            try:
+                if reason := self.write_text(path) if path in self.files.overlay else None:
+                    notices.append(f"{relative(path, absolute('.'))}: not fixed, since {reason}")
+                elif path in self.files.made_executable:
+                    make_executable(path, Workspace(self.setup))
+            except OSError as error:
+                notices.append(f"{relative(path, absolute('.'))}: not fixed, since {error.strerror}")
+        return notices
+
+    def write_text(self, path: str) -> str | None:
+        original = self.originals[path]
+        if original.text.encode(original.encoding, "surrogateescape") != original.data:
+            return "its encoding could not be kept"
+        with open(path, "rb") as handle:
+            if handle.read() != original.data:
+                return "it changed in the meantime"
+        write_atomically(path, self.files.overlay[path].encode(original.encoding, "surrogateescape"))
+        return None
+
+    def diffs(self) -> Iterable[str]:
+        from difflib import unified_diff
+
+        for path, text in self.files.overlay.items():
+            name = relative(path, absolute("."))
+            old, new = (_lines(each) for each in (self.originals[path].text, text))
+            yield "".join(unified_diff(old, new, f"a/{name}", f"b/{name}", n=2))
+        for name in (relative(path, absolute(".")) for path in self.files.made_executable):
+            yield f"diff --git a/{name} b/{name}\nold mode 100644\nnew mode 100755\n"
+
+
+def _lines(text: str) -> list[str]:
+    *lines, last = mask_secrets(text).split("\n")
+    return [line + "\n" for line in lines] + [last + "\n\\ No newline at end of file\n"] * bool(last)
+
+
+def _breakage(findings: Iterable[Finding]) -> Counter[tuple[str, str]]:
+    return Counter((each.path, each.rule) for each in findings if each.rule in _BREAKAGE)
+
+
+def make_executable(path: str, workspace: Workspace) -> None:
+    mode = os.stat(path).st_mode
+    os.chmod(path, mode | (mode & 0o444) >> 2)
+    if repository := workspace.discovery.repository(path):
+        repository.mark_executable(path)
+
+
+def fix_target(setup: Setup, target: Target, unsafe: bool, write: bool) -> Report:
+    """The findings are those that remain; without `write`, those that would."""
+    fixer = _Fixer(setup, target)
+    report, fixed = fixer.converge(unsafe)
+    if not write:
+        return report._replace(fixed=fixed, diffs=tuple(fixer.diffs()))
+    if notices := fixer.write():
+        return fixer.check({}, set())._replace(notices=tuple(notices))
+    return report._replace(fixed=fixed)

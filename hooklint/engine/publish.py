@@ -1,0 +1,74 @@
+"""Turns located problems into the plain findings that users see."""
+
+from __future__ import annotations
+
+import re
+
+from hooklint.core.finding import Finding, Fix, Related, Replacement
+from hooklint.core.source import Span
+from hooklint.core.text import SECRET, mask_secrets, printable
+from hooklint.engine.inspection import Located
+from hooklint.project.files import relative
+
+_EXCERPT_WIDTH = 140
+_MAX_REGISTRATIONS = 5
+
+
+def place(span: Span, cwd: str) -> tuple[str, int, int, int, int]:
+    source = span.source
+    return relative(source.path, cwd), *source.position(span.start), *source.position(span.end)
+
+
+def publish(located: Located, cwd: str) -> Finding:
+    span, problem = located.span, located.problem
+    related = [(each.in_file(), label) for each, label in problem.related]
+    elsewhere = (hook for hook in located.hooks[:_MAX_REGISTRATIONS] if hook.document.source is not span.source)
+    related += ((hook.span, f"registered here for {hook.label}") for hook in elsewhere)
+    message, cure = problem.message, problem.help
+    if span.source.private:  # not even the words that a message quotes may come from such a file
+        message, cure = f"{located.rule.summary[:-1]} (the file lies outside the project, so it is not shown)", "check that file by its own path"
+    return Finding(
+        located.rule.name,
+        located.severity,
+        printable(message),
+        printable(cure),
+        *place(span, cwd),
+        tuple(Related(printable(label), *place(each, cwd)) for each, label in related if not each.source.private),
+        _fix(located, cwd),
+        *_excerpt(span),
+        tuple(dict.fromkeys(hook.event.name for hook in located.hooks)),
+        _anchor(located),
+    )
+
+
+def _excerpt(span: Span) -> tuple[str, int]:
+    line = span.line
+    if span.source.private:
+        return "", 1
+    start = line.start if span.start - line.start < _EXCERPT_WIDTH - 40 else span.start - 40
+    margin = min(start - line.start, 2000)  # a secret may begin before the window
+    text = span.source.text[start - margin : min(line.end, start + _EXCERPT_WIDTH + 2000)]
+    return mask_secrets(text)[margin : margin + _EXCERPT_WIDTH], start - line.start + 1
+
+
+def _fix(located: Located, cwd: str) -> Fix | None:
+    repair, edits = located.problem.repair, located.edits
+    if not repair or edits is None:
+        return None
+    paths = [*(edit.span.source.path for edit in edits), *filter(None, [repair.make_executable])]
+    if not all(map(located.project.may_write, paths)) or any(len(edit.text) > 19 and re.search(SECRET, edit.text) for edit in edits):
+        return None
+    replacements = tuple(Replacement(*place(span, cwd), text, span.start, span.end) for span, text in edits)
+    return Fix(printable(repair.title), repair.safe, replacements, repair.make_executable and relative(repair.make_executable, cwd))
+
+
+def _anchor(located: Located) -> str:
+    """In a script, the line's text; in a configuration file, the value and the hook that it belongs to."""
+    span, hook = located.span, next(iter(located.hooks), None)
+    if span.source.private:
+        return ""
+    if hook and hook.document.source is not span.source:
+        words = [span.line.text[:300]]
+    else:
+        words = [span.text[:300], *([hook.event.name, hook.summary[:300]] if hook else [])]
+    return "\0".join("".join(word.split()) for word in words)

@@ -1,0 +1,90 @@
+"""The formats for people."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from hooklint.core.finding import SEVERITIES, Finding
+from hooklint.core.text import plural, printable
+from hooklint.engine.check import Report
+
+_COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "frame": "34", "strong": "1", "help": "1;32"}
+
+
+class Painter:
+    def __init__(self, colour: bool) -> None:
+        self.colour = colour
+
+    def __call__(self, role: str, text: str) -> str:
+        return f"\x1b[{_COLOURS[role]}m{text}\x1b[0m" if self.colour else text
+
+
+def defused(line: str) -> str:
+    """CI runners act on `::name::` at the start of a line, and on `##[name]` anywhere in it."""
+    return re.sub(r"^(\s*):(?=:(?!: ))", r"\1\\:", re.sub(r"##(?=(?:vso|teamcity)?\[)", "# #", line)) if "::" in line or "##" in line else line
+
+
+def _shown(text: str) -> str:
+    return printable(text.replace("\t", "    "))
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from unicodedata import combining, east_asian_width
+
+    return sum(0 if combining(each) else 2 if east_asian_width(each) in "WF" else 1 for each in text)
+
+
+def _in_full(finding: Finding, paint: Painter) -> Iterator[str]:
+    number = str(finding.line)
+    margin = " " * len(number)
+    yield paint(finding.severity, f"{finding.severity}[{finding.rule}]") + paint("strong", f": {finding.message}")
+    yield f"{margin} {paint('frame', '-->')} {printable(finding.path)}:{finding.line}:{finding.column}"
+    if finding.excerpt:
+        start = finding.column - finding.excerpt_column
+        end = finding.end_column - finding.excerpt_column if finding.end_line == finding.line else len(finding.excerpt)
+        lead = "..." * (finding.excerpt_column > 1)
+        marks = "^" * max(_width(_shown(finding.excerpt[start:end])), 1)
+        yield paint("frame", f" {margin} |")
+        yield f"{paint('frame', f' {number} |')} {lead}{_shown(finding.excerpt)}"
+        yield f"{paint('frame', f' {margin} |')} {' ' * _width(lead + _shown(finding.excerpt[:start]))}{paint(finding.severity, marks)}"
+    for each in finding.related:
+        yield f"{margin} {paint('frame', ':::')} {printable(each.path)}:{each.line}:{each.column}  {each.message}"
+    yield f"{paint('help', 'help')}: {finding.help}"
+    yield ""
+
+
+def _in_short(finding: Finding, paint: Painter) -> Iterator[str]:
+    label = paint(finding.severity, f"{finding.severity}[{finding.rule}]")
+    yield f"{printable(finding.path)}:{finding.line}:{finding.column}: {label} {finding.message}"
+
+
+def render(report: Report, concise: bool, paint: Painter) -> list[str]:
+    lines = [line for finding in report.findings for line in (_in_short if concise else _in_full)(finding, paint)]
+    return list(map(defused, lines))
+
+
+def summary(report: Report) -> list[str]:
+    lines = [defused(f"gap: {printable(gap.path)}:{gap.line}:{gap.column}: {gap.message}") for gap in report.gaps]
+    fixes = Counter(finding.fix.safe for finding in report.findings if finding.fix)
+    offers = [f"--fix would fix {fixes[True]:,}"] * bool(fixes[True])
+    offers += [f"--fix --unsafe-fixes would fix {fixes.total():,}"] * bool(fixes[False])
+    lines += ["; ".join(offers) + "."] * bool(offers)
+    levels = Counter(finding.severity for finding in report.findings)
+    counts = ", ".join(plural(levels[level], level) for level in SEVERITIES if levels[level])
+    found = f"{plural(len(report.findings), 'finding')} ({counts})" if counts else "No findings"
+    asides = ((report.fixed, "fixed"), (report.suppressed, "suppressed"), (report.baselined, "in the baseline"))
+    aside = "".join(f"; {count:,} {label}" for count, label in asides if count)
+    if not report.hooks:
+        return [*lines, f"{found}{aside}; no hooks were {'loaded' if report.fails else 'found'}."]
+    return [*lines, f"{found} in {plural(report.hooks, 'hook')} and {plural(len(report.scripts), 'script')}{aside}."]
+
+
+def table(rows: list[list[str]], indent: str = "") -> list[str]:
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    padded = ([cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)] for row in cells)
+    return [defused(indent + "  ".join(row).rstrip()) for row in padded]

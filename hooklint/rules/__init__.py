@@ -1,0 +1,26 @@
+"""The rules, a module for each family. Importing a module registers its rules."""
+
+from hooklint.rules import (  # noqa: F401
+    files,
+    handlers,
+    settings,
+    matchers,
+    conditions,
+    paths,
+    commands,
+    interpreters,
+    blocking,
+    statuses,
+    stopping,
+    replies,
+    stdout,
+    permissions,
+    fields,
+    environment,
+    streams,
+    tokens,
+    own,
+)
+from hooklint.rules.registry import RULES
+
+__all__ = ["RULES"]

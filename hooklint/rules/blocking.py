@@ -1,0 +1,237 @@
+"""Refusals that do not refuse."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from hooklint.core.edits import Repair
+from hooklint.core.source import Span
+from hooklint.rules.intent import INSTRUCTION, REFUSAL, SOFTENED, TROUBLE, all_tests, comments_at, deciding_site, last_test, words_of
+from hooklint.rules.registry import Problem, family, replace
+from hooklint.rules.rewrites import enclosing_function, exit_with_message
+from hooklint.scripts.analysis import Analysis
+from hooklint.scripts.outcomes import Outcome
+from hooklint.scripts.state import Ending
+from hooklint.scripts.values import AVAILABLE, COMMAND, FAILURE, JUDGED, reads, span_of, wording
+
+rule = family("Exit status")
+
+
+def _effect_of_exit_2(analysis: Analysis) -> str:
+    event = analysis.event
+    if event.exit2 == "feedback":
+        return f"the model never sees this: only exit 2 sends it stderr on {event.name}"
+    return f"{event.action} goes ahead anyway: only exit 2 blocks {event.name}"
+
+
+def _means_to_object(analysis: Analysis, outcome: Outcome, ending: Ending) -> bool:
+    said, comment, test = words_of(outcome.said(ending.cause)), comments_at(ending.span), last_test(ending.cause)
+    in_handler = FAILURE in all_tests(ending.cause) and COMMAND not in test
+    if AVAILABLE in test or in_handler or re.search(SOFTENED, comment):
+        return False
+    if re.search(REFUSAL, re.sub(r"(?i)permission denied|connection refused", "", said)):
+        return not re.search(r"(?i)\bcontinuing\b|non-?blocking|not block|\bwould\b", said)
+    if ending.how != "exit" or re.search(SOFTENED, said):
+        return False
+    if re.search(r"(?i)\b(?:block|deny|reject|prevent)", comment):
+        return True
+    if re.search(TROUBLE, said) and not (JUDGED in test and re.search(INSTRUCTION, said) and COMMAND not in test):
+        return False
+    if JUDGED in test and COMMAND not in test:
+        return bool(said) or analysis.event.exit2 == "block"
+    if COMMAND in test:
+        is_check = re.search(r"(?i)test|lint|check|tsc|build|valid|verif|ruff|mypy|clippy|errors?\b", said or ending.span.line.text)
+        return bool(is_check and (analysis.event.exit2 != "feedback" or said))
+    return bool(reads(test, "file") and re.search(INSTRUCTION, said) and analysis.event.exit2 != "feedback")
+
+
+@rule("warning")
+def exit_1_does_not_block(analysis: Analysis) -> Iterator[Problem]:
+    """A refusal, or feedback for the model, ends with a status other than 0 or 2.
+
+    Only exit 2 blocks, and only then does the model read stderr. Any other failure is a notice for the user, and the
+    action goes ahead. Usage errors, missing tools, crash handlers and deliberate warnings are left alone.
+
+    Bad (script on PreToolUse Bash):
+        if jq -r .tool_input.command | grep -q 'push --force'; then
+          echo "Blocked: force pushes rewrite history" >&2
+          exit 1
+        fi
+    Good:
+        if jq -r .tool_input.command | grep -q 'push --force'; then
+          echo "Blocked: force pushes rewrite history" >&2
+          exit 2
+        fi
+    """
+    if analysis.event.exit2 == "ignored" or analysis.hook.is_async:
+        return
+    meant: dict[Span, list[tuple[Outcome, Ending, bool]]] = {}
+    for outcome in analysis.outcomes:
+        if outcome.status in (0, 2) or outcome.verdict.decision or outcome.stdout.may_hold_reply:
+            continue
+        if lost := _test_never_reached(outcome):
+            cure = "add `|| status=$?` to the command, and test that"
+            yield Problem(lost, f"`set -e` ends the script here, before `$?` is tested, so {_effect_of_exit_2(analysis)}", cure)
+        elif outcome.status and (ending := outcome.ending) and ending.how in ("exit", "throw"):
+            literal = span_of(ending.status) or ending.span
+            meant.setdefault(literal, []).append((outcome, ending, _means_to_object(analysis, outcome, ending)))
+    for literal, uses in meant.items():
+        for outcome, ending, _ in [use for use in uses if use[2]][:1]:
+            is_inside = literal.source is ending.span.source and ending.span.start <= literal.start < ending.span.end
+            repair = _exit_2(analysis, literal, ending) if all(use[2] for use in uses) else None
+            cure = "use exit 2" if ending.how == "exit" else "print the reason to stderr and exit 2"
+            cure += ", and print the reason to stderr" * bool(outcome.stdout.texts and not outcome.stderr.texts)
+            yield Problem(ending.span if is_inside else literal, _effect_of_exit_2(analysis), cure, repair)
+
+
+def _test_never_reached(outcome: Outcome) -> Span | None:
+    for ending in outcome.endings:
+        rest = ending.span.source.text[ending.span.end : ending.span.end + 1500]
+        tests_status = re.match(r"[^\n;|&]*(?:&\d)?[\n;](?:\s*#.*\n)*[^\n]*\$\?", rest)
+        if ending.how == "errexit" and tests_status and re.search(r"exit 2\b|[\"']?(?:deny|block)\b", rest):
+            return ending.span
+    return None
+
+
+def _exit_2(analysis: Analysis, literal: Span, ending: Ending) -> Repair | None:
+    """A helper or a constant is only changed if its name, or all of its uses, say that it refuses."""
+    if not literal.text.isdecimal():
+        return exit_with_message(ending.span) if ending.how == "exit" else None
+    constant = re.search(r"(\w+)\s*[:=]\s*$", literal.line.text[: literal.start - literal.line.start])
+    name = constant[1] if constant and constant[1].isupper() else enclosing_function(literal)
+    if name and not re.search(r"(?i)block|den[yi]|refus|reject|^main$", name):
+        texts = [source.text for source in analysis.trace.scripts.values()]
+        uses = sum(len(re.findall(rf"(?m)^(?!\s*(?:#|//)).*(?<![\w.-]){re.escape(name)}\b", text)) for text in texts) - 1
+        causes = {id(each.cause) for outcome in analysis.outcomes for each in outcome.endings if span_of(each.status) == literal}
+        is_library = literal.source.path != next(iter(analysis.trace.scripts), literal.source.path)
+        if uses > len(causes) or is_library:
+            return None
+    return replace(literal, "2")
+
+
+@rule("warning")
+def refusal_exits_0(analysis: Analysis) -> Iterator[Problem]:
+    """A guard announces that it has blocked, and then exits 0 with no decision.
+
+    The action goes ahead, and neither the model nor the user sees the message.
+
+    Bad (script on PreToolUse Bash):
+        if jq -r .tool_input.command | grep -q 'rm -rf'; then
+          echo "Blocked: no recursive deletes" >&2
+        fi
+    Good:
+        if jq -r .tool_input.command | grep -q 'rm -rf'; then
+          echo "Blocked: no recursive deletes" >&2
+          exit 2
+        fi
+    """
+    if analysis.event.exit2 != "block" or analysis.hook.is_async:
+        return
+    announcement = r"(?i)^\W*(?:[\w -]{1,24}[]:]\W*)?(?:\w+ )?(?:blocked|blocking|denied|refused|refusing|rejected)\b(?! by:| tasks)"
+    announced: dict[Span, bool] = {}
+    for outcome in analysis.usual:
+        is_idle = outcome.status == 0 and not outcome.endings and not outcome.stdout.replies and not outcome.stdout.may_hold_reply
+        for write in (*outcome.stdout.texts, *outcome.stderr.texts):
+            text = wording(write.value)
+            if JUDGED in last_test(write.cause) and re.match(announcement, text) and not re.search(SOFTENED, text):
+                announced[write.span] = announced.get(write.span, True) and is_idle
+    for span in (span for span, is_idle in announced.items() if is_idle):
+        yield Problem(span, f"the script says that it blocks, but exits 0: {analysis.event.action} goes ahead", "exit 2 after the message")
+
+
+@rule("error")
+def masked_exit_code(analysis: Analysis) -> Iterator[Problem]:
+    """An exit 2 is lost on its way to the client.
+
+    It vanishes behind `|| true`, in a pipe, a subshell or `xargs`, in Python's bare `except:`, and when the value of
+    `main()` is dropped.
+
+    Bad (command on PreToolUse Bash):
+        "$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh || true
+    Good:
+        "$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh
+    """
+    hook = analysis.hook
+    if analysis.event.exit2 == "ignored" or hook.is_async:
+        return
+    refusals: dict[Span, list[tuple[Outcome, Ending]]] = {}
+    for outcome in analysis.outcomes:
+        for ending in outcome.endings:
+            if getattr(ending.status, "value", 0) == 2 and ending.how in ("exit", "dropped"):
+                refusals.setdefault(ending.span, []).append((outcome, ending))
+    for span, uses in refusals.items():
+        if any(outcome.status == 2 or outcome.verdict.decision or outcome.verdict.is_unsure for outcome, _ in uses):
+            continue
+        outcome, ending = uses[0]
+        said = words_of(outcome.said(ending.cause) if ending.how == "exit" else outcome.writes)
+        is_main = any(launch.in_command and launch.real == span.source.path for launch in analysis.trace.launches)
+        is_refusal = re.search(REFUSAL, said) or (not re.search(TROUBLE, said) and (said or (is_main and JUDGED in last_test(ending.cause))))
+        if not is_refusal or FAILURE in last_test(ending.cause):
+            continue
+        message = f"exit 2 is lost, and the hook ends with {outcome.status}: {_effect_of_exit_2(analysis)}"
+        launch = next((each for each in analysis.trace.launches if each.in_command and each.span.source is hook.words[0]), None)
+        command = hook.words[0]
+        mask = launch and not hook.is_exec_form and re.compile(r"\|\|.*|[;|].*|(?<![>&])&\s*$").search(command.text, launch.span.end)
+        mask = re.search(r"\bxargs\b", command.text) or mask
+        if ending.how == "dropped":
+            yield Problem(span, f"the 2 that this call returns is dropped: {_effect_of_exit_2(analysis)}", "pass the value to the exit function")
+        elif mask and span.source.path != hook.document.source.path:
+            yield Problem(Span(command, *mask.span()), message, "let the script's status be the command's", related=[(span, "exit 2 is given here")])
+        else:
+            yield Problem(span, message, "exit from the main process: not in a subshell or a pipe, nor under a handler that catches it")
+
+
+@rule("warning")
+def event_cannot_block(analysis: Analysis) -> Iterator[Problem]:
+    """An attempt to block on an event that cannot.
+
+    PermissionRequest ignores exit 2, and so do SessionStart and the events that only report. After a tool has run,
+    exit 2 is feedback; it is reported only if its message claims to prevent the call.
+
+    Bad (script on SessionStart):
+        [ -f .env ] || { echo "Refusing to start without .env" >&2; exit 2; }
+    Good (script on UserPromptSubmit):
+        [ -f .env ] || { echo "Refusing to start without .env" >&2; exit 2; }
+    """
+    event = analysis.event
+    instead = event.facts.get("blockInstead")
+    cure = f"register the guard on {instead}" if instead else "remove it, or use an event that can block"
+    if field := event.field_for("permission"):
+        cure = f"answer `deny` in `{field}`, or {cure}"
+    claims = r"(?i)refusing|prevent|will not be|^\W*(?:blocked|denied)\b|(?:is|was|been) (?:blocked|denied)|not (?:allowed|permitted) to"
+    for outcome in analysis.usual if event.exit2 in ("ignored", "feedback") and not analysis.hook.rewakes else ():
+        reply, ending = outcome.verdict.reply, outcome.ending
+        if event.exit2 == "feedback":
+            site = deciding_site(outcome) if outcome.verdict.objects else None
+            test = last_test(site[1]) if site else frozenset()
+            only_the_call = JUDGED in test and COMMAND not in test and not reads(test, "file") and all(read.name[-1] in ("file_path", "command", "tool_name") for read in reads(test, "input"))
+            if site and only_the_call and outcome.verdict.reason and re.search(claims, wording(outcome.verdict.reason)):
+                yield Problem(site[0], f"the tool has already run when {event.name} fires, so this prevents nothing", cure, unless_shared=True)
+        elif outcome.verdict.decision:
+            continue
+        elif reply and reply.plain("decision") == "block":
+            yield Problem(reply.key_span("decision"), f"{event.name} ignores `decision`: nothing is blocked", cure, unless_shared=True)
+        elif outcome.status == 2 and ending and ending.how == "exit":
+            said = words_of(outcome.said(ending.cause)) + comments_at(ending.span)
+            if event.is_guard or re.search(REFUSAL + r"|\b(?:abort\w*|block|cannot (?:start|continue))\b", said):
+                yield Problem(ending.span, f"exit 2 blocks nothing on {event.name}", cure, unless_shared=True)
+
+
+@rule("warning")
+def async_cannot_block(analysis: Analysis) -> Iterator[Problem]:
+    """An async hook gives a verdict, but the action has already gone ahead.
+
+    Bad (handler on PreToolUse Bash):
+        {"type": "command", "command": "bash \\"$CLAUDE_PROJECT_DIR/.claude/hooks/guard.sh\\"", "async": true}
+    Good:
+        {"type": "command", "command": "bash \\"$CLAUDE_PROJECT_DIR/.claude/hooks/guard.sh\\""}
+    """
+    for outcome in analysis.usual if analysis.hook.is_async else ():
+        verdict = outcome.verdict
+        arrives_later = (verdict.decision == "feedback" and verdict.because == "status") or "Context" in verdict.because
+        site = deciding_site(outcome) if (verdict.objects or verdict.decision == "ask") and not arrives_later else None
+        if site and not analysis.event.facts.get("anyFailureBlocks"):
+            message = "the client does not wait for an async hook, so its verdict is ignored"
+            yield Problem(analysis.hook.key("async"), message, "remove `async`", related=[(site[0], "the verdict is given here")])
+            return

@@ -1,0 +1,120 @@
+"""Commands that are not expanded or split the way their author expects."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from hooklint.core.edits import Edit, Repair
+from hooklint.core.source import Span
+from hooklint.core.text import code
+from hooklint.rules.paths import consequence
+from hooklint.rules.registry import Problem, family, replace
+from hooklint.scripts.analysis import Analysis
+from hooklint.scripts.launch import program_name
+from hooklint.scripts.values import reads
+
+rule = family("Launch")
+_FROM_STDIN = "the input is JSON on stdin: take the value with `jq -r`"
+
+
+def _has_inner_shell(analysis: Analysis) -> bool:
+    return any(re.fullmatch(r"(?i)-\w*c|-e|--eval|-command|/c", word.text) for word in analysis.hook.words[1:])
+
+
+@rule("error")
+def unexpanded_variable(analysis: Analysis) -> Iterator[Problem]:
+    """A placeholder stays literal, or is empty, where it stands.
+
+    Single quotes keep a variable literal, and any quotes keep `~`. Exec form replaces only the braced path variables.
+    The plugin variables exist only in a plugin, `CLAUDE_SKILL_DIR` never does, and values under `env` are not expanded.
+
+    Bad (command on PreToolUse Bash):
+        bash '$CLAUDE_PROJECT_DIR/.claude/hooks/guard.sh'
+    Good:
+        bash "$CLAUDE_PROJECT_DIR/.claude/hooks/guard.sh"
+    """
+    hook, trace = analysis.hook, analysis.trace
+    if hook.text("shell") == "powershell" and not hook.is_exec_form:
+        return
+    yield from _in_exec_form(analysis) if hook.is_exec_form else _in_shell_form(analysis)
+    for span, name in trace.remarks("single-quoted"):
+        simple = re.fullmatch(r"""'[^'"`\\]*'""", span.text)
+        repair = Repair("Use double quotes", [Edit(span.part(at, at + 1), '"') for at in (0, len(span.text) - 1)]) if simple else None
+        yield Problem(span, f"single quotes keep `${name}` from being expanded", "use double quotes", repair)
+    tildes = [launch.span for launch in trace.launches if "/~/" in launch.path and not hook.is_exec_form]
+    for span in [*tildes, *(remark.span for remark in trace.remarks("quoted-tilde"))]:
+        repair = replace(span.part(1, 2), "$HOME") if span.text.startswith('"~/') else None
+        yield Problem(span, "quotes keep `~` from being expanded, so this path does not exist", "use `$HOME`", repair)
+    for word in hook.words:
+        for found in re.finditer(r"\{\{\s*(?:tool|file|prompt|session|cwd)[\w. ]*\}\}|%CLAUDE_\w+%", word.text):
+            cure = _FROM_STDIN if found[0][0] == "{" else f'write `"${found[0][1:-1]}"`'
+            if found[0][0] == "{" or not re.search(r"(?i)\bcmd(?:\.exe)? ", hook.summary):
+                yield Problem(Span(word, *found.span()), f"nothing replaces {code(found[0])}: it stays literal", cure)
+    for read in reads(trace.used, "env"):
+        inner = re.match(r"~/|.*?\$\{?[A-Z_]+", hook.project.env.get(read.name[0], ""))
+        if inner and read.span.source in hook.words:
+            message = f"{code(read.name[0])} holds {code(inner[0])} as plain text: values under `env` are not expanded"
+            yield Problem(read.span, message, "write that variable in the command itself")
+
+
+def _in_shell_form(analysis: Analysis) -> Iterator[Problem]:
+    hook, trace, host = analysis.hook, analysis.trace, analysis.host
+    for span, _ in trace.remarks("bad-substitution"):
+        if "user_config." in span.text:
+            yield Problem(span, "the client refuses `${user_config...}` in shell form", "use `args`, or `$CLAUDE_PLUGIN_OPTION_<KEY>`")
+        elif span.source in hook.words and re.match(r"\$\{\w+\.", span.text):
+            yield Problem(span, f"the shell rejects {code(span.text)}: {consequence(hook, 2)}", _FROM_STDIN)
+    never = host.bundle.environment["neverSet"]
+    for read in reads(trace.reads, "env"):
+        name, span = read.name[0], read.span
+        is_plugins = host.bundle.variables.get(name, {}).get("pluginOnly") and not host.provides(name)
+        if span.source.path != hook.document.source.path or name in hook.project.env or not (is_plugins or name in never):
+            continue
+        is_refused = is_plugins and span.text == f"${{{name}}}"
+        if is_refused or not any(each.name == read.name for each in reads(trace.defaulted | trace.tested - trace.used, "env")):
+            what = "exists only in a plugin" if is_plugins else "is never set for hooks"
+            cost = "the client refuses to start this hook" if is_refused else "it is empty"
+            anchor = "CLAUDE_PLUGIN_ROOT" if hook.project.is_plugin else "CLAUDE_PROJECT_DIR"
+            yield Problem(span, f"`{name}` {what}: {cost}", f"give the path from `${{{anchor}}}`")
+
+
+def _in_exec_form(analysis: Analysis) -> Iterator[Problem]:
+    hook, placeholders = analysis.hook, analysis.host.placeholders()
+    for word in hook.words:
+        for found in re.finditer(r"\$\{([A-Z_]+)(:?-[^}]*)?\}|\$([A-Z_]{3,})|^~(?=/)|\$\{tool_[\w.]+\}", word.text):
+            name, span = found[1] or found[3], Span(word, *found.span())
+            if (found[1] in placeholders and not found[2]) or _has_inner_shell(analysis) or program_name(hook.words[0].text) == "jq":
+                continue
+            message = f"with `args` no shell runs, so {code(found[0])} stays literal"
+            if name in placeholders:
+                yield Problem(span, message, f"write `${{{name}}}`", replace(span, f"${{{name}}}"))
+            else:
+                yield Problem(span, message, "use `${CLAUDE_PROJECT_DIR}`, or drop `args` to get a shell")
+
+
+@rule("error")
+def exec_form_misuse(analysis: Analysis) -> Iterator[Problem]:
+    """Shell syntax, or several words, where no shell runs.
+
+    With `args`, even an empty list, `command` is one program name and every argument is passed as it is.
+
+    Bad (handler on PreToolUse Bash):
+        {"type": "command", "command": "bash ${CLAUDE_PROJECT_DIR}/.claude/hooks/guard.sh", "args": []}
+    Good:
+        {"type": "command", "command": "bash", "args": ["${CLAUDE_PROJECT_DIR}/.claude/hooks/guard.sh"]}
+    """
+    hook = analysis.hook
+    if not hook.is_exec_form:
+        return
+    command, *arguments = hook.words
+    is_file = any(analysis.host.is_file(launch.path) for launch in analysis.trace.launches[:1])
+    if re.search(r"^[\w.-]+\s+\S|\.\w{1,3}\s+\S|\s-\w|^[\"']", command.text) and not is_file:
+        message = f"with `args`, all of `command` is taken for one program's name: {consequence(hook, 127)}"
+        yield Problem(command.whole, message, "move the other words into `args`, without quotes")
+    for word in arguments if program_name(command.text) not in ("find", "tr", "cut", "awk", "grep") else ():
+        if re.fullmatch(r"\|\|?|&&|\d?>>?(?:&\d|/dev/null)?|<", word.text):
+            yield Problem(word.whole, f"with `args` no shell runs, so {code(word.text)} is a plain argument", "drop `args`, and write one command line")
+            return
+        if re.fullmatch(r"""(["'])\$\{CLAUDE_\w+\}\S*""", word.text) and not _has_inner_shell(analysis):
+            yield Problem(word.whole, "with `args` no shell runs, so the quotes become part of the path", "remove the quotes")

@@ -1,0 +1,125 @@
+"""Tests of the tool, in `if` or in a script, that never hold."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from hooklint.core.source import Span
+from hooklint.core.text import code, respelling, series
+from hooklint.project.condition import pattern_kind
+from hooklint.project.hook import Hook
+from hooklint.project.matcher import matched_tools
+from hooklint.rules.registry import Problem, Survey, family, replace
+from hooklint.rules.tool_rules import condition_flaw
+from hooklint.scripts.analysis import Analysis
+from hooklint.scripts.values import Input, known_text, reads
+
+rule = family("Matching")
+
+
+@rule("error")
+def dead_condition(hook: Hook) -> Iterator[Problem]:
+    """An `if` that can never hold, or that misses a tool which its matcher names.
+
+    An `if` holds one exact tool name, optionally with one pattern, and works on tool events only. Unlike in
+    permissions, `Edit(path)` does not cover Write.
+
+    Bad (handler on PreToolUse Bash):
+        {"type": "command", "if": "Bash(git push *) || Bash(git commit *)", "command": "date"}
+    Good:
+        {"type": "command", "if": "Bash(git *)", "command": "date"}
+    """
+    text, event, matcher = hook.text("if"), hook.event, hook.group.matcher
+    if not text:
+        return
+    span, never = hook.string("if").whole, "this handler never runs"
+    if not event.facts.get("condition"):
+        yield Problem(span, f"{never}: {event.name} has no tool call for `if` to test", "remove `if`")
+    elif flaw := condition_flaw(text, hook.project):
+        yield Problem(span, f"{never} as meant: {flaw.what}", flaw.cure, replace(span, flaw.twins[0]) if flaw.twins else None)
+    elif hook.condition and matcher.kind in ("list", "regex"):
+        tool, matched = event.bundle.current_name(hook.condition.tool), matched_tools(matcher, event.bundle)
+        if matched and tool not in matched and not matcher.matches(tool):
+            yield Problem(span, f"{never}: the matcher does not select {code(tool)}", "make the two name the same tool")
+        elif matcher.kind == "list":
+            named = {event.bundle.current_name(each.condition.tool) for each in hook.group.hooks if each.condition}
+            kind = pattern_kind(tool, event.bundle)
+            missed = [each for each in matched if each not in named and pattern_kind(each, event.bundle) == kind]
+            if missed:
+                message = f"this handler never runs for {series(missed)}, although the matcher names it: `if` covers one tool"
+                yield Problem(span, message, f"add a handler with {code(text.replace(hook.condition.tool, missed[0], 1))}")
+
+
+def _name_tests(analysis: Analysis, field: str) -> Iterator[tuple[Span, str]]:
+    """Where the script compares the tool's or the event's own name with a literal."""
+    actual = (*analysis.hook.tools, analysis.event.name)
+    for op, subject, literal, _ in analysis.trace.comparisons:
+        is_name = subject.path == (field,) if type(subject) is Input else known_text(subject) in actual
+        names = [read.name for read in reads(subject.sources, "input")] if is_name else []
+        if op == "equals" and (field,) in names and literal.span and isinstance(literal.value, str) and literal.value[:1].isalpha():
+            yield literal.span.find(literal.value).in_file(), literal.value
+
+
+@rule("warning")
+def dead_tool_check(survey: Survey) -> Iterator[Problem]:
+    """A script tests for a tool or an event that none of its registrations delivers.
+
+    The input always has a tool's present name, in its exact case: a matcher may say `Task`, but the script sees `Agent`.
+
+    Bad (script on PreToolUse Bash):
+        [ "$(jq -r .tool_name)" = bash ] || exit 0
+        echo "No commands today" >&2
+        exit 2
+    Good:
+        [ "$(jq -r .tool_name)" = Bash ] || exit 0
+        echo "No commands today" >&2
+        exit 2
+    """
+    bundle = survey.project.bundle
+    users: dict[str, list[Analysis]] = {}
+    for analysis in survey.analyses:
+        for path in analysis.trace.scripts:
+            users.setdefault(path, []).append(analysis)
+    for field, real in (("tool_name", bundle.tools), ("hook_event_name", bundle.events)):
+        tests: dict[tuple[str, object], dict[Span, tuple[str, Analysis]]] = {}
+        for analysis in survey.analyses:
+            for span, name in _name_tests(analysis, field) if analysis.event.has_tool or real is bundle.events else ():
+                owner = None if span.source.path in users else analysis
+                tests.setdefault((span.source.path, owner), {}).setdefault(span, (name, analysis))
+        for (path, owner), found in tests.items():
+            hooks = [each.hook for each in ([owner] if isinstance(owner, Analysis) else users[path])]
+            delivered = {name for hook in hooks for name in (hook.tools if real is bundle.tools else [hook.event.name])}
+            yield from _dead_tests(found, hooks, delivered, list(real))
+
+
+def _dead_tests(found: dict[Span, tuple[str, Analysis]], hooks: list[Hook], delivered: set[str], real: list[str]) -> Iterator[Problem]:
+    bundle = hooks[0].event.bundle
+    live = [span for span, (name, _) in found.items() if name in delivered or (name.startswith("mcp__") and any(hook.sees_other_tools for hook in hooks))]
+    for span, (name, analysis) in found.items():
+        if span in live or name in analysis.hook.project.options.extra_tools:
+            continue
+        meant = bundle.former_names.get(name) or respelling(name, real)
+        is_slip = meant in delivered and not re.search(rf"""["'(|\s]{meant}["')|]""", _code_of(span))
+        if meant and is_slip:
+            yield Problem(span, f"this test never holds: the input says `{meant}`", f"compare with `{meant}`", replace(span, meant), hook=analysis.hook)
+        elif name in real and _loses_a_refusal(span, live, analysis, len(hooks)):
+            message = f"this test never holds: no registration of this script delivers `{name}`"
+            yield Problem(span, message, "register the script for it, or remove the test", hook=analysis.hook)
+            if not live:
+                return
+
+
+def _code_of(span: Span) -> str:
+    return re.sub(r'(?m)^\s*(?:#|//|\*).*|"""[\s\S]*?"""', "", span.source.text)
+
+
+def _loses_a_refusal(span: Span, live: list[Span], analysis: Analysis, registrations: int) -> bool:
+    """Either the hook never acts at all, or this test alone leads to a block of its own."""
+    if not live:
+        is_idle = not any(outcome.writes or outcome.status for outcome in analysis.usual) and not analysis.trace.changed
+        return is_idle and analysis.is_complete
+    if registrations > 1 or any(abs(each.start - span.start) < 80 and each.source is span.source for each in live):
+        return False
+    below = re.match(rf"[^\n]*\n((?:{span.indent}[ \t]+[^\n]*\n|\n)*)", span.source.text[span.end :])
+    return bool(below and "!=" not in span.line.text and re.search(r"""exit[ (]2|["']deny["']""", below[1]))

@@ -1,0 +1,97 @@
+"""Scripts that expect the input in variables or arguments."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from hooklint.core.text import code, series
+from hooklint.rules.fields import has_real_alternative
+from hooklint.rules.intent import words_of
+from hooklint.rules.registry import Problem, Survey, family
+from hooklint.scripts.analysis import Analysis
+from hooklint.scripts.host import imagined_field
+from hooklint.scripts.values import Read, reads, wording
+
+rule = family("Input")
+
+
+@rule("error")
+def unknown_env_var(survey: Survey) -> Iterator[Problem]:
+    """Event data is expected in a variable that the client never sets, or not on this event.
+
+    No variable carries the tool's input, a file's path or the prompt: they are JSON on stdin. What a hook writes to
+    `CLAUDE_ENV_FILE` reaches the Bash tool, not other hooks.
+
+    Bad (command on PostToolUse Edit):
+        npx prettier --write "$CLAUDE_FILE_PATHS"
+    Good:
+        npx prettier --write "$(jq -r .tool_input.file_path)"
+    """
+    exports = {name: each for each in survey.analyses for text in each.trace.exported for name in re.findall(r"export (\w+)=", wording(text))}
+    for analysis in survey.analyses:
+        seen = set()
+        for read in reads(analysis.trace.reads, "env"):
+            problem = _unset(analysis, read, exports) if read.name not in seen else None
+            if problem:
+                seen.add(read.name)
+                yield problem._replace(hook=analysis.hook)
+
+
+def _unset(analysis: Analysis, read: Read, exports: dict[str, Analysis]) -> Problem | None:
+    name, trace, host, event = read.name[0], analysis.trace, analysis.host, analysis.event
+    if name in host.project.env:
+        return None
+    same = [other for other in trace.reads if other.name == read.name]
+    matters = any(other in trace.tested or other in trace.used for other in same)
+    known = event.bundle.variables.get(name, {})
+    if "path" in known and "events" in known and not host.provides(name):
+        cure = f"register the hook on {series(known['events'], 'or')}"
+        return Problem(read.span, f"`{name}` is not set on {event.name}", cure, unless_shared=True)
+    if host.imagines(name):
+        field = imagined_field(name, event.bundle) or ""
+        wanted = tuple(field.split(".")) if field else ()
+        is_fallback = trace.reads_stdin and (not field or any(other.name[: len(wanted)] == wanted for other in reads(trace.reads, "input")))
+        is_inner = bool(re.search(rf"(?<![\w$]){name}=", read.span.source.text)) and not analysis.is_complete
+        if is_fallback or is_inner or any(has_real_alternative(analysis, other) for other in same):
+            return None
+        real = next((other for other, facts in event.bundle.variables.items() if facts.get("field") == field), None)
+        cure = f"use `{real}`" if real else f"read {f'`{field}` from ' * bool(field)}the JSON on stdin"
+        in_command = read.span.source.path == analysis.hook.document.source.path
+        is_minor = (real and read in trace.defaulted) or not (matters or in_command or any(read in write.value.sources for each in analysis.outcomes for write in each.stdout.writes))
+        return Problem(read.span, f"the client never sets `{name}`, so it is always empty", cure, level="note" if is_minor else None)
+    writer = exports.get(name)
+    is_own = not known and re.fullmatch(r"(?!PATH$|HOME$|NODE_|PYTHON|LANG|LC_)\w+", name) and not any(read in group for group in trace.alternatives)
+    if writer and writer.hook.event is not event and is_own and read in trace.tested:
+        message = f"{code(name)} is only written to `CLAUDE_ENV_FILE`, which reaches the Bash tool and not hooks"
+        return Problem(read.span, message, "keep the value in a file, or set it under `env`", related=[(writer.hook.span, "written by this hook")])
+    return None
+
+
+@rule("error")
+def input_not_in_arguments(analysis: Analysis) -> Iterator[Problem]:
+    """A script expects the input in arguments that its command does not pass.
+
+    The client adds no arguments: the input is JSON on stdin.
+
+    Bad (script on PreToolUse Bash):
+        command="$1"
+        case "$command" in *publish*) echo "Use CI" >&2; exit 2;; esac
+    Good:
+        command=$(jq -r .tool_input.command)
+        case "$command" in *publish*) echo "Use CI" >&2; exit 2;; esac
+    """
+    trace = analysis.trace
+    if trace.reads_stdin or not analysis.is_complete:
+        return
+    cure = "read the JSON on stdin"
+    for read in reads(trace.reads, "argument"):
+        line = read.span.line.text if read.span.source.path in trace.scripts else "input"
+        names_input = re.search(r"(?i)command|\bcmd|file|tool|input|json|prompt|payload|content", line)
+        has_default = read in trace.defaulted and not re.search(r""":?-(?:""|'')?\}|(?:\|\||\?\?|or) *(?:""|''|["']\{\}["'])""", line)
+        if names_input and not has_default and (read in trace.tested or read in trace.used):
+            yield Problem(read.span, "the command passes no arguments, so this is always empty", cure)
+            return
+    counted = [read for read in reads(trace.tested, "argument") if read.name == ("*",)]
+    if counted and analysis.usual and all(each.status and re.search(r"(?i)\busage\b", words_of(each.writes)) for each in analysis.usual):
+        yield Problem(counted[0].span, "the command passes no arguments, so the script only ever prints its usage", cure)

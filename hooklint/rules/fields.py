@@ -1,0 +1,167 @@
+"""Scripts that look for input fields which are not there."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from hooklint.core.bundle import Event
+from hooklint.core.edits import Repair
+from hooklint.core.source import Span
+from hooklint.core.text import code, nearest, respelling, series
+from hooklint.rules.registry import Problem, Survey, family, replace
+from hooklint.scripts.analysis import Analysis
+from hooklint.scripts.host import input_schema
+from hooklint.scripts.values import Input, Json, Question, Read, reads
+
+rule = family("Input")
+Path = tuple[str, ...]
+
+
+def _senders(analysis: Analysis, read: Read) -> list[str | None]:
+    """The tools that can be current at a read; None stands for an event without tools, or a tool we do not know."""
+    mask = analysis.trace.reads.get(read, -1)
+    tools: list[str | None] = [*analysis.host.tools_in(mask)]
+    return tools + [None] * (not tools or (analysis.hook.sees_other_tools and bool(mask & Question.OTHER)))
+
+
+def is_sent(analysis: Analysis, read: Read, path: Path | None = None) -> bool:
+    return any(input_schema(analysis.event, tool, read.name if path is None else path) is not None for tool in _senders(analysis, read))
+
+
+def has_real_alternative(analysis: Analysis, read: Read) -> bool:
+    """Whether the value only ever stands in a fallback chain with a field that does exist."""
+    groups = (group for group in analysis.trace.alternatives if read in group)
+    others = (other for group in groups for other in reads(group, "input") if other.name != read.name[: len(other.name)])
+    return any(is_sent(analysis, other) and other.name not in (("tool_name",), ("hook_event_name",)) for other in others)
+
+
+def _meant(event: Event, tools: list[str | None], path: Path) -> Path | None:
+    """The real field that a wrong one most likely stands for."""
+    *parent, name = path
+    mistaken = event.bundle.client["mistakenInput"]
+    for holder in (tuple(parent), ("tool_input",), ()):
+        names = [each for tool in tools[:8] for each in (input_schema(event, tool, holder) or {}).get("properties", ())]
+        found = respelling(name, names)
+        if holder == tuple(parent):
+            found = found or next((each for each in names if name in mistaken.get(each, ())), None) or nearest(name, names, 0.88)
+        if found:
+            return (*holder, found)
+    return None
+
+
+@rule("error")
+def unknown_input_field(survey: Survey) -> Iterator[Problem]:
+    """A script reads an input field that none of its events or tools sends.
+
+    The value is always empty, so a guard that tests it never refuses. Fallback chains with one real field are left
+    alone, and a value that is only logged is a note. If only some of the matched tools lack every field that a guard
+    reads, that is a warning.
+
+    Bad (script on PreToolUse Write):
+        if jq -r .tool_input.path | grep -q '[.]lock$'; then echo "Generated" >&2; exit 2; fi
+    Good:
+        if jq -r .tool_input.file_path | grep -q '[.]lock$'; then echo "Generated" >&2; exit 2; fi
+    """
+    uses: dict[tuple[Span, Path], list[tuple[Analysis, Read]]] = {}
+    for analysis in survey.analyses:
+        for read in analysis.trace.reads:
+            if read.kind == "input" and read.name:
+                uses.setdefault((read.span, read.name), []).append((analysis, read))
+        yield from _blind_spots(analysis)
+    for (span, path), pairs in uses.items():
+        if any(is_sent(*pair) or not is_sent(*pair, path[:-1]) for pair in pairs) or path[-1] in survey.project.bundle.tool_table["formerFields"]:
+            continue
+        if not any(has_real_alternative(*pair) for pair in pairs):
+            yield from _never_sent(*pairs[0], span)
+
+
+def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]:
+    trace, event, path = analysis.trace, analysis.event, read.name
+    tools = _senders(analysis, read)
+    meant = _meant(event, tools, path)
+    if any(other.name == meant for other in trace.reads) or any(remark.detail == path[-1] for remark in trace.remarks("assigned-input")):
+        return
+    below = [other for other in reads(trace.reads, "input") if other.name[: len(path)] == path]
+    questions = [analysis.host.question(other.name) for other in below]
+    acting = [outcome for outcome in analysis.outcomes if outcome.verdict.objects or "context" in outcome.verdict.effects]
+    is_needed = bool(acting) and all(any(not outcome.facts.get(each, -1) & Question.FALSY for each in questions) for outcome in acting)
+    is_tested = any(other in trace.tested or other in trace.used for other in below)
+    sender = event.name if len(path) == 1 or None in tools else series(sorted(filter(None, tools))[:4], "or")
+    message = f"{sender} never sends {code('.'.join(path))}, so this is always empty"
+    cure = f"read {code('.'.join(meant))}" if meant else f"see `hooklint schema input/{event.name}` for the fields of client {event.bundle.version}"
+    if not meant and "failureEvent" in event.facts and re.search(r"(?i)exit|error|status|code", path[-1]):
+        cure, is_needed = f"a failed call fires {event.facts['failureEvent']} instead", is_needed or (is_tested and not re.search("(?i)^(?:is_?)?error", path[-1]))
+    is_fault = is_needed or (meant is not None and is_tested)
+    repair = _rename(span, path, meant) if meant and is_fault and len(below) == 1 else None
+    yield Problem(span, message, cure, repair, None if is_fault else "note", hook=analysis.hook)
+
+
+def _rename(span: Span, path: Path, meant: Path) -> Repair | None:
+    word, before = span.find(path[-1]), span.source.text[: span.start]
+    is_key = before.endswith((".", "[", ".get("))
+    if word.text != path[-1] or not is_key or meant[-1] == "tool_response":
+        return None
+    if meant[:-1] == path[:-1]:
+        return replace(word, meant[-1])
+    if len(path) == 1 and before.endswith("."):
+        return replace(word, ("?." if "javascript" in span.source.parsed else ".").join(meant))
+    quote = span.text[0]
+    return replace(word, f"{meant[0]}{quote}, {{}}).get({quote}{meant[1]}") if len(path) == 1 and before.endswith(".get(") else None
+
+
+def _blind_spots(analysis: Analysis) -> Iterator[Problem]:
+    hook, trace = analysis.hook, analysis.trace
+    if hook.group.matcher.kind != "list" or not 1 < len(hook.tools) < 10 or not analysis.is_complete or hook.event.exit2 != "block":
+        return
+    arguments = [read for read in reads(trace.reads, "input") if len(read.name) == 2 and read.name[0] == "tool_input"]
+    if any(type(each.subject) is Json for each in trace.comparisons) or not any(outcome.verdict.objects for outcome in analysis.outcomes):
+        return
+    for tool in hook.tools:
+        reached = [read for read in arguments if tool in _senders(analysis, read) and read in trace.tested and is_sent(analysis, read)]
+        if reached and all(input_schema(hook.event, tool, read.name) is None for read in arguments):
+            own = hook.event.bundle.tools[tool].get("input", {}).get("required", ())
+            message = f"{tool} has no {code('.'.join(reached[0].name))}, so this guard is blind to a tool that its matcher names"
+            yield Problem(reached[0].span, message, f"also read {series(map(code, own), 'or')}" if own else f"take {tool} out of the matcher", level="warning", hook=hook)
+
+
+@rule("note")
+def relative_path_comparison(analysis: Analysis) -> Iterator[Problem]:
+    """The input's `file_path` is compared with a relative path.
+
+    It always arrives absolute, so the test never holds.
+
+    Bad (script on PreToolUse Write):
+        case "$(jq -r .tool_input.file_path)" in dist/*) echo "Generated" >&2; exit 2;; esac
+    Good:
+        case "$(jq -r .tool_input.file_path)" in */dist/*) echo "Generated" >&2; exit 2;; esac
+    """
+    tests = [each for each in analysis.trace.comparisons if type(each.subject) is Input and each.subject.path == ("tool_input", "file_path")]
+    texts = [each.literal.value for each in tests if isinstance(each.literal.value, str)]
+    for op, _, literal, span in tests:
+        anchored = {"prefix": "", "equals": "", "glob": "", "regex": r"\^"}.get(op)
+        found = anchored is not None and re.match(rf"{anchored}((?:\\?\.)?[A-Za-z_][\w.-]*)(/|$)(?![^(]*\|)", str(literal.value))
+        is_path = found and (found[2] or "." in found[1]) and isinstance(literal.value, str)
+        if found and is_path and not any(f"/{found[1]}" in text or f"*{found[1]}" in text for text in texts):
+            yield Problem(span, f"`file_path` is absolute, so it never starts with {code(found[1] + found[2])}", "make it relative to the project first")
+            return
+
+
+@rule("note")
+def failure_hook_on_success_event(analysis: Analysis) -> Iterator[Problem]:
+    """A PostToolUse hook waits for a failed command.
+
+    PostToolUse fires only after a success. A command that fails fires PostToolUseFailure.
+
+    Bad (script on PostToolUse Bash):
+        if grep -q 'command not found'; then echo "Run make setup" >&2; exit 2; fi
+    Good (script on PostToolUseFailure Bash):
+        if grep -q 'command not found'; then echo "Run make setup" >&2; exit 2; fi
+    """
+    other = analysis.event.facts.get("failureEvent")
+    failure = r"(?i)fatal:|command not found|exit (?:code|status)|no such file|npm ERR|permission denied"
+    for _, subject, literal, span in analysis.trace.comparisons if other else ():
+        is_result = type(subject) is Json or any(read.name[0] == "tool_response" for read in reads(subject.sources, "input"))
+        if is_result and re.search(failure, str(literal.value)):
+            yield Problem(span, f"{analysis.event.name} fires only for calls that succeed", f"register the hook on {other}", unless_shared=True)
+            return

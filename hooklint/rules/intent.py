@@ -1,0 +1,56 @@
+"""What a script's own words and tests say about what it means to do."""
+
+from __future__ import annotations
+
+import re
+
+from hooklint.core.source import Span
+from hooklint.scripts.outcomes import Outcome
+from hooklint.scripts.state import Cause, Write
+from hooklint.scripts.values import NOTHING, Sources, wording
+
+REFUSAL = (
+    r"(?i)\b(?:block(?:ed|ing)|den(?:y|ied|ying)|refus\w+|reject\w*|forbid\w*|prohibit\w*|disallow\w*|violation"
+    r"|not (?:allowed|permitted)|must not|may not|off[- ]limits|cannot (?:stop|finish|commit|edit|modify|write|push)"
+    r"|bloque\w+|interdit\w*|blockiert|verboten)\b|\bBLOCK\b|[\U0001f6ab\u26d4\U0001f6d1]|禁止|阻止|拒绝|拒否|ブロック|차단"
+)
+SOFTENED = r"(?i)\bwarn\w*|\bcontinuing\b|non-?blocking|not block\w*|\bwould\b|dry[- ]run|advisory|anyway|\bfyi\b|\bnote:|\u26a0"
+TROUBLE = (
+    r"(?i)\busage\b|not (?:found|installed|available|set|a git|running)|no such|is required|\brequires\b|\binstall\b"
+    r"|invalid (?:json|input|arg|payload|event|hook)|unknown (?:arg|option|event|command|mode|hook|action)|unexpected|unsupported"
+    r"|(?:failed|unable) to|could ?n[o']t|cannot (?:find|read|open|parse|access|determine|locate)|permission denied"
+    r"|\bno (?:\w+ ){0,2}(?:input|provided|given|specified|found|received)|\bmissing\b|does not exist|timed? ?out|hook (?:error|failed)"
+)
+INSTRUCTION = (
+    r"(?i)\bClaude[,:]|\byou (?:must|should|need|have to|cannot|can't)|\b(?:please|before|first|instead)\b"
+    r"|(?:^|[.:!\n]\s*)\W*(?:fix|remove|run|use|add|update|write|apply|remember|make sure|do not|don't|never|always)\b"
+)
+
+
+def words_of(writes: list[Write]) -> str:
+    return "\n".join(wording(write.value) for write in writes)
+
+
+def last_test(cause: Cause) -> Sources:
+    return next((each.sources for each in cause.chain() if each.tested), NOTHING)
+
+
+def all_tests(cause: Cause) -> Sources:
+    return NOTHING.union(*(each.sources for each in cause.chain()))
+
+
+def comments_at(span: Span) -> str:
+    """The comment on a statement's line, and those just above it."""
+    span = span.in_file()
+    number = span.source.position(span.start)[0]
+    lines = (span.source.line(each).text[:300] for each in range(max(number - 2, 1), number + 1))
+    return " ".join(found[1] for line in lines if (found := re.search(r"(?:^|\s)(?:#|//)(.*)", line)))
+
+
+def deciding_site(outcome: Outcome) -> tuple[Span, Cause] | None:
+    """Where the script gives the verdict of this outcome."""
+    verdict = outcome.verdict
+    if verdict.reply and verdict.because not in ("status", "onFailure"):
+        return verdict.reply.key_span(verdict.because), verdict.reply.write.cause
+    ending = outcome.ending
+    return (ending.span, ending.cause) if ending else None

@@ -1,0 +1,237 @@
+"""Scripts that are not where the command looks for them."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from hooklint.core.edits import Edit, Repair
+from hooklint.core.source import Span
+from hooklint.core.text import code, nearest
+from hooklint.project.files import is_within, relative
+from hooklint.project.hook import Hook
+from hooklint.rules.registry import Problem, family, replace
+from hooklint.scripts.analysis import Analysis
+from hooklint.scripts.host import HOME, PLUGIN, PROJECT, is_built
+from hooklint.scripts.trace import Launch
+from hooklint.scripts.values import CWD, GUESSED
+
+rule = family("Launch")
+
+_HOME_FOLDER = r"(?<![\w.~}$/-])(?:/mnt/\w|/\w(?=/Users)|[A-Za-z]:)?[/\\]+(?:Users|home)[/\\]+([\w.-]+)(?=[/\\])"
+_SHARED_ACCOUNTS = ("node", "vscode", "runner", "linuxbrew", "codespace", "gitpod", "Shared", "Public")
+
+
+def consequence(hook: Hook, status: int) -> str:
+    """What it costs when the hook fails to start with this status."""
+    event = hook.event
+    if event.exit2 == "block" and not hook.is_async and (status == 2 or hook.fails_closed):
+        return f"the hook fails with exit {status} and blocks {event.action} every time"
+    return "the hook never runs" + (", and allows everything" if event.is_guard else "")
+
+
+def _shown(launch: Launch) -> str:
+    return code(re.sub(r"^/@/\d/\w+/", "~/" if is_within(launch.path, HOME) else "", launch.path), 80)
+
+
+def _own_file_under_project(analysis: Analysis, launch: Launch) -> bool:
+    """A plugin's hook seeks, in the user's project, a file that the plugin itself ships."""
+    host = analysis.host
+    sought = analysis.hook.project.is_plugin and is_within(launch.path, PROJECT) and launch.path not in host.trace.probed
+    return sought and launch.in_command and host.is_file(PLUGIN + launch.path[len(PROJECT) :])
+
+
+@rule("error")
+def missing_script(analysis: Analysis) -> Iterator[Problem]:
+    """A script or a sourced library does not exist, or differs in letter case.
+
+    A missing script lets everything through, except under `python3` or `sh`: they exit 2, which blocks everything.
+    Paths behind an existence test, build outputs and ignored files are left alone.
+
+    Bad (command on PreToolUse Bash):
+        "$CLAUDE_PROJECT_DIR"/.claude/hooks/gaurd.sh
+    Good:
+        "$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh
+    """
+    hook, host, files = analysis.hook, analysis.host, analysis.hook.project.files
+    launches = analysis.trace.launches
+    for launch in launches:
+        if CWD not in launch.sources and _own_file_under_project(analysis, launch):
+            message = f"{_shown(launch)} is the plugin's file, but is sought in the user's project: {consequence(hook, 127)}"
+            variable = launch.span.find("CLAUDE_PROJECT_DIR")
+            yield Problem(launch.span, message, "start the path with `${CLAUDE_PLUGIN_ROOT}`", replace(variable, "CLAUDE_PLUGIN_ROOT") if variable != launch.span else None)
+        if not launch.real or GUESSED in launch.sources or not _must_exist(launch, hook):
+            continue
+        root = next((folder for folder in host.mounts.values() if is_within(launch.real, folder)), "")
+        spelling = files.true_spelling(launch.real, root) if root else None
+        if files.is_file(launch.real) and spelling in (None, launch.real):
+            continue
+        name = posixpath.basename(launch.path)
+        has_fallback = any(posixpath.basename(other.path) == name and other.real != launch.real and host.is_file(other.path) for other in launches)
+        if has_fallback or (spelling is None and host.may_appear(launch.path)):
+            continue
+        status = 2 if launch.program in ("python", "sh", "dash") else 127
+        cost = consequence(hook, status) if launch.in_command else "the script goes on without it, or fails"
+        if spelling and spelling != launch.real:
+            wrong, right = next(pair for pair in zip(launch.real.split("/"), spelling.split("/"), strict=True) if pair[0] != pair[1])
+            place = launch.span.find(wrong)
+            message = f"{_shown(launch)} differs from the file in letter case: on Linux {cost}"
+            yield Problem(launch.span, message, f"write {code(right)}", replace(place, right) if place.text == wrong else None)
+        else:
+            state = "is not a regular file" if spelling else "does not exist"
+            yield Problem(launch.span, f"{_shown(launch)} {state}: {cost}", _where_else(launch, hook))
+
+
+def _must_exist(launch: Launch, hook: Hook) -> bool:
+    if re.search(r"[$%*{]|/~/|[\"']", launch.path) or (hook.is_exec_form and " " in launch.path):
+        return False  # another rule names the cause
+    return launch.in_command or (not launch.is_tried and (launch.how == "source" or CWD not in launch.sources))
+
+
+def _where_else(launch: Launch, hook: Hook) -> str:
+    project = hook.project
+    folder, name = posixpath.split(launch.real or "")
+    for other in (f"{project.folder}/hooks", f"{folder}/lib", f"{project.root}/scripts", f"{project.root}/hooks"):
+        if name in project.files.names(other) and other != folder:
+            return f"did you mean {code(relative(f'{other}/{name}', project.root), 80)}?"
+    close = nearest(name, project.files.names(folder) - {name}, 0.7)
+    return f"did you mean {code(close)}?" if close else "mend the path, or remove the hook"
+
+
+@rule("error")
+def script_not_executable(analysis: Analysis) -> Iterator[Problem]:
+    """A script is started directly, but lacks the execute bit on disk or in git's index.
+
+    It fails with status 126, which blocks nothing. A script that is passed to an interpreter needs no such bit.
+
+    Bad (command on PreToolUse Bash):
+        "$CLAUDE_PROJECT_DIR"/.claude/hooks/not-executable.sh
+    Good:
+        bash "$CLAUDE_PROJECT_DIR"/.claude/hooks/not-executable.sh
+    """
+    hook, project = analysis.hook, analysis.hook.project
+    for launch in analysis.trace.launches:
+        path = launch.real
+        if launch.how != "direct" or not path or not project.files.is_file(path) or not project.may_read(path):
+            continue
+        if launch.path in analysis.trace.probed and "-x " in launch.span.source.text or "chmod" in launch.span.source.text:
+            continue
+        if path.endswith((".cmd", ".bat", ".exe", ".ps1")) and not analysis.trace.scripts.get(path, launch.span.source).text.startswith((":", "#!")):
+            continue
+        target = project.files.real(path)
+        entry = project.repository.index_entry(target) if project.repository else []
+        in_index = entry[:1] == ["100644"] and target not in project.files.made_executable
+        on_disk = not project.files.is_executable(target)
+        if on_disk or in_index:
+            name = relative(path, project.root)
+            where = "is not executable" if on_disk else "is not executable in git's index"
+            cost = consequence(hook, 126) if launch.in_command else "it never runs"
+            cure = f"run {code(('chmod +x ' if on_disk else 'git add --chmod=+x ') + name, 200)}"
+            repair = Repair("Make the script executable", make_executable=target)
+            yield Problem(launch.span, f"{_shown(launch)} {where}: {'' if on_disk else 'in a fresh clone '}{cost}", cure, repair)
+
+
+@rule("warning")
+def relative_script_path(analysis: Analysis) -> Iterator[Problem]:
+    """A script's path depends on the working directory.
+
+    Hooks run wherever the model's last `cd` left the session. In a plugin a relative path never leads to the plugin's
+    files, which is an error. On SessionStart it is a note.
+
+    Bad (command on PreToolUse Bash):
+        .claude/hooks/guard.sh
+    Good:
+        "$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh
+    """
+    hook, host = analysis.hook, analysis.host
+    starts_in_root = hook.event.facts.get("startsInRoot")
+    is_pinned = hook.project.env.get(host.bundle.environment["pinsWorkingDirectory"], "0") not in ("0", "false", "")
+    for launch in analysis.trace.launches:
+        if CWD not in launch.sources or not (launch.in_command or (launch.how == "source" and _is_literal(launch))):
+            continue
+        if _own_file_under_project(analysis, launch):
+            message = f"a plugin's hooks run in the user's project, where {_shown(launch)} is not: {consequence(hook, 127)}"
+            yield Problem(launch.span, message, "start the path with `${CLAUDE_PLUGIN_ROOT}`", _anchor(launch, analysis, "CLAUDE_PLUGIN_ROOT"), "error")
+        elif launch.real and host.is_file(launch.path) and not is_pinned and starts_in_root != "always":
+            cost = consequence(hook, 2 if launch.program in ("python", "sh") else 127)
+            message = f"this path is relative: once the model has run `cd`, {cost}"
+            repair = _anchor(launch, analysis, "CLAUDE_PROJECT_DIR")
+            yield Problem(launch.span, message, 'start the path with `"$CLAUDE_PROJECT_DIR"/`', repair, "note" if starts_in_root else None)
+
+
+def _is_literal(launch: Launch) -> bool:
+    return "$" not in launch.span.text
+
+
+def _anchor(launch: Launch, analysis: Analysis, variable: str) -> Repair | None:
+    span, hook = launch.span, analysis.hook
+    found = re.match(r"""(["']?)(\$PWD/|\$\{PWD\}/|\$\(pwd\)/|(?:\./)?(?=[\w.]))""", span.text)
+    if not found or found[1] == "'" or re.search(r"\b(?:cd|pushd) |--directory", span.source.text[: span.start]):
+        return None
+    if span.source not in hook.words and launch.in_command and hook.is_exec_form:
+        return None
+    prefix = f"${{{variable}}}/" if hook.is_exec_form and launch.in_command else f"${variable}/" if found[1] else f'"${variable}"/'
+    return Repair(f"Start the path with `{prefix}`", [Edit(span.part(*found.span(2)), prefix)], safe=not hook.project.is_plugin)
+
+
+@rule("warning")
+def unquoted_path_variable(analysis: Analysis) -> Iterator[Problem]:
+    """A path variable without quotes splits at a space.
+
+    The hook works until someone clones the project into a folder such as `My Projects`. Braces do not help.
+
+    Bad (command on PreToolUse Bash):
+        $CLAUDE_PROJECT_DIR/.claude/hooks/guard.sh
+    Good:
+        "$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh
+    """
+    for span, names in analysis.trace.remarks("split-path"):
+        in_command = span.source.path == analysis.hook.document.source.path
+        if any(name in span.text for name in names) or (in_command and (names or "--show-toplevel" in span.text)):
+            repair = Repair("Add double quotes", [Edit(span.before, '"'), Edit(span.after, '"')], safe=True)
+            is_one_path = any(name in span.text for name in names) and '"' not in span.text or "--show-toplevel" in span.text
+            message = f"{code(span.text)} is not quoted: the command breaks if the path has a space"
+            yield Problem(span, message, "put it in double quotes", repair if is_one_path else None)
+
+
+@rule("warning")
+def machine_specific_path(hook: Hook) -> Iterator[Problem]:
+    """A shared file names one person's home folder.
+
+    For everyone else the hook fails. Local settings, user settings and dotfiles are left alone.
+
+    Bad (command on PreToolUse Bash):
+        /Users/me/shop/.claude/hooks/guard.sh
+    Good:
+        "$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh
+    """
+    for word in hook.words if hook.document.kind != "local" else ():
+        found = re.search(_HOME_FOLDER, word.text) if "ome" in word.text or "Users" in word.text else None
+        if found and found[1] not in _SHARED_ACCOUNTS and not hook.project.is_personal:
+            anchor = "${CLAUDE_PLUGIN_ROOT}" if hook.project.is_plugin else "$CLAUDE_PROJECT_DIR"
+            message = "this path is in one person's home folder: on other machines it does not exist"
+            yield Problem(Span(word, *found.span()), message, f"start from `{anchor}` or `$HOME`, or move the hook to settings.local.json")
+            return
+
+
+@rule("warning")
+def untracked_script(analysis: Analysis) -> Iterator[Problem]:
+    """Committed settings run a script that git ignores.
+
+    The hook works for its author and is missing in every clone. The examples assume that `.gitignore` has `*.local.sh`.
+
+    Bad (command on PreToolUse Bash):
+        bash "$CLAUDE_PROJECT_DIR"/.claude/hooks/mine.local.sh
+    Good:
+        f="$CLAUDE_PROJECT_DIR"/.claude/hooks/mine.local.sh; if [ -f "$f" ]; then bash "$f"; fi
+    """
+    hook, repository = analysis.hook, analysis.hook.project.repository
+    for launch in analysis.trace.launches if repository and hook.document.kind != "local" else ():
+        path = launch.real
+        if not path or not repository or is_built(launch.path) or analysis.host.is_probed(launch.path) or is_within(launch.path, HOME):
+            continue
+        is_needed = launch.in_command or (launch.how == "source" and not launch.is_tried)
+        if is_needed and repository.index_entry(hook.document.source.path) and is_within(path, repository.top) and repository.ignores(path):
+            message = f"git ignores {_shown(launch)}: in a fresh clone {consequence(hook, 2 if launch.program in ('python', 'sh') else 127)}"
+            yield Problem(launch.span, message, "commit the script, or move the hook to settings.local.json")

@@ -1,0 +1,96 @@
+"""What a rule is. Its one parameter's type says what it is run on, and its docstring is its documentation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from hooklint.core.edits import Edit, Repair
+from hooklint.core.finding import Severity
+from hooklint.core.source import Span
+from hooklint.project.hook import Hook
+from hooklint.project.project import Project
+from hooklint.scripts.analysis import Analysis
+
+FAMILIES = ("Configuration", "Matching", "Launch", "Exit status", "Output", "Input", "Token cost", "hooklint itself")
+
+
+class Problem(NamedTuple):
+    """`level` replaces the rule's own. With `unless_shared`, another registration that uses the same code excuses it."""
+
+    span: Span
+    message: str
+    help: str
+    repair: Repair | None = None
+    level: Severity | None = None
+    related: Sequence[tuple[Span, str]] = ()
+    hook: Hook | None = None
+    unless_shared: bool = False
+
+
+class Survey(NamedTuple):
+    """A project with the analysis of each of its command hooks."""
+
+    project: Project
+    analyses: list[Analysis]
+
+
+class Example(NamedTuple):
+    is_bad: bool
+    place: str  # a file's path, or `script|command|handler|group on EVENT [MATCHER]`
+    text: str
+
+
+class Rule(NamedTuple):
+    name: str
+    family: str
+    level: Severity
+    is_default: bool
+    subject: str
+    check: Callable[[Any], Iterable[Problem]]
+
+    @property
+    def _doc(self) -> str:
+        from inspect import cleandoc
+
+        return cleandoc(self.check.__doc__ or "") + "\n"
+
+    @property
+    def summary(self) -> str:
+        return (self.check.__doc__ or "").partition("\n")[0]
+
+    @property
+    def explanation(self) -> str:
+        return re.split(r"(?m)^Bad \(", self._doc.partition("\n")[2])[0].strip()
+
+    @property
+    def examples(self) -> list[Example]:
+        found, place = [], ""
+        for kind, named, body in re.findall(r"(?m)^(Bad|Good)(?: \((.*)\))?:\n((?:    .*\n|\n(?=    ))+)", self._doc):
+            place = named or place
+            found.append(Example(kind == "Bad", place, re.sub(r"(?m)^    ", "", body).rstrip() + "\n"))
+        return found
+
+
+RULES: dict[str, Rule] = {}
+Check = TypeVar("Check", bound=Callable[..., Iterable[Problem]])
+
+
+def family(name: str) -> Callable[..., Callable[[Check], Check]]:
+    """The decorator for one family's rules."""
+
+    def rule(level: Literal["error", "warning", "note", "off"]) -> Callable[[Check], Check]:
+        def register(check: Check) -> Check:
+            subject = next(iter(check.__annotations__.values()))
+            title = check.__name__.replace("_", "-")
+            RULES[title] = Rule(title, name, "warning" if level == "off" else level, level != "off", subject, check)
+            return check
+
+        return register
+
+    return rule
+
+
+def replace(span: Span, text: str, safe: bool = False) -> Repair:
+    return Repair(f"Replace with `{text}`", [Edit(span, text)], safe)

@@ -1,0 +1,240 @@
+"""JSON replies whose fields the client does not act on."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from hooklint.core.bundle import EVENT_NAME, NESTED, Event
+from hooklint.core.edits import Repair
+from hooklint.core.text import code, nearest, respelling
+from hooklint.core.validation import Violation
+from hooklint.rules.registry import Problem, family, replace
+from hooklint.rules.rewrites import add_event_name, lift, nest
+from hooklint.scripts.analysis import Analysis
+from hooklint.scripts.output import Reply
+from hooklint.scripts.values import Const, Object, span_of, wording
+from hooklint.scripts.verdict import describe_violation, reply_violations
+
+rule = family("Output")
+_VERDICT_WORDS = {"block": "deny", "approve": "allow", "deny": "block", "allow": "approve"}
+
+
+def _name(place: str) -> str:
+    return place.rpartition(".")[2]
+
+
+def misplaced(event: Event, reply: Reply) -> dict[str, str]:
+    """The right place of each field that this event knows at another depth."""
+    right = {}
+    for field in event.fields:
+        right.setdefault(_name(field), field)
+        right |= {field.split(".")[1]: field.rpartition(".")[0]} if field.count(".") == 2 else {}
+    found = {}
+    for place in reply.places():
+        target = right.get(_name(place))
+        if target and target != place and place.rpartition(".")[0] in ("", NESTED) and reply.get(target) is None:
+            is_shaped = _name(place) != "decision" or (type(reply.get(place)) is Object) == ("." in target)
+            if is_shaped and _asks_for_something(reply, place) and (_name(place) != "message" or reply.get("behavior")):
+                found[place] = target
+    return found
+
+
+def _asks_for_something(reply: Reply, place: str) -> bool:
+    name, value = _name(place), reply.plain(place)
+    if name in ("reason", "permissionDecisionReason"):
+        verdicts = [reply.plain(each) for each in reply.places() if _name(each) in ("decision", "permissionDecision")]
+        has_other = any(_name(each) in ("reason", "permissionDecisionReason") and each != place for each in reply.places())
+        return not has_other and any(each in ("block", "deny", "ask") for each in verdicts)
+    if name in ("decision", "permissionDecision") and value in ("block", "deny"):
+        return reply.plain("decision") != "block" and reply.plain(f"{NESTED}.permissionDecision") != "deny"
+    return value != "" and (name, value) not in (("continue", True), ("suppressOutput", False), ("decision", "approve"), ("decision", "allow"))
+
+
+@rule("error")
+def misplaced_output_field(analysis: Analysis) -> Iterator[Problem]:
+    """An output field stands at the wrong depth, such as `additionalContext` at the top level.
+
+    The client ignores it without a word. `additionalContext`, `permissionDecision` and `updatedInput` belong inside
+    `hookSpecificOutput`, next to `hookEventName`; `decision`, `reason` and `systemMessage` belong outside.
+
+    Bad (script on SessionStart):
+        echo '{"additionalContext": "Amounts are in cents."}'
+    Good:
+        echo '{"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": "Amounts are in cents."}}'
+    """
+    event = analysis.event
+    for outcome, reply in analysis.replies():
+        found = misplaced(event, reply)
+        if not found or (outcome.status == 2 and event.exit2 != "ignored" and outcome.stderr.texts):
+            continue
+        place, target = min(found.items(), key=lambda pair: event.fields.get(pair[1]) == "reason")
+        names = [_name(each) for each in found]
+        cost = {"context": "the model never sees it", "continue": "the turn ends", "block": "nothing is blocked"}
+        effect = cost.get(event.fields.get(target, ""), "it has no effect")
+        if "." in target:
+            holder = target.rpartition(".")[0]
+            cure = f'move it into `{holder}`, with `"{EVENT_NAME}": "{event.name}"`'
+            can_nest = all(each == f"{NESTED}.{name}" for name, each in found.items()) and event.fields.get(target) != "continue"
+            repair = nest(reply, names, event.name) if can_nest else None
+        else:
+            cure, repair = "move it to the top level", lift(reply, names) if all("." in each for each in found) else None
+        where = "at the top level" if "." not in place else f"inside `{NESTED}`"
+        yield Problem(reply.key_span(place), f"the client ignores `{_name(place)}` {where}: {effect}", cure, repair)
+
+
+@rule("error")
+def invalid_output(analysis: Analysis) -> Iterator[Problem]:
+    """A reply fails the client's validation, so all of it is dropped.
+
+    `hookSpecificOutput` needs the `hookEventName` of the running event. `decision` is `block` or `approve`, and
+    `permissionDecision` is `allow`, `deny`, `ask` or `defer`. No field may be null.
+
+    Bad (script on PreToolUse Bash):
+        echo '{"hookSpecificOutput": {"permissionDecision": "ask"}}'
+    Good:
+        echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask"}}'
+    """
+    event = analysis.event
+    for outcome, reply in analysis.replies():
+        if outcome.status == 2 and event.exit2 != "ignored" and outcome.stderr.texts:
+            continue
+        for violation in reply_violations(event, reply):
+            place = ".".join(map(str, violation.path))
+            if place in misplaced(event, reply) or (violation.expected == EVENT_NAME and not _has_fields(reply)and reply.get(EVENT_NAME)):
+                continue
+            cure, repair = _cure(event, reply, violation, place)
+            message = f"{describe_violation(event, violation)}: the client drops this reply as a hook error"
+            yield Problem(reply.key_span(place), message, cure, repair)
+
+
+def _has_fields(reply: Reply) -> bool:
+    return any(place.startswith(f"{NESTED}.") for place in reply.places())
+
+
+def _cure(event: Event, reply: Reply, violation: Violation, place: str) -> tuple[str, Repair | None]:
+    value = reply.get(place)
+    literal = span_of(value) if type(value) is Const and isinstance(value.value, str) else None
+    word = literal.find(violation.value) if literal else None
+    is_editable = word is not None and word.text == violation.value
+    if violation.keyword == "absent":
+        return "remove it; `systemMessage` can still tell the user something", None
+    if violation.expected == EVENT_NAME:
+        is_complete = len(reply_violations(event, reply)) == 1 and event.exit2 != "continue"
+        return f'add `"{EVENT_NAME}": "{event.name}"`', add_event_name(reply, event.name) if is_complete else None
+    if violation.keyword == "required":
+        return f"add `{violation.expected}`", None
+    if violation.keyword == "const":
+        fits = all(each in event.fields or each.endswith(EVENT_NAME) for each in reply.places() if "." in each)
+        return f"write `{event.name}`, or copy `hook_event_name` from the input", replace(word, event.name) if word and is_editable and fits else None
+    if violation.value is None:
+        return "leave the field out instead", None
+    meant = None
+    if violation.keyword == "enum" and isinstance(violation.value, str):
+        meant = respelling(violation.value, violation.expected) or _VERDICT_WORDS.get(violation.value.lower())
+    if meant in ("allow", "approve") or meant not in (violation.expected if meant else ()):
+        return "to let the action go on, leave the field out" if meant else f"make it {violation.wanted}", None
+    return f"write `{meant}`", replace(word, meant) if word and meant and is_editable else None
+
+
+def _does_something(event: Event, reply: Reply) -> bool:
+    effective = (place for place in event.fields if reply.get(place) is not None and event.fields[place] not in ("reason", "other"))
+    return any(reply.plain(place) not in (True, "approve", "allow") for place in effective)
+
+
+@rule("warning")
+def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
+    """A reply whose meaning rests on an invented or misspelt key.
+
+    The client ignores keys that it does not know, snake_case ones included. Extra keys in a reply that works are left
+    alone.
+
+    Bad (script on UserPromptSubmit):
+        echo '{"block": true, "message": "No customer data"}'
+    Good:
+        echo '{"decision": "block", "reason": "No customer data"}'
+    """
+    event, known = analysis.event, analysis.event.bundle.output_fields
+    for outcome, reply in analysis.replies():
+        if reply.value.rest or outcome.status != 0 or _does_something(event, reply) or misplaced(event, reply) or reply_violations(event, reply):
+            continue
+        for place in reply.places():
+            name, value = _name(place), reply.plain(place)
+            if place in event.fields or place.rpartition(".")[0] not in ("", NESTED) or (name in known and name not in ("message", "action", "content")):
+                continue
+            spelling = respelling(name, known) or nearest(name, known, 0.85)
+            refuses = (name in ("block", "blocked", "deny", "denied") and value is True) or value in ("block", "deny", "blocked", "denied", "reject")
+            refuses |= value is False and bool(re.fullmatch(r"approved?|allow(?:ed)?|ok|proceed|permit|valid", name))
+            speaks = re.fullmatch(r"(?i)(?:user_?|system_?)?(?:message|feedback|context|warning|reminder)s?", name) and wording(reply.get(place) or Const("")).strip()
+            if spelling and spelling != name and value is not True:
+                cure = f"did you mean `{known[spelling]}`?"
+            elif refuses:
+                field = event.field_for("permission")
+                cure = f'to refuse, set `{field}` to `deny`' if field else 'to refuse, print `"decision": "block"` with a `reason`'
+            elif speaks:
+                cure = f"text for the model goes in `{event.context_field}`, and for the user in `systemMessage`" if event.context_field else "text for the user goes in `systemMessage`"
+            else:
+                continue
+            yield Problem(reply.key_span(place), f"the client does not know {code(name)}, so this reply has no effect", cure)
+            break
+
+
+@rule("warning")
+def ignored_output(analysis: Analysis) -> Iterator[Problem]:
+    """A valid decision that has no effect where it is given.
+
+    Each event acts on its own fields only, and JSON on stderr is never parsed. On PreToolUse, `"continue": false` ends
+    the turn only after the tool has run. On Stop, exit 2 is ignored when stderr says "no such file" or "can't open".
+
+    Bad (script on UserPromptSubmit):
+        echo '{"hookSpecificOutput": {"hookEventName": "UserPromptSubmit", "permissionDecision": "deny"}}'
+    Good:
+        echo '{"decision": "block", "reason": "Not today"}'
+    """
+    event = analysis.event
+    for outcome in analysis.usual:
+        verdict = outcome.verdict
+        if verdict.objects or verdict.decision == "ask":
+            continue
+        if outcome.status == 2 and outcome.ending and event.exit2 != "ignored":
+            message = "the client takes this reason for a missing script, and lets the turn end"
+            yield Problem(outcome.ending.span, message, 'reword it, or answer `"decision": "block"` in JSON')
+        for reply in outcome.stderr.replies if not outcome.stdout.replies and outcome.status is not None else ():
+            if _does_something(event, reply) or any(reply.plain(place) in ("deny", "block") for place in reply.places() if _name(place).lower().endswith("decision")):
+                yield Problem(reply.write.span, "the client never parses JSON on stderr, so this reply has no effect", "print it to stdout")
+        if verdict.reply and not verdict.violations and not misplaced(event, verdict.reply):
+            yield from _foreign_fields(analysis, verdict.reply)
+
+
+def _foreign_fields(analysis: Analysis, reply: Reply) -> Iterator[Problem]:
+    event = analysis.event
+    for place in reply.places():
+        name, value, effect = _name(place), reply.plain(place), event.fields.get(place)
+        span = reply.key_span(place)
+        if place == "continue" and value is False and effect in (None, "stop-later"):
+            if effect is None:
+                yield Problem(span, f'{event.name} ignores `"continue": false`', "remove it, or use another event", unless_shared=True)
+            elif not re.search(r"(?i)budget|limit|session", str(reply.plain("stopReason"))):
+                yield Problem(span, '`"continue": false` ends the turn only after the tool has run', f"set `{event.field_for('permission')}` to `deny`")
+        elif effect is None and name in ("permissionDecision", "additionalContext", "updatedInput", "updatedToolOutput"):
+            if value not in ("allow", "") and not any(_name(field) == name for field in event.fields) and place.rpartition(".")[0] in ("", NESTED):
+                cure = 'use `"decision": "block"`' if name == "permissionDecision" and "decision" in event.fields else "use an event that has this field"
+                yield Problem(span, f"{event.name} ignores `{name}`", cure, unless_shared=True)
+        elif effect == "replace-output" and name == "updatedToolOutput" and value is not None and not analysis.hook.sees_other_tools:
+            yield Problem(span, "a built-in tool's output is replaced only by an object of its full shape", "copy `tool_response`, and change its fields")
+
+
+@rule("note")
+def deprecated_output(analysis: Analysis) -> Iterator[Problem]:
+    """An output field that still works, but has a successor.
+
+    Bad (script on PreToolUse Bash):
+        echo '{"decision": "block", "reason": "Not today"}'
+    Good:
+        echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny"}}'
+    """
+    for old, new in analysis.event.facts.get("deprecated", {}).items():
+        for _, reply in analysis.replies():
+            if reply.get(old) and not reply.get(new) and not reply_violations(analysis.event, reply):
+                yield Problem(reply.key_span(old), f"`{_name(old)}` is deprecated on {analysis.event.name}", f"use `{new}`", unless_shared=True)
+                return

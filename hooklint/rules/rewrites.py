@@ -1,0 +1,138 @@
+"""Edits to scripts that more than one rule needs. Each gives None where it cannot be sure of the syntax."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from hooklint.core.bundle import EVENT_NAME, NESTED
+from hooklint.core.edits import Edit, Repair
+from hooklint.core.source import Span
+from hooklint.scripts.output import Reply
+from hooklint.scripts.template import HOLE
+from hooklint.scripts.values import Object
+
+_TOKEN = r'''"""[\s\S]*?"""|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`|[][(){},;\n]|#|//'''
+
+
+def enclosing_function(span: Span) -> str | None:
+    """The name of the function whose body holds the span, going by indentation."""
+    header = r"(?m)^([ \t]*)(?:(?:export |async )*(?:def|function) +(\w+)|([\w-]+) *\(\) *\{|(?:export )?const (\w+) = (?:async )?\()"
+    before = span.source.text[: span.start]
+    for found in reversed(list(re.finditer(header, before))):
+        body = before[found.end() :].split("\n")[1:]
+        if all(not line.strip() or re.match(rf"{found[1]}(?:[ \t]|\) *(?:->.*)?[:{{])", line + " ") for line in body) and (not body or len(span.indent) > len(found[1])):
+            return found[2] or found[3] or found[4]
+    return None
+
+
+def _imports_sys(span: Span) -> bool:
+    return bool(re.search(r"(?m)^import .*\bsys\b", span.source.text))
+
+
+def to_stderr(writes: Sequence[Span]) -> Repair | None:
+    edits = []
+    for span in writes:
+        if span.text.startswith("console.log("):
+            edits.append(Edit(span.part(8, 11), "error"))
+        elif re.match(r"(?:sys|process)\.stdout\.write\(", span.text):
+            edits.append(Edit(span.find("stdout"), "stderr"))
+        elif re.fullmatch(r"print\([\s\S]*\)", span.text) and "file=" not in span.text and _imports_sys(span):
+            inner = span.part(6, len(span.text[:-1].rstrip()))
+            if "#" in inner.text.rpartition("\n")[2] and "\n" in span.text:
+                return None
+            edits.append(Edit(inner.after, (" " if inner.text.endswith(",") else ", " if inner.text else "") + "file=sys.stderr"))
+        elif re.match(r"echo\b|printf |cat ", span.text):
+            edits.append(Edit(span.after, " >&2"))
+        else:
+            return None
+    return Repair("Print it to stderr", edits)
+
+
+def exit_with_message(call: Span) -> Repair | None:
+    """Turns Python's `sys.exit("text")`, alone on its line, into a message and exit 2."""
+    if call.line.text.strip() != call.text or not call.text.startswith("sys.exit(") or not re.match(r"""f?["']""", call.text[9:]):
+        return None
+    end = call.part(len(call.text) - 1, len(call.text))
+    return Repair("Print the reason and exit 2", [Edit(call.part(0, 8), "print"), Edit(end, f", file=sys.stderr)\n{call.indent}sys.exit(2)")])
+
+
+def _extent(start: Span, closers: str) -> Span | None:
+    """From `start` to the last character before one of `closers` outside any brackets."""
+    text, depth = start.source.text, 0
+    for token in re.compile(_TOKEN).finditer(text, start.start):
+        if token[0] == "#" or (token[0] == "//" and "javascript" in start.source.parsed):
+            return None
+        if depth == 0 and token[0] in closers:
+            return Span(start.source, start.start, len(text[: token.start()].rstrip()))
+        depth += (token[0] in "([{") - (token[0] in ")]}")
+    return None
+
+
+def _styled(key: Span) -> tuple[str, str]:
+    """The quotes around keys and around strings, as the neighbouring key has them."""
+    quote = key.text[0] if key.text[0] in "\"'" else ""
+    return quote, quote or ("'" if "javascript" in key.source.parsed and key.source.text.count("'") > key.source.text.count('"') else '"')
+
+
+def _is_member(key: Span) -> bool:
+    return key.source.text[: key.start].rstrip().endswith(("{", ","))
+
+
+def add_event_name(reply: Reply, event: str) -> Repair | None:
+    nested = reply.get(NESTED)
+    first = next(iter(nested.keys.values()), None) if type(nested) is Object else None
+    if not first or not first.source.text[: first.start].rstrip().endswith("{"):
+        return None
+    key, quote = _styled(first)
+    gap = f"\n{first.indent}" if first.line.start + len(first.indent) == first.start else " "
+    return Repair(f"Add `{EVENT_NAME}`", [Edit(first.before, f"{key}{EVENT_NAME}{key}: {quote}{event}{quote},{gap}")])
+
+
+def nest(reply: Reply, names: list[str], event: str) -> Repair | None:
+    """Moves top-level fields into `hookSpecificOutput`."""
+    title = f"Move it into `{NESTED}`"
+    keys = [reply.key_span(name) for name in reply.value.fields if name in names or name == EVENT_NAME]
+    key, quote = _styled(keys[0])
+    opening = "{" if EVENT_NAME in reply.value.fields else f"{{{key}{EVENT_NAME}{key}: {quote}{event}{quote}, "
+    if not _is_member(keys[0]):
+        edits = _nest_assignment(reply, keys[0], opening) if len(keys) == 1 else None
+        return Repair(title, edits) if edits else None
+    members = [_extent(each, ",}") for each in keys]
+    spans = [member for member in members if member]
+    if len(spans) < len(keys) or any(one.source is not other.source or one.source.text[one.end : other.start].strip() != "," for one, other in zip(spans, spans[1:], strict=False)):
+        return None
+    block = spans[0]._replace(end=spans[-1].end)
+    if NESTED not in reply.value.fields:
+        return Repair(title, [Edit(block.before, f"{key}{NESTED}{key}: {opening}"), Edit(block.after, "}")])
+    inner = reply.get(f"{NESTED}.{EVENT_NAME}") and _extent(reply.key_span(f"{NESTED}.{EVENT_NAME}"), ",}")
+    comma = re.search(r",\s*$", block.source.text[: block.start])
+    if not inner or not comma or HOLE in block.text or EVENT_NAME in reply.value.fields or inner.source is not block.source:
+        return None
+    return Repair(title, [Edit(inner.after, f", {block.text}"), Edit(block._replace(start=comma.start()), "")])
+
+
+def _nest_assignment(reply: Reply, key: Span, opening: str) -> list[Edit] | None:
+    """`reply.key = value` or `reply["key"] = value`."""
+    quote, _ = _styled(key)
+    sign = re.match(r"\]? = ", key.source.text[key.end :])
+    if not sign:
+        return None
+    if NESTED in reply.value.fields:
+        is_earlier = reply.key_span(NESTED).source is key.source and reply.key_span(NESTED).start < key.start
+        return [Edit(key.before, f"{quote}{NESTED}{quote}][" if quote else f"{NESTED}.")] if is_earlier else None
+    value = _extent(Span(key.source, key.end + sign.end(), key.end), ";\n")
+    if not value or key.source.text.count(key.text.strip(quote or " ")) > 1:
+        return None
+    return [Edit(key, f"{quote}{NESTED}{quote}"), Edit(value.before, f"{opening}{key.text}: "), Edit(value.after, "}")]
+
+
+def lift(reply: Reply, names: list[str]) -> Repair | None:
+    """Replaces a `hookSpecificOutput` that holds only top-level fields by those fields."""
+    nested = reply.get(NESTED)
+    if type(nested) is not Object or list(nested.fields) not in (names, [EVENT_NAME, *names]):
+        return None
+    whole, first, last = _extent(reply.key_span(NESTED), ",}"), nested.keys[names[0]], _extent(nested.keys[names[-1]], ",}")
+    if not whole or not last or not _is_member(whole) or first.source is not whole.source or not whole.start < first.start < whole.end:
+        return None
+    return Repair("Move it to the top level", [Edit(whole._replace(end=first.start), ""), Edit(whole._replace(start=last.end), "")])
