@@ -29,6 +29,9 @@ ToolInput = Annotated[str | None, Option("--input", metavar="JSON", help="The to
 Fields = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Another input field; KEY may have dots.")]
 
 
+Active = Annotated[list[str] | None, Option("--active", metavar="NAME", help="A skill, command or agent that is in use.")]
+
+
 def _names(help: str, metavar: str = "RULES") -> Any:
     return Option(metavar=metavar, help=help, show_default=False)
 
@@ -120,6 +123,7 @@ def list_hooks(
     tool: Tool = None,
     input: ToolInput = None,
     fields: Fields = None,
+    active: Active = None,
     project: Root = ".",
     user: User = False,
     plugins: Plugins = None,
@@ -130,7 +134,7 @@ def list_hooks(
     from hooklint.dryrun.payload import Call
     from hooklint.dryrun.session import Session
 
-    show_list(Session(project, user, plugins or []), Call.from_flags(event, tool, input, fields or []), format)
+    show_list(Session(project, user, plugins or []), Call.from_flags(event, tool, input, fields or [], active or []), format)
 
 
 @app.command()
@@ -139,6 +143,7 @@ def run(
     tool: Tool = None,
     input: ToolInput = None,
     fields: Fields = None,
+    active: Active = None,
     payload: Annotated[str | None, _names("A JSON file with input fields.", "FILE")] = None,
     project: Root = ".",
     user: User = False,
@@ -150,7 +155,7 @@ def run(
     from hooklint.dryrun.payload import Call
     from hooklint.dryrun.session import Session
 
-    call = Call.from_flags(event, tool, input, fields or [], payload)
+    call = Call.from_flags(event, tool, input, fields or [], active or [], payload)
     assert call
     show_run(Session(project, user, plugins or []), call, format)
 

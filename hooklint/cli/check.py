@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from hooklint import __version__
@@ -43,9 +43,9 @@ def run_check(request: Request) -> int:
         if request.fix or request.diff:
             from hooklint.engine.fixer import fix_target
 
-            reports = (fix_target(workspace.setup, target, request.unsafe_fixes, not request.diff) for target in targets)
+            reports: Iterable[Report] = (fix_target(workspace.setup, target, request.unsafe_fixes, not request.diff) for target in targets)
         else:
-            reports = (report for report in check_all(workspace, targets))
+            reports = check_all(workspace, targets)
         report = combine(with_progress(reports, len(targets)))
         if request.write_baseline:
             return _write_baseline(workspace, targets, report)
@@ -77,7 +77,7 @@ def _check_stdin(request: Request, workspace: Workspace, path: str) -> Report:
 
 def _write_baseline(workspace: Workspace, targets: list[Target], report: Report) -> int:
     folder = os.path.commonpath([each.path if workspace.files.is_folder(each.path) else os.path.dirname(each.path) for each in targets])
-    options, repository = workspace.finder.options_for(absolute(folder)), workspace.discovery.repository(absolute(folder))
+    options, repository = workspace.options_for(absolute(folder)), workspace.discovery.repository(absolute(folder))
     path = baseline_for(options, absolute(folder), workspace.files) or f"{repository.top if repository else absolute(folder)}/{DEFAULT_NAME}"
     Baseline(path, workspace.files, must_exist=False).write(report.findings, [each.path for each in targets])
     emit([f"Recorded {plural(len(report.findings), 'finding')} in {printable(relative(path, absolute('.')))}."])

@@ -51,5 +51,6 @@ def main() -> None:
         status = 2
     except KeyboardInterrupt:
         status = 130
-    emit([])
+    if not sys.stdout.closed:  # the language server closes it
+        emit([])
     os._exit(status)  # freeing every object first would take a tenth of the run

@@ -49,7 +49,7 @@ def enabled_rules(options: Options) -> list[Rule]:
 class Inspection:
     """Keeps what it has worked out, so that an editor can have one changed script looked at again."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, earlier: Inspection | None = None) -> None:
         self.project = project
         self.rules: dict[str, list[Rule]] = {}
         for rule in enabled_rules(project.options):
@@ -57,20 +57,34 @@ class Inspection:
         self.analyses: dict[Hook, Analysis] = {}
         self._of_scripts: dict[Hook, list[Raised]] = {}
         self._of_files: list[Raised] | None = None
+        if earlier and (earlier.project.env, earlier.rules) == (project.env, self.rules):
+            self._take_over(earlier)
+
+    def _take_over(self, earlier: Inspection) -> None:
+        """Keeps the analyses of the handlers that an edit of their file has only moved."""
+        kept = {hook.definition: hook for hook in earlier.analyses}
+        for hook in self.project.hooks:
+            if old := kept.pop(hook.definition, None):
+                self.analyses[hook] = earlier.analyses[old]
+                self.analyses[hook].move_to(hook)
+                if earlier._of_scripts.get(old) == []:
+                    self._of_scripts[hook] = []
 
     def forget(self, path: str) -> bool:
         """Drops the analyses that looked at a file, and says whether there were any."""
         stale = [hook for hook, analysis in self.analyses.items() if path in analysis.trace.touched]
         for hook in stale:
-            del self.analyses[hook], self._of_scripts[hook]
+            del self.analyses[hook]
+            self._of_scripts.pop(hook, None)
         return bool(stale)
 
     def problems(self) -> list[Located]:
         hooks = [hook for hook in self.project.hooks if hook.words]
         for hook in hooks:
             if hook not in self.analyses:
-                analysis = self.analyses[hook] = Analysis(hook)
-                self._of_scripts[hook] = list(self._run("Analysis", analysis, hook))
+                self.analyses[hook] = Analysis(hook)
+            if hook not in self._of_scripts:
+                self._of_scripts[hook] = list(self._run("Analysis", self.analyses[hook], hook))
         if self._of_files is None:
             self._of_files = list(self._check_files())
         survey = Survey(self.project, [self.analyses[hook] for hook in hooks])

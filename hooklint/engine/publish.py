@@ -19,11 +19,15 @@ def place(span: Span, cwd: str) -> tuple[str, int, int, int, int]:
     return relative(source.path, cwd), *source.position(span.start), *source.position(span.end)
 
 
+def related_spans(located: Located) -> list[tuple[Span, str]]:
+    related = [(each.in_file(), label) for each, label in located.problem.related]
+    elsewhere = (hook for hook in located.hooks[:_MAX_REGISTRATIONS] if hook.document.source is not located.span.source)
+    related += ((hook.span, f"registered here for {hook.label}") for hook in elsewhere)
+    return [(span, printable(label)) for span, label in related if not span.source.private]
+
+
 def publish(located: Located, cwd: str) -> Finding:
     span, problem = located.span, located.problem
-    related = [(each.in_file(), label) for each, label in problem.related]
-    elsewhere = (hook for hook in located.hooks[:_MAX_REGISTRATIONS] if hook.document.source is not span.source)
-    related += ((hook.span, f"registered here for {hook.label}") for hook in elsewhere)
     message, cure = problem.message, problem.help
     if span.source.private:  # not even the words that a message quotes may come from such a file
         message, cure = f"{located.rule.summary[:-1]} (the file lies outside the project, so it is not shown)", "check that file by its own path"
@@ -33,7 +37,7 @@ def publish(located: Located, cwd: str) -> Finding:
         printable(message),
         printable(cure),
         *place(span, cwd),
-        tuple(Related(printable(label), *place(each, cwd)) for each, label in related if not each.source.private),
+        tuple(Related(label, *place(each, cwd)) for each, label in related_spans(located)),
         _fix(located, cwd),
         *_excerpt(span),
         tuple(dict.fromkeys(hook.event.name for hook in located.hooks)),

@@ -14,7 +14,7 @@ from hooklint.core.errors import UsageError
 from hooklint.core.text import code
 from hooklint.project.discovery import CLAUDE, Discovery
 from hooklint.project.files import Files, absolute, ancestors, is_within, user_folder
-from hooklint.project.options import OptionsFinder
+from hooklint.project.options import Options, OptionsFinder
 from hooklint.project.project import Project, Scope, projects_at
 from hooklint.rules import RULES
 
@@ -34,6 +34,7 @@ class Setup(NamedTuple):
     config: str | None = None
     use_baseline: bool = True
     lists_gaps: bool = False
+    follows_exclude: bool = True  # the client does not
 
 
 class Workspace:
@@ -44,7 +45,14 @@ class Workspace:
         self.files = files or Files()
         self.bundle = bundle or default_bundle()
         self.discovery = Discovery(self.files)
-        self.finder = OptionsFinder(self.files, RULES, setup.flags, setup.config)
+        self.forget_options()
+
+    def forget_options(self) -> None:
+        self.finder = OptionsFinder(self.files, RULES, self.setup.flags, self.setup.config)
+
+    def options_for(self, folder: str) -> Options:
+        options = self.finder.options_for(folder)
+        return options if self.setup.follows_exclude else options._replace(exclude=())
 
     def targets(self, paths: Iterable[str | os.PathLike[str]], user: bool = False) -> list[Target]:
         named = list(paths)
@@ -60,21 +68,21 @@ class Workspace:
     def projects(self, target: Target) -> list[Project]:
         path = target.path
         is_folder = self.files.is_folder(path)
-        options = self.finder.options_for(path if is_folder else posixpath.dirname(path))
+        options = self.options_for(path if is_folder else posixpath.dirname(path))
         roots = self.discovery.roots(path, target.apart) if is_folder else []
         if target.looks_up and path not in roots:
-            roots += self._roots_around(path)
-        found = [project for root in roots if not options.excludes(root + "/") for project in self._projects_at(root)]
+            roots += self.roots_around(path)
+        found = [project for root in roots if not options.excludes(root + "/") for project in self.projects_rooted_at(root)]
         patterns = (os.path.join(_glob_escape(options.folder), os.path.expanduser(each)) for each in options.user_settings)
         for extra in sorted({absolute(name) for pattern in patterns for name in _glob(pattern)}):
             if is_within(extra, path) or is_within(path, posixpath.dirname(extra)):
                 found = [each for each in found if f"{each.folder}/settings.json" != extra or each.is_plugin]
-                found.append(self._project(posixpath.dirname(extra), "user", None if extra.endswith("/settings.json") else extra))
-        if path.endswith(".json") and not is_folder and not any(each.loads(path) for each in found):
+                found.append(self.project(posixpath.dirname(extra), "user", None if extra.endswith("/settings.json") else extra))
+        if path.endswith((".json", ".md")) and not is_folder and not any(each.loads(path) for each in found):
             found += self._on_its_own(path)
         return found
 
-    def _roots_around(self, path: str) -> Iterator[str]:
+    def roots_around(self, path: str) -> Iterator[str]:
         """Up to the top of the repository. The home folder counts only for paths inside its .claude folder."""
         for folder in ancestors(path) if not self.files.exists(path + "/.git") else ():
             if folder != path and self.discovery.is_root(folder):
@@ -83,22 +91,22 @@ class Workspace:
             if self.files.exists(folder + "/.git"):
                 return
 
-    def _projects_at(self, root: str) -> Iterable[Project]:
+    def projects_rooted_at(self, root: str) -> Iterable[Project]:
         if f"{root}/{CLAUDE}" == user_folder():
-            return [self._project(user_folder(), "user")]
-        return projects_at(root, self.discovery, self.finder.options_for(root), self.bundle)
+            return [self.project(user_folder(), "user")]
+        return projects_at(root, self.discovery, self.options_for(root), self.bundle)
 
-    def _project(self, root: str, scope: Scope, only: str | None = None) -> Project:
-        return Project(root, scope, self.discovery, self.finder.options_for(root), self.bundle, only)
+    def project(self, root: str, scope: Scope, only: str | None = None) -> Project:
+        return Project(root, scope, self.discovery, self.options_for(root), self.bundle, only)
 
     def _on_its_own(self, path: str) -> list[Project]:
         """A file that was named, but stands where the client would not find it."""
         folder, name = posixpath.split(path)
         if name == "hooks.json" and folder.endswith("/hooks"):
-            return [self._project(posixpath.dirname(folder), "plugin")]
-        project = self._project(folder, "user", path)
+            return [self.project(posixpath.dirname(folder), "plugin")]
+        project = self.project(folder, "user", path)
         is_foreign = re.search(r"/\.(?!claude)[a-z]+$", folder)
-        is_settings = "settings" in name or not {"hooks", "permissions"}.isdisjoint(project.read_data(path))
+        is_settings = "settings" in name or name.endswith(".md") or not {"hooks", "permissions"}.isdisjoint(project.read_data(path))
         return [project] if is_settings and not is_foreign else []
 
 

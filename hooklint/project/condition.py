@@ -44,8 +44,12 @@ def pattern_flaw(pattern: str, kind: str) -> tuple[str, str] | None:
         if re.search(r"\||^\^|\\\.|\w\$$", pattern):
             return "a path pattern is a glob, not a regular expression or a list", "write one glob in each rule"
     if kind == "command":
-        if re.search(r" \.[*+]$|^\^|\\[sb]|\(\w+\|\w+|\*\|\w|\w\|\w[^|]*\*$", pattern) and "rm " not in pattern:
+        names_dotfiles = re.match(r"(?:rm|cat|ls|cp|mv|chmod|source|git add)\b", pattern)
+        joins_commands = re.search(r"^\^|\\s[+*]|\(\w+\|\w+\)", pattern)
+        if joins_commands or (re.search(r" \.[*+]$", pattern) and not names_dotfiles):
             return "a command pattern is not a regular expression", "use `*` as the only wildcard, in one rule each"
+        if re.search(r"\*\|\w", pattern):
+            return "`|` joins no alternatives, and a pipe is matched only with spaces around it", "write one rule each, or ` | `"
         if re.fullmatch(r"""(["']).*\1""", pattern):
             return "the quotes count as part of the command", "remove them"
         if re.search(r":\* \S| :\*$|\*.*:\*$", pattern):

@@ -27,11 +27,14 @@ _INSIDE_CLAUDE = ("/.claude/worktrees/", "/.claude/plugins/cache/", "/.claude/pl
 class Discovery:
     def __init__(self, files: Files) -> None:
         self.files = files
-        self._repositories: dict[str, Repository] = {}
+        self.repositories: dict[str, Repository] = {}
 
     def repository(self, path: str) -> Repository | None:
         top = find_top(path, self.files)
-        return self._repositories.setdefault(top, Repository(top)) if top else None
+        if top and top not in self.repositories:
+            self.repositories[top] = Repository(top)
+            self.files.stat(f"{top}/.git/index")  # so that a later change is noticed
+        return self.repositories.get(top or "")
 
     def repositories_in(self, folder: str) -> list[str]:
         """The repositories directly inside a folder that is not itself in one."""
@@ -43,6 +46,11 @@ class Discovery:
         """Every folder from `folder` down, but not in `apart`, that has a .claude folder or looks like a plugin."""
         found = {folder, *(self._walk(folder, apart) if apart else self._search(folder))}
         return sorted(root for root in found if not _is_skipped(root[len(folder) :]) and self.is_root(root))
+
+    def is_reached(self, root: str) -> bool:
+        """Whether a check of the whole repository would come to this folder."""
+        top = find_top(root, self.files)
+        return top is None or not _is_skipped(root[len(top) :])
 
     def is_root(self, folder: str) -> bool:
         marks = [f"{folder}/{mark}" for mark in (CLAUDE, MANIFEST_FOLDER, PLUGIN_HOOKS)]

@@ -77,7 +77,7 @@ class Document:
             value = value[step]
         return value
 
-    def string(self, path: KeyPath) -> Source:
+    def string(self, path: KeyPath) -> Embedded:
         """A string value as a source of its own."""
         text = self.get(path)
         return Embedded(self.source.path, text, lambda: align(self._inside(path), text, self.place(path).quoting))

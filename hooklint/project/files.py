@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
+from contextlib import suppress
 
 from hooklint.core.errors import LimitError
 from hooklint.core.source import Source
@@ -46,9 +47,12 @@ class Files:
         self._listings: dict[str, frozenset[str]] = {}
         self._real: dict[str, str] = {}
 
-    def forget(self, path: str) -> None:
+    def forget(self, path: str, and_folders: bool = False) -> None:
         self._sources.pop(path, None)
-        self._stats.pop(path, None)
+        for each in ancestors(path) if and_folders else [path]:
+            self._stats.pop(each, None)
+            self._listings.pop(each, None)
+            self._real.pop(each, None)
 
     def stat(self, path: str) -> os.stat_result | None:
         if path not in self._stats:
@@ -60,7 +64,8 @@ class Files:
 
     def is_stale(self, path: str) -> bool:
         """Whether the file has changed on disk since it was last looked at."""
-        before = self._stats.pop(path, None)
+        before = self.stat(path)
+        del self._stats[path]
         return _identity(before) != _identity(self.stat(path))
 
     def exists(self, path: str) -> bool:
@@ -85,16 +90,14 @@ class Files:
 
     def names(self, folder: str) -> frozenset[str]:
         if folder not in self._listings:
-            try:
-                self._listings[folder] = frozenset(os.listdir(folder))
-            except (OSError, ValueError):
-                self._listings[folder] = frozenset()
+            names = {path[len(folder) + 1 :].partition("/")[0] for path in self.overlay if path.startswith(folder + "/")}
+            with suppress(OSError, ValueError):
+                names.update(os.listdir(folder))
+            self._listings[folder] = frozenset(names)
         return self._listings[folder]
 
     def true_spelling(self, path: str, root: str) -> str | None:
         """The existing path below `root` that equals this one if letter case is ignored."""
-        if path in self.overlay:
-            return path
         found = root
         for step in path[len(root) :].split("/")[1:]:
             names = self.names(found)

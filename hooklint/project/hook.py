@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import posixpath
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from hooklint.core.bundle import Event
-from hooklint.core.source import Source, Span
+from hooklint.core.source import Embedded, Source, Span
 from hooklint.core.text import code
 from hooklint.core.validation import KeyPath
 from hooklint.project.condition import ToolRule, parse_rule
@@ -57,7 +58,7 @@ class Hook:
     def key(self, field: str) -> Span:
         return self.document.key((*self.path, field))
 
-    def string(self, *field: str | int) -> Source:
+    def string(self, *field: str | int) -> Embedded:
         return self.document.string((*self.path, *field))
 
     @property
@@ -65,7 +66,7 @@ class Hook:
         return self.text("command") if self.type == "command" else None
 
     @cached_property
-    def words(self) -> list[Source]:
+    def words(self) -> list[Embedded]:
         """The command, and in exec form each argument."""
         if self.command is None:
             return []
@@ -103,6 +104,33 @@ class Hook:
     def identity(self) -> str:
         """Handlers with the same identity run once."""
         return repr([self.event.name, self.type, self.summary, self.is_exec_form, self.text("if") or ""])
+
+    @property
+    def definition(self) -> str:
+        """Equal for handlers that are written alike in one file, wherever they stand in it."""
+        return repr([self.document.source.path, self.event.name, self.group.matcher.text, self.data, self.project.options.extra_tools])
+
+    @property
+    def plugin_root(self) -> str | None:
+        """A skill's hooks get the skill's folder."""
+        if self.project.is_plugin:
+            return self.project.root
+        return posixpath.dirname(self.document.source.path) if self.document.kind == "skill" else None
+
+    def is_given(self, variable: str) -> bool:
+        """Whether the client sets this environment variable for this hook."""
+        known = self.event.bundle.variables.get(variable)
+        if known is None or self.event.name not in known.get("events", [self.event.name]):
+            return False
+        if self.document.kind == "skill" and known.get("pluginOnly"):
+            return bool(known.get("inSkills"))
+        return not known.get("pluginOnly") or self.project.is_plugin
+
+    @property
+    def placeholders(self) -> list[str]:
+        """The variables that the client itself replaces in exec form."""
+        variables = self.event.bundle.variables.items()
+        return [name for name, known in variables if "path" in known and "events" not in known and self.is_given(name)]
 
     @property
     def condition(self) -> ToolRule | None:

@@ -61,7 +61,8 @@ class Project:
         return [hook for each in self.contents for hook in each.hooks]
 
     def _load_settings(self) -> Iterator[Contents]:
-        yield from self._load(self.only or f"{self.folder}/settings.json", "user" if self.scope == "user" else "settings")
+        path = self.only or f"{self.folder}/settings.json"
+        yield from self._load(path, "skill" if path.endswith(".md") else "user" if self.scope == "user" else "settings")
         if self.scope == "project":
             yield from self._load(f"{self.folder}/settings.local.json", "local")
 

@@ -47,6 +47,10 @@ class Contents:
         self.hooks = [hook for group in self.groups for hook in group.hooks]
         self.skipped = document.error is not None or any(defect.loss == "file" for defect in self.defects)
 
+    @property
+    def fails_plugin(self) -> bool:
+        return self.skipped and not self.document.is_frontmatter and (self.document.kind == "manifest" or not self.document.error)
+
     def _read_manifest(self) -> None:
         data, schema = self.document.data, self.bundle.schema
         if self.document.error:
@@ -77,11 +81,10 @@ class Contents:
             if name == "permissions" and isinstance(value, dict):  # a bad rule is dropped alone
                 lists = [key for key in ("allow", "deny", "ask") if isinstance(value.get(key), list)]
                 value = value | {key: [] for key in lists}
-            found = violations(self.bundle.settings[name] if name != "permissions" else self._permissions(), value)
-            self._note("setting", (name,), found, "nothing" if name in tolerated else "file")
-
-    def _permissions(self) -> dict[str, Any]:
-        return self.bundle.schema("settings/permissions")
+            schema = self.bundle.schema(f"settings/{name}") if "$ref" in self.bundle.settings[name] else self.bundle.settings[name]
+            for violation in violations(schema, value):
+                is_tolerated = name in tolerated or ".".join(map(str, (name, *violation.path))) in tolerated
+                self._note("setting", (name,), [violation], "nothing" if is_tolerated else "file")
 
     def _read_events(self, path: KeyPath, events: Any) -> None:
         if not isinstance(events, dict):

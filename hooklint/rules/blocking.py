@@ -68,7 +68,7 @@ def exit_1_does_not_block(analysis: Analysis) -> Iterator[Problem]:
         return
     meant: dict[Span, list[tuple[Outcome, Ending, bool]]] = {}
     for outcome in analysis.outcomes:
-        if outcome.status in (0, 2) or outcome.verdict.decision or outcome.stdout.may_hold_reply:
+        if outcome.status in (0, 2) or outcome.verdict.decision or outcome.stdout.may_hold_reply or outcome.is_dead:
             continue
         if lost := _test_never_reached(outcome):
             cure = "add `|| status=$?` to the command, and test that"
@@ -161,18 +161,19 @@ def masked_exit_code(analysis: Analysis) -> Iterator[Problem]:
             if getattr(ending.status, "value", 0) == 2 and ending.how in ("exit", "dropped"):
                 refusals.setdefault(ending.span, []).append((outcome, ending))
     for span, uses in refusals.items():
-        if any(outcome.status == 2 or outcome.verdict.decision or outcome.verdict.is_unsure for outcome, _ in uses):
+        sure = [use for use in uses if not use[0].verdict.is_unsure]
+        if not sure or any(outcome.status in (2, None) or outcome.verdict.decision for outcome, _ in uses):
             continue
-        outcome, ending = uses[0]
+        outcome, ending = sure[0]
         said = words_of(outcome.said(ending.cause) if ending.how == "exit" else outcome.writes)
         is_main = any(launch.in_command and launch.real == span.source.path for launch in analysis.trace.launches)
         is_refusal = re.search(REFUSAL, said) or (not re.search(TROUBLE, said) and (said or (is_main and JUDGED in last_test(ending.cause))))
         if not is_refusal or FAILURE in last_test(ending.cause):
             continue
         message = f"exit 2 is lost, and the hook ends with {outcome.status}: {_effect_of_exit_2(analysis)}"
-        launch = next((each for each in analysis.trace.launches if each.in_command and each.span.source is hook.words[0]), None)
-        command = hook.words[0]
-        mask = launch and not hook.is_exec_form and re.compile(r"\|\|.*|[;|].*|(?<![>&])&\s*$").search(command.text, launch.span.end)
+        launch = next((each for each in analysis.trace.launches if each.in_command), None)
+        command = launch.span.source if launch else hook.words[0]
+        mask = launch and re.compile(r"\|\|.*|[;|](?!\s*fi\s*$).*|(?<![>&])&\s*$").search(command.text, launch.span.end)
         mask = re.search(r"\bxargs\b", command.text) or mask
         if ending.how == "dropped":
             yield Problem(span, f"the 2 that this call returns is dropped: {_effect_of_exit_2(analysis)}", "pass the value to the exit function")

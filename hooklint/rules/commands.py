@@ -68,7 +68,7 @@ def _in_shell_form(analysis: Analysis) -> Iterator[Problem]:
     never = host.bundle.environment["neverSet"]
     for read in reads(trace.reads, "env"):
         name, span = read.name[0], read.span
-        is_plugins = host.bundle.variables.get(name, {}).get("pluginOnly") and not host.provides(name)
+        is_plugins = host.bundle.variables.get(name, {}).get("pluginOnly") and not hook.is_given(name)
         if span.source.path != hook.document.source.path or name in hook.project.env or not (is_plugins or name in never):
             continue
         is_refused = is_plugins and span.text == f"${{{name}}}"
@@ -76,11 +76,12 @@ def _in_shell_form(analysis: Analysis) -> Iterator[Problem]:
             what = "exists only in a plugin" if is_plugins else "is never set for hooks"
             cost = "the client refuses to start this hook" if is_refused else "it is empty"
             anchor = "CLAUDE_PLUGIN_ROOT" if hook.project.is_plugin else "CLAUDE_PROJECT_DIR"
-            yield Problem(span, f"`{name}` {what}: {cost}", f"give the path from `${{{anchor}}}`")
+            has_fallback = not is_refused and read in trace.tested and re.search(r"\|\| *\w+=|\bfor \w+ in ", span.source.text)
+            yield Problem(span, f"`{name}` {what}: {cost}", f"give the path from `${{{anchor}}}`", level="note" if has_fallback else None)
 
 
 def _in_exec_form(analysis: Analysis) -> Iterator[Problem]:
-    hook, placeholders = analysis.hook, analysis.host.placeholders()
+    hook, placeholders = analysis.hook, analysis.hook.placeholders
     for word in hook.words:
         for found in re.finditer(r"\$\{([A-Z_]+)(:?-[^}]*)?\}|\$([A-Z_]{3,})|^~(?=/)|\$\{tool_[\w.]+\}", word.text):
             name, span = found[1] or found[3], Span(word, *found.span())

@@ -10,6 +10,7 @@ from hooklint.core.text import code, respelling, series
 from hooklint.project.condition import pattern_kind
 from hooklint.project.hook import Hook
 from hooklint.project.matcher import matched_tools
+from hooklint.rules.intent import code_of
 from hooklint.rules.registry import Problem, Survey, family, replace
 from hooklint.rules.tool_rules import condition_flaw
 from hooklint.scripts.analysis import Analysis
@@ -100,7 +101,7 @@ def _dead_tests(found: dict[Span, tuple[str, Analysis]], hooks: list[Hook], deli
         if span in live or name in analysis.hook.project.options.extra_tools:
             continue
         meant = bundle.former_names.get(name) or respelling(name, real)
-        is_slip = meant in delivered and not re.search(rf"""["'(|\s]{meant}["')|]""", _code_of(span))
+        is_slip = meant in delivered and not re.search(rf"""["'(|\s]{meant}["')|]""", code_of(span.source))
         if meant and is_slip:
             yield Problem(span, f"this test never holds: the input says `{meant}`", f"compare with `{meant}`", replace(span, meant), hook=analysis.hook)
         elif name in real and _loses_a_refusal(span, live, analysis, len(hooks)):
@@ -108,10 +109,6 @@ def _dead_tests(found: dict[Span, tuple[str, Analysis]], hooks: list[Hook], deli
             yield Problem(span, message, "register the script for it, or remove the test", hook=analysis.hook)
             if not live:
                 return
-
-
-def _code_of(span: Span) -> str:
-    return re.sub(r'(?m)^\s*(?:#|//|\*).*|"""[\s\S]*?"""', "", span.source.text)
 
 
 def _loses_a_refusal(span: Span, live: list[Span], analysis: Analysis, registrations: int) -> bool:

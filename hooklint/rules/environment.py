@@ -7,10 +7,9 @@ from collections.abc import Iterator
 
 from hooklint.core.text import code, series
 from hooklint.rules.fields import has_real_alternative
-from hooklint.rules.intent import words_of
+from hooklint.rules.intent import code_of, words_of
 from hooklint.rules.registry import Problem, Survey, family
 from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.host import imagined_field
 from hooklint.scripts.values import Read, reads, wording
 
 rule = family("Input")
@@ -45,27 +44,35 @@ def _unset(analysis: Analysis, read: Read, exports: dict[str, Analysis]) -> Prob
     same = [other for other in trace.reads if other.name == read.name]
     matters = any(other in trace.tested or other in trace.used for other in same)
     known = event.bundle.variables.get(name, {})
-    if "path" in known and "events" in known and not host.provides(name):
+    if "path" in known and "events" in known and not analysis.hook.is_given(name):
         cure = f"register the hook on {series(known['events'], 'or')}"
         return Problem(read.span, f"`{name}` is not set on {event.name}", cure, unless_shared=True)
-    if host.imagines(name):
-        field = imagined_field(name, event.bundle) or ""
-        wanted = tuple(field.split(".")) if field else ()
-        is_fallback = trace.reads_stdin and (not field or any(other.name[: len(wanted)] == wanted for other in reads(trace.reads, "input")))
-        is_inner = bool(re.search(rf"(?<![\w$]){name}=", read.span.source.text)) and not analysis.is_complete
-        if is_fallback or is_inner or any(has_real_alternative(analysis, other) for other in same):
-            return None
+    field = host.imagined(read)
+    if field is not None:
         real = next((other for other, facts in event.bundle.variables.items() if facts.get("field") == field), None)
+        if _is_excused(analysis, read, field, real) or any(has_real_alternative(analysis, other) for other in same):
+            return None
         cure = f"use `{real}`" if real else f"read {f'`{field}` from ' * bool(field)}the JSON on stdin"
         in_command = read.span.source.path == analysis.hook.document.source.path
         is_minor = (real and read in trace.defaulted) or not (matters or in_command or any(read in write.value.sources for each in analysis.outcomes for write in each.stdout.writes))
-        return Problem(read.span, f"the client never sets `{name}`, so it is always empty", cure, level="note" if is_minor else None)
+        return Problem(read.span, f"the client never sets `{name}`, so its value never arrives", cure, level="note" if is_minor else None)
     writer = exports.get(name)
     is_own = not known and re.fullmatch(r"(?!PATH$|HOME$|NODE_|PYTHON|LANG|LC_)\w+", name) and not any(read in group for group in trace.alternatives)
     if writer and writer.hook.event is not event and is_own and read in trace.tested:
         message = f"{code(name)} is only written to `CLAUDE_ENV_FILE`, which reaches the Bash tool and not hooks"
         return Problem(read.span, message, "keep the value in a file, or set it under `env`", related=[(writer.hook.span, "written by this hook")])
     return None
+
+
+def _is_excused(analysis: Analysis, read: Read, field: str, real: str | None) -> bool:
+    """The variable is the script's own, or one source among others that do work."""
+    trace, name, text = analysis.trace, read.name[0], code_of(read.span.source)
+    wanted = tuple(field.split("."))
+    if re.search(rf"""export {name}=(?!"?\$\{{?{name})|{name}["']\] = |env\.{name} = |["']{name}["']: """, text) or (real and real in text):
+        return True
+    if not analysis.is_complete and (re.search(rf"(?<![\w$]){name}=", text) or re.search(rf"""[."']{wanted[-1]}\b""", text)):
+        return True
+    return trace.reads_stdin and (not field or any(other.name[: len(wanted)] == wanted for other in reads(trace.reads, "input")))
 
 
 @rule("error")

@@ -9,6 +9,7 @@ from hooklint.core.bundle import Event
 from hooklint.core.edits import Repair
 from hooklint.core.source import Span
 from hooklint.core.text import code, nearest, respelling, series
+from hooklint.rules.intent import code_of
 from hooklint.rules.registry import Problem, Survey, family, replace
 from hooklint.scripts.analysis import Analysis
 from hooklint.scripts.host import input_schema
@@ -84,14 +85,15 @@ def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]
         return
     below = [other for other in reads(trace.reads, "input") if other.name[: len(path)] == path]
     questions = [analysis.host.question(other.name) for other in below]
-    acting = [outcome for outcome in analysis.outcomes if outcome.verdict.objects or "context" in outcome.verdict.effects]
+    acting = [outcome for outcome in analysis.outcomes if outcome.verdict.objects or outcome.stdout.texts or outcome.stderr.texts or "context" in outcome.verdict.effects]
+    acting = [outcome for outcome in acting if outcome.verdict.objects] or acting
     is_needed = bool(acting) and all(any(not outcome.facts.get(each, -1) & Question.FALSY for each in questions) for outcome in acting)
     is_tested = any(other in trace.tested or other in trace.used for other in below)
     sender = event.name if len(path) == 1 or None in tools else series(sorted(filter(None, tools))[:4], "or")
-    message = f"{sender} never sends {code('.'.join(path))}, so this is always empty"
+    message = f"{sender} never sends {code('.'.join(path))}"
     cure = f"read {code('.'.join(meant))}" if meant else f"see `hooklint schema input/{event.name}` for the fields of client {event.bundle.version}"
     if not meant and "failureEvent" in event.facts and re.search(r"(?i)exit|error|status|code", path[-1]):
-        cure, is_needed = f"a failed call fires {event.facts['failureEvent']} instead", is_needed or (is_tested and not re.search("(?i)^(?:is_?)?error", path[-1]))
+        cure = f"a failed call fires {event.facts['failureEvent']} instead"
     is_fault = is_needed or (meant is not None and is_tested)
     repair = _rename(span, path, meant) if meant and is_fault and len(below) == 1 else None
     yield Problem(span, message, cure, repair, None if is_fault else "note", hook=analysis.hook)
@@ -137,13 +139,15 @@ def relative_path_comparison(analysis: Analysis) -> Iterator[Problem]:
         case "$(jq -r .tool_input.file_path)" in */dist/*) echo "Generated" >&2; exit 2;; esac
     """
     tests = [each for each in analysis.trace.comparisons if type(each.subject) is Input and each.subject.path == ("tool_input", "file_path")]
+    if not tests or any(re.search(r'#"?\$|(?i:relative|relpath)', code_of(each.span.source)) for each in tests[:1]):
+        return
     texts = [each.literal.value for each in tests if isinstance(each.literal.value, str)]
     for op, _, literal, span in tests:
         anchored = {"prefix": "", "equals": "", "glob": "", "regex": r"\^"}.get(op)
         found = anchored is not None and re.match(rf"{anchored}((?:\\?\.)?[A-Za-z_][\w.-]*)(/|$)(?![^(]*\|)", str(literal.value))
         is_path = found and (found[2] or "." in found[1]) and isinstance(literal.value, str)
         if found and is_path and not any(f"/{found[1]}" in text or f"*{found[1]}" in text for text in texts):
-            yield Problem(span, f"`file_path` is absolute, so it never starts with {code(found[1] + found[2])}", "make it relative to the project first")
+            yield Problem(span, f"`file_path` is absolute, so it never {'equals' if op == 'equals' else 'starts with'} {code(found[1] + found[2])}", "make it relative to the project first")
             return
 
 

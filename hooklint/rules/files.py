@@ -132,7 +132,7 @@ def misplaced_hooks(contents: Contents) -> Iterator[Problem]:
     if contents.unread:
         home = "the plugin's hooks/hooks.json" if contents.project.is_plugin else ".claude/settings.json"
         home = "skills/NAME/SKILL.md" if document.kind == "skill" and "/skills/" in document.source.path else home
-        if contents.hooks:
+        if document.data.get("hooks"):
             yield Problem(document.key(("hooks",)), f"{contents.unread}, so these hooks do not run", f"move them to {home}")
         return
     by_holder: dict[KeyPath, list[Defect]] = {}

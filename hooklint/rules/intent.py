@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from hooklint.core.source import Span
+from hooklint.core.source import Source, Span
 from hooklint.scripts.outcomes import Outcome
 from hooklint.scripts.state import Cause, Write
 from hooklint.scripts.values import NOTHING, Sources, wording
@@ -45,6 +45,11 @@ def comments_at(span: Span) -> str:
     number = span.source.position(span.start)[0]
     lines = (span.source.line(each).text[:300] for each in range(max(number - 2, 1), number + 1))
     return " ".join(found[1] for line in lines if (found := re.search(r"(?:^|\s)(?:#|//)(.*)", line)))
+
+
+def code_of(source: Source) -> str:
+    """The text without whole-line comments and docstrings."""
+    return re.sub(r'(?m)^[ \t]*(?:#|//|\*).*|"""[\s\S]*?"""', "", source.text)
 
 
 def deciding_site(outcome: Outcome) -> tuple[Span, Cause] | None:

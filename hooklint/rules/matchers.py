@@ -81,7 +81,8 @@ def _flaw(group: Group, branch: Branch) -> Flaw | None:
         return Flaw(f"{group.event.name} never has the {facts['field']} {code(text)}", f"did you mean {code(slip)}?", (slip,))
     if is_closed or (facts["domain"] == "open" and alone.kind == "list"):
         what = f"in client {group.event.bundle.version}, {group.event.name} never has the {facts['field']} {code(text)}"
-        return Flaw(what, f"use {series(map(code, known), 'or')}", is_unsure=True)
+        owner = next((each.name for each in group.event.bundle.events.values() if text in each.matcher.get("values", ()) and each.facts["fires"] == group.event.facts["fires"] == "session"), None)
+        return Flaw(what, f"use {series(map(code, known), 'or')}" + f", or move the hooks to {owner}" * bool(owner), is_unsure=True)
     if facts["domain"] == "agent" and is_tool(text, group.project) and text not in known:
         return Flaw("it is compared with the agent's type, not a tool", "name an agent, or remove the matcher")
     return None

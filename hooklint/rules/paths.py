@@ -20,6 +20,7 @@ from hooklint.scripts.values import CWD, GUESSED
 rule = family("Launch")
 
 _HOME_FOLDER = r"(?<![\w.~}$/-])(?:/mnt/\w|/\w(?=/Users)|[A-Za-z]:)?[/\\]+(?:Users|home)[/\\]+([\w.-]+)(?=[/\\])"
+_OWN_CHECKOUT = r"""(?<![^\s"'])(?:~|\$HOME|[A-Za-z]:)?/(?!workspaces?/|app/)[^\s"'$]+/\.claude/([^\s"';]+)"""
 _SHARED_ACCOUNTS = ("node", "vscode", "runner", "linuxbrew", "codespace", "gitpod", "Shared", "Public")
 
 
@@ -208,9 +209,11 @@ def machine_specific_path(hook: Hook) -> Iterator[Problem]:
     """
     for word in hook.words if hook.document.kind != "local" else ():
         found = re.search(_HOME_FOLDER, word.text) if "ome" in word.text or "Users" in word.text else None
+        own = re.search(_OWN_CHECKOUT, word.text) if not found and "/.claude/" in word.text else None
+        found = own if own and hook.project.files.is_file(f"{hook.project.folder}/{own[1]}") else found
         if found and found[1] not in _SHARED_ACCOUNTS and not hook.project.is_personal:
             anchor = "${CLAUDE_PLUGIN_ROOT}" if hook.project.is_plugin else "$CLAUDE_PROJECT_DIR"
-            message = "this path is in one person's home folder: on other machines it does not exist"
+            message = "this path is one person's own: on other machines it does not exist"
             yield Problem(Span(word, *found.span()), message, f"start from `{anchor}` or `$HOME`, or move the hook to settings.local.json")
             return
 

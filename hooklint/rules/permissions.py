@@ -12,7 +12,7 @@ from hooklint.rules.intent import all_tests, deciding_site
 from hooklint.rules.registry import Problem, Survey, family
 from hooklint.scripts.analysis import Analysis
 from hooklint.scripts.outcomes import Outcome
-from hooklint.scripts.values import COMMAND, UNFOLLOWED, Object, Question, reads
+from hooklint.scripts.values import COMMAND, JUDGED, UNFOLLOWED, Facts, Object, Question, reads
 
 rule = family("Output")
 
@@ -84,11 +84,14 @@ def competing_updated_input(survey: Survey) -> Iterator[Problem]:
         earlier.append((analysis, tools))
 
 
-def _rests_on_a_match(analysis: Analysis, outcome: Outcome) -> bool:
-    """Whether the input had to match or equal something for this outcome."""
-    for question, mask in outcome.facts.items():
-        equals_something = question.options and not mask & (Question.OTHER | Question.FALSY) and question.implies is None
-        if (question.judges and not mask & Question.FALSY) or (equals_something and question is not analysis.host.tool):
+def _needs_a_match(facts: Facts, tool: Question, depth: int = 4) -> bool:
+    """Whether the input had to match or equal something for these facts to hold."""
+    for question, mask in facts.items():
+        if question.implies is not None:
+            paths = [implied for index, implied in enumerate(question.implies) if mask >> index & 1]
+            if depth and all(_needs_a_match(implied, tool, depth - 1) for implied in paths[:40]):
+                return True
+        elif not mask & Question.FALSY and (question.judges or (not mask & Question.OTHER and question.options and question is not tool)):
             return True
     return False
 
@@ -110,14 +113,14 @@ def blanket_allow(analysis: Analysis) -> Iterator[Problem]:
         return
     refuses = any(outcome.verdict.objects for outcome in analysis.outcomes)
     for outcome in analysis.usual:
-        site = deciding_site(outcome) if outcome.verdict.decision == "allow" and not _rests_on_a_match(analysis, outcome) else None
+        site = deciding_site(outcome) if outcome.verdict.decision == "allow" and not _needs_a_match(outcome.facts, analysis.host.tool) else None
         tests = all_tests(site[1]) if site else frozenset()
         if not site or tests & {COMMAND, UNFOLLOWED} or any(not mask & Question.FALSY for question, mask in outcome.facts.items() if question.is_state):
             continue
         needs_no_input = any(read.name[:1] == ("tool_input",) and outcome.facts.get(analysis.host.question(read.name)) == Question.FALSY for read in reads(tests, "input"))
         tools = [tool for tool in _tools(analysis, outcome) if bundle.tools[tool].get("changes")]
         is_broad = refuses or any(pattern_kind(tool, bundle) == "command" for tool in tools)
-        if tools and is_broad and not needs_no_input:
+        if tools and is_broad and not needs_no_input and (refuses or JUDGED not in tests):
             calls = f"{series(tools[:3])} call" if len(hook.tools) < 8 else "tool call"
             message = f"this approves every {calls}{' that the hook does not refuse' * refuses}, with no permission prompt"
             yield Problem(site[0], message, "print no decision, so that the usual checks apply")

@@ -101,11 +101,19 @@ def invalid_output(analysis: Analysis) -> Iterator[Problem]:
             continue
         for violation in reply_violations(event, reply):
             place = ".".join(map(str, violation.path))
+            if violation.keyword == "const" and _is_for_another_host(analysis, reply, place):
+                continue
             if place in misplaced(event, reply) or (violation.expected == EVENT_NAME and not _has_fields(reply)and reply.get(EVENT_NAME)):
                 continue
             cure, repair = _cure(event, reply, violation, place)
             message = f"{describe_violation(event, violation)}: the client drops this reply as a hook error"
             yield Problem(reply.key_span(place), message, cure, repair)
+
+
+def _is_for_another_host(analysis: Analysis, reply: Reply, place: str) -> bool:
+    """The same reply also goes out with the right name, and this name is none of the client's."""
+    twins = (other for _, other in analysis.replies() if other.write.span == reply.write.span)
+    return reply.plain(place) not in analysis.event.bundle.events and any(other.plain(place) == analysis.event.name for other in twins)
 
 
 def _has_fields(reply: Reply) -> bool:
@@ -154,29 +162,34 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
     Good:
         echo '{"decision": "block", "reason": "No customer data"}'
     """
-    event, known = analysis.event, analysis.event.bundle.output_fields
+    event = analysis.event
+    found: dict[bool, list[Problem]] = {True: [], False: []}
     for outcome, reply in analysis.replies():
-        if reply.value.rest or outcome.status != 0 or _does_something(event, reply) or misplaced(event, reply) or reply_violations(event, reply):
+        if reply.value.rest or outcome.status == 2 or _does_something(event, reply) or misplaced(event, reply) or reply_violations(event, reply):
             continue
-        for place in reply.places():
-            name, value = _name(place), reply.plain(place)
-            if place in event.fields or place.rpartition(".")[0] not in ("", NESTED) or (name in known and name not in ("message", "action", "content")):
-                continue
-            spelling = respelling(name, known) or nearest(name, known, 0.85)
-            refuses = (name in ("block", "blocked", "deny", "denied") and value is True) or value in ("block", "deny", "blocked", "denied", "reject")
-            refuses |= value is False and bool(re.fullmatch(r"approved?|allow(?:ed)?|ok|proceed|permit|valid", name))
-            speaks = re.fullmatch(r"(?i)(?:user_?|system_?)?(?:message|feedback|context|warning|reminder)s?", name) and wording(reply.get(place) or Const("")).strip()
-            if spelling and spelling != name and value is not True:
-                cure = f"did you mean `{known[spelling]}`?"
-            elif refuses:
-                field = event.field_for("permission")
-                cure = f'to refuse, set `{field}` to `deny`' if field else 'to refuse, print `"decision": "block"` with a `reason`'
-            elif speaks:
-                cure = f"text for the model goes in `{event.context_field}`, and for the user in `systemMessage`" if event.context_field else "text for the user goes in `systemMessage`"
-            else:
-                continue
-            yield Problem(reply.key_span(place), f"the client does not know {code(name)}, so this reply has no effect", cure)
-            break
+        meanings = [(place, _meaning(event, reply, place)) for place in reply.places()]
+        for place, (refuses, cure) in sorted(((place, each) for place, each in meanings if each), key=lambda pair: not pair[1][0])[:1]:
+            found[refuses].append(Problem(reply.key_span(place), f"the client does not know {code(_name(place))}, so this reply has no effect", cure))
+    yield from found[True] or found[False]
+
+
+def _meaning(event: Event, reply: Reply, place: str) -> tuple[bool, str] | None:
+    """Whether an unknown key tries to refuse, and the cure; None if it means nothing to us."""
+    known, name, value = event.bundle.output_fields, _name(place), reply.plain(place)
+    if place in event.fields or place.rpartition(".")[0] not in ("", NESTED) or (name in known and name not in ("message", "action", "content")):
+        return None
+    refuses = (name in ("block", "blocked", "deny", "denied") and value is True) or value in ("block", "deny", "blocked", "denied", "reject")
+    refuses |= value is False and bool(re.fullmatch(r"approved?|allow(?:ed)?|ok|proceed|permit|valid", name))
+    own = [_name(field) for field in (*event.fields, NESTED)]
+    spelling = respelling(name, own) or nearest(name, own, 0.87)
+    if spelling and spelling != name and value is not True:
+        return refuses, f"did you mean `{known[spelling]}`?"
+    if refuses:
+        field = event.field_for("permission")
+        return True, f"to refuse, set `{field}` to `deny`" if field else 'to refuse, print `"decision": "block"` with a `reason`'
+    if re.fullmatch(r"(?i)(?:user_?|system_?)?(?:message|feedback|context|warning|reminder)s?", name) and wording(reply.get(place) or Const("")).strip():
+        return False, "text for the user goes in `systemMessage`" + (f", and for the model in `{event.context_field}`" if event.context_field else "")
+    return None
 
 
 @rule("warning")
@@ -212,10 +225,12 @@ def _foreign_fields(analysis: Analysis, reply: Reply) -> Iterator[Problem]:
         name, value, effect = _name(place), reply.plain(place), event.fields.get(place)
         span = reply.key_span(place)
         if place == "continue" and value is False and effect in (None, "stop-later"):
-            if effect is None:
+            if effect is None and (event.context_field or event.is_guard):
                 yield Problem(span, f'{event.name} ignores `"continue": false`', "remove it, or use another event", unless_shared=True)
-            elif not re.search(r"(?i)budget|limit|session", str(reply.plain("stopReason"))):
+            elif effect and not re.search(r"(?i)budget|limit|session", str(reply.plain("stopReason"))):
                 yield Problem(span, '`"continue": false` ends the turn only after the tool has run', f"set `{event.field_for('permission')}` to `deny`")
+        elif place == "continue" and value is False and event.exit2 == "continue" and reply.plain("decision") == "block":
+            yield Problem(span, '`"continue": false` outranks the block, so the model never acts on the reason', "remove it")
         elif effect is None and name in ("permissionDecision", "additionalContext", "updatedInput", "updatedToolOutput"):
             if value not in ("allow", "") and not any(_name(field) == name for field in event.fields) and place.rpartition(".")[0] in ("", NESTED):
                 cure = 'use `"decision": "block"`' if name == "permissionDecision" and "decision" in event.fields else "use an event that has this field"

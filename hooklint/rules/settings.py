@@ -86,6 +86,8 @@ def unknown_setting(contents: Contents) -> Iterator[Problem]:
         elif key in facts["elsewhere"]:
             yield Problem(document.key((key,)), message, f"it belongs in `{facts['elsewhere'][key]}`")
         elif key not in bundle.settings and key not in misplaced and key[:1].isalpha() and (meant := nearest(key, bundle.settings, 0.9)):
+            if isinstance(document.data[key], dict) and bundle.settings[meant].get("type", "object") != "object":
+                continue
             yield Problem(document.key((key,)), f"client {bundle.version} has no setting {code(key)}", f"did you mean `{meant}`?")
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Span
-from hooklint.rules.intent import all_tests, deciding_site
+from hooklint.rules.intent import all_tests, code_of, deciding_site
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import Analysis
 from hooklint.scripts.values import UNFOLLOWED, Question, Sources, known_text, reads, wording
@@ -30,6 +30,9 @@ def missing_stop_guard(analysis: Analysis) -> Iterator[Problem]:
     """
     event, field = analysis.event, analysis.event.loop_guard
     if not field or analysis.hook.is_async or analysis.hook.data.get("once"):
+        return
+    is_understood = any(read.name == (field,) for read in analysis.trace.reads)
+    if not is_understood and any(re.search(rf"[.\"']{field}", code_of(source)) for source in analysis.trace.scripts.values()) and not analysis.is_complete:
         return
     for outcome in analysis.usual:
         answer = outcome.facts.get(analysis.host.looping, -1)

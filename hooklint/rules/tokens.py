@@ -12,6 +12,7 @@ from hooklint.scripts.outcomes import Outcome
 from hooklint.scripts.values import least_length
 
 rule = family("Token cost")
+CHARACTERS_PER_TOKEN = 4  # a rule of thumb for English
 
 
 def context_size(outcome: Outcome) -> int:
@@ -56,7 +57,7 @@ def repeated_context(analysis: Analysis) -> Iterator[Problem]:
     fires, limit = analysis.event.facts["fires"], analysis.event.bundle.client["limits"]["contextCharacters"]
     outcomes = [outcome for outcome in analysis.usual if outcome.status == 0]
     if fires in ("turn", "tool call") and outcomes and not analysis.hook.condition and 1000 <= (size := min(map(context_size, outcomes))) <= limit:
-        message = f"this adds the same {size:,} characters (about {size // 4:,} tokens) on every {fires}"
+        message = f"this adds the same {size:,} characters (about {size // CHARACTERS_PER_TOKEN:,} tokens) on every {fires}"
         yield Problem(_largest_write(outcomes[0]), message, "say it once, on SessionStart or in CLAUDE.md")
 
 

@@ -56,15 +56,23 @@ class Analysis:
                 raise LimitError(f"it has more than {MAX_OUTCOMES} outcomes")
 
     def _substituted(self, machine: Machine, word: Source) -> Value:
-        placeholders = self.host.placeholders()
         parts: list[Value] = []
         position = 0
         for found in re.finditer(r"\$\{(\w+)\}", word.text):
-            if found[1] in placeholders:
+            if found[1] in self.hook.placeholders:
                 parts.append(Const(word.text[position : found.start()], Span(word, position, found.start())))
                 parts.append(machine.variable(found[1], Span(word, *found.span())))
                 position = found.end()
         return concat([*parts, Const(word.text[position:], Span(word, position, len(word.text)))])
+
+    def move_to(self, hook: Hook) -> None:
+        """Makes this the analysis of an equal handler in a newer version of the file."""
+        for old, new in zip(self.hook.words, hook.words, strict=True):
+            old.follow(new)
+        hook.words = self.hook.words
+        self.hook = self.host.hook = hook
+        self.host.project = hook.project
+        vars(self).pop("_spans", None)
 
     @property
     def is_complete(self) -> bool:

@@ -41,12 +41,16 @@ def is_absolute(path: str) -> bool:
     return path.startswith(("/", "\\\\")) or path[1:3] in (":/", ":\\")
 
 
+def is_built(path: str) -> bool:
+    return bool(re.search(_BUILT, path))
+
+
 @cache
-def imagined_field(name: str, bundle: Bundle) -> str | None:
+def imagined_field(name: str, bundle: Bundle, in_command: bool) -> str | None:
     """The input field that people expect in this variable; an empty name means the whole input."""
-    if not re.match(r"CLAUDE_|TOOL_|USER_PROMPT|HOOK_EVENT|STOP_HOOK|ARGUMENTS", name):
+    if not in_command and not name.startswith(tuple(bundle.environment["imaginedPrefixes"])):
         return None
-    fields: dict[str, str] = bundle.environment["imagined"]
+    fields: dict[str, str] = bundle.environment["imagined"] | (bundle.environment["imaginedInCommands"] if in_command else {})
     return next((field for pattern, field in fields.items() if re.fullmatch(pattern, name)), None)
 
 
@@ -79,13 +83,11 @@ class Host:
         self.mounts = self._mounts()
 
     def _mounts(self) -> dict[str, str]:
-        project, document = self.project, self.hook.document
+        project, plugin = self.project, self.hook.plugin_root
+        mounts = {PLUGIN: plugin} if plugin else {}
         if project.is_plugin:
-            return {PLUGIN: project.root}
-        mounts = {PROJECT: project.root} if project.scope == "project" else {}
-        if document.kind == "skill":
-            mounts[PLUGIN] = posixpath.dirname(document.source.path)
-        return mounts | {f"{HOME}/.claude": project.folder}
+            return mounts
+        return mounts | ({PROJECT: project.root} if project.scope == "project" else {}) | {f"{HOME}/.claude": project.folder}
 
     def real(self, path: str) -> str | None:
         for virtual, folder in self.mounts.items():
@@ -95,8 +97,9 @@ class Host:
             return posixpath.dirname(self.project.root) + path[len(HOME) :]
         if is_within(path, self.project.root):
             return path
-        personal = re.match(r"(?:/Users|/home|/root|\w:/Users)(?:/[^/]+)?(/\.claude/.*)", path)
-        return self.project.folder + personal[1][8:] if personal and self.project.is_personal else None
+        _, mark, tail = path.rpartition("/.claude/")  # an absolute path to this project, on its author's machine
+        own = f"{self.project.folder}/{tail}"
+        return own if mark and not path.startswith(PROJECT) and self.project.files.is_file(own) else None
 
     def is_file(self, path: str) -> bool:
         real = self.real(path)
@@ -163,6 +166,7 @@ class Host:
         value.truthy = not path or (len(path) == 1 and path[0] in self.event.input_schema["required"] and kind != "boolean")
         is_tool = self.event.has_tool and path == (self.event.matcher["field"],)
         value.question = self.tool if is_tool else self.question(path, unusual=is_absent)
+        value.question.is_absent = is_absent and not is_tool
         return value
 
     def variable(self, name: str, span: Span, facts: Facts) -> Value:
@@ -172,34 +176,20 @@ class Host:
             return Const(self.project.env[name], None, sources)
         if name in ("HOME", "USERPROFILE"):
             return Const(HOME, None, sources)
-        if not self.provides(name) and (known or name in self.bundle.environment["neverSet"]):
+        if not self.hook.is_given(name) and (known or name in self.bundle.environment["neverSet"]):
             return Const(MISSING, None, sources)
         if known and ("path" in known or "value" in known):
             return Const(known.get("value") or _FOLDERS[known["path"]], None, sources)
         is_set = name in _SYSTEM or bool(known and not known.get("optional"))
-        expected = is_set or self.imagines(name)
+        expected = is_set or self.imagined(Read("env", (name,), span)) is not None
         value = (Unknown if expected else Variable)(sources, "string", truthy=is_set)
         value.question = self.question(name, unusual=not expected)
         return value
 
-    def imagines(self, name: str) -> bool:
-        return name not in self.project.env and imagined_field(name, self.bundle) is not None
-
-    def provides(self, name: str) -> bool:
-        """Whether the client sets this variable for this hook."""
-        known = self.bundle.variables.get(name)
-        if known is None or self.event.name not in known.get("events", [self.event.name]):
-            return False
-        return not known.get("pluginOnly") or self.project.is_plugin or _FOLDERS[known["path"]] in self.mounts
-
-    def placeholders(self) -> dict[str, str]:
-        """The variables that the client itself substitutes in exec form."""
-        variables = self.bundle.variables.items()
-        names = [name for name, known in variables if "path" in known and "events" not in known]
-        return {name: _FOLDERS[self.bundle.variables[name]["path"]] for name in names if self.provides(name)}
-
-
-def is_built(path: str) -> bool:
-    return bool(re.search(_BUILT, path))
-
+    def imagined(self, read: Read) -> str | None:
+        """The input field that a read of a variable is after, if the client never sets that variable."""
+        name = read.name[0]
+        if name in self.project.env or name in self.bundle.variables:
+            return None
+        return imagined_field(name, self.bundle, read.span.source is self.hook.words[0])
 

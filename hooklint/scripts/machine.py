@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -157,7 +158,7 @@ class Machine:
         for each in sources:
             if type(each) is Read and each.kind == "input" and each.name and each.name[0] not in common:
                 return True
-            if type(each) is Read and each.kind == "env" and self.host.imagines(each.name[0]):
+            if type(each) is Read and each.kind == "env" and self.host.imagined(each) is not None:
                 return True
         return False
 
@@ -312,7 +313,7 @@ class Machine:
         return self.map(path, absolute)
 
     def fallback(self, value: Value, default: Thunk, only_null: bool = False) -> Value:
-        """`value or default`. A variable that only the user could set is taken to have its default."""
+        """`value or default`. A variable of the user's own is taken to have its default, unless it is a switch."""
         self.trace.defaulted |= value.sources
         looked = self.look(value)
         if type(looked) is Variable or type(looked) is Input:
@@ -334,7 +335,8 @@ class Machine:
         is_blank = type(other) is Object and not other.fields or type(other) is List and not other.items
         if is_blank or (type(other) is Const and not other.value and not other.sources):
             return value
-        if type(value) is Variable and sides:
+        is_switch = type(other) is Const and re.fullmatch(r"\w{1,12}", str(other.value))
+        if type(value) is Variable and sides and not is_switch:
             return Const(other.value, other.span, other.sources | value.sources) if type(other) is Const else sides[0]
         return merged
 

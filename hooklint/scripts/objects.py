@@ -24,9 +24,11 @@ from hooklint.scripts.values import (
     Json,
     List,
     Object,
+    Question,
     Read,
     Unknown,
     Value,
+    Variable,
     constant,
     known_text,
     reads,
@@ -111,11 +113,19 @@ def _attribute(m: Machine, external: External, key: Value, span: Span) -> Value:
     name = known_text(key)
     attributes = m.process.library.attributes
     if external.name in ("os.environ", "process.env"):
-        return m.variable(name, each_span(key, span)) if name else m.derive(key)
+        return m.variable(name, each_span(key, span)) if name else _some_variable(key)
     if name is None:
         return m.derive(key)
     dotted = f"{external.name}.{name}" if external.name else name
+    if name == "stdin":
+        m.process.extra["stdin"] = span
     return attributes[dotted](m, span) if dotted in attributes else External(dotted, external.detail)
+
+
+def _some_variable(key: Value) -> Value:
+    value = Variable(key.sources, "string")
+    value.question = Question(unusual=True)
+    return value
 
 
 def _field(m: Machine, holder: Value, content: Object, key: Value, span: Span) -> Value:
@@ -197,7 +207,8 @@ def combine(m: Machine, base: Value, extra: Value) -> Value:
             return first
         left = first if type(first) is Object else Object({}, None, None if type(first) is Const else first)
         if type(second) is not Object:
-            return Object(left.fields, left.keys, second, left.span)
+            replaced = {name: m.derive(field, second) for name, field in left.fields.items()}
+            return Object(left.fields if type(second) is Input else replaced, left.keys, second, left.span)
         fields = left.fields | {name: _over(m, left.fields.get(name), value) for name, value in second.fields.items()}
         return Object(fields, left.keys | second.keys, second.rest or left.rest, left.span or second.span)
 
@@ -215,8 +226,8 @@ def elements(m: Machine, value: Value) -> List:
         return content
     if type(content) is Object and not content.rest:
         return List(Const(name, content.keys.get(name)) for name in content.fields if name != CLASS)
-    if type(content) is External and content.name in ("sys.stdin", "process.stdin", "stdin"):
-        return List([m.read_stdin(content.detail or m.host.hook.words[0].whole)])
+    if type(content) is External and content.name in ("sys.stdin", "process.stdin"):
+        return List([m.read_stdin(m.process.extra.get("stdin") or m.host.hook.words[0].whole)])
     if type(content) is Choice:
         lists = [elements(m, leaf) for leaf in m.leaves(content) if type(leaf) is not Const]
         samples = list(dict.fromkeys(item for each in lists for item in each.items))[:MAX_SAMPLES]

@@ -292,7 +292,8 @@ def make_object(m: Machine, span: Span, *entries: tuple[ir.Node | None, ir.Node]
         if known:
             fields[str(known.value)], keys[str(known.value)] = value, known.span or span
         else:
-            made = combine(m, combine(m, made, Object(fields, keys)), value if key_node is None else m.derive(key, value))
+            made = combine(m, made, Object(fields, keys, None if key_node is None else m.derive(key, value)))
+            made = combine(m, made, value) if key_node is None else made
             fields, keys = {}, {}
     return Cell(combine(m, made, Object(fields, keys)))
 

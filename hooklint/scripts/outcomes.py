@@ -28,6 +28,11 @@ class Outcome:
         self.writes = [entry for entry in entries if isinstance(entry, Write)]
         self.is_unusual = _is_unusual(facts)
 
+    @property
+    def is_dead(self) -> bool:
+        """Whether it needs an input field that is never sent."""
+        return any(question.is_absent and not mask & Question.FALSY for question, mask in self.facts.items())
+
     @cached_property
     def stdout(self) -> Output:
         return Output([write for write in self.writes if write.channel == "stdout"])

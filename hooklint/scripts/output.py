@@ -73,6 +73,10 @@ class Output:
         self.may_hold_reply = False
         self.has_unknown = False
         pending = list(writes)
+        announcement = re.match(r'\{\s*"async"\s*:\s*true\b[^{}\n]*\}', known_text(writes[0].value) or "") if writes else None
+        self.goes_async = bool(announcement)
+        if announcement:
+            pending[0] = writes[0]._replace(value=Const(announcement.string[announcement.end() :]))
         while pending:
             self._classify(pending.pop(0), pending)
 

@@ -47,7 +47,7 @@ class Question:
     several paths was taken has a bit for each path, and `implies` holds what was known on it.
     """
 
-    __slots__ = ("options", "implies", "unusual", "judges", "is_state")
+    __slots__ = ("options", "implies", "unusual", "judges", "is_state", "is_absent")
     OTHER, FALSY = 1, 2
 
     def __init__(self, implies: list[Facts] | None = None, unusual: bool = False) -> None:
@@ -56,6 +56,7 @@ class Question:
         self.unusual = unusual  # a truthy answer takes a crash, or an environment variable of the user's own
         self.judges = False  # a truthy answer means that the input matched something
         self.is_state = False  # a truthy answer means that some file exists
+        self.is_absent = False  # it is about an input field that is never sent
 
     def bit(self, constant: Any) -> int:
         return self.options.setdefault(constant, 4 << len(self.options)) if constant else self.FALSY

@@ -48,7 +48,7 @@ class Verdict:
         self.discarded: list[str] = []
         self._read_stdout(status, stdout)
         self._read_status(hook, status, stdout, stderr)
-        if hook.is_async and not as_if_waited and self.decision:
+        if (stdout.goes_async or (hook.is_async and not as_if_waited)) and self.decision:
             self.discarded.append("its verdict, since an async hook is not waited for")
             self.decision = None
 

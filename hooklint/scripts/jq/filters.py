@@ -89,8 +89,26 @@ def _set(m: Machine, holder: Value, keys: list[Const], value: Value, span: Span)
     return m.map(holder, change)
 
 
+def define(m: Machine, span: Span, name: str, parameters: list[str], body: ir.Node, rest: ir.Node) -> Value:
+    return with_name(m, name, External("<definition>", (parameters, body, m.scope)), rest)
+
+
+def _call_defined(m: Machine, definition: External, subject: Value, arguments: list[ir.Node]) -> Value:
+    parameters, body, home = definition.detail
+    scope = Scope(home)
+    for name, argument in zip(parameters, arguments, strict=False):
+        is_value = name.startswith("$")
+        scope.names[name] = Cell(m.run(argument) if is_value else External("<definition>", ([], argument, m.scope)))
+    outer, m.scope = m.scope, scope
+    result = with_name(m, ".", subject, body)
+    m.scope = outer
+    return result
+
+
 def function(m: Machine, span: Span, name: str, arguments: list[ir.Node]) -> Value:
     subject = m.run(ir.Name(".", span))
+    if (defined := m.scope.find(name)) and type(defined.initial) is External:
+        return _call_defined(m, defined.initial, subject, arguments)
     if name == "select" and arguments:
         return m.branch(is_true(m, span, m.run(arguments[0])), lambda: subject, lambda: ABSENT)
     if name in _TESTS and len(arguments) == 1:

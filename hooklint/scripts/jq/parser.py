@@ -66,6 +66,8 @@ class _Parser:
 
     def pipe(self, commas: bool = True) -> Node:
         start = self.start
+        if self.take("def"):
+            return self.definition(start)
         items = [self.binary(0)]
         while commas and self.take(","):
             items.append(self.binary(0))
@@ -76,6 +78,17 @@ class _Parser:
             if not name.startswith("$") or self.token != "|":
                 raise self.fail()
         return ir.Form(filters.piped, (name, left, self.pipe(commas)), self.since(start)) if self.take("|") else left
+
+    def definition(self, start: int) -> Node:
+        name, parameters = self.advance(), []
+        while self.token in ("(", ";"):
+            self.advance()
+            parameters.append(self.advance())
+        self.take(")")
+        self.expect(":")
+        body = self.pipe()
+        self.expect(";")
+        return ir.Form(filters.define, (name, parameters, body, self.pipe()), self.since(start))
 
     def binary(self, level: int) -> Node:
         if level == len(_LEVELS):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -185,7 +186,7 @@ def _parse_arguments(m: Machine, a: Arguments, parser: dict[str, Value]) -> Valu
         if option in words:
             following = given.items[words.index(option) + 1 :]
             fields[name] = TRUE if getattr(default, "value", None) is False else following[0] if following else Unknown()
-        elif any(word is None or (word[:1] == "-" and word[:2] != "--") or "=" in word for word in words):
+        elif any(word and re.match(r"-\w|--.*=", word) for word in words):
             fields[name] = m.derive(given)
     return Cell(Object(fields, rest=m.derive(given)))
 

@@ -87,7 +87,7 @@ def _echo(m: Machine, words: list[Word], span: Span) -> Value:
 
 @tool("printf")
 def _printf(m: Machine, words: list[Word], span: Span) -> Value:
-    variable = known_text(words[1].value) if len(words) > 1 and known_text(words[0].value) == "-v" else None
+    variable = wording(words[1].value) if len(words) > 1 and known_text(words[0].value) == "-v" else None
     values = [word.value for word in words[2 if variable else 0 :]]
     values = values[1:] if values and known_text(values[0]) == "--" else values
     layout, arguments = parts_of(_unescaped(values[0], '"')) if values else (), values[1:]

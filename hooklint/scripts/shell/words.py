@@ -62,7 +62,7 @@ def lookup(m: Machine, name: str, span: Span) -> Value:
 def cell_for(m: Machine, name: str, span: Span) -> Cell:
     cell = m.scope.find(name)
     if cell is None:
-        inherited = m.host.provides(name) or name in m.host.project.env or name in ("HOME", "PATH")
+        inherited = m.host.hook.is_given(name) or name in m.host.project.env or name in ("HOME", "PATH")
         cell = m.process.globals.names[name] = Cell(m.variable(name, span) if inherited else ABSENT)
     return cell
 

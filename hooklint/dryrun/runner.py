@@ -1,0 +1,151 @@
+"""Runs the hooks of one event, and combines what they say."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Literal, NamedTuple
+
+from hooklint.core.bundle import Json
+from hooklint.core.errors import UsageError
+from hooklint.core.source import Source
+from hooklint.core.text import code
+from hooklint.core.validation import violations
+from hooklint.dryrun.payload import Call
+from hooklint.dryrun.process import Execution, Launcher, shell_words
+from hooklint.dryrun.session import Selection, Session
+from hooklint.project.hook import Hook
+from hooklint.scripts.output import Output, as_data
+from hooklint.scripts.state import State, Write
+from hooklint.scripts.values import Const, known_text
+from hooklint.scripts.verdict import Verdict
+
+VERDICTS = ("block", "defer", "ask", "allow", "proceed")  # the first that any hook gives wins
+_MAX_PARALLEL = 64
+
+
+class HookResult(NamedTuple):
+    hook: Hook
+    why_not: str | None
+    execution: Execution | None = None
+    verdict: str = "proceed"
+    discarded: tuple[str, ...] = ()
+    model_sees: tuple[str, ...] = ()
+    user_sees: tuple[str, ...] = ()
+    updated_input: Any = None
+
+
+class RunResult(NamedTuple):
+    payload: Json
+    hooks: list[HookResult]
+    verdict: str
+    loops: bool | None  # None where the event cannot loop, or was not blocked
+
+    @property
+    def model_sees(self) -> list[str]:
+        return [text for each in self.hooks for text in each.model_sees]
+
+    @property
+    def user_sees(self) -> list[str]:
+        return [text for each in self.hooks for text in each.user_sees]
+
+
+def run_event(session: Session, call: Call) -> RunResult:
+    payload = session.payload(call)
+    if not os.path.isdir(payload["cwd"]):
+        raise UsageError(f"the working directory {code(payload['cwd'], 200)} does not exist")
+    with tempfile.TemporaryDirectory(prefix="hooklint-", ignore_cleanup_errors=True) as scratch:
+        for name in ("transcript_path", "agent_transcript_path"):
+            if payload.get(name) == "":
+                payload[name] = os.path.join(scratch, "transcript.jsonl")
+                open(payload[name], "w").close()
+        results = _run_all(session, call, payload, scratch)
+        verdict, loops = _combined(results), None
+        guard = session.workspace.bundle.events[call.event].loop_guard
+        if guard and verdict == "block":
+            loops = payload[guard] or _combined(_run_all(session, call, payload | {guard: True}, scratch)) == "block"
+    return RunResult(payload, results, verdict, loops)
+
+
+def _combined(results: list[HookResult]) -> str:
+    return min((each.verdict for each in results), key=VERDICTS.index, default="proceed")
+
+
+def _run_all(session: Session, call: Call, payload: Json, scratch: str) -> list[HookResult]:
+    launcher = Launcher()
+
+    def run(selection: Selection) -> HookResult:
+        hook, why_not, sent = selection
+        if why_not or hook.command is None:
+            return HookResult(hook, why_not or f"hooklint does not run `{hook.type}` handlers")
+        return _judged(hook, sent, _execute(launcher, session, hook, sent, scratch))
+
+    with ThreadPoolExecutor(_MAX_PARALLEL) as pool:
+        try:
+            return list(pool.map(run, session.select(call, payload)))
+        finally:
+            launcher.stop_all()
+
+
+def _execute(launcher: Launcher, session: Session, hook: Hook, payload: Json, scratch: str) -> Execution:
+    bundle, command = hook.event.bundle, hook.command or ""
+    folders = {"project": session.root, "plugin": hook.plugin_root, "data": scratch, "exports": os.path.join(scratch, "env.sh")}
+    provided = {
+        name: folders.get(facts.get("path", "")) or facts.get("value") or payload[facts["field"]]
+        for name, facts in bundle.variables.items()
+        if hook.is_given(name) and facts.keys() & {"path", "value", "field"}
+    }
+    for name in re.findall(r"\$\{([\w.]+)\}", hook.summary):
+        if name.startswith("user_config.") or (bundle.variables.get(name, {}).get("pluginOnly") and name not in provided):
+            return Execution(None, failure=f"the client refuses to start it, because of `${{{name}}}`")
+    inherited = {name: value for name, value in os.environ.items() if "path" not in bundle.variables.get(name, ())}
+    if hook.is_exec_form:
+        words = [re.sub(r"\$\{(\w+)\}", lambda found: provided[found[1]] if found[1] in hook.placeholders else found[0], word.text) for word in hook.words]
+    else:
+        words = shell_words(command, hook.text("shell"))
+    stdin = json.dumps(payload, separators=(",", ":"), ensure_ascii=False).encode("utf-8", "replace") + b"\n"
+    timeout = hook.timeout or hook.event.facts.get("timeout") or bundle.client["timeouts"][hook.type]
+    return launcher.execute(words, stdin, payload["cwd"], inherited | session.env | provided | {"PWD": payload["cwd"]}, timeout)
+
+
+def _output(channel: Literal["stdout", "stderr"], text: str) -> Output:
+    span = Source("", text).whole
+    return Output([Write(channel, Const(text), span, State().cause)] * bool(text.strip()))
+
+
+def _judged(hook: Hook, payload: Json, execution: Execution) -> HookResult:
+    event, finished = hook.event, not execution.failure
+    stdout = _output("stdout", execution.stdout if finished else "")
+    verdict = Verdict(hook, execution.status if finished else 1, stdout, _output("stderr", execution.stderr or execution.failure))
+    effects = {name: (known_text(value) or "").strip() for name, value in verdict.effects.items()}
+    reason = (known_text(verdict.reason) or "").strip() if verdict.reason else ""
+    limits, discarded = event.bundle.client["limits"], list(verdict.discarded)
+    context = effects.get("context", "") if not hook.is_async or verdict.reply else ""
+    if len(context) > limits["contextCharacters"]:
+        context = context[: limits["contextPreview"]]
+        discarded.append(f"the context after about {limits['contextPreview']:,} characters, since it is longer than {limits['contextCharacters']:,}")
+    seen: dict[str, list[str]] = {"model": [context], "user": [], "nobody": []}
+    seen["model" if hook.is_async else "user"].append(effects.get("notice", ""))
+    if verdict.objects and "Context" not in verdict.because:
+        seen[event.facts.get("reasonFor", "model")].append(reason or "No stderr output" * (verdict.because == "status"))
+    elif hook.is_async and execution.status == 2:
+        seen["model"].append(execution.stderr.strip())
+    elif verdict.decision:
+        seen["user"].append(reason)
+    elif execution.status != 0 or verdict.violations or stdout.malformed:
+        seen["user"].append(f"{event.name} hook error: {execution.failure or execution.stderr.strip().partition(chr(10))[0] or 'no message'}")
+    if execution.stderr.strip() and execution.status == 0:
+        discarded.append("stderr, which nobody reads after exit 0")
+    if execution.status not in (0, 2, None) and not verdict.decision and event.exit2 != "ignored":
+        discarded.append(f"exit {execution.status}, since only exit 2 blocks")
+    name = {"continue": "block", "feedback": "proceed", None: "proceed"}.get(verdict.decision, str(verdict.decision))
+    updated = as_data(verdict.effects["rewrite-input"], set()) if "rewrite-input" in verdict.effects and not hook.is_async else None
+    schema = event.bundle.tools.get(payload.get("tool_name", ""), {}).get("input")
+    for violation in violations(schema, updated)[:1] if schema and updated is not None and name != "block" else ():
+        name = "block"
+        seen["model"].append(f"The rewritten input is invalid: {violation}")
+    model, user = (tuple(filter(None, seen[reader])) for reader in ("model", "user"))
+    return HookResult(hook, None, execution, name, tuple(discarded), model, user, updated)

@@ -1,0 +1,71 @@
+"""The cases of `hooklint test`. docs/dry-runs.md describes the format."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from hooklint.core.errors import UsageError
+from hooklint.core.text import code, series, suggestion
+from hooklint.dryrun.payload import Call
+from hooklint.dryrun.runner import VERDICTS, RunResult
+from hooklint.project.files import Files, absolute
+from hooklint.project.options import parse_toml, read_text_file
+
+DEFAULT_NAME = "hooklint-tests.toml"
+VERSION = 1
+_TEXTS = ("model-sees", "model-never-sees", "user-sees")
+_TYPES: dict[str, type] = {"name": str, "event": str, "tool": str, "input": dict, "set": dict, "verdict": str, "loops": bool}
+
+
+class Case(NamedTuple):
+    name: str
+    call: Call
+    expected: dict[str, Any]
+
+    def mismatches(self, result: RunResult) -> list[str]:
+        found = []
+        if self.expected.get("verdict", result.verdict) != result.verdict:
+            found.append(f"the verdict is {result.verdict}, not {self.expected['verdict']}")
+        if self.expected.get("loops", bool(result.loops)) != bool(result.loops):
+            found.append("the hooks block again" if result.loops else "the hooks do not block again")
+        for key in _TEXTS:
+            reader, seen = key.partition("-")[0], "\n".join(result.user_sees if key == "user-sees" else result.model_sees)
+            for text in self.expected.get(key, ()):
+                if (text in seen) == ("never" in key):
+                    found.append(f"the {reader} {'sees' if text in seen else 'does not see'} {code(text)}")
+        return found
+
+
+def read_cases(path: str) -> list[Case]:
+    """Raises UsageError."""
+    table = parse_toml(read_text_file(Files(), absolute(path)))
+    for key in table.keys() - {"version", "test"}:
+        raise UsageError(f"{path}: unknown key {code(key)}; each case is a `[[test]]` table")
+    if table.get("version", VERSION) != VERSION:
+        raise UsageError(f"{path}: this hooklint reads test files of version {VERSION} only; upgrade it")
+    entries = table.get("test")
+    if not entries or not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+        raise UsageError(f"{path}: there is no `[[test]]` table")
+    return [_case(entry, f"{path}, test {number}") for number, entry in enumerate(entries, 1)]
+
+
+def _case(entry: dict[str, Any], where: str) -> Case:
+    known = (*_TYPES, *_TEXTS, "active")
+    entry = {key: [value] if key not in _TYPES and isinstance(value, str) else value for key, value in entry.items()}
+    for key, value in entry.items():
+        if key not in known:
+            raise UsageError(f"{where}: unknown key {code(key)}{suggestion(key.replace('expect', 'verdict'), known)}")
+        kind = _TYPES.get(key, list)
+        if not isinstance(value, kind) or (kind is list and not all(isinstance(each, str) for each in value)):  # type: ignore[attr-defined]
+            wanted = {str: "a string", dict: "a table", bool: "true or false", list: "a string or a list of strings"}
+            raise UsageError(f"{where}: `{key}` must be {wanted[kind]}")
+    if "event" not in entry:
+        raise UsageError(f"{where}: `event` is missing")
+    if entry.get("verdict", VERDICTS[0]) not in VERDICTS:
+        raise UsageError(f"{where}: `verdict` must be {series(map(code, VERDICTS), 'or')}")
+    expected = {key: entry[key] for key in ("verdict", "loops", *_TEXTS) if key in entry}
+    if not expected:
+        raise UsageError(f"{where}: it expects nothing; add `verdict` or `model-sees`")
+    fields = {name: entry[key] for key, name in (("tool", "tool_name"), ("input", "tool_input")) if key in entry}
+    call = Call(entry["event"], fields | entry.get("set", {}), tuple(entry.get("active", ())))
+    return Case(entry.get("name") or where, call, expected)

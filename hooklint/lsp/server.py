@@ -1,0 +1,160 @@
+"""The protocol's requests and notifications."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from hooklint import __version__
+from hooklint.core.errors import UsageError
+from hooklint.engine.fixer import make_executable
+from hooklint.lsp.actions import FIX_ALL, MAKE_EXECUTABLE, code_actions
+from hooklint.lsp.assist import choices, scripts_at
+from hooklint.lsp.convert import Converter
+from hooklint.lsp.cursor import Cursor, locate
+from hooklint.lsp.state import EditorState
+
+_POLL_SECONDS = 1.0  # editors do not report a changed mode, and some report no changes on disk at all
+
+
+class Server(LanguageServer):
+    def __init__(self) -> None:
+        super().__init__("hooklint", __version__)
+        self.state = EditorState()
+        self.convert = Converter()
+        self.published: dict[str, object] = {}
+        self.last_error = ""
+
+    def update(self, uri: str, is_open: bool = True, look_at_disk: bool = True) -> None:
+        path = self.convert.path(uri)
+        if path:
+            text = self.workspace.get_text_document(uri).source.removeprefix("\ufeff") if is_open else None
+            self.state.set_text(path, text)
+            self.publish(path, look_at_disk)
+
+    def publish(self, path: str | None = None, look_at_disk: bool = False) -> None:
+        """Sends the diagnostics of `path`, and those of other files that have changed."""
+        try:
+            if path and not self.state.is_concerned(path):
+                return
+            if look_at_disk:
+                self.state.notice_disk()
+            findings = self.state.findings()
+        except UsageError as error:
+            if str(error) != self.last_error:
+                self.window_show_message(types.ShowMessageParams(types.MessageType.Error, f"hooklint: {error}"))
+            self.last_error = str(error)
+            return
+        self.last_error = ""
+        for each in dict.fromkeys([*filter(None, [path]), *findings, *self.published]):
+            pairs = findings.get(each, [])
+            state = [(finding[:10], finding.excerpt) for _, finding in pairs]
+            if each == path or state != self.published.get(each, []):
+                self.published[each] = state
+                diagnostics = [self.convert.diagnostic(*pair) for pair in pairs]
+                self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(self.convert.uri(each), diagnostics))
+
+    def poll(self) -> None:
+        asyncio.get_running_loop().call_later(_POLL_SECONDS, self.poll)
+        if self.state.notice_disk():
+            self.publish()
+
+    def cursor(self, params: types.HoverParams | types.CompletionParams) -> tuple[Cursor, dict[str, str]] | None:
+        path = self.convert.path(params.text_document.uri)
+        found = self.state.document(path) if path and not self.last_error else None
+        if found is None:
+            return None
+        document = found[1]
+        cursor = locate(document.source, self.convert.offset(document.source, params.position), document.is_frontmatter)
+        return cursor, choices(cursor, self.state.workspace.bundle, document)
+
+
+server = Server()
+
+
+@server.feature(types.INITIALIZED)
+def _initialized(params: types.InitializedParams) -> None:
+    server.convert.codec = server.workspace.position_codec
+    server.poll()
+
+
+@server.feature(types.TEXT_DOCUMENT_DID_OPEN)
+def _opened(params: types.DidOpenTextDocumentParams) -> None:
+    server.update(params.text_document.uri)
+
+
+@server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
+def _changed(params: types.DidChangeTextDocumentParams) -> None:
+    server.update(params.text_document.uri, look_at_disk=False)
+
+
+@server.feature(types.TEXT_DOCUMENT_DID_SAVE)
+def _saved(params: types.DidSaveTextDocumentParams) -> None:
+    server.update(params.text_document.uri)
+
+
+@server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
+def _closed(params: types.DidCloseTextDocumentParams) -> None:
+    server.update(params.text_document.uri, is_open=False)
+
+
+@server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
+def _changed_on_disk(params: types.DidChangeWatchedFilesParams) -> None:
+    for path in filter(None, (server.convert.path(change.uri) for change in params.changes)):
+        server.state.changed(path)
+    server.publish(look_at_disk=True)
+
+
+@server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(code_action_kinds=[types.CodeActionKind.QuickFix, FIX_ALL]))
+def _code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
+    pairs = [] if server.last_error else server.state.findings().get(server.convert.path(params.text_document.uri) or "", [])
+    return code_actions(pairs, params, server.convert)
+
+
+@server.command(MAKE_EXECUTABLE)
+def _make_executable(path: str) -> None:
+    offered = (pair for pairs in server.state.findings().values() for pair in pairs if pair[1].fix)
+    if any(located.problem.repair and located.problem.repair.make_executable == path for located, _ in offered):
+        make_executable(path, server.state.workspace)
+        server.publish(look_at_disk=True)
+
+
+def _markdown(text: str) -> types.MarkupContent:
+    return types.MarkupContent(types.MarkupKind.Markdown, text)
+
+
+@server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=['"', "|"]))
+def _completion(params: types.CompletionParams) -> list[types.CompletionItem]:
+    found = server.cursor(params)
+    if found is None:
+        return []
+    cursor, options = found
+    kind = types.CompletionItemKind.EnumMember if cursor.in_value else types.CompletionItemKind.Property
+    place = server.convert.range(cursor.word)
+    return [
+        types.CompletionItem(name, kind=kind, documentation=_markdown(text) if text else None, text_edit=types.TextEdit(place, name if cursor.is_quoted else json.dumps(name)))
+        for name, text in options.items()
+    ]
+
+
+@server.feature(types.TEXT_DOCUMENT_HOVER)
+def _hover(params: types.HoverParams) -> types.Hover | None:
+    found = server.cursor(params)
+    text = found and found[1].get(found[0].word.text)
+    return types.Hover(_markdown(text), server.convert.range(found[0].word)) if found and text else None
+
+
+@server.feature(types.TEXT_DOCUMENT_DEFINITION)
+def _definition(params: types.DefinitionParams) -> list[types.Location]:
+    path = server.convert.path(params.text_document.uri)
+    found = server.state.document(path) if path and not server.last_error else None
+    scripts = scripts_at(*found, server.convert.offset(found[1].source, params.position)) if found else []
+    top = types.Range(types.Position(0, 0), types.Position(0, 0))
+    return [types.Location(server.convert.uri(script), top) for script in scripts]
+
+
+def serve() -> None:
+    server.start_io()
