@@ -1,0 +1,3 @@
+import json
+
+print(json.dumps({"additionalContext": "Amounts are stored in cents."}))
