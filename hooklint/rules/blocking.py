@@ -73,7 +73,7 @@ def exit_1_does_not_block(analysis: Analysis) -> Iterator[Problem]:
         if lost := _test_never_reached(outcome):
             cure = "add `|| status=$?` to the command, and test that"
             yield Problem(lost, f"`set -e` ends the script here, before `$?` is tested, so {_effect_of_exit_2(analysis)}", cure)
-        elif outcome.status and (ending := outcome.ending) and ending.how in ("exit", "throw"):
+        elif (outcome.status or getattr(outcome.status_value, "truthy", False)) and (ending := outcome.ending) and ending.how in ("exit", "throw"):
             literal = span_of(ending.status) or ending.span
             meant.setdefault(literal, []).append((outcome, ending, _means_to_object(analysis, outcome, ending)))
     for literal, uses in meant.items():

@@ -94,7 +94,8 @@ def input_not_in_arguments(analysis: Analysis) -> Iterator[Problem]:
     cure = "read the JSON on stdin"
     for read in reads(trace.reads, "argument"):
         line = read.span.line.text if read.span.source.path in trace.scripts else "input"
-        names_input = re.search(r"(?i)command|\bcmd|file|tool|input|json|prompt|payload|content", line)
+        names_input = re.search(r"(?i)command|\bcmd|file|tool|input|json|prompt|payload|content|target|path", line)
+        names_input = names_input or (analysis.event.has_tool and re.search(r"exit[ (]2", read.span.source.text))
         has_default = read in trace.defaulted and not re.search(r""":?-(?:""|'')?\}|(?:\|\||\?\?|or) *(?:""|''|["']\{\}["'])""", line)
         if names_input and not has_default and (read in trace.tested or read in trace.used):
             yield Problem(read.span, "the command passes no arguments, so this is always empty", cure)

@@ -70,11 +70,17 @@ def unknown_input_field(survey: Survey) -> Iterator[Problem]:
             if read.kind == "input" and read.name:
                 uses.setdefault((read.span, read.name), []).append((analysis, read))
         yield from _blind_spots(analysis)
+    reported: set[tuple[Analysis, object]] = set()
     for (span, path), pairs in uses.items():
         if any(is_sent(*pair) or not is_sent(*pair, path[:-1]) for pair in pairs) or path[-1] in survey.project.bundle.tool_table["formerFields"]:
             continue
-        if not any(has_real_alternative(*pair) for pair in pairs):
-            yield from _never_sent(*pairs[0], span)
+        analysis, read = pairs[0]
+        if (analysis, path) in reported or any(has_real_alternative(*pair) for pair in pairs):
+            continue
+        for problem in _never_sent(analysis, read, span):
+            chain = (other for group in analysis.trace.alternatives if read in group for other in reads(group, "input"))
+            reported |= {(analysis, path), *((analysis, other.name[: len(path)]) for other in chain if not problem.level)}
+            yield problem
 
 
 def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]:
@@ -95,6 +101,9 @@ def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]
     if not meant and "failureEvent" in event.facts and re.search(r"(?i)exit|error|status|code", path[-1]):
         cure = f"a failed call fires {event.facts['failureEvent']} instead"
     is_fault = is_needed or (meant is not None and is_tested)
+    is_another_tools = any(input_schema(event, tool, path) for tool in event.bundle.tools) and len(path) > 1
+    if not is_fault and not meant and (not is_tested or is_another_tools):
+        return
     repair = _rename(span, path, meant) if meant and is_fault and len(below) == 1 else None
     yield Problem(span, message, cure, repair, None if is_fault else "note", hook=analysis.hook)
 

@@ -206,7 +206,7 @@ def invalid_structure(contents: Contents) -> Iterator[Problem]:
         assert defect.violation
         what, cure, repair = _explain(contents, defect.violation)
         span = document.value(defect.path)
-        is_whole = defect.violation.keyword == "required" or isinstance(defect.violation.value, dict | list)
+        is_whole = defect.violation.keyword == "required" or isinstance(defect.violation.value, dict | list | None)
         place = (document.key(defect.path) if isinstance(defect.path[-1:] and defect.path[-1], str) else span) if is_whole else span
         yield Problem(place, f"{what}: {what_is_lost(contents, defect.loss)}", cure, repair)
     for path in contents.named_files:

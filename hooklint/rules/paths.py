@@ -187,6 +187,9 @@ def unquoted_path_variable(analysis: Analysis) -> Iterator[Problem]:
     Good:
         "$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh
     """
+    for span, _ in analysis.trace.remarks("split-again"):
+        message = f"the inner shell gets {code(span.text)} without quotes: the command breaks if the path has a space"
+        yield Problem(span, message, "put the inner command in single quotes, and the variable in double quotes")
     for span, names in analysis.trace.remarks("split-path"):
         in_command = span.source.path == analysis.hook.document.source.path
         if any(name in span.text for name in names) or (in_command and (names or "--show-toplevel" in span.text)):

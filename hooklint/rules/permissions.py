@@ -113,7 +113,7 @@ def blanket_allow(analysis: Analysis) -> Iterator[Problem]:
         return
     refuses = any(outcome.verdict.objects for outcome in analysis.outcomes)
     for outcome in analysis.usual:
-        site = deciding_site(outcome) if outcome.verdict.decision == "allow" and not _needs_a_match(outcome.facts, analysis.host.tool) else None
+        site = deciding_site(outcome) if outcome.verdict.decision == "allow" and (refuses or "rewrite-input" not in outcome.verdict.effects) and not _needs_a_match(outcome.facts, analysis.host.tool) else None
         tests = all_tests(site[1]) if site else frozenset()
         if not site or tests & {COMMAND, UNFOLLOWED} or any(not mask & Question.FALSY for question, mask in outcome.facts.items() if question.is_state):
             continue

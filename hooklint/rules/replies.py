@@ -13,7 +13,7 @@ from hooklint.rules.registry import Problem, family, replace
 from hooklint.rules.rewrites import add_event_name, lift, nest
 from hooklint.scripts.analysis import Analysis
 from hooklint.scripts.output import Reply
-from hooklint.scripts.values import Const, Object, span_of, wording
+from hooklint.scripts.values import Const, Object, Text, span_of, wording
 from hooklint.scripts.verdict import describe_violation, reply_violations
 
 rule = family("Output")
@@ -99,6 +99,10 @@ def invalid_output(analysis: Analysis) -> Iterator[Problem]:
     for outcome, reply in analysis.replies():
         if outcome.status == 2 and event.exit2 != "ignored" and outcome.stderr.texts:
             continue
+        replacement = event.field_for("replace-output") if event.has_tool and not analysis.hook.sees_other_tools else None
+        if replacement and type(reply.get(replacement)) in (Const, Text) and all("response" in event.bundle.tools[tool] for tool in analysis.hook.tools):
+            message = "a built-in tool's output is replaced only by an object of its full shape: the client drops this one"
+            yield Problem(reply.key_span(replacement), message, "copy `tool_response`, and change its fields")
         for violation in reply_violations(event, reply):
             place = ".".join(map(str, violation.path))
             if violation.keyword == "const" and _is_for_another_host(analysis, reply, place):
@@ -231,12 +235,12 @@ def _foreign_fields(analysis: Analysis, reply: Reply) -> Iterator[Problem]:
                 yield Problem(span, '`"continue": false` ends the turn only after the tool has run', f"set `{event.field_for('permission')}` to `deny`")
         elif place == "continue" and value is False and event.exit2 == "continue" and reply.plain("decision") == "block":
             yield Problem(span, '`"continue": false` outranks the block, so the model never acts on the reason', "remove it")
+        elif place == "reason" and effect and reply.places() == [place] and event.exit2 == "feedback":
+            yield Problem(span, "a `reason` without a block is ignored", 'add `"decision": "block"`')
         elif effect is None and name in ("permissionDecision", "additionalContext", "updatedInput", "updatedToolOutput"):
             if value not in ("allow", "") and not any(_name(field) == name for field in event.fields) and place.rpartition(".")[0] in ("", NESTED):
                 cure = 'use `"decision": "block"`' if name == "permissionDecision" and "decision" in event.fields else "use an event that has this field"
                 yield Problem(span, f"{event.name} ignores `{name}`", cure, unless_shared=True)
-        elif effect == "replace-output" and name == "updatedToolOutput" and value is not None and not analysis.hook.sees_other_tools:
-            yield Problem(span, "a built-in tool's output is replaced only by an object of its full shape", "copy `tool_response`, and change its fields")
 
 
 @rule("note")

@@ -32,7 +32,7 @@ def missing_stop_guard(analysis: Analysis) -> Iterator[Problem]:
     if not field or analysis.hook.is_async or analysis.hook.data.get("once"):
         return
     is_understood = any(read.name == (field,) for read in analysis.trace.reads)
-    if not is_understood and any(re.search(rf"[.\"']{field}", code_of(source)) for source in analysis.trace.scripts.values()) and not analysis.is_complete:
+    if not is_understood and any(re.search(rf"[.\"']{field}", code_of(source)) for source in analysis.trace.scripts.values()):
         return
     for outcome in analysis.usual:
         answer = outcome.facts.get(analysis.host.looping, -1)
@@ -53,6 +53,8 @@ def missing_stop_guard(analysis: Analysis) -> Iterator[Problem]:
 
 def _is_bounded(analysis: Analysis, tests: Sources) -> bool:
     """Whether the decision rests on something that the hook itself changes, or on the conversation so far."""
+    if analysis.trace.remarks("lock"):
+        return True
     if any(read.name == ("transcript_path",) for read in reads(tests, "input")) and "user" in "".join(source.text for source in analysis.trace.scripts.values()):
         return True
     consulted = {read.name[0] for read in reads(tests, "file")}

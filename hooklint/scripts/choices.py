@@ -24,7 +24,8 @@ from hooklint.scripts.values import (
     sources_of,
 )
 
-MAX_CHOICE_SIZE = 96
+MAX_CHOICE_SIZE = 24  # leaves, beyond those of the outermost question
+_SMALL_TEST = 6
 MAX_DEPTH = 40
 MAX_SAMPLES = 32
 Arms = Sequence[tuple[int, Value]]
@@ -33,23 +34,19 @@ Arms = Sequence[tuple[int, Value]]
 def narrow(question: Question, mask: int, facts: Facts) -> Facts | None:
     """What is known once the answer is within `mask`; None if the facts rule that out."""
     mask &= facts.get(question, -1)
-    if not mask:
-        return None
-    if question.implies is None:
-        return {question: mask}
+    implies = question.implies
+    if implies is None:
+        return {question: mask} if mask else None
     paths = []
     while mask:
-        bit = mask & -mask
-        mask ^= bit
-        if bit.bit_length() > len(question.implies):
-            break
-        implied = question.implies[bit.bit_length() - 1]
-        for other, answers in implied.items():
-            if not facts.get(other, -1) & answers:
+        index = mask.bit_length() - 1
+        mask ^= 1 << index
+        for other, answers in implies[index].items():
+            if other in facts and not facts[other] & answers:
                 break
         else:
-            paths.append({**implied, question: bit})
-    return common(paths)
+            paths.append({**implies[index], question: 1 << index})
+    return paths[0] if len(paths) == 1 else common(paths)
 
 
 def common(alternatives: list[Facts]) -> Facts | None:
@@ -77,42 +74,68 @@ def consequences(truth: Value, facts: Facts) -> tuple[Facts | None, Facts | None
         if type(truth) is Const:
             return ({}, None) if truth.value else (None, {})
         return {}, {}
-    sides: tuple[list[Facts], list[Facts]] = ([], [])
+    if_true: list[Facts] = []
+    if_false: list[Facts] = []
     for mask, arm in truth.arms:
         learned = narrow(truth.question, mask, facts)
-        if learned is not None:
-            for side, inner in zip(sides, consequences(arm, facts), strict=True):
-                if inner is not None and learn(both := dict(learned), inner):
-                    side.append(both)
-    return common(sides[0]), common(sides[1])
+        if learned is None:
+            continue
+        if type(arm) is Const:
+            (if_true if arm.value else if_false).append(learned)
+            continue
+        for side, inner in zip((if_true, if_false), consequences(arm, facts), strict=True):
+            if inner is not None and learn(inner, learned):
+                side.append(inner)
+    return common(if_true), common(if_false)
 
 
-def possible(choice: Choice, facts: Facts) -> list[tuple[int, Value]]:
-    return [arm for arm in choice.arms if narrow(choice.question, arm[0], facts) is not None]
+def condense(test: Value, facts: Facts) -> Value:
+    """A large tree of two constants as one question whose answers imply what the tree's did."""
+    if test.size <= _SMALL_TEST:
+        return test
+    outcomes = {bool(leaf.value): leaf for leaf in leaves(test, facts) if type(leaf) is Const}
+    if_true, if_false = consequences(test, facts)
+    if if_true is None or if_false is None or len(outcomes) < 2:
+        return outcomes.get(if_true is not None, test)
+    return Choice(Question([if_true, if_false]), ((1, outcomes[True]), (2, outcomes[False])), test.sources)
 
 
 def settle(value: Value, facts: Facts) -> Value:
     """The value, without the outer choices that the facts have decided."""
     while type(value) is Choice:
-        arms = possible(value, facts)
-        if len(arms) != 1:
+        question, only = value.question, None
+        allowed = facts.get(question, -1)
+        for mask, arm in value.arms:
+            if mask & allowed and (question.implies is None or narrow(question, mask, facts) is not None):
+                if only is not None:
+                    return value
+                only = arm
+        if only is None:
             break
-        value = arms[0][1]
+        value = only
     return value
 
 
 def leaves(value: Value, facts: Facts) -> list[Value]:
     if type(value) is not Choice:
         return [value]
-    return [leaf for _, arm in possible(value, facts) for leaf in leaves(arm, facts)]
+    allowed = facts.get(value.question, -1)
+    return [leaf for mask, arm in value.arms if mask & allowed for leaf in leaves(arm, facts)]
 
 
-def spread(value: Value, change: Callable[[Value], Value], facts: Facts) -> Value:
-    """Applies `change`, which must not branch, to every possible arm."""
-    if type(value) is not Choice:
-        return change(value)
-    arms = [(mask, spread(arm, change, facts)) for mask, arm in possible(value, facts)]
-    return choice(value.question, arms, value.sources if len(arms) > 1 else NOTHING) if arms else ABSENT
+def spread(value: Choice, change: Callable[[Value], Value], facts: Facts) -> Value:
+    """Applies `change`, which must not branch, to every arm that is not plainly ruled out."""
+    allowed = facts.get(value.question, -1)
+    arms = []
+    is_same = True
+    for mask, arm in value.arms:
+        if mask & allowed:
+            new = spread(arm, change, facts) if type(arm) is Choice else change(arm)
+            arms.append((mask, new))
+            is_same &= new is arm
+    if len(arms) <= 1:
+        return arms[0][1] if arms else ABSENT
+    return value if is_same and len(arms) == len(value.arms) else choice(value.question, arms, value.sources)
 
 
 def yes_or_no(question: Question, mask: int, sources: Sources) -> Value:
@@ -127,19 +150,49 @@ def one_of(values: Sequence[Value]) -> Value:
     return choice(question, [(1 << index, value) for index, value in enumerate(values)], NOTHING)
 
 
+def _same(one: Const, other: Const) -> bool:
+    """Where a word or a number was written matters for findings."""
+    is_equal = one.value == other.value and type(one.value) is type(other.value)
+    return is_equal and (not one.value or one.value is True or one.span == other.span)
+
+
 def choice(question: Question, arms: Arms, sources: Sources) -> Value:
+    if len(arms) == 2:
+        one, other = arms[0][1], arms[1][1]
+        if one is other or (type(one) is Const and type(other) is Const and _same(one, other)):
+            return one
+    else:
+        arms = _grouped(arms)
+        if len(arms) == 1:
+            return arms[0][1]
+    made = Choice(question, tuple(arms), sources)
+    if made.size - len(arms) > MAX_CHOICE_SIZE or made.depth > MAX_DEPTH:
+        return _simplified(made)
+    return made
+
+
+def _grouped(arms: Arms) -> Arms:
     grouped: dict[object, tuple[int, Value]] = {}
     for mask, value in arms:
         key: object = value
-        if type(value) is Const:  # where a word or a number was written matters for findings
-            plain = not value.value or value.value is True
-            key = (type(value.value), value.value, None if plain else value.span)
+        if type(value) is Const:
+            key = (type(value.value), value.value, value.span if value.value and value.value is not True else None)
         earlier = grouped.get(key)
         grouped[key] = (mask | earlier[0], earlier[1]) if earlier else (mask, value)
-    if len(grouped) == 1:
-        return arms[0][1]
-    made = Choice(question, tuple(grouped.values()), sources)
-    return made if made.size <= MAX_CHOICE_SIZE and made.depth <= MAX_DEPTH else Unknown(made.sources)
+    return list(grouped.values())
+
+
+def _simplified(large: Choice) -> Value:
+    """Forgets how the arms of inner choices depend on their tests, or else forgets the arms."""
+    arms = []
+    for mask, arm in large.arms:
+        if arm.size > _SMALL_TEST:
+            distinct = [leaf for _, leaf in _grouped([(0, leaf) for leaf in leaves(arm, {})])]
+            is_test = len(distinct) == 2 and all(type(leaf) is Const for leaf in distinct) and sum(not leaf.value for leaf in distinct) == 1  # type: ignore[attr-defined]
+            arm = condense(arm, {}) if is_test else Unknown(arm.sources)
+        arms.append((mask, arm))
+    made = Choice(large.question, tuple(arms), large.sources)
+    return made if made.size - len(arms) <= 2 * MAX_CHOICE_SIZE and made.depth <= MAX_DEPTH else Unknown(made.sources)
 
 
 def merge(question: Question, arms: Arms, sources: Sources) -> Value:

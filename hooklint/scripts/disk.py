@@ -84,6 +84,12 @@ def change(m: Machine, path: Value) -> Value:
     return ABSENT
 
 
+def lock(m: Machine, path: Value, span: Span) -> Value:
+    """Creates something that must not exist yet, which works only once."""
+    m.trace.remark("lock", span)
+    return m.derive(exists(m, path, span), change(m, path))
+
+
 def open_for_writing(m: Machine, path: Value, span: Span) -> Stream:
     stream = device(m, path, span)
     if stream is None:

@@ -364,7 +364,13 @@ def _call_closure(m: Machine, closure: Closure, arguments: Arguments) -> Value:
             _escape(m, value)
         return m.derive(*values, *arguments.keywords.values())
 
-    return invoke(m, function, scope, body, skipped)
+    if not function.is_cached or arguments.values:
+        return invoke(m, function, scope, body, skipped)
+    memory = closure.scope.names.setdefault(f"<cache {function.span.start}>", Cell(ABSENT))
+    if ABSENT in m.leaves(m.state.get(memory)):
+        earlier = [leaf for leaf in m.leaves(m.state.get(memory)) if leaf is not ABSENT]
+        m.state.set(memory, earlier[0] if earlier else invoke(m, function, scope, body, skipped))
+    return m.state.get(memory)
 
 
 def invoke(m: Machine, function: ir.Function, scope: Scope, body: Thunk, skipped: Thunk) -> Value:

@@ -109,7 +109,7 @@ class Function:
         self._lower = lower
         self.span = span
         self.binds_self = binds_self
-        self.is_property = False
+        self.is_property = self.is_cached = False
 
     @cached_property
     def lowered(self) -> tuple[Unpack, Node]:

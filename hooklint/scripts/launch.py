@@ -25,6 +25,7 @@ from hooklint.scripts.values import (
     Value,
     known_text,
     parts_of,
+    reads,
     wording,
 )
 
@@ -184,11 +185,24 @@ def _run_text(m: Machine, language: Language | None, text: Value, rest: list[Wor
         if not any(type(part) is Const for part in parts_of(each)):
             m.trace.gap(span, "the program's text is computed")
             return unfollowed(m, span)
+        if language == "shell":
+            _note_pasted_paths(m, each)
         source, holes = embedded(each, span)
         arguments = [word.value for word in rest[language == "shell" :]]
         return run_process(m, language, source, Const("-c"), arguments, span, flags, holes)
 
     return m.each(text, run)
+
+
+def _note_pasted_paths(m: Machine, text: Value) -> None:
+    """A path that the outer shell has expanded is split again by the inner one."""
+    before = ""
+    for part in parts_of(text):
+        if (known_text(part) or "").startswith("/@/") and before.count('"') % 2 == before.count("'") % 2 == 0 and not before.endswith("="):
+            for read in reads(part.sources, "env"):
+                if read.name[0] in m.host.bundle.variables:
+                    m.trace.remark("split-again", read.span)
+        before += known_text(part) or ""
 
 
 def embedded(text: Value, span: Span) -> tuple[Source, list[Value]]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from hooklint.core.errors import MAX_STEPS, LimitError
 from hooklint.core.source import Span
-from hooklint.scripts.choices import consequences, leaves, narrow, settle, spread, yes_or_no
+from hooklint.scripts.choices import condense, consequences, leaves, narrow, settle, spread, yes_or_no
 from hooklint.scripts.host import EXPORTS, PROJECT, Host, is_absolute
 from hooklint.scripts.ir import Exit, Node
 from hooklint.scripts.process import NOWHERE, Process, Scope, Stream
@@ -26,6 +26,7 @@ from hooklint.scripts.values import (
     Cell,
     Choice,
     Const,
+    External,
     Input,
     Json,
     List,
@@ -107,8 +108,9 @@ class Machine:
         if type(value) is not Choice:
             return change(value)
         self.steps += value.size // 4
-        facts = self.state.facts
-        return spread(value, lambda arm: self.map(arm, change) if type(arm) is Cell else change(arm), facts)
+        if not value.has_cells:
+            return spread(value, change, self.state.facts)
+        return spread(value, lambda arm: self.map(arm, change) if type(arm) is Cell else change(arm), self.state.facts)
 
     def leaves(self, value: Value) -> list[Value]:
         return leaves(value, self.state.facts)
@@ -119,7 +121,9 @@ class Machine:
 
     def truth(self, value: Value) -> Value:
         """The value as a tree of choices between true and false."""
-        return value if type(value) is Const else self.map(value, self._truth)
+        if type(value) is Const or (type(value) is Choice and value.is_constant):
+            return value
+        return condense(self.map(value, self._truth), self.state.facts)
 
     def _truth(self, value: Value) -> Value:
         if type(value) is Const:
@@ -136,6 +140,8 @@ class Machine:
                 for part in value.parts[-2::-1]:
                     value.truth = self.choose(self.truth(part), TRUE, value.truth)
             return self.truth(value.truth)
+        if type(value) is External and value.name.count(".") > 1 and value.name not in self.process.library.functions:
+            return yes_or_no(self.host.question(value.name), ~Question.FALSY, NOTHING)
         if self.process.language == "python":
             if type(value) is List:
                 return self.truth(value.filled) if value.filled else TRUE if value.items else FALSE
@@ -150,7 +156,10 @@ class Machine:
 
     def choose(self, test: Value, yes: Value, no: Value) -> Value:
         """A conditional expression whose sides are already computed."""
-        return self.map(self.truth(test), lambda side: yes if side is TRUE or getattr(side, "value", 1) else no)
+        truth = self.truth(test)
+        if type(truth) is Const:
+            return yes if truth.value else no
+        return self.map(truth, lambda side: (yes if side.value else no) if type(side) is Const else Unknown(side.sources | yes.sources | no.sources))
 
     def concerns_input(self, sources: Sources) -> bool:
         """Whether something about this very event, rather than the session, flows into a value."""
@@ -250,7 +259,7 @@ class Machine:
 
     def exit(self, status: Value, span: Span, how: Any = "exit") -> Value:
         self.effects += 1
-        is_telling = any(type(leaf) is Const and leaf.value for leaf in self.leaves(status))
+        is_telling = any(getattr(leaf, "value", False) or getattr(leaf, "truthy", False) for leaf in self.leaves(status))
         if how and (is_telling or how == "errexit"):
             self.state.record(Ending(how, status, span, self.state.cause))
         return self.leave("exit", status)

@@ -9,6 +9,7 @@ from hooklint.core.source import Span
 from hooklint.scripts.choices import MAX_SAMPLES, one_of
 from hooklint.scripts.machine import Machine
 from hooklint.scripts.process import Arguments, Closure, Namespace
+from hooklint.scripts.state import Ending
 from hooklint.scripts.values import (
     ABSENT,
     FALSE,
@@ -140,6 +141,8 @@ def _field(m: Machine, holder: Value, content: Object, key: Value, span: Span) -
         return m.choose(m.derive(key), one_of(options), ABSENT)
     name = str(known.value)
     kind = content.fields.get(CLASS)
+    if name == "__dict__":
+        return Object({key: value for key, value in content.fields.items() if key != CLASS}, content.keys, None, span)
     if name in content.fields:
         found = content.fields[name]
         return _bound(m, found, holder, span) if m.process.language == "javascript" else found
@@ -179,6 +182,7 @@ def set_member(m: Machine, holder: Value, key: Value, value: Value, span: Span) 
             m.process.environment[name] = Cell(value)
         elif (holder.name, name) == ("process", "exitCode"):
             m.state.set(m.process.status, value)
+            m.state.record(Ending("exit", value, span, m.state.cause))
         elif (holder.name, name) == ("sys", "stdout"):
             m.process.streams[1] = m.process.streams[2 if getattr(value, "name", "") == "sys.stderr" else 1]
     elif type(holder) is Namespace and name:

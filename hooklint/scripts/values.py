@@ -196,16 +196,20 @@ class List(Value):
 class Choice(Value):
     """One of several values, depending on the answer to a question."""
 
-    __slots__ = ("question", "arms", "size", "depth")
+    __slots__ = ("question", "arms", "size", "depth", "has_cells", "is_constant")
 
     def __init__(self, question: Question, arms: tuple[tuple[int, Value], ...], sources: Sources) -> None:
         self.question = question
         self.arms = arms
         size = depth = 0
+        self.has_cells, self.is_constant = False, True
         for _, value in arms:
             size += value.size
-            depth = max(depth, value.depth)
-            if value.sources:
+            if type(value) is not Const:
+                depth = depth if depth > value.depth else value.depth
+                self.has_cells |= type(value) is Cell or (type(value) is Choice and value.has_cells)
+                self.is_constant &= type(value) is Choice and value.is_constant
+            if value.sources and not value.sources <= sources:
                 sources |= value.sources
         self.size, self.depth, self.sources = size, depth + 1, sources
 

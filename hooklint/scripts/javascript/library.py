@@ -71,6 +71,8 @@ def _read_file(m: Machine, a: Arguments) -> Value:
 
 def _write_file(m: Machine, a: Arguments) -> Value:
     descriptor = _descriptor(a.get(0))
+    if "wx" in a.span.text[-30:]:
+        disk.lock(m, a.get(0), a.span)
     stream = disk.open_for_writing(m, a.get(0), a.span) if descriptor is None else m.process.streams.get(descriptor, NOWHERE)
     return m.write_to(stream, to_text(m, a.get(1), a.span), a.span)
 
@@ -193,6 +195,7 @@ _file_system("writeFile appendFile write", _write_file)
 _file_system("exists", lambda m, a: disk.exists(m, a.get(0), a.span))
 _file_system("stat access", lambda m, a: m.derive(disk.read(m, a.get(0), a.span), disk.exists(m, a.get(0), a.span)))
 _file_system("unlink rm rename copyFile open", lambda m, a: m.derive(*(disk.change(m, each) for each in a.values[:2])))
+_file_system("mkdir", lambda m, a: disk.lock(m, a.get(0), a.span) if len(a.values) == 1 and m.in_try else ABSENT)
 _file_system("realpath", lambda m, a: m.resolve(a.get(0)))
 _alias("console.log console.info console.debug", _console(1))
 _alias("console.error console.warn", _console(2))
@@ -247,7 +250,7 @@ LIBRARY = Library(
         "process.argv": lambda m, span: argument_list(m, [Const("node"), *[m.process.script] * bool(m.process.globals.path)], span),
         "process.execPath": lambda m, span: Const("node"),
         "process.platform": lambda m, span: Const("linux"),
-        "process.stdin.isTTY": nothing,
+        **dict.fromkeys(("process.stdin.isTTY", "process.stdout.isTTY", "process.stdin.readableEnded", "process.stdin.destroyed"), nothing),
         "process.exitCode": lambda m, span: m.state.get(m.process.status),
         "path.sep": lambda m, span: Const("/"),
         "Bun.env": lambda m, span: External("process.env"),

@@ -136,7 +136,8 @@ class _Lowerer:
 
     def on_expression_statement(self, node: Tree) -> Node:
         value = self.lower(self.inner(node)[0])
-        return ir.Op(ops.discard, [value], self.span(node)) if type(value) is ir.Call and type(value.callee) is ir.Name else value
+        call = value.body if type(value) is ir.Try else value
+        return ir.Op(ops.discard, [value], self.span(node)) if type(call) is ir.Call and type(call.callee) is ir.Name else value
 
     def on_lexical_declaration(self, node: Tree) -> Node:
         declarations = []

@@ -11,7 +11,7 @@ from hooklint.scripts.machine import Machine
 from hooklint.scripts.methods import join_path
 from hooklint.scripts.objects import CLASS, combine
 from hooklint.scripts.operations import template, to_text
-from hooklint.scripts.process import Arguments, Closure
+from hooklint.scripts.process import NOWHERE, Arguments, Closure
 from hooklint.scripts.values import (
     ABSENT,
     FAILURE,
@@ -60,6 +60,14 @@ def percent(m: Machine, span: Span, left: Value, right: Value) -> Value:
 def union(m: Machine, span: Span, left: Value, right: Value) -> Value:
     is_mapping = type(m.look(left)) is Object or type(m.look(right)) is Object
     return Cell(combine(m, left, right)) if is_mapping else m.derive(left, right)
+
+
+def redirected(m: Machine, span: Span, target: ir.Node, body: ir.Node) -> Value:
+    process, to_stderr = m.process, getattr(m.run(target), "name", "") == "sys.stderr"
+    outer, process.streams = process.streams, process.streams | {1: process.streams[2] if to_stderr else NOWHERE}
+    m.run(body)
+    process.streams = outer
+    return ABSENT
 
 
 def outer_names(m: Machine, span: Span, names: list[str]) -> Value:

@@ -38,6 +38,7 @@ from hooklint.scripts.values import (
 )
 
 FUNCTIONS: dict[str, Callable[..., Value]] = {}
+_LEVELS = ("debug", "info", "warning", "error", "exception", "critical")
 _TYPES = {"dict": "object", "str": "string", "list": "array", "bool": "boolean", "int": "number"}
 
 
@@ -77,6 +78,8 @@ def _print(m: Machine, a: Arguments) -> Value:
 def _open(m: Machine, path: Value, mode: Value, span: Span) -> Value:
     if type(path) is Const and type(path.value) is int:
         return External("<file>", m.process.streams.get(path.value, NOWHERE))
+    if "x" in wording(mode):
+        disk.lock(m, path, span)
     if set(wording(mode)) & set("wax+"):
         return External("<file>", disk.open_for_writing(m, path, span))
     return External("<file>", disk.device(m, path, span) or Stream("pipe", disk.read(m, path, span)))
@@ -160,8 +163,28 @@ def _add_to_path(m: Machine, a: Arguments) -> Value:
     return ABSENT
 
 
+def _as_dict(m: Machine, a: Arguments) -> Value:
+    def fields(instance: Value) -> Value:
+        if type(instance) is not Object:
+            return m.derive(instance)
+        names = [*(wording(each) for each in elements(m, member(m, instance, Const("__fields__"), a.span)).items), *instance.fields]
+        own = {name: member(m, instance, Const(name), a.span) for name in names if name != CLASS}
+        return Object(own, dict.fromkeys(own, a.span), None, a.span)
+
+    return Cell(m.map(a.get(0), fields))
+
+
+def _configure_logging(m: Machine, a: Arguments) -> Value:
+    if "sys.stdout" in a.span.text:
+        level = getattr(a.keywords.get("level"), "name", "warning").rpartition(".")[2].lower()
+        m.process.extra["logged"] = _LEVELS[_LEVELS.index(level) if level in _LEVELS else 2 :]
+    return ABSENT
+
+
 def _log(m: Machine, a: Arguments, *_: Any) -> Value:
-    """Logging may go to stderr or to a file."""
+    """Logging goes to stderr or to a file, unless it is pointed at stdout."""
+    if a.span.text.partition("(")[0].rpartition(".")[2] in m.process.extra.get("logged", ()):
+        return m.write(1, concat([to_text(m, a.get(0), a.span), NEWLINE]), a.span)
     return m.write(2, m.derive(*a.values), a.span)
 
 
@@ -208,7 +231,7 @@ for _name in ("sys.stdin", "sys.stdin.buffer", "sys.stdout", "sys.stdout.buffer"
     _alias(f"{_name}.write", lambda m, a, stream=None, name=_name: _write(m, External(name, stream), to_text(m, a.get(0), a.span), a.span))
     _alias(f"{_name}.flush {_name}.close {_name}.reconfigure", nothing)
     _alias(f"{_name}.isatty", lambda *_: FALSE)
-for _level in ("debug", "info", "warning", "error", "exception", "critical"):
+for _level in _LEVELS:
     _alias(f"logging.{_level} logger.{_level}", _log)
 _alias("print", _print)
 _alias("input", lambda m, a: _read(m, External("sys.stdin"), a.span))
@@ -232,7 +255,11 @@ _alias("os.path.normpath os.fspath textwrap.dedent", lambda m, a: a.get(0))
 _alias("os.path.expanduser", lambda m, a: home_path(m, a.get(0), a.span))
 _alias("os.path.exists os.path.isfile os.path.isdir os.access", lambda m, a: disk.exists(m, a.get(0), a.span))
 _alias("os.path.getmtime os.stat", lambda m, a: m.derive(disk.exists(m, a.get(0), a.span)))
-_alias("os.remove os.unlink os.rename os.replace shutil.move os.open", lambda m, a: m.derive(*(disk.change(m, each) for each in a.values[:2])))
+_alias("os.remove os.unlink os.rename os.replace shutil.move", lambda m, a: m.derive(*(disk.change(m, each) for each in a.values[:2])))
+_alias("os.open os.mkdir", lambda m, a: disk.lock(m, a.get(0), a.span))
+_alias("dataclasses.asdict vars", _as_dict)
+_alias("logging.basicConfig", _configure_logging)
+_alias("contextlib.redirect_stdout", lambda m, a: a.get(0))
 _alias("sys.path.insert sys.path.append", _add_to_path)
 _alias("subprocess.run", _subprocess())
 _alias("subprocess.call", _subprocess("returncode"))

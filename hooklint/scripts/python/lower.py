@@ -131,6 +131,8 @@ class _Lowerer:
         body = self.block(node.body)
         if "suppress(" in self.span(node.items[0].context_expr).text:
             body = ir.Try(body, [ir.Handler((), None, None)])
+        if "redirect_stdout(" in self.span(node.items[0].context_expr).text:
+            return ir.Form(forms.redirected, (opened[0], ir.Block([*opened[1:], body])), self.span(node))
         return ir.Block([*opened, body])
 
     def on_Try(self, node: ast.Try | ast.TryStar) -> Node:
@@ -198,6 +200,7 @@ class _Lowerer:
         arguments = node.args.posonlyargs + node.args.args
         function.binds_self = bool(arguments) and arguments[0].arg in ("self", "cls")
         function.is_property = any(text.endswith("property") for text in decorators)
+        function.is_cached = any("cache" in text for text in decorators)
         value: Node = function
         for decorator in reversed(node.decorator_list):
             value = ir.Op(forms.decorate, [self.lower(decorator), value], span)

@@ -190,6 +190,8 @@ def _set(m: Machine, words: list[Word], span: Span) -> Value:
             break
         if re.fullmatch(r"[-+][a-zA-Z]+", text):
             names = {"errexit"} if "e" in text else set()
+            if "C" in text or "noclobber" in texts:
+                m.trace.remark("lock", span)
             names |= set(texts[index + 1 : index + 2]) if "o" in text else set()
             m.process.flags = m.process.flags | names if text[0] == "-" else m.process.flags - names
     return ZERO

@@ -26,6 +26,7 @@ from hooklint.scripts.values import (
     Const,
     Input,
     Json,
+    Sample,
     Unknown,
     Value,
     concat,
@@ -167,7 +168,8 @@ def _grep(m: Machine, words: list[Word], span: Span) -> Value:
     if "-c" in options:
         _say(m, m.choose(found, Unknown(found.sources, "number", truthy=True), Const("0")), span)
     elif not options.keys() & {"-q", "--quiet"}:
-        lines = Unknown(found.sources, "string", raw=getattr(content, "raw", False) and "-o" not in options, truthy=True)
+        lines = Sample(m.derive(found))
+        lines.raw = getattr(content, "raw", False) and "-o" not in options
         m.write(1, m.choose(found, lines, EMPTY), span)
     return status_of(m, found, span)
 
@@ -235,7 +237,13 @@ TOOLS["basename"] = _path_tool(lambda m, path: transform(m, path, posixpath.base
 TOOLS |= dict.fromkeys(("realpath", "readlink"), _path_tool(Machine.resolve))
 TOOLS["pwd"] = lambda m, words, span: _say(m, m.state.get(m.process.cwd), span)
 TOOLS |= dict.fromkeys(("date", "mktemp", "uname", "whoami", "hostname", "id", "seq", "uuidgen"), lambda m, words, span: _say(m, Unknown(kind="string", truthy=True), span))
-TOOLS |= dict.fromkeys(("mkdir", "chmod", "true", "sync"), lambda *_: ZERO)
+TOOLS |= dict.fromkeys(("chmod", "true", "sync"), lambda *_: ZERO)
+
+
+@tool("mkdir")
+def _mkdir(m: Machine, words: list[Word], span: Span) -> Value:
+    options, operands = split_options(words)
+    return disk.lock(m, operands[0].value, span) if operands and m.in_condition and "-p" not in options else ZERO
 
 
 @tool("touch", "rm", "mv", "cp", "ln", "rmdir", "unlink", "truncate")

@@ -229,6 +229,8 @@ def number(m: Machine, value: Value) -> Value:
 def _arithmetic(m: Machine, node: Arithmetic) -> Value:
     """Counting and one comparison are followed; other arithmetic gives some number."""
     inner = [m.run(part) for part in node.inner]
+    if len(node.inner) == 1 and (whole := re.fullmatch(r"\s*\$\{#[^}]*\}\s*(?:(>|!=) *0\s*)?", node.text)):
+        return number(m, inner[0]) if not whole[1] else m.truth(number(m, inner[0]))
     term = r"\$?\{?([A-Za-z_]\w*|\d{1,9})\}?"
 
     def operand(word: str) -> Value:
