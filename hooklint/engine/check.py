@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeVar
 
 from hooklint.core.errors import MAX_PYTHON_FRAMES
 from hooklint.core.finding import SEVERITIES, Finding, Related
@@ -16,6 +15,9 @@ from hooklint.engine.publish import place, publish
 from hooklint.engine.suppress import Suppressor
 from hooklint.engine.targets import Target, Workspace
 from hooklint.project.files import absolute, is_within
+
+
+Result = TypeVar("Result")
 
 
 class Report(NamedTuple):
@@ -33,14 +35,19 @@ class Report(NamedTuple):
     notices: tuple[str, ...] = ()
 
 
-@contextmanager
-def room_to_recurse() -> Iterator[None]:
+def with_room(action: Callable[[], Result]) -> Result:
+    """Runs `action` with room to recurse."""
     before = sys.getrecursionlimit()
     sys.setrecursionlimit(max(before, MAX_PYTHON_FRAMES))
     try:
-        yield
+        return action()
     finally:
         sys.setrecursionlimit(before)
+
+
+# CPython maps and unmaps 16 KB whenever the call depth crosses the end of a block of frames, which the evaluator does
+# all the time. One oversized frame makes it map a single block that is large enough for all the frames above it.
+with_room.__code__ = with_room.__code__.replace(co_stacksize=2**17)
 
 
 def surviving(workspace: Workspace, inspections: list[Inspection], target: Target) -> tuple[list[tuple[Located, Finding]], int, int]:
@@ -66,9 +73,8 @@ def surviving(workspace: Workspace, inspections: list[Inspection], target: Targe
 
 
 def check_target(workspace: Workspace, target: Target) -> Report:
-    with room_to_recurse():
-        inspections = [Inspection(project) for project in workspace.projects(target)]
-        pairs, suppressed, baselined = surviving(workspace, inspections, target)
+    inspections = with_room(lambda: [Inspection(project) for project in workspace.projects(target)])
+    pairs, suppressed, baselined = with_room(lambda: surviving(workspace, inspections, target))
     hooks, scripts, gaps, cwd = 0, [], [], absolute(".")
     for inspection in inspections:
         for hook in inspection.project.hooks:

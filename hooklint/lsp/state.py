@@ -6,7 +6,7 @@ import posixpath
 
 from hooklint.core.finding import Finding
 from hooklint.engine.baseline import DEFAULT_NAME
-from hooklint.engine.check import room_to_recurse, surviving
+from hooklint.engine.check import surviving, with_room
 from hooklint.engine.inspection import Inspection, Located
 from hooklint.engine.targets import Setup, Target, Workspace
 from hooklint.project.discovery import CLAUDE
@@ -63,11 +63,11 @@ class Site:
     def refresh(self) -> None:
         if self.is_current:
             return
-        with room_to_recurse():
-            if self.needs_loading:
-                earlier = {each.project.scope: each for each in self.inspections}
-                self.inspections = [Inspection(project, earlier.get(project.scope)) for project in self.workspace.projects_rooted_at(self.root)]
-            pairs, _, _ = surviving(self.workspace, self.inspections, Target(self.root))
+        if self.needs_loading:
+            earlier = {each.project.scope: each for each in self.inspections}
+            projects = self.workspace.projects_rooted_at(self.root)
+            self.inspections = with_room(lambda: [Inspection(project, earlier.get(project.scope)) for project in projects])
+        pairs, _, _ = with_room(lambda: surviving(self.workspace, self.inspections, Target(self.root)))
         self.findings, self.dependencies = {}, self._dependencies()
         for pair in pairs:
             self.findings.setdefault(pair[0].span.source.path, []).append(pair)

@@ -13,11 +13,12 @@ from hooklint.scripts.methods import call_method
 from hooklint.scripts.objects import CLASS, each_span, elements, member, set_member
 from hooklint.scripts.operations import to_text
 from hooklint.scripts.process import Arguments, Closure, Namespace, Scope
-from hooklint.scripts.state import Mark
+from hooklint.scripts.state import Mark, changed_cells
 from hooklint.scripts.values import (
     ABSENT,
     FAILURE,
     MISSING,
+    NOTHING,
     NULL,
     TRUE,
     UNFOLLOWED,
@@ -33,7 +34,7 @@ from hooklint.scripts.values import (
 )
 
 _MAX_CALL_DEPTH = 16
-_CHEAP_FUNCTION = 400  # steps, over all calls so far
+_CHEAP_FUNCTION = 150  # steps, over all calls so far
 
 
 @evaluates(ir.Name)
@@ -373,22 +374,43 @@ def _call_closure(m: Machine, closure: Closure, arguments: Arguments) -> Value:
     return m.state.get(memory)
 
 
+class _Cost:
+    """What the calls of one function have done so far."""
+
+    def __init__(self) -> None:
+        self.steps = 0
+        self.speaks = False  # to the client: by stdout, by exiting, or by reading its input
+        self.logs = False
+        self.sources = NOTHING
+        self.changed: set[Cell] = set()
+
+
 def invoke(m: Machine, function: ir.Function, scope: Scope, body: Thunk, skipped: Thunk) -> Value:
-    """Runs a function's body in `scope`. To keep the cost linear, a dear one that only computes is not run again."""
-    spent, is_pure, sources = m.costs.get(function, (0, True, frozenset()))
-    if function in m.calls or len(m.calls) >= _MAX_CALL_DEPTH or (is_pure and spent > _CHEAP_FUNCTION):
-        if function not in m.calls and not (is_pure and spent):
+    """Runs a function's body in `scope`. To keep the cost linear, a dear one that is silent is not run again."""
+    cost = m.costs.get(function) or m.costs.setdefault(function, _Cost())
+    if function in m.calls or len(m.calls) >= _MAX_CALL_DEPTH or (cost.steps > _CHEAP_FUNCTION and not cost.speaks):
+        if function not in m.calls and (cost.speaks or not cost.steps):
             m.trace.gap(function.span, "calls nest too deeply")
-        result = skipped()
-        return Unknown(result.sources | sources) if type(result) is Unknown else result
-    outer, steps, effects = m.scope, m.steps, m.effects
+        result = Unknown(skipped().sources | cost.sources)
+        for cell in cost.changed:
+            m.state.set(cell, Unknown(result.sources))
+        if cost.logs:
+            m.write(2, Unknown(result.sources), function.span)
+        return result
+    outer, steps, effects, logs, mark = m.scope, m.steps, m.effects, m.logs, m.state.mark()
     m.scope = scope
     m.calls.append(function)
-    result = m.until("return", body)
+    returned = m.until("return", body)
     m.calls.pop()
     m.scope = outer
-    m.costs[function] = (spent + m.steps - steps, is_pure and m.effects == effects, sources | result.sources)
-    return result
+    cost.steps += m.steps - steps
+    cost.speaks |= m.effects > effects
+    cost.logs |= m.logs > logs
+    cost.sources |= returned.sources
+    if not cost.speaks and m.state.journal is not mark.journal:
+        own = {*scope.names.values(), *(stream.buffer for stream in m.process.streams.values())}
+        cost.changed |= {cell for cell in changed_cells([m.state], mark) - own if type(cell.initial) is not Object}
+    return returned
 
 
 def _bind_parameters(m: Machine, parameters: ir.Unpack, values: list[Value], keywords: dict[str, Value]) -> None:

@@ -74,7 +74,8 @@ class Machine:
         self.pending: dict[Exit, list[End]] = {kind: [] for kind in ("return", "break", "continue", "throw", "exit")}
         self.steps = 0
         self.departures = 0  # how many paths have jumped away
-        self.effects = 0  # how many writes, exits and reads of stdin there have been
+        self.effects = 0  # how many writes to stdout, exits and reads of stdin there have been
+        self.logs = 0  # how many writes to stderr
         self.calls: list[object] = []
         self.costs: dict[object, Any] = {}
         self.loops = 0
@@ -258,7 +259,7 @@ class Machine:
             self.state.assume({question: Question.FALSY}, NOTHING, tested=False)
 
     def exit(self, status: Value, span: Span, how: Any = "exit") -> Value:
-        self.effects += 1
+        self.effects += how == "exit"
         is_telling = any(getattr(leaf, "value", False) or getattr(leaf, "truthy", False) for leaf in self.leaves(status))
         if how and (is_telling or how == "errexit"):
             self.state.record(Ending(how, status, span, self.state.cause))
@@ -271,7 +272,8 @@ class Machine:
 
     def write_to(self, stream: Stream, text: Value, span: Span) -> Value:
         if stream.kind in ("stdout", "stderr"):
-            self.effects += 1
+            self.effects += stream.kind == "stdout"
+            self.logs += stream.kind == "stderr"
             self.state.record(Write("stdout" if stream.kind == "stdout" else "stderr", text, span, self.state.cause))
         elif stream.kind == "pipe":
             self.state.set(stream.buffer, concat([self.state.get(stream.buffer), text]))

@@ -135,7 +135,7 @@ def join(
         return merge(question, arms, sources)
 
     value = merged_value([(bit, end[1]) for bit, end in zip(bits, ends, strict=True)])
-    cells = _changed(states, mark)
+    cells = changed_cells(states, mark)
     changes = [(cell, [(bit, each.get(cell)) for bit, each in zip(bits, states, strict=True)]) for cell in cells]
     logs = [(bit, each.entries(mark.log)) for bit, each in zip(bits, states, strict=True)]
     shared = common(implies) or {}
@@ -181,7 +181,7 @@ def _learned_since(mark: Mark, state: State) -> tuple[Facts, Sources]:
     return {question: facts[question] for question in learned if question in facts} | pinned, sources
 
 
-def _changed(states: list[State], mark: Mark) -> set[Cell]:
+def changed_cells(states: list[State], mark: Mark) -> set[Cell]:
     cells: set[Cell] = set()
     seen: set[int] = set()
     for state in states:
