@@ -172,7 +172,7 @@ def test_vscode_shows_and_fixes_exit_1(project, environment, tmp_path):
 
         page.keyboard.press("Escape")
         page.keyboard.press("ControlOrMeta+.")
-        page.locator(".action-widget .monaco-list-row.focused", has_text="Replace with").wait_for()
+        page.locator(".action-widget .monaco-list-row.focused", has_text="Exit with 2").wait_for()
         page.keyboard.press("Enter")
         playwright.expect(squiggle).to_have_count(0, timeout=30_000)
         page.keyboard.press("ControlOrMeta+S")

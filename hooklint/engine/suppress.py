@@ -53,9 +53,10 @@ def _end_of_statement(text: str, position: int) -> int:
 def _matches(entry: Suppression, options: Options, located: Located) -> bool:
     paths = [located.span.source.path, *(hook.document.source.path for hook in located.hooks)]
     hooks = [hook for hook in located.hooks if entry.event in (None, hook.event.name) and (entry.command or "") in hook.summary]
-    text = located.span.text
-    without_hook = not located.hooks and (entry.command or "") in text and (not entry.event or entry.event in text)
-    return entry.rule == located.rule.name and bool(hooks or without_hook) and any(options.covers((entry.file,), path) for path in paths)
+    is_meant = (hooks or (entry.event is None and entry.command is None)) and (entry.text or "") in located.span.text
+    if not located.hooks and entry.event and entry.command is None:  # the finding is about the event's own key
+        is_meant = entry.event in located.span.text
+    return entry.rule == located.rule.name and bool(is_meant) and any(options.covers((entry.file,), path) for path in paths)
 
 
 class Suppressor:

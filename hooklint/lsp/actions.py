@@ -72,6 +72,8 @@ def _suppression(located: Located, convert: Converter) -> types.WorkspaceEdit:
     entry = {"rule": located.rule.name, "file": "/" + relative(located.span.source.path, folder)}
     for hook in located.hooks[:1] if len({each.summary for each in located.hooks}) == 1 else ():
         entry |= {"command": hook.summary} if mask_secrets(hook.summary) == hook.summary else {"event": hook.event.name}
+    if not located.hooks and mask_secrets(located.span.text) == located.span.text:
+        entry["text"] = located.span.text
     header = "[[tool.hooklint.suppress]]" if source and source.path.endswith("/pyproject.toml") else "[[suppress]]"
     lines = [header, *(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in (entry | {"reason": _REASON}).items()), ""]
     if source:

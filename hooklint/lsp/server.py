@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+import logging
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -30,7 +31,7 @@ class Server(LanguageServer):
 
     def update(self, uri: str, is_open: bool = True, look_at_disk: bool = True) -> None:
         path = self.convert.path(uri)
-        if path:
+        if path and not (path.endswith(".toml") and not look_at_disk):  # half-typed options would be an error a key
             text = self.workspace.get_text_document(uri).source.removeprefix("\ufeff") if is_open else None
             self.state.set_text(path, text)
             self.publish(path, look_at_disk)
@@ -157,4 +158,5 @@ def _definition(params: types.DefinitionParams) -> list[types.Location]:
 
 
 def serve() -> None:
+    logging.getLogger("pygls").setLevel(logging.ERROR)  # it warns of every request that was cancelled too late
     server.start_io()

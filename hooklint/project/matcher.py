@@ -39,7 +39,7 @@ class Matcher:
         from regress import Regex, RegressError
 
         try:
-            self._regex = Regex(self.text.encode("utf-8", "replace").decode())
+            self._regex = Regex(_well_formed(self.text))
         except RegressError as error:
             self.kind, self.problem = "invalid", str(error).lower()
         else:
@@ -66,7 +66,7 @@ class Matcher:
         if self.kind == "list":
             return value in self._names
         if self.kind == "regex":
-            return self._regex.find(value.encode("utf-8", "replace").decode()) is not None
+            return self._regex.find(_well_formed(value)) is not None
         return self.kind != "invalid"
 
     @property
@@ -85,6 +85,10 @@ def matched_tools(matcher: Matcher, bundle: Bundle) -> tuple[str, ...]:
     """The built-in tools that a matcher selects, under their present or former names."""
     names = (*bundle.tools, *bundle.former_names)
     return tuple(dict.fromkeys(bundle.current_name(name) for name in names if matcher.matches(name)))
+
+
+def _well_formed(text: str) -> str:
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
 def _is_safe(pattern: str) -> bool:

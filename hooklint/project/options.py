@@ -27,6 +27,7 @@ class Suppression(NamedTuple):
     reason: str
     event: str | None = None
     command: str | None = None
+    text: str | None = None
 
 
 class Options(NamedTuple):

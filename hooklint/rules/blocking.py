@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from hooklint.core.edits import Repair
+from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Span
-from hooklint.rules.intent import INSTRUCTION, REFUSAL, SOFTENED, TROUBLE, all_tests, comments_at, deciding_site, last_test, words_of
+from hooklint.rules.intent import INSTRUCTION, REFUSAL, SOFTENED, TROUBLE, all_tests, code_of, comments_at, deciding_site, last_test, words_of
 from hooklint.rules.registry import Problem, family, replace
 from hooklint.rules.rewrites import enclosing_function, exit_with_message
 from hooklint.scripts.analysis import Analysis
@@ -101,13 +101,13 @@ def _exit_2(analysis: Analysis, literal: Span, ending: Ending) -> Repair | None:
     constant = re.search(r"(\w+)\s*[:=]\s*$", literal.line.text[: literal.start - literal.line.start])
     name = constant[1] if constant and constant[1].isupper() else enclosing_function(literal)
     if name and not re.search(r"(?i)block|den[yi]|refus|reject|^main$", name):
-        texts = [source.text for source in analysis.trace.scripts.values()]
-        uses = sum(len(re.findall(rf"(?m)^(?!\s*(?:#|//)).*(?<![\w.-]){re.escape(name)}\b", text)) for text in texts) - 1
-        causes = {id(each.cause) for outcome in analysis.outcomes for each in outcome.endings if span_of(each.status) == literal}
+        texts = [code_of(source) for source in analysis.trace.scripts.values()]
+        uses = sum(len(re.findall(rf"(?<![\w-]){re.escape(name)}\b", text)) for text in texts) - 1
+        causes = {id(each.cause) for outcome in analysis.outcomes for each in outcome.endings if each.how == "exit" and span_of(each.status) == literal}
         is_library = literal.source.path != next(iter(analysis.trace.scripts), literal.source.path)
         if uses > len(causes) or is_library:
             return None
-    return replace(literal, "2")
+    return Repair("Exit with 2", [Edit(literal, "2")])
 
 
 @rule("warning")

@@ -120,9 +120,9 @@ def timeout_units(hook: Hook) -> Iterator[Problem]:
         {"type": "command", "command": "date", "timeout": 5}
     """
     timeout = hook.timeout
-    if timeout and 1000 <= timeout < 1e15 and (timeout % 60 or not timeout % 1000):
+    if timeout and timeout >= 1000 and (timeout % 60 or not timeout % 1000):
         seconds = f"{timeout / 1000:g}"
-        length = plural(round(timeout / 60), "minute") if timeout < 7200 else plural(round(timeout / 3600), "hour")
+        length = plural(round(timeout / 60), "minute") if timeout < 7200 else plural(round(timeout / 3600), "hour") if timeout < 1e8 else "ever"
         message = f"`timeout` counts seconds: this hook may hang for {length}"
         repair = replace(hook.value("timeout"), seconds) if timeout < 1e6 else None
         yield Problem(hook.value("timeout"), message, f"for {timeout:g} milliseconds, write `{seconds}`", repair)

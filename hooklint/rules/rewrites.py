@@ -20,8 +20,9 @@ def enclosing_function(span: Span) -> str | None:
     header = r"(?m)^([ \t]*)(?:(?:export |async )*(?:def|function) +(\w+)|([\w-]+) *\(\) *\{|(?:export )?const (\w+) = (?:async )?\()"
     before = span.source.text[: span.start]
     for found in reversed(list(re.finditer(header, before))):
-        body = before[found.end() :].split("\n")[1:]
-        if all(not line.strip() or re.match(rf"{found[1]}(?:[ \t]|\) *(?:->.*)?[:{{])", line + " ") for line in body) and (not body or len(span.indent) > len(found[1])):
+        *lines, own = before[found.end() :].split("\n")
+        inside = (not line.strip() or re.match(rf"{found[1]}(?:[ \t]|\))", line) for line in [*lines[1:], f"{own}x"])
+        if not lines or all(inside):
             return found[2] or found[3] or found[4]
     return None
 

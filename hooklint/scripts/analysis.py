@@ -53,7 +53,7 @@ class Analysis:
         if machine.state.alive:
             self.outcomes, complete = unfold(hook, machine.state, status)
             if not complete:
-                raise LimitError(f"it has more than {MAX_OUTCOMES} outcomes")
+                raise LimitError(f"it has more than {MAX_OUTCOMES} outcomes, or very long ones")
 
     def _substituted(self, machine: Machine, word: Source) -> Value:
         parts: list[Value] = []

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from hooklint.core.errors import MAX_OUTCOMES
+from hooklint.core.errors import MAX_OUTCOMES, MAX_STEPS
 from hooklint.project.hook import Hook
 from hooklint.scripts.choices import learn, narrow
 from hooklint.scripts.output import Output
@@ -71,14 +72,31 @@ class _Impossible(Exception):
 
 class _Unfolder:
     def __init__(self, facts: Facts) -> None:
-        self.pending = [facts]
-        self.seen: set[tuple[Any, ...]] = set()
+        # Each waiting arm: its key, how much of which earlier outcome's trail leads to it, and what it adds.
+        self.pending: deque[tuple[Any, list[Facts], int, Facts]] = deque([(None, [facts], 1, {})])
+        self.taken: set[Any] = set()
+        self.queued: set[Any] = set()
+        self.trail: list[Facts] = []
         self.facts: Facts = {}
         self.context: Any = None
         self.weights: dict[int, int] = {}
+        self.picks = 0
+
+    def start_next(self) -> bool:
+        """Sets out towards an arm that no outcome has taken yet, if there is one."""
+        while self.pending:
+            key, trail, length, learned = self.pending.popleft()
+            if key not in self.taken:
+                self.taken.add(key)
+                self.trail, self.facts, self.context = [*trail[:length], learned], {}, None
+                for step in self.trail:
+                    learn(self.facts, step)
+                return True
+        return False
 
     def pick(self, holder: Choice | Fork, explore: bool) -> Any:
-        """One possible arm. The others that no outcome has taken yet are queued."""
+        """One possible arm. With `explore`, the others wait for an outcome of their own."""
+        self.picks += 1
         options = []
         for mask, arm in holder.arms:
             if (learned := narrow(holder.question, mask, self.facts)) is not None:
@@ -86,13 +104,14 @@ class _Unfolder:
         if not options:
             raise _Impossible
         if len(options) > 1:
-            options.sort(key=lambda each: (_is_unusual(each[1]), each[0] in self.seen, -self.weight(each[2])))
+            options.sort(key=lambda each: (_is_unusual(each[1]), -self.weight(each[2]), each[0] in self.taken))
             for key, learned, _ in options[1:] if explore else ():
-                if key not in self.seen and learn(other := dict(self.facts), learned):
-                    self.seen.add(key)
-                    self.pending.append(other)
+                if key not in self.queued:
+                    self.queued.add(key)
+                    self.pending.append((key, self.trail, len(self.trail), learned))
         key, learned, arm = options[0]
-        self.seen.add(key)
+        self.taken.add(key)
+        self.trail.append(learned)
         learn(self.facts, learned)
         return arm
 
@@ -142,10 +161,9 @@ def unfold(hook: Hook, state: State, status: Value) -> tuple[list[Outcome], bool
     """The outcomes, and whether those are all."""
     unfolder, log = _Unfolder(dict(state.facts)), state.entries()
     outcomes: list[Outcome] = []
-    for _ in range(MAX_OUTCOMES):
-        if not unfolder.pending:
-            break
-        unfolder.facts, unfolder.context = unfolder.pending.pop(), None
+    while unfolder.start_next():
+        if len(outcomes) >= MAX_OUTCOMES or unfolder.picks > MAX_STEPS:
+            return outcomes, False
         try:
             final = unfolder.value(status, explore=True)
             unfolder.context = getattr(final, "value", None), _is_unusual(unfolder.facts)
@@ -153,4 +171,4 @@ def unfold(hook: Hook, state: State, status: Value) -> tuple[list[Outcome], bool
         except _Impossible:
             continue
         outcomes.append(Outcome(hook, unfolder.facts, unfolder.status(final, explore=False), entries))
-    return outcomes, not unfolder.pending
+    return outcomes, True

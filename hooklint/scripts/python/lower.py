@@ -30,6 +30,8 @@ def parse(source: Source) -> Program:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(text)
     except (SyntaxError, ValueError) as error:
+        if "too many" in str(error):
+            raise RecursionError from None
         raise _parse_error(source, error) from None
     except MemoryError:  # how the parser says that its stack is full
         raise RecursionError from None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from hooklint.core.errors import MAX_NESTING
 from hooklint.core.source import Quoting, Source, Span, rewrite
 from hooklint.scripts.ir import Node, ParseError
 from hooklint.scripts.operations import pasted
@@ -205,6 +206,8 @@ class Scanner:
         start, depth = self.at, 0
         for token in re.compile(r"[()]").finditer(self.text, start + opening):
             depth += 1 if token[0] == "(" else -1
+            if depth > MAX_NESTING:
+                raise RecursionError
             if depth < 0:
                 if not self.text.startswith("))", token.start()):
                     return None

@@ -1,0 +1,50 @@
+name: hooklint
+description: Check Claude Code's settings, hooks and hook scripts.
+branding:
+  icon: anchor
+  color: orange
+
+inputs:
+  paths:
+    description: Folders or files to check, one on each line.
+    default: .
+  format:
+    description: github, sarif, text, concise, json or gitlab.
+    default: github
+  output-file:
+    description: Write the findings to this file.
+    default: ""
+  fail-on:
+    description: error, warning, note or never. By default, what the project's options say.
+    default: ""
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v5
+      with:
+        python-version: "3.12"
+        update-environment: false
+    - name: Run hooklint
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        PATHS: ${{ inputs.paths }}
+        FORMAT: ${{ inputs.format }}
+        OUTPUT_FILE: ${{ inputs.output-file }}
+        FAIL_ON: ${{ inputs.fail-on }}
+      # With -I, Python imports nothing from the checked-out project.
+      run: |
+        "$PYTHON" -I -m venv "$RUNNER_TEMP/hooklint"
+        python="$RUNNER_TEMP/hooklint/bin/python"
+        [ -x "$python" ] || python="$RUNNER_TEMP/hooklint/Scripts/python"
+        "$python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
+        arguments=(--format "$FORMAT")
+        [ -z "$OUTPUT_FILE" ] || arguments+=(--output-file "$OUTPUT_FILE")
+        [ -z "$FAIL_ON" ] || arguments+=(--fail-on "$FAIL_ON")
+        arguments+=(--)
+        while IFS= read -r path; do
+          [ -z "$path" ] || arguments+=("$path")
+        done <<<"$PATHS"
+        "$python" -I -m hooklint check "${arguments[@]}"

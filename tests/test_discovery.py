@@ -1,0 +1,109 @@
+import json
+import os
+
+import pytest
+
+import hooklint
+from tests.projects import GUARD, HOOKS, SETTINGS, WEAK_GUARD, Project, settings
+
+BROKEN = settings("date", matcher="bash")
+SKILL = "---\nname: a\ndescription: b\nhooks:\n  PreToolUse:\n    - matcher: bash\n      hooks:\n        - type: command\n          command: date\n---\n"
+READ = {
+    SETTINGS: BROKEN,
+    ".claude/settings.local.json": BROKEN,
+    ".claude/skills/a/SKILL.md": SKILL,
+    ".claude/commands/sub/a.md": SKILL,
+    ".claude/agents/a.md": SKILL,
+    "packages/web/.claude/settings.json": BROKEN,
+    "plugins/a/hooks/hooks.json": BROKEN,
+    "plugins/a/extra.json": BROKEN,
+    "plugins/a/skills/b/SKILL.md": SKILL,
+    "plugins/bare/hooks/hooks.json": settings('cat "${CLAUDE_PLUGIN_ROOT}/x"', matcher="bash"),
+}
+LEFT_ALONE = {
+    ".gitignore": "build/\nsettings.local.json\n",
+    "plugins/a/.claude-plugin/plugin.json": json.dumps({"name": "a", "hooks": "./extra.json"}),
+    "build/.claude/settings.json": BROKEN,
+    "node_modules/x/.claude/settings.json": BROKEN,
+    "tests/fixtures/x/.claude/settings.json": BROKEN,
+    "templates/.claude/settings.json": BROKEN,
+    ".cursor/hooks.json": BROKEN,
+    ".gemini/settings.json": BROKEN,
+    "other/hooks/hooks.json": '{"version": 1, "hooks": {"beforeShellExecution": [{"command": "x"}]}}',
+}
+
+
+def paths(*arguments, **options):
+    return sorted(each.path for each in hooklint.check(arguments, **options))
+
+
+@pytest.mark.parametrize("with_git", [True, False])
+def test_what_is_read(project, with_git):
+    project.write(READ | LEFT_ALONE)
+    if with_git:
+        project.commit()
+    assert paths() == sorted(READ)
+
+
+def test_a_sub_project_has_its_own_root(project):
+    Project(project.root / "web").script(WEAK_GUARD)
+    assert paths() == ["web/.claude/hooks/hook.sh"]
+
+
+def test_arguments(project):
+    project.write({".claude/hooks/a.sh": WEAK_GUARD, "tools/b.sh": WEAK_GUARD, "unrelated.py": "", "package.json": "{"})
+    project.hook(f"{HOOKS}/a.sh", '"$CLAUDE_PROJECT_DIR"/tools/b.sh')
+    both = [".claude/hooks/a.sh", "tools/b.sh"]
+    assert paths(SETTINGS) == paths(project.root) == paths(".", ".claude") == paths(*both) == both
+    assert paths("tools/b.sh") == paths(project.root / "tools") == ["tools/b.sh"]
+    assert paths("unrelated.py", "package.json") == []
+
+
+def test_a_script_argument_shows_faults_in_its_registration(project):
+    project.write({".claude/hooks/a.sh": GUARD}).hook("$CLAUDE_PROJECT_DIR/.claude/hooks/a.sh", "cat $CLAUDE_PROJECT_DIR/x")
+    assert [(each.rule, each.line) for each in hooklint.check(".claude/hooks/a.sh")] == [("unquoted-path-variable", 9)]
+
+
+def test_home_is_read_only_when_asked(project):
+    home = Project(project.root.parent / "home")
+    home.write({".claude/hooks/a.sh": WEAK_GUARD}).hook("~/.claude/hooks/a.sh", "~/.claude/hooks/gone.sh")
+    inside = Project(home.root / "work")
+    assert paths() == paths(inside.root) == []
+    expected = ["exit-1-does-not-block", "missing-script"]
+    assert [each.rule for each in hooklint.check(user=True)] == expected
+    assert [each.rule for each in hooklint.check(home.root / SETTINGS)] == expected
+
+
+def test_dotfiles_as_user_settings(project):
+    project.write({"claude/settings.json": settings("~/.claude/hooks/a.sh"), "claude/hooks/a.sh": WEAK_GUARD})
+    assert paths() == []
+    assert paths("claude/settings.json") == paths(options={"user-settings": ["claude/settings.json"]}) == ["claude/hooks/a.sh"]
+
+
+def test_worktrees_and_submodules(project):
+    project.script(WEAK_GUARD).commit()
+    project.git("worktree", "add", "-q", "../tree")
+    outer = Project(project.root.parent / "outer").write({"README": ""}).commit()
+    outer.git("submodule", "add", "-q", str(project.root), "module")
+    assert paths("../tree") == ["../tree/.claude/hooks/hook.sh"]
+    assert paths(outer.root) == ["../outer/module/.claude/hooks/hook.sh"]
+
+
+def test_a_linked_claude_folder(project):
+    elsewhere = Project(project.root.parent / "elsewhere").script(WEAK_GUARD)
+    os.symlink(elsewhere.root / ".claude", ".claude")
+    assert paths() == [".claude/hooks/hook.sh"]
+    project.commit()
+    assert paths() == [".claude/hooks/hook.sh"]
+
+
+def test_the_index_mode_counts(project):
+    project.write({".claude/hooks/a.sh": GUARD}).hook(f"{HOOKS}/a.sh").commit()
+    project.git("update-index", "--chmod=-x", ".claude/hooks/a.sh")
+    [finding] = project.findings()
+    assert (finding.rule, "index" in finding.message) == ("script-not-executable", True)
+
+
+def test_one_broken_file_hides_nothing(project):
+    project.script(WEAK_GUARD).write({".claude/settings.local.json": b"\xff\xfe\x00", ".claude/agents/a.md": "---\nhooks: [\n---\n"})
+    assert project.rules() == ["invalid-frontmatter", "exit-1-does-not-block", "invalid-json"]

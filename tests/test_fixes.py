@@ -1,0 +1,144 @@
+import json
+import os
+import stat
+
+import pytest
+
+import hooklint
+from hooklint.engine import fixer
+from hooklint.engine.targets import Setup, Target
+from hooklint.project.files import absolute
+from tests.projects import GUARD, HOOKS, SETTINGS, WEAK_GUARD, Project, group, handler, settings
+from tests.test_conformance import CASES
+
+SCRIPT = ".claude/hooks/hook.sh"
+SKILL = "---\nhooks:\n  PreToolUse:\n    - matcher: Bash\n      hooks:\n        - type: command\n          command: {}\n---\n"
+NESTED = '"hookSpecificOutput": {"hookEventName": "PreToolUse", "additionalContext": "x"}'
+
+
+def fix(root, unsafe=True):
+    return fixer.fix_target(Setup(), Target(absolute(root)), unsafe, write=True)
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_fixes_converge_and_add_no_finding(case, monkeypatch):
+    with case.project(case.variants[0]) as root, monkeypatch.context() as patch:
+        patch.chdir(root)
+        before = hooklint.check()
+        report = fix(root)
+        assert bool(report.fixed) == any(each.fix for each in before)
+        assert {each.rule for each in report.findings if each.severity != "note"} <= {each.rule for each in before}
+        assert list(report.findings) == hooklint.check()
+        assert fix(root).fixed == 0
+
+
+def test_safe_fixes_wake_nothing(project):
+    project.write({SCRIPT: WEAK_GUARD}).hook("$CLAUDE_PROJECT_DIR/.claude/hooks/hook.sh", "bash ./.claude/hooks/hook.sh")
+    done = project.cli("check", "--fix")
+    assert project.read(SETTINGS) == settings(f"{HOOKS}/hook.sh", f"bash {HOOKS}/hook.sh")
+    assert project.read(SCRIPT) == WEAK_GUARD
+    assert "--fix --unsafe-fixes would fix 1" in done.stdout
+    assert "2 fixed" in done.stdout
+
+
+def test_diff_writes_nothing_and_is_a_patch(project):
+    done = project.script(WEAK_GUARD).commit().cli("check", "--diff", "--unsafe-fixes")
+    assert (done.returncode, project.read(SCRIPT)) == (1, WEAK_GUARD)
+    project.write({"fix.patch": done.stdout}).git("apply", "fix.patch")
+    assert project.read(SCRIPT) == GUARD
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("$CLAUDE_PROJECT_DIR/.claude/hooks/hook.sh", f"'{HOOKS}/hook.sh'"),
+        ("bash $CLAUDE_PROJECT_DIR/.claude/hooks/hook.sh", f"bash {HOOKS}/hook.sh"),
+        ('"$CLAUDE_PROJECT_DIR/.claude/hooks/hook.sh"', json.dumps(f"{HOOKS}/hook.sh")),
+        ("'echo ''a'' >&2; .claude/hooks/hook.sh'", f"'echo ''a'' >&2; {HOOKS}/hook.sh'"),
+        (">-\n            bash\n            .claude/hooks/hook.sh", f">-\n            bash\n            {HOOKS}/hook.sh"),
+    ],
+)
+def test_frontmatter_quoting(project, before, after):
+    project.write({SCRIPT: GUARD, ".claude/skills/a/SKILL.md": SKILL.format(before)})
+    assert fix(project.root, unsafe=False).findings == ()
+    assert project.read(".claude/skills/a/SKILL.md") == SKILL.format(after)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "before", "after"),
+    [
+        (".sh", """echo '{"additionalContext": "x"}'""", f"echo '{{{NESTED}}}'"),
+        (".sh", r'echo "{\"additionalContext\": \"x\"}"', "echo " + json.dumps(f"{{{NESTED}}}")),
+        (".sh", """printf '{"additionalContext": "x"}\\n'""", f"printf '{{{NESTED}}}\\n'"),
+        (".py", """print('{"additionalContext": "x"}')""", f"print('{{{NESTED}}}')"),
+        (".sh", """python3 -c "import json; print(json.dumps({'additionalContext': 'x'}))\"""",
+         """python3 -c "import json; print(json.dumps({'hookSpecificOutput': {'hookEventName': 'PreToolUse', 'additionalContext': 'x'}}))\""""),
+        (".ts", "const additionalContext: string = 'x';\nconsole.log(JSON.stringify({ additionalContext }));",
+         "const additionalContext: string = 'x';\nconsole.log(JSON.stringify({ hookSpecificOutput: {hookEventName: 'PreToolUse', additionalContext} }));"),
+    ],
+)  # fmt: skip
+def test_nesting_in_each_language(project, suffix, before, after):
+    fix(project.script(before + "\n", suffix).root)
+    assert project.read(f".claude/hooks/hook{suffix}") == after + "\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_encoding_line_ends_mode_and_links_stay(project, encoding):
+    def saved(timeout):
+        return settings(handler("echo caf\u00e9", timeout=timeout)).replace("\\u00e9", "\u00e9").replace("\n", "\r\n").encode(encoding)
+
+    real = project.write({"shared/settings.json": saved(5000), ".claude/x": ""}).root / "shared/settings.json"
+    real.chmod(0o640)
+    os.symlink(real, SETTINGS)
+    fix(project.root)
+    assert (real.read_bytes(), stat.S_IMODE(real.stat().st_mode), os.path.islink(SETTINGS)) == (saved(5), 0o640, True)
+    assert os.listdir("shared") == ["settings.json"]
+
+
+def test_writes_never_leave_the_project(project):
+    outside = Project(project.root.parent / "outside").script(WEAK_GUARD)
+    os.symlink(outside.root / ".claude", ".claude")
+    assert [each.fix for each in fix(project.root).findings] == [None]
+    assert outside.read(SCRIPT) == WEAK_GUARD
+
+
+def test_a_file_that_changed_meanwhile_is_skipped(project, monkeypatch):
+    project.script(WEAK_GUARD)
+    converge = fixer._Fixer.converge
+
+    def interrupted(self, unsafe):
+        result = converge(self, unsafe)
+        project.write({SCRIPT: WEAK_GUARD + "# edited\n"})
+        return result
+
+    monkeypatch.setattr(fixer._Fixer, "converge", interrupted)
+    assert "changed in the meantime" in fix(project.root).notices[0]
+    assert project.read(SCRIPT) == WEAK_GUARD + "# edited\n"
+
+
+def test_a_helper_with_other_callers_is_not_changed(project):
+    text = 'die() {\n  echo "$1" >&2\n  exit 1\n}\ncommand -v jq >/dev/null || die "no jq"\njq -r .tool_input.command | grep -q rm && die "Blocked"\nexit 0\n'
+    [finding] = project.script(text).findings()
+    assert (finding.rule, finding.fix) == ("exit-1-does-not-block", None)
+
+
+def test_a_reply_shared_by_two_events_is_not_nested(project):
+    entry = [group(f"bash {HOOKS}/hook.sh")]
+    project.write({SCRIPT: """echo '{"additionalContext": "x"}'\n""", SETTINGS: json.dumps({"hooks": {"SessionStart": entry, "PostToolUse": entry}})})
+    [finding] = project.findings()
+    assert (len(finding.related), finding.fix) == (2, None)
+
+
+def test_the_execute_bit_is_set_on_disk_and_in_the_index(project):
+    project.write({SCRIPT: GUARD}).hook(f"{HOOKS}/hook.sh")
+    os.chmod(SCRIPT, 0o644)
+    project.commit().write({"staged": ""})
+    fix(project.root)
+    assert project.findings() == []
+    assert project.git("diff", "--cached", "--summary") == f" mode change 100644 => 100755 {SCRIPT}\n"
+
+
+def test_broken_json_is_mended(project):
+    project.write({SETTINGS: "{\n  // why\n  'model': \"a//b\", /* c */\n  \"verbose\": True\n  \"env\": {\"A\": \"x\\.y\",},\n}\n"})
+    assert fix(project.root).findings == ()
+    assert json.loads(project.read(SETTINGS)) == {"model": "a//b", "verbose": True, "env": {"A": "x\\.y"}}

@@ -1,0 +1,135 @@
+import json
+
+import pytest
+
+from hooklint import UsageError
+from tests.projects import HOOKS, SETTINGS, WEAK_GUARD, handler, settings
+
+EXIT_1 = "exit-1-does-not-block"
+SCRIPT = ".claude/hooks/hook.sh"
+
+
+@pytest.fixture
+def faulty(project):
+    project.write({SCRIPT: WEAK_GUARD})
+    return project.hook(handler(f"{HOOKS}/hook.sh", timeout=5000))
+
+
+@pytest.mark.parametrize(
+    ("options", "left"),
+    [
+        ('select = ["timeout-units"]', ["timeout-units"]),
+        ('ignore = ["timeout-units"]', [EXIT_1]),
+        ('exclude = [".claude/hooks/"]', ["timeout-units"]),
+        ('exclude = [".claude"]', []),
+        ('[levels]\ntimeout-units = "off"', [EXIT_1]),
+        (f'[per-file-ignores]\n"*.sh" = ["{EXIT_1}"]', ["timeout-units"]),
+        ('[[suppress]]\nrule = "timeout-units"\nfile = "settings.json"\nevent = "PreToolUse"\nreason = "Slow"', [EXIT_1]),
+        ('[[suppress]]\nrule = "timeout-units"\nfile = "settings.json"\ncommand = "hook.sh"\nreason = "Slow"', [EXIT_1]),
+        ('[[suppress]]\nrule = "timeout-units"\nfile = "settings.json"\nevent = "Stop"\nreason = "Slow"', [EXIT_1, "timeout-units", "unused-suppression"]),
+    ],
+)
+def test_option(faulty, options, left):
+    assert faulty.write({"hooklint.toml": options}).rules() == left
+
+
+@pytest.mark.parametrize(("name", "header"), [(".hooklint.toml", ""), ("pyproject.toml", "[tool.hooklint]\n")])
+def test_other_options_files(faulty, name, header):
+    assert faulty.write({name: ("\ufeff" + header + 'ignore = ["timeout-units"]\r\n').encode()}).rules() == [EXIT_1]
+
+
+def test_levels_and_fail_on(faulty):
+    assert faulty.cli("check", "--fail-on", "error").returncode == 0
+    faulty.write({"hooklint.toml": 'fail-on = "error"\n[levels]\ntimeout-units = "error"'})
+    assert faulty.cli().returncode == 1
+    assert faulty.cli("check", "--ignore", "timeout-units,dead-matcher").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("ignor = []", "did you mean `ignore`"),
+        ('ignore = ["timeout-unit"]', "did you mean `timeout-units`"),
+        ('ignore = "timeout-units"', "must be a list"),
+        ('fail-on = "warn"', "`fail-on` must be"),
+        ('client-version = "new"', "must look like"),
+        ('[[suppress]]\nrule = "timeout-units"\nfile = "x"', "needs a `reason`"),
+        ("ignore = [", "not valid TOML"),
+    ],
+)
+def test_bad_option(faulty, options, words):
+    with pytest.raises(UsageError, match=words):
+        faulty.write({"hooklint.toml": options}).findings()
+
+
+@pytest.mark.parametrize(
+    ("text", "option", "name"),
+    [(settings("date", event="Deployed"), "extra-events", "Deployed"), (settings("date", matcher="Teleport"), "extra-tools", "Teleport")],
+)
+def test_a_name_from_a_newer_client_is_no_dead_end(project, text, option, name):
+    [finding] = project.write({SETTINGS: text}).findings()
+    assert "2.1.358" in finding.message
+    assert option in finding.help
+    assert project.rules(**{option: [name]}) == []
+
+
+def test_unknown_settings_are_not_errors(project):
+    assert project.hook("date", settingFromTheFuture=1).rules() == []
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text"),
+    [
+        (".sh", WEAK_GUARD.replace("exit 1", f"exit 1  # hooklint: ignore[{EXIT_1}]")),
+        (".sh", WEAK_GUARD.replace("  exit 1", f"  # hooklint: ignore[{EXIT_1}] a notice\n  exit 1")),
+        (".sh", WEAK_GUARD + f"# hooklint: ignore-file[{EXIT_1}]\n"),
+        (".sh", '# hooklint: ignore[misplaced-output-field]\ncat <<EOF\n{\n"additionalContext": "x"\n}\nEOF\n'),
+        (".js", '// hooklint: ignore[misplaced-output-field]\nconsole.log(JSON.stringify({\n  additionalContext: "x",\n}));\n'),
+    ],
+)
+def test_comment(project, suffix, text):
+    assert project.script(text, suffix).rules() == []
+
+
+def test_comment_in_frontmatter(project):
+    text = "---\nhooks:\n  Stop:\n    - hooks:\n        - type: command\n          command: date\n          timeout: 5000 # hooklint: ignore[timeout-units]\n---\n"
+    assert project.write({".claude/skills/a/SKILL.md": text}).rules() == []
+
+
+def test_a_misspelt_comment_silences_nothing(project):
+    found = project.script(WEAK_GUARD.replace("exit 1", "exit 1  # hooklint: ignore[exit-1-does-not-blok]")).findings()
+    assert [each.rule for each in found] == [EXIT_1, "unused-suppression"]
+    assert f"did you mean `{EXIT_1}`" in found[1].help
+
+
+def test_baseline_lets_only_new_findings_fail(faulty):
+    assert faulty.cli("check", "--write-baseline").stdout == "Recorded 2 findings in .hooklint-baseline.json.\n"
+    faulty.write({SCRIPT: WEAK_GUARD.replace("if jq", "\n\n# moved\nif jq").replace("from CI", "elsewhere")})
+    faulty.write({SETTINGS: json.dumps(json.loads(faulty.read(SETTINGS)))})
+    assert "2 in the baseline" in faulty.cli().stdout
+    assert faulty.cli("check", "..", cwd=faulty.root / ".claude").returncode == 0
+    assert len(faulty.json("check", "--no-baseline")["findings"]) == 2
+    faulty.write({SCRIPT: "input=$(cat)\n" + 'if [[ $input == *a* ]]; then\n  echo "Blocked" >&2\n  exit 1\nfi\n' + 'if [[ $input == *b* ]]; then\n  echo "Blocked" >&2\n  exit 1\nfi\n'})
+    assert faulty.failing().count(EXIT_1) == 1
+
+
+def test_a_baseline_of_format_1_still_opens(faulty):
+    entries = [
+        {"path": SCRIPT, "rule": EXIT_1, "fingerprint": "cedf71a0fd493a73ec55", "count": 1},
+        {"path": SETTINGS, "rule": "timeout-units", "fingerprint": "b5645b8e295ad412f783", "count": 1},
+    ]
+    faulty.write({"old.json": json.dumps({"version": 1, "findings": entries})})
+    assert faulty.rules(baseline="old.json") == []
+
+
+def test_a_partial_run_keeps_the_rest_of_the_baseline(faulty):
+    faulty.cli("check", "--write-baseline")
+    faulty.cli("check", "--write-baseline", ".claude/hooks")
+    assert faulty.rules() == []
+
+
+@pytest.mark.parametrize(("text", "words"), [('{"version": 2}', "version 1 only"), ("[", "not a hooklint baseline")])
+def test_a_bad_baseline_is_refused_and_kept(faulty, text, words):
+    done = faulty.write({".hooklint-baseline.json": text}).cli("check", "--write-baseline")
+    assert (done.returncode, faulty.read(".hooklint-baseline.json")) == (2, text)
+    assert words in done.stderr
