@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Span
 from hooklint.rules.intent import INSTRUCTION, REFUSAL, SOFTENED, TROUBLE, all_tests, code_of, comments_at, deciding_site, last_test, words_of
-from hooklint.rules.registry import Problem, family, replace
+from hooklint.rules.registry import Problem, family
 from hooklint.rules.rewrites import enclosing_function, exit_with_message
 from hooklint.scripts.analysis import Analysis
 from hooklint.scripts.outcomes import Outcome

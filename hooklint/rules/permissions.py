@@ -17,7 +17,7 @@ from hooklint.scripts.values import COMMAND, JUDGED, UNFOLLOWED, Facts, Object, 
 rule = family("Output")
 
 
-def _tools(analysis: Analysis, outcome: Outcome) -> list[str]:
+def _tools(analysis: Analysis, outcome: Outcome) -> tuple[str, ...]:
     return analysis.host.tools_in(outcome.facts.get(analysis.host.tool, -1))
 
 

@@ -33,7 +33,7 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
         if not ending or not outcome.stdout.texts or outcome.stdout.replies:
             continue
         said = outcome.said(ending.cause) or outcome.stdout.texts
-        is_relayed = any(getattr(part, "kind", "") != "diagnostics" and not hasattr(part, "span") for write in outcome.stderr.writes for part in parts_of(write.value))
+        is_relayed = any(not hasattr(part, "span") for write in outcome.stderr.writes for part in parts_of(write.value))
         if is_relayed or any(write.channel == "stderr" for write in said) or (outcome.stderr.texts and not outcome.said(ending.cause)):
             continue
         spans = list(dict.fromkeys(write.span for write in said))

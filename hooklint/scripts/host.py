@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import posixpath
 import re
-from functools import cache
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 from hooklint.core.bundle import Bundle, Event, Json
 from hooklint.core.errors import MAX_SCRIPT_BYTES
@@ -16,6 +17,7 @@ from hooklint.project.files import ancestors, is_within, user_folder
 from hooklint.project.hook import Hook
 from hooklint.scripts.trace import Trace
 from hooklint.scripts.values import (
+    EVENT_DATA,
     FALSE,
     MISSING,
     TRUE,
@@ -25,6 +27,7 @@ from hooklint.scripts.values import (
     Input,
     Question,
     Read,
+    Sources,
     Unknown,
     Value,
     Variable,
@@ -34,7 +37,7 @@ PROJECT, PLUGIN, HOME, EXPORTS = "/@/1/project", "/@/2/plugin", "/@/3/home", "/@
 _FOLDERS = {"project": PROJECT, "plugin": PLUGIN, "data": "/@/5/data", "exports": EXPORTS}
 _SYSTEM = frozenset("PATH USER LOGNAME SHELL TMPDIR OSTYPE RANDOM SECONDS PPID UID EUID HOSTNAME LINENO LANG".split())
 _BUILT = r"/(?:dist|build|out|target|node_modules|\.?venv|vendor)/"
-_FREE_TEXT = re.compile(r"command|prompt|content|_string|_source|message|std(?:out|err)|error|description|plan|query")
+_FREE_TEXT = r"command|prompt|content|_string|_source|message|std(?:out|err)|error|description|plan|query"
 
 
 def is_absolute(path: str) -> bool:
@@ -54,6 +57,7 @@ def imagined_field(name: str, bundle: Bundle, in_command: bool) -> str | None:
     return next((field for pattern, field in fields.items() if re.fullmatch(pattern, name)), None)
 
 
+@lru_cache(16384)
 def input_schema(event: Event, tool: str | None, path: tuple[str, ...]) -> Json | None:
     """The schema of the input at `path`: empty if nothing is known, None if there is no such field."""
     schema = event.input_schema
@@ -68,6 +72,36 @@ def input_schema(event: Event, tool: str | None, path: tuple[str, ...]) -> Json 
     return schema
 
 
+class _Shape(NamedTuple):
+    kind: str | None
+    is_free_text: bool
+    is_truthy: bool
+    is_absent: bool
+    tags: Sources
+
+
+@lru_cache(4096)
+def _shape(event: Event, tools: tuple[str, ...], has_other_tools: bool, path: tuple[str, ...]) -> _Shape:
+    schemas = [input_schema(event, tool, path) for tool in tools[:8] or [None]]
+    schema = next(filter(None, schemas), {})
+    kind = "object" if path == ("tool_input",) else schema.get("type")
+    is_absent = all(each is None for each in schemas) and (len(path) == 1 or not (has_other_tools or tools[8:]))
+    is_truthy = len(path) == 1 and path[0] in event.input_schema["required"] and kind != "boolean"
+    tags = frozenset([EVENT_DATA] * (path[0] not in event.bundle.schema("input/common")["properties"]))
+    return _Shape(kind if isinstance(kind, str) else None, kind == "string" and bool(re.search(_FREE_TEXT, path[-1])), is_truthy, is_absent, tags)
+
+
+@cache
+def _tool_bits(tools: tuple[str, ...]) -> dict[str, int]:
+    question = Question()
+    return {name: question.bit(name) for name in tools}
+
+
+@lru_cache(4096)
+def _tools_in(tools: tuple[str, ...], mask: int) -> tuple[str, ...]:
+    return tuple(name for name, bit in _tool_bits(tools).items() if bit & mask)
+
+
 class Host:
     def __init__(self, hook: Hook, trace: Trace) -> None:
         self.hook = hook
@@ -78,7 +112,8 @@ class Host:
         self.tool = Question()
         self.looping = Question()
         self._questions: dict[object, Question] = {}
-        tools = sum(self.tool.bit(name) for name in hook.tools)
+        self.tool.options = dict(_tool_bits(hook.tools))
+        tools = sum(self.tool.options.values())
         self.facts: Facts = {self.tool: tools | (Question.OTHER if hook.sees_other_tools else 0) or -1}
         self.mounts = self._mounts()
 
@@ -121,8 +156,8 @@ class Host:
         """Whether the hook tests for this file, or for a folder that holds it below the project's root."""
         return any(is_within(path, each) for each in self.trace.probed if each.count("/") > 3)
 
-    def tools_in(self, mask: int) -> list[str]:
-        return [name for name in self.hook.tools if self.tool.bit(name) & mask]
+    def tools_in(self, mask: int) -> tuple[str, ...]:
+        return _tools_in(self.hook.tools, mask)
 
     def _is_submodule(self, folder: str) -> bool:
         files, repository = self.project.files, self.project.repository
@@ -144,29 +179,23 @@ class Host:
             self._questions[key] = Question(unusual=unusual)
         return self._questions[key]
 
-    def note_read(self, read: Read, facts: Facts) -> frozenset[Read]:
+    def note_read(self, read: Read, facts: Facts) -> Sources:
         self.trace.reads[read] = self.trace.reads.get(read, 0) | facts.get(self.tool, -1)
         return frozenset([read])
 
     def input(self, path: tuple[str, ...], span: Span, facts: Facts) -> Value:
         sources = self.note_read(Read("input", path, span), facts)
-        tools = self.tools_in(facts.get(self.tool, -1))
         if path == ("hook_event_name",):
             return Const(self.event.name, None, sources)
+        shape = _shape(self.event, self.tools_in(facts.get(self.tool, -1)), self.hook.sees_other_tools, path)
+        sources |= shape.tags
         if path == (self.event.loop_guard,):
             return Choice(self.looping, ((Question.OTHER, TRUE), (Question.FALSY, FALSE)), sources)
-        schemas = [input_schema(self.event, tool, path) for tool in tools[:8] or [None]]
-        schema = next(filter(None, schemas), {})
-        is_absent = len(tools) <= 8 and not self.hook.sees_other_tools and all(each is None for each in schemas)
-        is_absent |= len(path) == 1 and schemas[0] is None
-        kind = "object" if path in (("tool_input",), ()) else schema.get("type")
-        value = Input(sources, kind if isinstance(kind, str) else None)
+        value = Input(sources, shape.kind, shape.is_free_text, shape.is_truthy)
         value.path = path
-        value.raw = bool(path and _FREE_TEXT.search(path[-1]) and schema.get("type") == "string")
-        value.truthy = not path or (len(path) == 1 and path[0] in self.event.input_schema["required"] and kind != "boolean")
         is_tool = self.event.has_tool and path == (self.event.matcher["field"],)
-        value.question = self.tool if is_tool else self.question(path, unusual=is_absent)
-        value.question.is_absent = is_absent and not is_tool
+        value.question = self.tool if is_tool else self.question(path, unusual=shape.is_absent)
+        value.question.is_absent = shape.is_absent
         return value
 
     def variable(self, name: str, span: Span, facts: Facts) -> Value:
@@ -181,8 +210,9 @@ class Host:
         if known and ("path" in known or "value" in known):
             return Const(known.get("value") or _FOLDERS[known["path"]], None, sources)
         is_set = name in _SYSTEM or bool(known and not known.get("optional"))
-        expected = is_set or self.imagined(Read("env", (name,), span)) is not None
-        value = (Unknown if expected else Variable)(sources, "string", truthy=is_set)
+        is_imagined = self.imagined(Read("env", (name,), span)) is not None
+        expected = is_set or is_imagined
+        value = (Unknown if expected else Variable)(sources | {EVENT_DATA} if is_imagined else sources, "string", truthy=is_set)
         value.question = self.question(name, unusual=not expected)
         return value
 

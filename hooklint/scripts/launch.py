@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from hooklint.core.source import Source, Span
@@ -69,6 +70,7 @@ _WRAPPERS: dict[str, tuple[str, tuple[str, ...]]] = {
 _INSTALLED = r"/(?:node_modules|\.?venv|vendor/bin)/"
 
 
+@lru_cache(4096)
 def program_name(path: str) -> str:
     return re.sub(r"(?:(?<=python)[\d.]+)?(?:\.exe|\.cmd)?$", "", posixpath.basename(path.replace("\\", "/")))
 
@@ -126,9 +128,8 @@ def installed(m: Machine, words: Sequence[Word], span: Span) -> Value:
     if "incomplete" in m.process.flags or (m.process.in_command and any("hook" in wording(w.value) for w in words)):
         result.sources |= {UNFOLLOWED}
         m.trace.gap(span, "an installed program or an unknown function answers")
-    streams = m.process.streams
+    streams = m.process.streams  # what it says on stderr is not the hook's own word
     m.write(1, Unknown(result.sources, "string", raw=streams.get(1) is streams.get(2)), span)
-    m.write(2, Unknown(result.sources, "diagnostics"), span)
     m.trace.remark("program", span, [wording(word.value) for word in words] if not m.in_background else [])
     return result
 
@@ -250,6 +251,8 @@ def run_file(m: Machine, words: list[Word], program: str | None, span: Span, fla
         return unfollowed(m, span)
     name = program or shebang_program(source)
     language = _INTERPRETERS[name].language if name in _INTERPRETERS else None
+    if m.is_unheard:
+        return Unknown()
     if language is None or "\0" in source.text[:1000]:
         m.trace.gap(words[0].span, "scripts in this language are not analysed")
         return unfollowed(m, span)

@@ -18,11 +18,13 @@ from hooklint.scripts.values import (
     ABSENT,
     CWD,
     EMPTY,
+    EVENT_DATA,
     FAILURE,
     FALSE,
     JUDGED,
     NOTHING,
     TRUE,
+    ZERO,
     Cell,
     Choice,
     Const,
@@ -32,7 +34,6 @@ from hooklint.scripts.values import (
     List,
     Object,
     Question,
-    Read,
     Sources,
     Text,
     Unknown,
@@ -56,6 +57,10 @@ def evaluates(kind: type) -> Callable[[Callable[[Machine, Any], Value]], Callabl
     return register
 
 
+def _is_failure(status: Value) -> bool:
+    return bool(getattr(status, "value", False) or getattr(status, "truthy", False))
+
+
 class Machine:
     def __init__(self, host: Host) -> None:
         self.host = host
@@ -66,9 +71,8 @@ class Machine:
         self.process = Process("shell", None, EMPTY, [])
         self.process.cwd = Cell(Const(PROJECT, None, frozenset([CWD])))
         span = host.hook.words[0].whole
-        payload = host.input((), span, self.state.facts)
-        self.trace.reads.clear()
-        payload.sources = NOTHING
+        payload = Input(NOTHING, "object", truthy=True)
+        payload.path = ()
         self.process.streams = {0: Stream("stdin", Json(payload, span)), 1: Stream("stdout"), 2: Stream("stderr")}
         self.scope: Scope = self.process.globals
         self.pending: dict[Exit, list[End]] = {kind: [] for kind in ("return", "break", "continue", "throw", "exit")}
@@ -132,7 +136,7 @@ class Machine:
         if isinstance(value, Unknown):
             if value.truthy:
                 return TRUE
-            judges = type(value) is Unknown and self.concerns_input(value.sources)
+            judges = type(value) is Unknown and EVENT_DATA in value.sources
             value.ask().judges |= judges
             return yes_or_no(value.ask(), ~Question.FALSY, value.sources | {JUDGED} if judges else value.sources)
         if type(value) is Text:
@@ -162,16 +166,6 @@ class Machine:
             return yes if truth.value else no
         return self.map(truth, lambda side: (yes if side.value else no) if type(side) is Const else Unknown(side.sources | yes.sources | no.sources))
 
-    def concerns_input(self, sources: Sources) -> bool:
-        """Whether something about this very event, rather than the session, flows into a value."""
-        common = self.host.bundle.file("input.schema.json")["$defs"]["common"]["properties"]
-        for each in sources:
-            if type(each) is Read and each.kind == "input" and each.name and each.name[0] not in common:
-                return True
-            if type(each) is Read and each.kind == "env" and self.host.imagined(each) is not None:
-                return True
-        return False
-
     # Control
 
     def branch(self, test: Value, yes: Thunk, no: Thunk, is_test: bool = True) -> Value:
@@ -188,8 +182,7 @@ class Machine:
 
     def each(self, value: Value, action: Callable[[Value], Value]) -> Value:
         """Takes one path for each possible arm."""
-        value = settle(value, self.state.facts)
-        if type(value) is not Choice:
+        if type(value) is not Choice or type(value := settle(value, self.state.facts)) is not Choice:
             return action(value)
         arms = [(narrow(value.question, mask, self.state.facts), arm) for mask, arm in value.arms]
         paths = [(facts, lambda arm=arm: self.each(arm, action)) for facts, arm in arms if facts is not None]
@@ -232,8 +225,12 @@ class Machine:
 
     def until(self, kind: Exit, action: Thunk) -> Value:
         """Runs `action`, and goes on with the paths that ended it or left it by `kind`."""
-        mark, departures = self.state.mark(), self.departures
-        value, (caught,) = self.collect((kind,), action)
+        mark, departures, pending = self.state.mark(), self.departures, self.pending
+        caught: list[End] = []
+        outer, pending[kind] = pending[kind], caught
+        value = action()
+        pending[kind] = outer
+        self.departures -= len(caught)
         return self.join(mark, [*caught, (self.state, value)], self.departures > departures) if caught else value
 
     def isolate(self, action: Thunk) -> Value:
@@ -249,6 +246,11 @@ class Machine:
         self.departures = departures
         return self.join(mark, exits, keep_cause=False)
 
+    @property
+    def is_unheard(self) -> bool:
+        """Whether nothing that runs here can reach the client."""
+        return self.in_background and all(self.process.streams[at].kind not in ("stdout", "stderr") for at in (1, 2))
+
     def risk(self) -> None:
         """Something here can raise an exception. One such path for each `try` is enough to reach its handlers."""
         if self.unarmed and self.state.alive:
@@ -260,8 +262,7 @@ class Machine:
 
     def exit(self, status: Value, span: Span, how: Any = "exit") -> Value:
         self.effects += how == "exit"
-        is_telling = any(getattr(leaf, "value", False) or getattr(leaf, "truthy", False) for leaf in self.leaves(status))
-        if how and (is_telling or how == "errexit"):
+        if how == "errexit" or (how and status is not ZERO and any(map(_is_failure, self.leaves(status)))):
             self.state.record(Ending(how, status, span, self.state.cause))
         return self.leave("exit", status)
 

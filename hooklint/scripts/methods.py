@@ -29,6 +29,7 @@ from hooklint.scripts.values import (
     List,
     Object,
     Sample,
+    Text,
     Unknown,
     Value,
     concat,
@@ -357,7 +358,9 @@ def join_path(m: Machine, span: Span, *steps: Value, restart: bool = True) -> Va
 
 def flatten(m: Machine, text: Value) -> Value:
     """Pulls one small choice out of a text, so that each arm is a whole path or word."""
-    parts = [m.look(part) for part in parts_of(text)]
+    if type(text) is not Text or text.known is not None:
+        return m.look(text)
+    parts = [m.look(part) for part in text.parts]
     choices = [at for at, part in enumerate(parts) if part.size > 1]
     if len(parts) < 2 or not choices or len(choices) > 2 or any(parts[at].size > 8 for at in choices):
         return concat(parts) if len(parts) > 1 else m.look(text)

@@ -22,6 +22,7 @@ from hooklint.scripts.trace import Comparison
 from hooklint.scripts.values import (
     ABSENT,
     EMPTY,
+    EVENT_DATA,
     FALSE,
     JUDGED,
     MISSING,
@@ -36,6 +37,7 @@ from hooklint.scripts.values import (
     Object,
     Question,
     Read,
+    Sources,
     Text,
     Unknown,
     Value,
@@ -107,7 +109,7 @@ def _judge(m: Machine, op: str, subject: Value, pattern: Value, span: Span) -> V
     sources = subject.sources | pattern.sources | mentioned_fields(m, subject, pattern, span)
     if right and (decided_value := _against_constant(m, op, subject, right.value)):
         return decided_value
-    if JUDGED not in sources and (m.concerns_input(sources) or _is_payload(subject)):
+    if JUDGED not in sources and (EVENT_DATA in sources or _is_payload(subject)):
         sources |= {JUDGED}
     if right and op == "equals" and isinstance(subject, Unknown):
         return yes_or_no(subject.ask(), subject.ask().bit(right.value), sources)
@@ -167,14 +169,14 @@ def _is_payload(value: Value) -> bool:
     return any(type(part) is Json and type(part.value) is Input for part in parts_of(value))
 
 
-def mentioned_fields(m: Machine, subject: Value, program: Value, span: Span) -> frozenset[Read]:
+def mentioned_fields(m: Machine, subject: Value, program: Value, span: Span) -> Sources:
     """The input fields that a pattern or a sed program digs out of the raw JSON."""
     if not any(_is_payload(leaf) for leaf in m.leaves(subject)):
         return frozenset()
     words = set(re.findall(r"[a-z_]+", wording(program)))
     fields = [name for name in m.host.event.input_schema["properties"] if name in words] or ["tool_input"]
     known = (name for name in fields if name in m.host.event.input_schema["properties"])
-    return frozenset().union(*(m.host.note_read(Read("input", (name,), span), m.state.facts) for name in known))
+    return frozenset([EVENT_DATA]).union(*(m.host.note_read(Read("input", (name,), span), m.state.facts) for name in known))
 
 
 def comparison(op: str, negated: bool = False, swapped: bool = False) -> Callable[..., Value]:

@@ -12,7 +12,7 @@ from hooklint.project.hook import Hook
 from hooklint.scripts.choices import learn, narrow
 from hooklint.scripts.output import Output
 from hooklint.scripts.state import Ending, Entry, Fork, State, Write
-from hooklint.scripts.values import Choice, Const, Facts, Json, Object, Question, Text, Unknown, Value, concat, wording
+from hooklint.scripts.values import COMMAND, UNFOLLOWED, Choice, Const, Facts, Json, Object, Question, Text, Unknown, Value, concat, wording
 from hooklint.scripts.verdict import Verdict
 
 
@@ -63,7 +63,14 @@ class Outcome:
 
 
 def _is_unusual(facts: Facts) -> bool:
-    return any(question.unusual and not mask & Question.FALSY for question, mask in facts.items())
+    for question, mask in facts.items():  # noqa: SIM110 (a generator is twice as slow here)
+        if question.unusual and not mask & Question.FALSY:
+            return True
+    return False
+
+
+def _is_foreign(entry: Write | Ending) -> bool:
+    return isinstance(entry, Write) and type(entry.value) is Unknown and entry.value.sources & {COMMAND, UNFOLLOWED} == {COMMAND}
 
 
 class _Impossible(Exception):
@@ -80,6 +87,7 @@ class _Unfolder:
         self.facts: Facts = {}
         self.context: Any = None
         self.weights: dict[int, int] = {}
+        self.telling: dict[int, bool] = {}
         self.picks = 0
 
     def start_next(self) -> bool:
@@ -105,8 +113,8 @@ class _Unfolder:
             raise _Impossible
         if len(options) > 1:
             options.sort(key=lambda each: (_is_unusual(each[1]), -self.weight(each[2]), each[0] in self.taken))
-            for key, learned, _ in options[1:] if explore else ():
-                if key not in self.queued:
+            for key, learned, arm in options[1:] if explore else ():
+                if key not in self.queued and (self.tells(arm) or self.tells(options[0][2])):
                     self.queued.add(key)
                     self.pending.append((key, self.trail, len(self.trail), learned))
         key, learned, arm = options[0]
@@ -114,6 +122,16 @@ class _Unfolder:
         self.trail.append(learned)
         learn(self.facts, learned)
         return arm
+
+    def tells(self, arm: Any) -> bool:
+        """False for a part of the log that holds only the output of other programs."""
+        if not isinstance(arm, list):
+            return True
+        if id(arm) not in self.telling:
+            self.telling[id(arm)] = any(
+                any(self.tells(inner) for _, inner in entry.arms) if type(entry) is Fork else not _is_foreign(entry) for entry in arm
+            )
+        return self.telling[id(arm)]
 
     def weight(self, arm: Any) -> int:
         """Arms that print are preferred, so that two writes which can meet do so in some outcome."""
@@ -151,9 +169,10 @@ class _Unfolder:
             if isinstance(entry, Fork):
                 self.entries(self.pick(entry, explore=True), into)
             elif isinstance(entry, Write):
-                into.append(entry._replace(value=self.value(entry.value, entry.channel == "stdout")))
+                text = self.value(entry.value, entry.channel == "stdout") if entry.value.depth else entry.value
+                into.append(entry if text is entry.value else Write(entry.channel, text, entry.span, entry.cause))
             else:
-                into.append(entry._replace(status=self.value(entry.status, True)))
+                into.append(entry._replace(status=self.value(entry.status, True)) if entry.status.depth else entry)
         return into
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -18,6 +19,7 @@ from hooklint.scripts.values import Cell, Value, known_text
 _MAX_PROCESS_DEPTH = 8
 
 
+@cache
 def front_end(language: Language) -> Any:
     """A package with `parse(source)` and `main(machine, program, source)`, loaded on first use."""
     return import_module(f"hooklint.scripts.{language}")

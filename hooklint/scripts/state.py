@@ -10,7 +10,7 @@ from hooklint.core.source import Span
 from hooklint.scripts.choices import common, learn, merge
 from hooklint.scripts.values import NOTHING, ZERO, Cell, Choice, Facts, Object, Question, Sources, Value
 
-_REMEMBERED_TESTS = 48
+_REMEMBERED_TESTS = 16
 
 
 class Cause(NamedTuple):

@@ -11,6 +11,7 @@ from hooklint.core.source import Quoting, Span
 Sources = frozenset[Any]
 NOTHING: Sources = frozenset()
 JUDGED = "a test of the input's content"
+EVENT_DATA = "something about this very event, and not the session"
 COMMAND = "a program's status or output"
 AVAILABLE = "a test for an installed program"
 FAILURE = "an exception"

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from hooklint.core.source import Source, Span
 from hooklint.scripts import disk
@@ -18,6 +17,7 @@ from hooklint.scripts.process import NOWHERE, Closure, Scope, Stream, Word
 from hooklint.scripts.shell import nodes
 from hooklint.scripts.shell.builtins import BUILTINS, declare, run_program, run_text
 from hooklint.scripts.shell.conditions import matches_pattern, status_of
+from hooklint.scripts.shell.tools import TOOLS
 from hooklint.scripts.shell.words import ARGUMENTS_OF_FUNCTION, assign, expand, expand_list, expand_one, setting_value
 from hooklint.scripts.values import (
     ABSENT,
@@ -90,13 +90,18 @@ def finish(m: Machine, status: Value, span: Span) -> Value:
     return m.branch(status, failed, lambda: ABSENT, is_test=False)
 
 
-@contextmanager
-def connected(m: Machine, streams: dict[int, Stream]) -> Iterator[None]:
-    process = m.process
-    outer = process.streams
-    process.streams = outer | streams
-    yield
-    process.streams = outer
+class connected:
+    """Lays streams over the process's own for the length of a `with` block."""
+
+    def __init__(self, m: Machine, streams: dict[int, Stream]) -> None:
+        self.process, self.outer = m.process, m.process.streams
+        self.process.streams = self.outer | streams
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        self.process.streams = self.outer
 
 
 @evaluates(nodes.Succeeds)
@@ -123,8 +128,10 @@ def _subshell(m: Machine, node: nodes.Subshell) -> Value:
     if not node.background:
         return finish(m, subshell(m, lambda: m.run(node.body), node.span), node.span)
     outer, m.in_background = m.in_background, True
-    with connected(m, {0: NOWHERE}):
-        subshell(m, lambda: m.run(node.body), node.span)
+    body, redirects = node.body if type(node.body) is nodes.Redirected else (node.body, ())
+    with connected(m, {0: NOWHERE} | _open(m, redirects)):
+        if not m.is_unheard or type(body) is nodes.Command:
+            subshell(m, lambda: m.run(body), node.span)
     m.in_background = outer
     return finish(m, ZERO, node.span)
 
@@ -140,7 +147,7 @@ def _capture(m: Machine, node: nodes.Capture) -> Value:
 
     pipe = Stream("pipe")
     with connected(m, {1: pipe}):
-        status = subshell(m, body, node.span)
+        status = _run_tools(m, node.body) if _is_only_tools(m, node.body) else subshell(m, body, node.span)
     output = m.state.store.pop(pipe.buffer, pipe.buffer.initial)
     if node.as_file:
         return External("process substitution", output)
@@ -155,10 +162,29 @@ def _pipeline(m: Machine, node: nodes.Pipeline) -> Value:
     for index, stage in enumerate(node.stages, 1):
         pipe = Stream("pipe")
         with connected(m, streams | ({1: pipe} if index < len(node.stages) else {})):
-            latest = subshell(m, _unchecked(m, stage), node.span)
+            latest = _run_tools(m, stage) if _is_only_tools(m, stage) else subshell(m, _unchecked(m, stage), node.span)
         streams = {0: Stream("pipe", m.state.store.pop(pipe.buffer, pipe.buffer.initial))}
         status = m.choose(latest, latest, status) if "pipefail" in m.process.flags and status is not ZERO else latest
     return finish(m, status, node.span)
+
+
+def _is_only_tools(m: Machine, node: Node) -> bool:
+    """Whether a subshell for this would make no difference, as for most of them."""
+    node = node.body if type(node) is nodes.Redirected else node
+    if type(node) is nodes.Pipeline:
+        return True
+    name = node.words[0].span.text if type(node) is nodes.Command and node.words else ""
+    return name in TOOLS and f"{name}()" not in m.process.globals.names and " -v" not in node.span.text
+
+
+def _run_tools(m: Machine, node: Node) -> Value:
+    process = m.process
+    flags, traps, status = process.flags, process.traps, process.status
+    process.flags, process.traps, process.status = flags - {"errexit"}, {}, Cell(m.state.get(status))
+    m.run(node)
+    result = m.state.get(process.status)
+    process.flags, process.traps, process.status = flags, traps, status
+    return result
 
 
 def _unchecked(m: Machine, stage: Node) -> Thunk:
@@ -287,7 +313,7 @@ def _dispatch(m: Machine, first: Value, words: list[Word], span: Span) -> Value:
     name = known_text(first) or ""
     if cell := m.process.globals.names.get(f"{name}()"):
         return m.each(m.state.get(cell), lambda closure: _call(m, closure, words[1:], span))
-    builtin: Callable[[Machine, list[Word], Span], Value] | None = BUILTINS.get(name)
+    builtin = BUILTINS.get(name) or TOOLS.get(name)
     return builtin(m, words[1:], span) if builtin else start(m, [Word(first, words[0].span), *words[1:]], span)
 
 
