@@ -39,7 +39,7 @@ def _run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    gc.set_threshold(200_000, 20, 20)  # the analysis allocates much and frees little
+    gc.disable()  # the analysis allocates much and frees little; whatever runs for long collects by itself
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

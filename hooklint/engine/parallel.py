@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Iterator
 
@@ -9,10 +10,19 @@ from hooklint.engine.check import Report, check_target
 from hooklint.engine.targets import Setup, Target, Workspace
 
 _WORTH_A_POOL = 6  # targets
+_MAX_GARBAGE = 1_500_000  # objects
+
+
+def collect_garbage() -> None:
+    """For a process that has turned the collector off, between two pieces of work."""
+    if gc.get_count()[0] > _MAX_GARBAGE:
+        gc.collect()
 
 
 def _check(setup: Setup, target: Target) -> Report:
-    return check_target(Workspace(setup), target)
+    report = check_target(Workspace(setup), target)
+    collect_garbage()
+    return report
 
 
 def check_all(workspace: Workspace, targets: list[Target]) -> Iterator[Report]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import json
 import logging
 
@@ -158,5 +159,7 @@ def _definition(params: types.DefinitionParams) -> list[types.Location]:
 
 
 def serve() -> None:
+    gc.freeze()
+    gc.enable()
     logging.getLogger("pygls").setLevel(logging.ERROR)  # it warns of every request that was cancelled too late
     server.start_io()

@@ -25,7 +25,7 @@ from hooklint.project.structure import Contents
 
 Scope = Literal["project", "plugin", "user"]
 MANIFEST = f"{MANIFEST_FOLDER}/plugin.json"
-_DOTFILES = frozenset(".zshrc .bashrc .bash_profile .vimrc .tmux.conf .gitconfig .zshenv .stow-local-ignore".split())
+_DOTFILES = frozenset([".zshrc", ".bashrc", ".bash_profile", ".vimrc", ".tmux.conf", ".gitconfig", ".zshenv", ".stow-local-ignore"])
 
 
 class Project:

@@ -14,9 +14,7 @@ from hooklint.rules.registry import Problem, Survey, family, replace
 rule = family("Configuration")
 
 _MEANINGFUL = frozenset(
-    """enabled disabled active timeoutms timeoutseconds timeoutsec blocking background runinbackground env cwd
-    workingdirectory condition conditions when filter pattern patterns tool tools toolname paths files filepatterns
-    continueonerror failonerror matchers priority order""".split()
+    ["enabled", "disabled", "active", "timeoutms", "timeoutseconds", "timeoutsec", "blocking", "background", "runinbackground", "env", "cwd", "workingdirectory", "condition", "conditions", "when", "filter", "pattern", "patterns", "tool", "tools", "toolname", "paths", "files", "filepatterns", "continueonerror", "failonerror", "matchers", "priority", "order"]
 )
 
 

@@ -116,7 +116,7 @@ def script_not_executable(analysis: Analysis) -> Iterator[Problem]:
         path = launch.real
         if launch.how != "direct" or not path or not project.files.is_file(path) or not project.may_read(path):
             continue
-        if launch.path in analysis.trace.probed and "-x " in launch.span.source.text or "chmod" in launch.span.source.text:
+        if (launch.path in analysis.trace.probed and "-x " in launch.span.source.text) or "chmod" in launch.span.source.text:
             continue
         if path.endswith((".cmd", ".bat", ".exe", ".ps1")) and not analysis.trace.scripts.get(path, launch.span.source).text.startswith((":", "#!")):
             continue
@@ -194,7 +194,7 @@ def unquoted_path_variable(analysis: Analysis) -> Iterator[Problem]:
         in_command = span.source.path == analysis.hook.document.source.path
         if any(name in span.text for name in names) or (in_command and (names or "--show-toplevel" in span.text)):
             repair = Repair("Add double quotes", [Edit(span.before, '"'), Edit(span.after, '"')], safe=True)
-            is_one_path = any(name in span.text for name in names) and '"' not in span.text or "--show-toplevel" in span.text
+            is_one_path = (any(name in span.text for name in names) and '"' not in span.text) or "--show-toplevel" in span.text
             message = f"{code(span.text)} is not quoted: the command breaks if the path has a space"
             yield Problem(span, message, "put it in double quotes", repair if is_one_path else None)
 

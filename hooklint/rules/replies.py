@@ -107,6 +107,8 @@ def invalid_output(analysis: Analysis) -> Iterator[Problem]:
             place = ".".join(map(str, violation.path))
             if violation.keyword == "const" and _is_for_another_host(analysis, reply, place):
                 continue
+            if violation.value is None and _is_from_a_library(reply, place):
+                continue
             if place in misplaced(event, reply) or (violation.expected == EVENT_NAME and not _has_fields(reply)and reply.get(EVENT_NAME)):
                 continue
             cure, repair = _cure(event, reply, violation, place)
@@ -118,6 +120,13 @@ def _is_for_another_host(analysis: Analysis, reply: Reply, place: str) -> bool:
     """The same reply also goes out with the right name, and this name is none of the client's."""
     twins = (other for _, other in analysis.replies() if other.write.span == reply.write.span)
     return reply.plain(place) not in analysis.event.bundle.events and any(other.plain(place) == analysis.event.name for other in twins)
+
+
+def _is_from_a_library(reply: Reply, place: str) -> bool:
+    """A library's null means "none", and the caller's test for that is often too far away to follow."""
+    value = reply.get(place)
+    written = span_of(value) if value else None
+    return written is not None and written.source is not reply.key_span(place).source
 
 
 def _has_fields(reply: Reply) -> bool:

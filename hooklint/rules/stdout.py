@@ -118,7 +118,7 @@ def message_misses_model(analysis: Analysis) -> Iterator[Problem]:
         exit 2
     """
     event, hook = analysis.event, analysis.hook
-    if not event.context_field or "decision" not in event.fields and event.stdout != "context":
+    if not event.context_field or ("decision" not in event.fields and event.stdout != "context"):
         return
     cure = "print it to stdout" if event.stdout == "context" else f"put it in `{event.context_field}`"
     for outcome in analysis.usual:

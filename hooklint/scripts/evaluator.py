@@ -13,6 +13,7 @@ from hooklint.scripts.methods import call_method
 from hooklint.scripts.objects import CLASS, each_span, elements, member, set_member
 from hooklint.scripts.operations import to_text
 from hooklint.scripts.process import Arguments, Closure, Namespace, Scope
+from hooklint.scripts.relevance import skip_if_irrelevant
 from hooklint.scripts.state import Mark, changed_cells
 from hooklint.scripts.values import (
     ABSENT,
@@ -35,6 +36,7 @@ from hooklint.scripts.values import (
 
 _MAX_CALL_DEPTH = 16
 _CHEAP_FUNCTION = 150  # steps, over all calls so far
+_SHORT_SCRIPT = 500  # steps in which every function is run
 
 
 @evaluates(ir.Name)
@@ -365,6 +367,9 @@ def _call_closure(m: Machine, closure: Closure, arguments: Arguments) -> Value:
             _escape(m, value)
         return m.derive(*values, *arguments.keywords.values())
 
+    takes_plain_values = not any(type(each) is Closure or getattr(each, "kind", "") == "object" for each in values)
+    if m.steps > _SHORT_SCRIPT and takes_plain_values and (sources := skip_if_irrelevant(m, closure)) is not None:
+        return Unknown(skipped().sources | sources)
     if not function.is_cached or arguments.values:
         return invoke(m, function, scope, body, skipped)
     memory = closure.scope.names.setdefault(f"<cache {function.span.start}>", Cell(ABSENT))

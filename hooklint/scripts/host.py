@@ -35,7 +35,7 @@ from hooklint.scripts.values import (
 
 PROJECT, PLUGIN, HOME, EXPORTS = "/@/1/project", "/@/2/plugin", "/@/3/home", "/@/4/exports"
 _FOLDERS = {"project": PROJECT, "plugin": PLUGIN, "data": "/@/5/data", "exports": EXPORTS}
-_SYSTEM = frozenset("PATH USER LOGNAME SHELL TMPDIR OSTYPE RANDOM SECONDS PPID UID EUID HOSTNAME LINENO LANG".split())
+_SYSTEM = frozenset(["PATH", "USER", "LOGNAME", "SHELL", "TMPDIR", "OSTYPE", "RANDOM", "SECONDS", "PPID", "UID", "EUID", "HOSTNAME", "LINENO", "LANG"])
 _BUILT = r"/(?:dist|build|out|target|node_modules|\.?venv|vendor)/"
 _FREE_TEXT = r"command|prompt|content|_string|_source|message|std(?:out|err)|error|description|plan|query"
 

@@ -82,6 +82,7 @@ class Machine:
         self.logs = 0  # how many writes to stderr
         self.calls: list[object] = []
         self.costs: dict[object, Any] = {}
+        self.side_effects: dict[object, frozenset[str] | None] = {}
         self.loops = 0
         self.in_try = False
         self.unarmed = False  # the current `try` has not met anything that can fail yet
@@ -344,7 +345,7 @@ class Machine:
 
         merged = self.branch(test, lambda: value, otherwise, is_test=False)
         other = self.look(sides[0]) if sides else ABSENT
-        is_blank = type(other) is Object and not other.fields or type(other) is List and not other.items
+        is_blank = (type(other) is Object and not other.fields) or (type(other) is List and not other.items)
         if is_blank or (type(other) is Const and not other.value and not other.sources):
             return value
         is_switch = type(other) is Const and re.fullmatch(r"\w{1,12}", str(other.value))

@@ -98,7 +98,7 @@ def _judge(m: Machine, op: str, subject: Value, pattern: Value, span: Span) -> V
     if left and not (right and right.sources <= left.sources) and op in ("equals", "less", "greater"):
         op = {"less": "greater", "greater": "less"}.get(op, op)
         subject, pattern, left, right = pattern, subject, right, left
-    if right and subject.sources or right and type(subject) is Json:
+    if (right and subject.sources) or (right and type(subject) is Json):
         m.trace.comparisons.append(Comparison(op, subject, right, span))
     if left and right and (decided := _decide(op, left.value, right.value)) is not None:
         return _tainted(TRUE if decided else FALSE, left, right)

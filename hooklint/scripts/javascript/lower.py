@@ -160,7 +160,7 @@ class _Lowerer:
 
     def on_while_statement(self, node: Tree) -> Node:
         test = self.field(node, "condition")
-        endless = type(test) is Const and test.value or self.text(node).startswith(("for (;;)", "for(;;)"))
+        endless = (type(test) is Const and test.value) or self.text(node).startswith(("for (;;)", "for(;;)"))
         loop = ir.Loop(None, TRUE if endless else ir.Op(ops.opaque, [test], self.span(node)), self.field(node, "body"))
         changed = self.field(node, "increment")
         return ir.Block([self.field(node, "initializer"), changed, loop], scoped=True)

@@ -93,7 +93,7 @@ def _open_path(m: Machine, path: Value, a: Arguments) -> Value:
 def _subprocess(returns: str | None = None, checks: bool = False, waits: bool = True) -> Callable[..., Value]:
     def run(m: Machine, a: Arguments) -> Value:
         command, options = a.get(0, "args"), a.keywords
-        is_line = getattr(options.get("shell"), "value", False) or type(m.look(command)) is not List and wording(command).count(" ")
+        is_line = getattr(options.get("shell"), "value", False) or (type(m.look(command)) is not List and wording(command).count(" "))
         words = shell_words(m, command, a.span) if is_line else command_words(m, command, a.span)
         streams = {0: Stream("pipe", options["input"])} if "input" in options else {}
         for descriptor, name in enumerate(("stdin", "stdout", "stderr")):

@@ -1,0 +1,81 @@
+"""Tells from a function's text that it cannot speak to the client, so that a long script need not run it."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from hooklint.scripts.ir import Function
+from hooklint.scripts.machine import Machine
+from hooklint.scripts.process import Closure, Namespace, Scope
+from hooklint.scripts.values import COMMAND, Read, Sources, Unknown, Value
+
+_RELEVANT = (
+    r"[eE]xit|stdin|readFileSync\(0|console\.(?:log|info)|\.stdout\.write|print\((?!.*stderr)|inherit|/dev/(?:std|tty)"
+    r"|CLAUDE_(?:TOOL|FILE)|tool_input|tool_name|stop_hook|[dD]ecision|hookSpecific|additionalContext|systemMessage"
+    r"""|["'](?:Task|deny|block)["']|\b(?:global|nonlocal) |(?:self|this)\.\w+[( ]|(?:require|import)\([^"']"""
+)
+_EFFECTS = {"logs": r"stderr|console\.", "writes": r"(?:[wW]rite\w*|appendFile\w*|unlink\w*|rename(?:Sync)?|touch|rmSync|dump)\(", "reads": r"\b(?:read\w*|exists\w*|is_?file|open\w*|l?stat(?:Sync)?)\(", "runs": r"exec|spawn|subprocess"}
+_WORTH_SKIPPING = 250  # characters, with all that the function calls
+_LONG = "long"
+
+
+@cache
+def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
+    called, changed = r"(?<![\w.$])([\w$]+)(?:\.(\w+))?\(", r"(?m)^\s*([\w$]+)(?:\.push\(|\.append\(|(?:\.\w+|\[.*?\])? [+|]?= )"
+    return re.compile(_RELEVANT), re.compile(called), re.compile(changed)
+
+
+def _scan(function: Function) -> tuple[set[str], set[tuple[str, str]], set[str]] | None:
+    """A function's own effects, the names that it calls and those that it changes."""
+    relevant, called, changed = _patterns()
+    text = function.span.text
+    if relevant.search(text):
+        return None
+    effects = {name for name, pattern in _EFFECTS.items() if re.search(pattern, text)} | ({_LONG} if len(text) > _WORTH_SKIPPING else set())
+    return effects, set(called.findall(text)), set(changed.findall(text))
+
+
+def side_effects(m: Machine, closure: Closure, depth: int = 0) -> frozenset[str] | None:
+    """All that a call may do; None if the function, or one that it calls, may matter."""
+    function = closure.function
+    if function not in m.side_effects:
+        m.side_effects[function] = frozenset()  # for a call of itself
+        m.side_effects[function] = _side_effects(m, closure, depth) if depth < 12 else None
+    return m.side_effects[function]
+
+
+def _side_effects(m: Machine, closure: Closure, depth: int) -> frozenset[str] | None:
+    function, scope = closure.function, closure.scope
+    scanned = function.span.source.parsed
+    key = f"scan {function.span.start}"
+    own = scanned[key] if key in scanned else scanned.setdefault(key, _scan(function))
+    if own is None or any(scope.find(name) for name in own[2]):
+        return None
+    effects = set(own[0])
+    for name, inner in own[1]:
+        callee = _value(m, scope, name)
+        callee = _value(m, callee, inner) or callee if inner and type(callee) is Namespace else callee
+        found = side_effects(m, callee, depth + 1) if type(callee) is Closure else frozenset()
+        if found is None or (callee is not None and callee.size > 1):
+            return None
+        effects |= found
+    return frozenset(effects)
+
+
+def _value(m: Machine, scope: Scope | Namespace, name: str) -> Value | None:
+    cell = scope.find(name)
+    return m.state.get(cell) if cell else None
+
+
+def skip_if_irrelevant(m: Machine, closure: Closure) -> Sources | None:
+    """Leaves the traces that the call might, and returns what its result may rest on; None if it must be run."""
+    effects, span = side_effects(m, closure), closure.function.span
+    if effects is None or _LONG not in effects:
+        return None
+    m.risk()
+    if "logs" in effects:
+        m.write(2, Unknown(), span)
+    if "writes" in effects:
+        m.trace.changed.append(Unknown())
+    return frozenset([Read("file", ("",), span)] * ("reads" in effects) + [COMMAND] * ("runs" in effects))
