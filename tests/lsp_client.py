@@ -58,7 +58,9 @@ class Editor:
 
     def open(self, name, text=None):
         text = (self.root / name).read_text("utf-8") if text is None else text
-        self.notify("textDocument/didOpen", textDocument={"uri": self.uri(name), "languageId": "", "version": 0, "text": text})
+        self.notify(
+            "textDocument/didOpen", textDocument={"uri": self.uri(name), "languageId": "", "version": 0, "text": text}
+        )
 
     def change(self, name, text):
         self.counter += 1
@@ -76,7 +78,10 @@ class Editor:
         place = {"line": line, "character": 0}
         context = {"diagnostics": []} | ({"only": only} if only else {})
         return self.request(
-            "textDocument/codeAction", textDocument={"uri": self.uri(name)}, range={"start": place, "end": place}, context=context
+            "textDocument/codeAction",
+            textDocument={"uri": self.uri(name)},
+            range={"start": place, "end": place},
+            context=context,
         )
 
     def rules(self, name):

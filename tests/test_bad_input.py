@@ -10,7 +10,10 @@ from tests.projects import GUARD, HOOKS, SETTINGS, WEAK_GUARD, Project, settings
 resource = pytest.importorskip("resource")
 SKILL = ".claude/skills/a/SKILL.md"
 BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 12))
-BRANCH = {".sh": ('if [ -f "f{0}" ]; then\n', 'echo "{0}" >&2\n', "fi\n"), ".js": ("if (process.env.A{0}) {{\n", "console.error({0});\n", "}}\n")}
+BRANCH = {
+    ".sh": ('if [ -f "f{0}" ]; then\n', 'echo "{0}" >&2\n', "fi\n"),
+    ".js": ("if (process.env.A{0}) {{\n", "console.error({0});\n", "}}\n"),
+}
 
 
 def capped(project):
@@ -24,7 +27,11 @@ def capped(project):
         (SETTINGS, "[" * 100_000, ["limit-exceeded"]),
         (SETTINGS, '{"a":' * 200 + "1" + "}" * 200, ["limit-exceeded"]),
         (SETTINGS, " " * 9 * 2**20 + "{}", ["limit-exceeded"]),
-        (SETTINGS, settings({"type": "command", "command": "date", "timeout": 0}).replace(": 0", ": " + "9" * 9000), ["timeout-units"]),
+        (
+            SETTINGS,
+            settings({"type": "command", "command": "date", "timeout": 0}).replace(": 0", ": " + "9" * 9000),
+            ["timeout-units"],
+        ),
         (SETTINGS, '{"cleanupPeriodDays": NaN}', ["invalid-json"]),
         (SETTINGS, settings("echo \ud800; python3 -c 'print(\"\ud800\")'", matcher="Bash\ud800"), ["dead-matcher"]),
         (SETTINGS, settings("date", matcher="(.*)*X"), ["limit-exceeded"]),
@@ -52,20 +59,34 @@ def test_script_past_a_limit(project, suffix, text):
 @pytest.mark.parametrize("nested", [False, True])
 def test_three_thousand_branches(project, suffix, nested):
     opening, body, closing = BRANCH[suffix]
-    text = "".join((opening + body + closing * (not nested)).format(n) for n in range(3000)) + closing.format() * 3000 * nested
+    text = (
+        "".join((opening + body + closing * (not nested)).format(n) for n in range(3000))
+        + closing.format() * 3000 * nested
+    )
     assert capped(project.script(text, suffix)) in ([["limit-exceeded"]] if nested else [[], ["limit-exceeded"]])
 
 
 @pytest.mark.parametrize(
     "text",
-    ['. "$0"\n', 'bash "$0"\n', "f() { f; f; }\nf\n", "x=ab\n" + 'x="$x$x"\n' * 80 + 'echo "$x" >&2\n', "x='eval \"$x\"'\neval \"$x\"\n"],
+    [
+        '. "$0"\n',
+        'bash "$0"\n',
+        "f() { f; f; }\nf\n",
+        "x=ab\n" + 'x="$x$x"\n' * 80 + 'echo "$x" >&2\n',
+        'x=\'eval "$x"\'\neval "$x"\n',
+    ],
     ids=range(5),
 )
 def test_a_script_that_feeds_on_itself(project, text):
-    assert capped(project.script(text + WEAK_GUARD.replace("jq -r .tool_input.command", "date"))) in ([], ["exit-1-does-not-block"])
+    assert capped(project.script(text + WEAK_GUARD.replace("jq -r .tool_input.command", "date"))) in (
+        [],
+        ["exit-1-does-not-block"],
+    )
 
 
-@pytest.mark.parametrize("make", [os.mkfifo, lambda path: os.symlink("/dev/zero", path), lambda path: os.symlink("hook.sh", path), os.mkdir])
+@pytest.mark.parametrize(
+    "make", [os.mkfifo, lambda path: os.symlink("/dev/zero", path), lambda path: os.symlink("hook.sh", path), os.mkdir]
+)
 def test_a_script_that_is_no_file(project, make):
     project.script("")
     os.unlink(".claude/hooks/hook.sh")
@@ -81,7 +102,13 @@ def test_settings_that_are_a_pipe(project):
 
 def test_nothing_outside_the_project_is_printed(project):
     outside = Project(project.root.parent / "outside")
-    outside.write({"a.sh": WEAK_GUARD.replace("exit 1", "exit 1 # private"), "b.json": "private {", "c.md": "---\nhooks:\n  private: [1]\n---\n"})
+    outside.write(
+        {
+            "a.sh": WEAK_GUARD.replace("exit 1", "exit 1 # private"),
+            "b.json": "private {",
+            "c.md": "---\nhooks:\n  private: [1]\n---\n",
+        }
+    )
     project.hook(f"bash {outside.root}/a.sh", 'bash "$CLAUDE_PROJECT_DIR/../outside/a.sh"', f"bash {HOOKS}/link.sh")
     project.write({".claude/hooks/x": "", ".claude/agents/x": ""})
     for target, link in (("a.sh", "hooks/link.sh"), ("b.json", "settings.local.json"), ("c.md", "agents/a.md")):

@@ -65,19 +65,39 @@ def test_an_invented_event_is_covered_with_no_code_change(project, tmp_path):
     }
     nested = {"type": "object", "properties": {"hookEventName": {"const": "PreDeploy"}}, "required": ["hookEventName"]}
     edit("events.json", lambda data: data.update(PreDeploy=facts))
-    edit("input.schema.json", lambda data: data["$defs"].update(PreDeploy={"$ref": "#/$defs/common", "properties": {"stage": {"type": "string"}}}))
-    edit("output.schema.json", lambda data: data["$defs"].update(PreDeploy={"$ref": "#/$defs/common", "properties": {NESTED: nested}}))
+    edit(
+        "input.schema.json",
+        lambda data: data["$defs"].update(
+            PreDeploy={"$ref": "#/$defs/common", "properties": {"stage": {"type": "string"}}}
+        ),
+    )
+    edit(
+        "output.schema.json",
+        lambda data: data["$defs"].update(PreDeploy={"$ref": "#/$defs/common", "properties": {NESTED: nested}}),
+    )
     groups = [
         group("date", matcher="prod"),
         group({"type": "prompt", "prompt": "Safe?"}),
         group("""echo '{"additionalContext": "Mind the gap"}'"""),
         group(f"bash {HOOKS}/weak.sh", f"bash {HOOKS}/misread.sh"),
     ]
-    scripts = {"weak": WEAK_GUARD.replace(".tool_input.command", ".stage"), "misread": GUARD.replace(".tool_input.command", ".Stage")}
-    project.write({SETTINGS: json.dumps({"hooks": {"PreDeploy": groups}})} | {f".claude/hooks/{name}.sh": text for name, text in scripts.items()})
+    scripts = {
+        "weak": WEAK_GUARD.replace(".tool_input.command", ".stage"),
+        "misread": GUARD.replace(".tool_input.command", ".Stage"),
+    }
+    project.write(
+        {SETTINGS: json.dumps({"hooks": {"PreDeploy": groups}})}
+        | {f".claude/hooks/{name}.sh": text for name, text in scripts.items()}
+    )
     assert project.rules() == ["unknown-event"]
     findings = check_target(Workspace(Setup(), bundle=Bundle(str(folder))), Target(absolute(project.root))).findings
-    expected = {"dead-matcher", "unsupported-handler", "misplaced-output-field", "exit-1-does-not-block", "unknown-input-field"}
+    expected = {
+        "dead-matcher",
+        "unsupported-handler",
+        "misplaced-output-field",
+        "exit-1-does-not-block",
+        "unknown-input-field",
+    }
     assert {finding.rule for finding in findings} == expected
     assert any("the deployment goes ahead" in finding.message for finding in findings)
 
@@ -86,7 +106,9 @@ def test_rules_name_no_event():
     import ast
 
     for path in (REPOSITORY / "hooklint").rglob("*.py"):
-        constants = [node.value for node in ast.walk(ast.parse(path.read_text("utf-8"))) if isinstance(node, ast.Constant)]
+        constants = [
+            node.value for node in ast.walk(ast.parse(path.read_text("utf-8"))) if isinstance(node, ast.Constant)
+        ]
         assert not set(BUNDLE.events).intersection(constants), path
 
 
@@ -103,5 +125,14 @@ def test_comparison_lists_what_a_new_release_changed():
         "AsyncHookJSONOutput": {"properties": {}},
         "BUILTIN_TOOL_NAMES": {"items": {"enum": [*BUNDLE.tools.keys() - {"LSP"}, "Deploy"]}},
         "Settings": {"properties": published | {"model": {"type": "object"}}},
-    } | {f"{name}HookSpecificOutput": each.output_schema["properties"][NESTED] or {} for name, each in BUNDLE.events.items()}
-    assert differences(BUNDLE, types) == ["+ event PreDeploy", "+ input Stop.mood", "+ tool Deploy", "- tool LSP", "~ setting model is now object"]
+    } | {
+        f"{name}HookSpecificOutput": each.output_schema["properties"][NESTED] or {}
+        for name, each in BUNDLE.events.items()
+    }
+    assert differences(BUNDLE, types) == [
+        "+ event PreDeploy",
+        "+ input Stop.mood",
+        "+ tool Deploy",
+        "- tool LSP",
+        "~ setting model is now object",
+    ]

@@ -33,7 +33,15 @@ def test_json_output(project):
     data = project.script(WEAK_GUARD).json("check")
     [finding] = data["findings"]
     assert data["version"] == 1
-    assert [finding[key] for key in ("rule", "severity", "path", "line", "column", "end_line", "end_column")] == [EXIT_1, "warning", SCRIPT, 4, 3, 4, 9]
+    assert [finding[key] for key in ("rule", "severity", "path", "line", "column", "end_line", "end_column")] == [
+        EXIT_1,
+        "warning",
+        SCRIPT,
+        4,
+        3,
+        4,
+        9,
+    ]
     assert finding["related"][0]["path"] == SETTINGS
 
 
@@ -46,7 +54,13 @@ def test_exit_statuses(project):
     empty = project.cli()
     assert (empty.returncode, empty.stdout) == (0, "No findings; no hooks were found.\n")
     assert project.script(GUARD).cli().returncode == 0
-    for arguments in (["check", "nowhere"], ["check", "--format", "xml"], ["explain", "exit-one"], ["schema", "x"], ["frobnicate"]):
+    for arguments in (
+        ["check", "nowhere"],
+        ["check", "--format", "xml"],
+        ["explain", "exit-one"],
+        ["schema", "x"],
+        ["frobnicate"],
+    ):
         assert project.cli(*arguments).returncode == 2
 
 
@@ -68,7 +82,9 @@ def test_colour_and_progress_only_on_a_terminal(project):
     pty = pytest.importorskip("pty")
     project.script(WEAK_GUARD)
     ours, theirs = pty.openpty()
-    subprocess.run([sys.executable, "-m", "hooklint"], stdout=theirs, env={**os.environ, "NO_COLOR": "", "TERM": "xterm"})
+    subprocess.run(
+        [sys.executable, "-m", "hooklint"], stdout=theirs, env={**os.environ, "NO_COLOR": "", "TERM": "xterm"}
+    )
     assert b"\x1b[1;33mwarning" in os.read(ours, 4096)
     assert "\x1b" not in project.cli().stdout
 
@@ -83,20 +99,38 @@ def test_a_closed_pipe_is_no_error(project):
 
 def test_standard_input_stands_in_for_a_file(project):
     done = project.script(GUARD).cli("check", "--stdin-filename", SCRIPT, "--format", "concise", input=WEAK_GUARD)
-    assert done.stdout == f"{SCRIPT}:4:3: warning[{EXIT_1}] the tool call goes ahead anyway: only exit 2 blocks PreToolUse\n"
+    assert (
+        done.stdout
+        == f"{SCRIPT}:4:3: warning[{EXIT_1}] the tool call goes ahead anyway: only exit 2 blocks PreToolUse\n"
+    )
     assert done.returncode == 1
 
 
 def test_verbose_lists_gaps(project):
     project.write({".claude/hooks/hook.rb": "#!/usr/bin/env ruby\nexit 1\n"}).hook(f"{HOOKS}/hook.rb")
-    assert "gap: .claude/settings.json:9:25: scripts in this language are not analysed" in project.cli("check", "-v").stdout
+    assert (
+        "gap: .claude/settings.json:9:25: scripts in this language are not analysed"
+        in project.cli("check", "-v").stdout
+    )
 
 
 def test_a_plain_check_imports_nothing_heavy(project):
     done = project.script(WEAK_GUARD).cli("check", env={"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "hooklint.engine.check" in imported
-    heavy = {"typer", "rich", "pydantic", "pygls", "jsonschema", "ruamel.yaml", "tomli", "tree_sitter", "regress", "pathspec", "dataclasses"}
+    heavy = {
+        "typer",
+        "rich",
+        "pydantic",
+        "pygls",
+        "jsonschema",
+        "ruamel.yaml",
+        "tomli",
+        "tree_sitter",
+        "regress",
+        "pathspec",
+        "dataclasses",
+    }
     assert not heavy & imported
 
 
@@ -123,6 +157,8 @@ def test_python_api(project):
     project.script(GUARD)
     assert hooklint.check() == []
     assert [each.rule for each in hooklint.check(SCRIPT, unsaved={SCRIPT: WEAK_GUARD})] == [EXIT_1]
-    assert hooklint.check(unsaved={SETTINGS: settings("date", matcher="bash")}, options={"ignore": ["dead-matcher"]}) == []
+    assert (
+        hooklint.check(unsaved={SETTINGS: settings("date", matcher="bash")}, options={"ignore": ["dead-matcher"]}) == []
+    )
     with pytest.raises(hooklint.UsageError, match="does not exist"):
         hooklint.check("nowhere")

@@ -60,7 +60,9 @@ def test_arguments(project):
 
 
 def test_a_script_argument_shows_faults_in_its_registration(project):
-    project.write({".claude/hooks/a.sh": GUARD}).hook("$CLAUDE_PROJECT_DIR/.claude/hooks/a.sh", "cat $CLAUDE_PROJECT_DIR/x")
+    project.write({".claude/hooks/a.sh": GUARD}).hook(
+        "$CLAUDE_PROJECT_DIR/.claude/hooks/a.sh", "cat $CLAUDE_PROJECT_DIR/x"
+    )
     assert [(each.rule, each.line) for each in hooklint.check(".claude/hooks/a.sh")] == [("unquoted-path-variable", 9)]
 
 
@@ -77,7 +79,11 @@ def test_home_is_read_only_when_asked(project):
 def test_dotfiles_as_user_settings(project):
     project.write({"claude/settings.json": settings("~/.claude/hooks/a.sh"), "claude/hooks/a.sh": WEAK_GUARD})
     assert paths() == []
-    assert paths("claude/settings.json") == paths(options={"user-settings": ["claude/settings.json"]}) == ["claude/hooks/a.sh"]
+    assert (
+        paths("claude/settings.json")
+        == paths(options={"user-settings": ["claude/settings.json"]})
+        == ["claude/hooks/a.sh"]
+    )
 
 
 def test_worktrees_and_submodules(project):
@@ -105,5 +111,7 @@ def test_the_index_mode_counts(project):
 
 
 def test_one_broken_file_hides_nothing(project):
-    project.script(WEAK_GUARD).write({".claude/settings.local.json": b"\xff\xfe\x00", ".claude/agents/a.md": "---\nhooks: [\n---\n"})
+    project.script(WEAK_GUARD).write(
+        {".claude/settings.local.json": b"\xff\xfe\x00", ".claude/agents/a.md": "---\nhooks: [\n---\n"}
+    )
     assert project.rules() == ["invalid-frontmatter", "exit-1-does-not-block", "invalid-json"]

@@ -33,7 +33,9 @@ def test_fixes_converge_and_add_no_finding(case, monkeypatch):
 
 
 def test_safe_fixes_wake_nothing(project):
-    project.write({SCRIPT: WEAK_GUARD}).hook("$CLAUDE_PROJECT_DIR/.claude/hooks/hook.sh", "bash ./.claude/hooks/hook.sh")
+    project.write({SCRIPT: WEAK_GUARD}).hook(
+        "$CLAUDE_PROJECT_DIR/.claude/hooks/hook.sh", "bash ./.claude/hooks/hook.sh"
+    )
     done = project.cli("check", "--fix")
     assert project.read(SETTINGS) == settings(f"{HOOKS}/hook.sh", f"bash {HOOKS}/hook.sh")
     assert project.read(SCRIPT) == WEAK_GUARD
@@ -55,7 +57,10 @@ def test_diff_writes_nothing_and_is_a_patch(project):
         ("bash $CLAUDE_PROJECT_DIR/.claude/hooks/hook.sh", f"bash {HOOKS}/hook.sh"),
         ('"$CLAUDE_PROJECT_DIR/.claude/hooks/hook.sh"', json.dumps(f"{HOOKS}/hook.sh")),
         ("'echo ''a'' >&2; .claude/hooks/hook.sh'", f"'echo ''a'' >&2; {HOOKS}/hook.sh'"),
-        (">-\n            bash\n            .claude/hooks/hook.sh", f">-\n            bash\n            {HOOKS}/hook.sh"),
+        (
+            ">-\n            bash\n            .claude/hooks/hook.sh",
+            f">-\n            bash\n            {HOOKS}/hook.sh",
+        ),
     ],
 )
 def test_frontmatter_quoting(project, before, after):
@@ -85,7 +90,12 @@ def test_nesting_in_each_language(project, suffix, before, after):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_encoding_line_ends_mode_and_links_stay(project, encoding):
     def saved(timeout):
-        return settings(handler("echo caf\u00e9", timeout=timeout)).replace("\\u00e9", "\u00e9").replace("\n", "\r\n").encode(encoding)
+        return (
+            settings(handler("echo caf\u00e9", timeout=timeout))
+            .replace("\\u00e9", "\u00e9")
+            .replace("\n", "\r\n")
+            .encode(encoding)
+        )
 
     real = project.write({"shared/settings.json": saved(5000), ".claude/x": ""}).root / "shared/settings.json"
     real.chmod(0o640)
@@ -124,7 +134,12 @@ def test_a_helper_with_other_callers_is_not_changed(project):
 
 def test_a_reply_shared_by_two_events_is_not_nested(project):
     entry = [group(f"bash {HOOKS}/hook.sh")]
-    project.write({SCRIPT: """echo '{"additionalContext": "x"}'\n""", SETTINGS: json.dumps({"hooks": {"SessionStart": entry, "PostToolUse": entry}})})
+    project.write(
+        {
+            SCRIPT: """echo '{"additionalContext": "x"}'\n""",
+            SETTINGS: json.dumps({"hooks": {"SessionStart": entry, "PostToolUse": entry}}),
+        }
+    )
     [finding] = project.findings()
     assert (len(finding.related), finding.fix) == (2, None)
 
@@ -139,6 +154,8 @@ def test_the_execute_bit_is_set_on_disk_and_in_the_index(project):
 
 
 def test_broken_json_is_mended(project):
-    project.write({SETTINGS: "{\n  // why\n  'model': \"a//b\", /* c */\n  \"verbose\": True\n  \"env\": {\"A\": \"x\\.y\",},\n}\n"})
+    project.write(
+        {SETTINGS: '{\n  // why\n  \'model\': "a//b", /* c */\n  "verbose": True\n  "env": {"A": "x\\.y",},\n}\n'}
+    )
     assert fix(project.root).findings == ()
     assert json.loads(project.read(SETTINGS)) == {"model": "a//b", "verbose": True, "env": {"A": "x\\.y"}}

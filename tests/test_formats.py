@@ -24,8 +24,12 @@ def test_sarif(project):
 
 
 def test_github(project):
-    assert project.script(WEAK_GUARD).cli("check", "--format", "github").stdout.startswith(
-        "::warning file=.claude/hooks/hook.sh,line=4,endLine=4,col=3,endColumn=9,title=exit-1-does-not-block::the tool call"
+    assert (
+        project.script(WEAK_GUARD)
+        .cli("check", "--format", "github")
+        .stdout.startswith(
+            "::warning file=.claude/hooks/hook.sh,line=4,endLine=4,col=3,endColumn=9,title=exit-1-does-not-block::the tool call"
+        )
     )
 
 
@@ -36,7 +40,9 @@ def test_gitlab_fingerprints_are_unique(project):
     assert (first["severity"], first["location"]) == ("major", {"path": SETTINGS, "lines": {"begin": 9, "end": 9}})
 
 
-@pytest.mark.parametrize("arguments", [*(["check", "--format", name] for name in FORMATS), ["check", "--diff", "--unsafe-fixes"], ["list"]])
+@pytest.mark.parametrize(
+    "arguments", [*(["check", "--format", name] for name in FORMATS), ["check", "--diff", "--unsafe-fixes"], ["list"]]
+)
 def test_project_text_stays_text(project, arguments):
     hostile = "\x1b[31m\n::error::x\r\x9b\u202e ##[error]y"
     inner = Project(project.root / "::warning::a,b\n::error::c")
@@ -51,9 +57,15 @@ def test_project_text_stays_text(project, arguments):
     assert bool(commands) == ("github" in arguments)
 
 
-@pytest.mark.parametrize("arguments", [*(["check", "--format", name] for name in FORMATS), ["check", "--diff"], ["list"], ["list", "--format", "json"]])
+@pytest.mark.parametrize(
+    "arguments",
+    [*(["check", "--format", name] for name in FORMATS), ["check", "--diff"], ["list"], ["list", "--format", "json"]],
+)
 def test_a_secret_is_never_echoed(project, arguments):
-    text = settings(handler(f"curl -H 'Key: {SECRET}' -d @$CLAUDE_PROJECT_DIR/x", timeout=5000), env={"DB_PASSWORD": "correct-horse-battery"})
+    text = settings(
+        handler(f"curl -H 'Key: {SECRET}' -d @$CLAUDE_PROJECT_DIR/x", timeout=5000),
+        env={"DB_PASSWORD": "correct-horse-battery"},
+    )
     done = project.write({SETTINGS: json.dumps(json.loads(text))}).cli(*arguments)
     assert done.stdout
     assert not re.search(f"{SECRET[6:14]}|{SECRET[-8:]}|horse", done.stdout + done.stderr)

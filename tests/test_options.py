@@ -24,9 +24,18 @@ def faulty(project):
         ('exclude = [".claude"]', []),
         ('[levels]\ntimeout-units = "off"', [EXIT_1]),
         (f'[per-file-ignores]\n"*.sh" = ["{EXIT_1}"]', ["timeout-units"]),
-        ('[[suppress]]\nrule = "timeout-units"\nfile = "settings.json"\nevent = "PreToolUse"\nreason = "Slow"', [EXIT_1]),
-        ('[[suppress]]\nrule = "timeout-units"\nfile = "settings.json"\ncommand = "hook.sh"\nreason = "Slow"', [EXIT_1]),
-        ('[[suppress]]\nrule = "timeout-units"\nfile = "settings.json"\nevent = "Stop"\nreason = "Slow"', [EXIT_1, "timeout-units", "unused-suppression"]),
+        (
+            '[[suppress]]\nrule = "timeout-units"\nfile = "settings.json"\nevent = "PreToolUse"\nreason = "Slow"',
+            [EXIT_1],
+        ),
+        (
+            '[[suppress]]\nrule = "timeout-units"\nfile = "settings.json"\ncommand = "hook.sh"\nreason = "Slow"',
+            [EXIT_1],
+        ),
+        (
+            '[[suppress]]\nrule = "timeout-units"\nfile = "settings.json"\nevent = "Stop"\nreason = "Slow"',
+            [EXIT_1, "timeout-units", "unused-suppression"],
+        ),
     ],
 )
 def test_option(faulty, options, left):
@@ -64,7 +73,10 @@ def test_bad_option(faulty, options, words):
 
 @pytest.mark.parametrize(
     ("text", "option", "name"),
-    [(settings("date", event="Deployed"), "extra-events", "Deployed"), (settings("date", matcher="Teleport"), "extra-tools", "Teleport")],
+    [
+        (settings("date", event="Deployed"), "extra-events", "Deployed"),
+        (settings("date", matcher="Teleport"), "extra-tools", "Teleport"),
+    ],
 )
 def test_a_name_from_a_newer_client_is_no_dead_end(project, text, option, name):
     [finding] = project.write({SETTINGS: text}).findings()
@@ -84,7 +96,10 @@ def test_unknown_settings_are_not_errors(project):
         (".sh", WEAK_GUARD.replace("  exit 1", f"  # hooklint: ignore[{EXIT_1}] a notice\n  exit 1")),
         (".sh", WEAK_GUARD + f"# hooklint: ignore-file[{EXIT_1}]\n"),
         (".sh", '# hooklint: ignore[misplaced-output-field]\ncat <<EOF\n{\n"additionalContext": "x"\n}\nEOF\n'),
-        (".js", '// hooklint: ignore[misplaced-output-field]\nconsole.log(JSON.stringify({\n  additionalContext: "x",\n}));\n'),
+        (
+            ".js",
+            '// hooklint: ignore[misplaced-output-field]\nconsole.log(JSON.stringify({\n  additionalContext: "x",\n}));\n',
+        ),
     ],
 )
 def test_comment(project, suffix, text):
@@ -109,7 +124,13 @@ def test_baseline_lets_only_new_findings_fail(faulty):
     assert "2 in the baseline" in faulty.cli().stdout
     assert faulty.cli("check", "..", cwd=faulty.root / ".claude").returncode == 0
     assert len(faulty.json("check", "--no-baseline")["findings"]) == 2
-    faulty.write({SCRIPT: "input=$(cat)\n" + 'if [[ $input == *a* ]]; then\n  echo "Blocked" >&2\n  exit 1\nfi\n' + 'if [[ $input == *b* ]]; then\n  echo "Blocked" >&2\n  exit 1\nfi\n'})
+    faulty.write(
+        {
+            SCRIPT: "input=$(cat)\n"
+            + 'if [[ $input == *a* ]]; then\n  echo "Blocked" >&2\n  exit 1\nfi\n'
+            + 'if [[ $input == *b* ]]; then\n  echo "Blocked" >&2\n  exit 1\nfi\n'
+        }
+    )
     assert faulty.failing().count(EXIT_1) == 1
 
 

@@ -44,7 +44,9 @@ def test_empty_or_latin_1_settings(project, content):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
-@pytest.mark.parametrize(("suffix", "text", "call"), [(".py", PYTHON, "sys.exit(1)"), (".js", JAVASCRIPT, "process.exit(1)")])
+@pytest.mark.parametrize(
+    ("suffix", "text", "call"), [(".py", PYTHON, "sys.exit(1)"), (".js", JAVASCRIPT, "process.exit(1)")]
+)
 def test_scripts(project, suffix, text, call, newline, encoding):
     project.script(text.replace("\n", newline).encode(encoding), suffix)
     assert [marked(text, each) for each in project.findings()] == [call]
@@ -54,9 +56,18 @@ def test_a_crlf_shell_script_is_still_analysed(project):
     assert project.script(WEAK_GUARD.replace("\n", "\r\n")).rules() == ["bad-shebang", "exit-1-does-not-block"]
 
 
-@pytest.mark.parametrize("change", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n"), lambda text: text.replace("  ", "\t").replace("\t\t\ttimeout", "\t\t\ttimeout")])
+@pytest.mark.parametrize(
+    "change",
+    [
+        str,
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: text.replace("  ", "\t").replace("\t\t\ttimeout", "\t\t\ttimeout"),
+    ],
+)
 def test_frontmatter(project, change):
-    text = change("---\ndescription: Use when: caf\u00e9\nargument-hint: [a] [b]\nhooks:\n  Stop:\n    - hooks:\n      - type: command\n        command: date\n        timeout: 5000\n---\n")
+    text = change(
+        "---\ndescription: Use when: caf\u00e9\nargument-hint: [a] [b]\nhooks:\n  Stop:\n    - hooks:\n      - type: command\n        command: date\n        timeout: 5000\n---\n"
+    )
     assert [marked(text, each) for each in project.write({".claude/skills/a/SKILL.md": text}).findings()] == ["5000"]
 
 
@@ -78,7 +89,9 @@ def test_spaces_and_other_letters_in_paths(project):
     ],
 )
 def test_windows_commands(project, entry, rules):
-    assert project.write({".claude/hooks/a.ps1": "exit 0\r\n", ".claude/hooks/a.py": PYTHON}).hook(entry).rules() == rules
+    assert (
+        project.write({".claude/hooks/a.ps1": "exit 0\r\n", ".claude/hooks/a.py": PYTHON}).hook(entry).rules() == rules
+    )
 
 
 def test_a_read_only_tree(project):

@@ -31,7 +31,9 @@ ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYT
 def run(command: Sequence[str], folder: Path) -> tuple[float, float]:
     """Milliseconds, and peak megabytes."""
     started = time.perf_counter()
-    process = subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        command, cwd=folder, env=ENVIRONMENT, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
     usage = os.wait4(process.pid, 0)[2]
     process.returncode = 0
     return (time.perf_counter() - started) * 1000, usage.ru_maxrss / 1024
@@ -56,7 +58,9 @@ def show(label: str, *figures: float, unit: str = "ms") -> None:
 
 def generate(root: Path, hooks: int = 4, lines: int = 0, files: int = 0, own_scripts: int = 4) -> Project:
     """Distinct hooks over `own_scripts` scripts; every tenth hook has a fault with a fix."""
-    filler = "".join(f'if [ -f "/tmp/flag{n}" ]; then\n  last=step{n}\n  logger "$last"\nfi\n' for n in range(lines // 4))
+    filler = "".join(
+        f'if [ -f "/tmp/flag{n}" ]; then\n  last=step{n}\n  logger "$last"\nfi\n' for n in range(lines // 4)
+    )
     scripts = {f".claude/hooks/h{n}.sh": GUARD.replace("publish", f"word{n}") + filler for n in range(own_scripts)}
     groups = [
         group(f"{HOOKS if n % 10 else '$CLAUDE_PROJECT_DIR/.claude/hooks'}/h{n % own_scripts}.sh {n}", matcher="Bash")

@@ -40,7 +40,11 @@ def _shapes(label: str, ours: Json, theirs: Json) -> Iterator[str]:
     """Compares as deep as the bundle goes."""
     if "enum" in ours and "enum" in theirs:
         yield from _names(f"{label} value ", ours["enum"], theirs["enum"])
-    elif isinstance(ours.get("type"), str) and theirs.get("type") not in (None, ours["type"], ours["type"].replace("integer", "number")):
+    elif isinstance(ours.get("type"), str) and theirs.get("type") not in (
+        None,
+        ours["type"],
+        ours["type"].replace("integer", "number"),
+    ):
         yield f"~ {label} is now {theirs['type']}"
     if "properties" in ours and "properties" in theirs:
         joined = label if label.endswith(" ") else f"{label}."
@@ -62,7 +66,9 @@ def differences(bundle: Bundle, types: Json) -> list[str]:
     found += _names("tool ", bundle.tools, [*types["BUILTIN_TOOL_NAMES"]["items"]["enum"], *typed])
     for name, facts in bundle.tools.items():
         for side, suffix in (("input", "Input"), ("response", "Output")):
-            found += _shapes(f"tool {name} {side}", facts.get(side, {}), types.get(facts.get("typeName", name) + suffix, {}))
+            found += _shapes(
+                f"tool {name} {side}", facts.get(side, {}), types.get(facts.get("typeName", name) + suffix, {})
+            )
     found += _shapes("setting ", bundle.schema("settings"), types["Settings"])
     groups = types["Settings"]["properties"]["hooks"]["additionalProperties"]["items"]
     handlers = {each["properties"]["type"]["enum"][0]: each for each in groups["properties"]["hooks"]["items"]["anyOf"]}
@@ -78,7 +84,11 @@ def main() -> int:
     published = published_types(parser.parse_args().sdk_version)
     bundle = default_bundle()
     found = differences(bundle, published["types"])
-    print(*found, f"{len(found)} differences between the bundle ({bundle.version}) and the types ({published['version']})", sep="\n")
+    print(
+        *found,
+        f"{len(found)} differences between the bundle ({bundle.version}) and the types ({published['version']})",
+        sep="\n",
+    )
     return int(bool(found))
 
 

@@ -41,7 +41,9 @@ def main() -> None:
 
         def check_one(data: bytes) -> None:
             text = data[1:].decode("utf-8", "surrogateescape")
-            for finding in hooklint.check(root, unsaved={project.root / _FILES[data[0] % len(_FILES) if data else 0]: text}):
+            for finding in hooklint.check(
+                root, unsaved={project.root / _FILES[data[0] % len(_FILES) if data else 0]: text}
+            ):
                 if finding.rule == "internal-error":
                     raise AssertionError(finding.message)
 

@@ -18,7 +18,12 @@ from hooklint.engine.targets import Setup
 from hooklint.report import machine, reference, text
 from hooklint.rules import RULES
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 
 Plain = Annotated[Literal["text", "json"], Option("--format", help="The output format.")]
 User = Annotated[bool, Option("--user", help="Also use your own settings in ~/.claude.")]
@@ -26,10 +31,14 @@ Plugins = Annotated[list[str] | None, Option("--plugin-dir", metavar="DIR", help
 Root = Annotated[str, Option("--project", metavar="DIR", help="A folder in the project.")]
 Tool = Annotated[str | None, Option("--tool", metavar="NAME", help="The tool that is called.")]
 ToolInput = Annotated[str | None, Option("--input", metavar="JSON", help="The tool's input.")]
-Fields = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Another input field; KEY may have dots.")]
+Fields = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Another input field; KEY may have dots.")
+]
 
 
-Active = Annotated[list[str] | None, Option("--active", metavar="NAME", help="A skill, command or agent that is in use.")]
+Active = Annotated[
+    list[str] | None, Option("--active", metavar="NAME", help="A skill, command or agent that is in use.")
+]
 
 
 def _names(help: str, metavar: str = "RULES") -> Any:
@@ -37,7 +46,9 @@ def _names(help: str, metavar: str = "RULES") -> Any:
 
 
 @app.callback(invoke_without_command=True)
-def hooklint(context: typer.Context, version: Annotated[bool, Option("--version", help="Print the version.")] = False) -> None:
+def hooklint(
+    context: typer.Context, version: Annotated[bool, Option("--version", help="Print the version.")] = False
+) -> None:
     """Find faults in Claude Code's settings, hooks and hook scripts. Without a command, check the current folder."""
     if version:
         emit([f"hooklint {__version__} (for Claude Code {default_bundle().version})"])
@@ -48,11 +59,17 @@ def hooklint(context: typer.Context, version: Annotated[bool, Option("--version"
 
 @app.command()
 def check(
-    paths: Annotated[list[str] | None, Argument(metavar="[PATH]...", help="Folders, configuration files or scripts.")] = None,
-    format: Annotated[Literal["text", "concise", "json", "github", "sarif", "gitlab"], Option(help="The output format.")] = "text",
+    paths: Annotated[
+        list[str] | None, Argument(metavar="[PATH]...", help="Folders, configuration files or scripts.")
+    ] = None,
+    format: Annotated[
+        Literal["text", "concise", "json", "github", "sarif", "gitlab"], Option(help="The output format.")
+    ] = "text",
     output_file: Annotated[str | None, _names("Write the findings here.", "FILE")] = None,
     fix: Annotated[bool, Option("--fix", help="Apply the safe fixes.")] = False,
-    unsafe_fixes: Annotated[bool, Option("--unsafe-fixes", help="With --fix or --diff: also wake dormant hooks.")] = False,
+    unsafe_fixes: Annotated[
+        bool, Option("--unsafe-fixes", help="With --fix or --diff: also wake dormant hooks.")
+    ] = False,
     diff: Annotated[bool, Option("--diff", help="Show the fixes, and write nothing.")] = False,
     select: Annotated[list[str] | None, _names("Run only these rules.")] = None,
     extend_select: Annotated[list[str] | None, _names("Also run these rules.")] = None,
@@ -73,18 +90,36 @@ def check(
     """Check settings, hooks and their scripts. Executes nothing from the project."""
     if unsafe_fixes and not (fix or diff):
         raise UsageError("--unsafe-fixes needs --fix or --diff")
-    lists = {"select": select, "extend-select": extend_select, "ignore": ignore, "extra-events": extra_events, "extra-tools": extra_tools}
-    flags: dict[str, Any] = {key: [name.strip() for each in given for name in each.split(",")] for key, given in lists.items() if given}
+    lists = {
+        "select": select,
+        "extend-select": extend_select,
+        "ignore": ignore,
+        "extra-events": extra_events,
+        "extra-tools": extra_tools,
+    }
+    flags: dict[str, Any] = {
+        key: [name.strip() for each in given for name in each.split(",")] for key, given in lists.items() if given
+    }
     singles = {"exclude": exclude, "fail-on": fail_on, "client-version": client_version, "baseline": baseline}
     setup = Setup(flags | {key: value for key, value in singles.items() if value}, config, not no_baseline, verbose)
-    raise typer.Exit(run_check(Request(paths or (), format, setup, user, output_file, stdin_filename, fix, unsafe_fixes, diff, write_baseline)))
+    raise typer.Exit(
+        run_check(
+            Request(
+                paths or (), format, setup, user, output_file, stdin_filename, fix, unsafe_fixes, diff, write_baseline
+            )
+        )
+    )
 
 
 @app.command()
 def rules(format: Plain = "text") -> None:
     """List the rules."""
     rows = [[rule.name, reference.level_of(rule), rule.summary] for rule in RULES.values()]
-    emit(text.table(rows) if format == "text" else [machine.dump([dict(zip(("name", "level", "summary"), row, strict=True)) for row in rows])])
+    emit(
+        text.table(rows)
+        if format == "text"
+        else [machine.dump([dict(zip(("name", "level", "summary"), row, strict=True)) for row in rows])]
+    )
 
 
 @app.command()
@@ -119,7 +154,9 @@ def server(stdio: Annotated[bool, Option("--stdio", hidden=True)] = True) -> Non
 
 @app.command("list")
 def list_hooks(
-    event: Annotated[str | None, Argument(help="Say which of this event's hooks fire, and why the others do not.")] = None,
+    event: Annotated[
+        str | None, Argument(help="Say which of this event's hooks fire, and why the others do not.")
+    ] = None,
     tool: Tool = None,
     input: ToolInput = None,
     fields: Fields = None,
@@ -134,7 +171,9 @@ def list_hooks(
     from hooklint.dryrun.payload import Call
     from hooklint.dryrun.session import Session
 
-    show_list(Session(project, user, plugins or []), Call.from_flags(event, tool, input, fields or [], active or []), format)
+    show_list(
+        Session(project, user, plugins or []), Call.from_flags(event, tool, input, fields or [], active or []), format
+    )
 
 
 @app.command()

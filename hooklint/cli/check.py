@@ -43,7 +43,9 @@ def run_check(request: Request) -> int:
         if request.fix or request.diff:
             from hooklint.engine.fixer import fix_target
 
-            reports: Iterable[Report] = (fix_target(workspace.setup, target, request.unsafe_fixes, not request.diff) for target in targets)
+            reports: Iterable[Report] = (
+                fix_target(workspace.setup, target, request.unsafe_fixes, not request.diff) for target in targets
+            )
         else:
             reports = check_all(workspace, targets)
         report = combine(with_progress(reports, len(targets)))
@@ -76,9 +78,14 @@ def _check_stdin(request: Request, workspace: Workspace, path: str) -> Report:
 
 
 def _write_baseline(workspace: Workspace, targets: list[Target], report: Report) -> int:
-    folder = os.path.commonpath([each.path if workspace.files.is_folder(each.path) else os.path.dirname(each.path) for each in targets])
+    folder = os.path.commonpath(
+        [each.path if workspace.files.is_folder(each.path) else os.path.dirname(each.path) for each in targets]
+    )
     options, repository = workspace.options_for(absolute(folder)), workspace.discovery.repository(absolute(folder))
-    path = baseline_for(options, absolute(folder), workspace.files) or f"{repository.top if repository else absolute(folder)}/{DEFAULT_NAME}"
+    path = (
+        baseline_for(options, absolute(folder), workspace.files)
+        or f"{repository.top if repository else absolute(folder)}/{DEFAULT_NAME}"
+    )
     Baseline(path, workspace.files, must_exist=False).write(report.findings, [each.path for each in targets])
     emit([f"Recorded {plural(len(report.findings), 'finding')} in {printable(relative(path, absolute('.')))}."])
     return 0

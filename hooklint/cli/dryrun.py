@@ -27,7 +27,13 @@ def _emit(lines: Iterator[str] | list[str]) -> None:
 def _masked(data: Any) -> Any:
     if isinstance(data, dict):
         return {key: _masked(value) for key, value in data.items()}
-    return list(map(_masked, data)) if isinstance(data, list | tuple) else mask_secrets(data) if isinstance(data, str) else data
+    return (
+        list(map(_masked, data))
+        if isinstance(data, list | tuple)
+        else mask_secrets(data)
+        if isinstance(data, str)
+        else data
+    )
 
 
 def _emit_json(data: dict[str, Any]) -> None:
@@ -36,18 +42,26 @@ def _emit_json(data: dict[str, Any]) -> None:
 
 def _skipped_files(session: Session) -> list[dict[str, str]]:
     documents = (each.document for each in session.unreadable())
-    return [{"path": relative(each.source.path, absolute(".")), "reason": each.error.message} for each in documents if each.error]
+    return [
+        {"path": relative(each.source.path, absolute(".")), "reason": each.error.message}
+        for each in documents
+        if each.error
+    ]
 
 
 def _skipped_lines(session: Session) -> Iterator[str]:
-    return (printable(f"{each['path']} is skipped with all its hooks: {each['reason']}") for each in _skipped_files(session))
+    return (
+        printable(f"{each['path']} is skipped with all its hooks: {each['reason']}") for each in _skipped_files(session)
+    )
 
 
 def show_list(session: Session, call: Call | None, format: str) -> None:
     bundle = session.workspace.bundle
     if call and call.fields:
         chosen = session.select(call, session.payload(call))
-        entries = [describe(session, each.hook) | {"fires": each.why_not is None, "why_not": each.why_not} for each in chosen]
+        entries = [
+            describe(session, each.hook) | {"fires": each.why_not is None, "why_not": each.why_not} for each in chosen
+        ]
     else:
         events = [find_event(call.event, bundle)] if call else bundle.events.values()
         entries = [describe(session, hook) for event in events for hook in session.hooks if hook.event is event]
@@ -63,14 +77,20 @@ def _list_lines(entries: list[dict[str, Any]]) -> Iterator[str]:
         own = [entry for entry in entries if entry["event"] == event]
         fires = own[0]["cost"]["fires"]
         yield f"{paint('strong', event)} ({'when it happens' if fires == 'occasion' else f'every {fires}'})"
-        header, *rows = text.table([["Registered at", "Matches", "Runs", "Can", "Token cost"], *map(_list_row, own)], "  ")
+        header, *rows = text.table(
+            [["Registered at", "Matches", "Runs", "Can", "Token cost"], *map(_list_row, own)], "  "
+        )
         yield paint("frame", header)
         for entry, row in zip(own, rows, strict=True):
             yield row
             if "fires" in entry:
                 yield printable(f"    does not fire: {entry['why_not']}" if entry["why_not"] else "    fires")
             elif not entry["loads"] or entry["only_in"]:
-                yield printable(f"    only in the {entry['only_in']}" if entry["loads"] else f"    not loaded: {entry['why_not_loaded']}")
+                yield printable(
+                    f"    only in the {entry['only_in']}"
+                    if entry["loads"]
+                    else f"    not loaded: {entry['why_not_loaded']}"
+                )
         yield ""
 
 
@@ -81,8 +101,14 @@ def _short(words: str, limit: int = 44) -> str:
 
 def _list_row(entry: dict[str, Any]) -> list[str]:
     cost = entry["cost"]
-    size = f" ({'' if cost['is_exact'] else 'at least '}{cost['characters']:,} characters, est. {cost['estimated_tokens']:,} tokens)" if cost["characters"] else ""
-    runs = ", ".join(entry["scripts"]) or _short(entry["runs"] if entry["type"] == "command" else f"{entry['type']}: {entry['runs']}")
+    size = (
+        f" ({'' if cost['is_exact'] else 'at least '}{cost['characters']:,} characters, est. {cost['estimated_tokens']:,} tokens)"
+        if cost["characters"]
+        else ""
+    )
+    runs = ", ".join(entry["scripts"]) or _short(
+        entry["runs"] if entry["type"] == "command" else f"{entry['type']}: {entry['runs']}"
+    )
     return [
         f"{entry['path']}:{entry['line']}",
         _short(entry["matcher"] or "*") + (f" if {_short(entry['if'])}" if entry["if"] else ""),
@@ -96,7 +122,9 @@ def _list_summary(entries: list[dict[str, Any]]) -> str:
     if not entries:
         return "No hooks were found."
     firing = f", of which {sum(entry['fires'] for entry in entries)} would fire" if "fires" in entries[0] else ""
-    unsure = " A ? marks a hook that may do more than hooklint could see." * any(not entry["complete"] for entry in entries)
+    unsure = " A ? marks a hook that may do more than hooklint could see." * any(
+        not entry["complete"] for entry in entries
+    )
     return f"{plural(len(entries), 'hook')}{firing}.{unsure}"
 
 
@@ -104,11 +132,21 @@ def _run_data(session: Session, result: RunResult) -> dict[str, Any]:
     def entry(each: HookResult) -> dict[str, Any]:
         path, _, line = location(each.hook).rpartition(":")
         ran = each.execution._asdict() | {"seconds": round(each.execution.seconds, 3)} if each.execution else {}
-        said = {name: getattr(each, name) for name in ("verdict", "discarded", "model_sees", "user_sees", "updated_input")}
-        return {"path": path, "line": int(line), "runs": _runs(each), "ran": bool(ran), "why_not": each.why_not} | ran | said
+        said = {
+            name: getattr(each, name) for name in ("verdict", "discarded", "model_sees", "user_sees", "updated_input")
+        }
+        return (
+            {"path": path, "line": int(line), "runs": _runs(each), "ran": bool(ran), "why_not": each.why_not}
+            | ran
+            | said
+        )
 
     seen = {"model_sees": result.model_sees, "user_sees": result.user_sees}
-    details = {"payload": result.payload, "hooks": list(map(entry, result.hooks)), "skipped_files": _skipped_files(session)}
+    details = {
+        "payload": result.payload,
+        "hooks": list(map(entry, result.hooks)),
+        "skipped_files": _skipped_files(session),
+    }
     return {"verdict": result.verdict, "loops": result.loops} | seen | details
 
 
@@ -136,9 +174,16 @@ def _run_lines(session: Session, result: RunResult) -> Iterator[str]:
         yield from _block("  new input:", "" if each.updated_input is None else machine.dump(each.updated_input))
     yield from _skipped_lines(session)
     yield "" if result.hooks else f"No hook is registered for {result.payload['hook_event_name']}."
-    yield from (*_block("The model sees:", "\n".join(result.model_sees)), *_block("The user sees:", "\n".join(result.user_sees)))
+    yield from (
+        *_block("The model sees:", "\n".join(result.model_sees)),
+        *_block("The user sees:", "\n".join(result.user_sees)),
+    )
     if result.loops is not None:
-        yield "Loop: the hooks block again when `stop_hook_active` is true." if result.loops else "No loop: the next stop goes through."
+        yield (
+            "Loop: the hooks block again when `stop_hook_active` is true."
+            if result.loops
+            else "No loop: the next stop goes through."
+        )
     yield f"Verdict: {result.verdict}"
 
 
@@ -166,7 +211,9 @@ def show_tests(files: Sequence[str], project: str | None, user: bool, plugins: S
     for session, case in planned:
         result = run_event(session, case.call)
         mismatches = case.mismatches(result)
-        entries.append({"name": case.name, "passed": not mismatches, "mismatches": mismatches, "run": _run_data(session, result)})
+        entries.append(
+            {"name": case.name, "passed": not mismatches, "mismatches": mismatches, "run": _run_data(session, result)}
+        )
         if format == "text":
             details = [*map(printable, mismatches), *filter(None, _run_lines(session, result))] if mismatches else []
             _emit([f"{'FAILED' if mismatches else 'ok'}  {printable(case.name)}", *(f"    {line}" for line in details)])

@@ -23,7 +23,11 @@ def condition_holds(hook: Hook, payload: Json, root: str) -> bool:
     rule, bundle = hook.condition, hook.event.bundle
     if not hook.text("if"):
         return True
-    if rule is None or not hook.event.facts.get("condition") or bundle.current_name(rule.tool) != payload.get("tool_name"):
+    if (
+        rule is None
+        or not hook.event.facts.get("condition")
+        or bundle.current_name(rule.tool) != payload.get("tool_name")
+    ):
         return False
     facts = bundle.tools.get(payload["tool_name"], {}).get("pattern")
     if rule.pattern is None or rule.is_bare or not facts:
@@ -31,7 +35,11 @@ def condition_holds(hook: Hook, payload: Json, root: str) -> bool:
     subject = str(payload["tool_input"].get(facts["field"], ""))
     if facts["kind"] == "command":
         return _command_matches(rule.pattern, subject)
-    return _path_matches(rule.pattern, absolute(subject), root) if facts["kind"] == "path" else _wildcard(rule.pattern, subject)
+    return (
+        _path_matches(rule.pattern, absolute(subject), root)
+        if facts["kind"] == "path"
+        else _wildcard(rule.pattern, subject)
+    )
 
 
 def _wildcard(pattern: str, text: str) -> bool:
@@ -59,7 +67,10 @@ def _command_matches(pattern: str, line: str) -> bool:
         return True
     for command in commands:
         parts = ((getattr(word, "parts", None), word.span.text) for word in command.words)
-        text = " ".join("".join(node.value for node, _ in each) if each and all(type(node) is Const for node, _ in each) else raw for each, raw in parts)
+        text = " ".join(
+            "".join(node.value for node, _ in each) if each and all(type(node) is Const for node, _ in each) else raw
+            for each, raw in parts
+        )
         if _wildcard(pattern, text) or pattern == f"{text} *":
             return True
     return False

@@ -32,7 +32,13 @@ class Call(NamedTuple):
 
     @classmethod
     def from_flags(
-        cls, event: str | None, tool: str | None, tool_input: str | None, assignments: list[str], active: list[str], file: str | None = None
+        cls,
+        event: str | None,
+        tool: str | None,
+        tool_input: str | None,
+        assignments: list[str],
+        active: list[str],
+        file: str | None = None,
     ) -> Call | None:
         if event is None:
             if tool or tool_input or assignments:
@@ -110,7 +116,9 @@ def _tool(call: Call, event: Event, options: Options) -> str | None:
     if not isinstance(tool, str):
         raise UsageError(f"{event.name} needs a tool, such as Bash")
     if bundle.current_name(tool) not in (*bundle.tools, *options.extra_tools) and not tool.startswith("mcp__"):
-        raise UsageError(f"unknown tool {code(tool)}{suggestion(tool, bundle.tools) or '; a newer one can go under `extra-tools`'}")
+        raise UsageError(
+            f"unknown tool {code(tool)}{suggestion(tool, bundle.tools) or '; a newer one can go under `extra-tools`'}"
+        )
     return bundle.current_name(str(tool))
 
 

@@ -45,7 +45,10 @@ class Launcher:
             return Execution(None, failure=f"it cannot start: {getattr(error, 'strerror', None) or error}")
         self._running.add(process)
         output = bytearray(), bytearray()
-        jobs: list[tuple[Any, Any]] = [(_feed, (streams[0], stdin)), *((_drain, pair) for pair in zip(streams[1:], output, strict=True))]
+        jobs: list[tuple[Any, Any]] = [
+            (_feed, (streams[0], stdin)),
+            *((_drain, pair) for pair in zip(streams[1:], output, strict=True)),
+        ]
         threads = [threading.Thread(target=job, args=arguments, daemon=True) for job, arguments in jobs]
         for thread in threads:
             thread.start()
@@ -78,8 +81,13 @@ def _start(words: list[str], cwd: str, env: dict[str, str]) -> tuple[subprocess.
     ours, theirs = zip(*(socket.socketpair() for _ in range(3)), strict=True)
     try:
         stdin, stdout, stderr = (each.fileno() for each in theirs)
-        process = subprocess.Popen(words, cwd=cwd, env=env, stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=True)
-        return process, [each.makefile(mode, buffering=buffering) for each, mode, buffering in zip(ours, ("wb", "rb", "rb"), (None, 0, 0), strict=True)]  # type: ignore[call-overload]
+        process = subprocess.Popen(
+            words, cwd=cwd, env=env, stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=True
+        )
+        return process, [
+            each.makefile(mode, buffering=buffering)
+            for each, mode, buffering in zip(ours, ("wb", "rb", "rb"), (None, 0, 0), strict=True)
+        ]  # type: ignore[call-overload]
     finally:
         for each in (*ours, *theirs):  # a socket stays open until its file is closed too
             each.close()

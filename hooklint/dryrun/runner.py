@@ -92,23 +92,39 @@ def _run_all(session: Session, call: Call, payload: Json, scratch: str) -> list[
 
 def _execute(launcher: Launcher, session: Session, hook: Hook, payload: Json, scratch: str) -> Execution:
     bundle, command = hook.event.bundle, hook.command or ""
-    folders = {"project": session.root, "plugin": hook.plugin_root, "data": scratch, "exports": os.path.join(scratch, "env.sh")}
+    folders = {
+        "project": session.root,
+        "plugin": hook.plugin_root,
+        "data": scratch,
+        "exports": os.path.join(scratch, "env.sh"),
+    }
     provided = {
         name: folders.get(facts.get("path", "")) or facts.get("value") or payload[facts["field"]]
         for name, facts in bundle.variables.items()
         if hook.is_given(name) and facts.keys() & {"path", "value", "field"}
     }
     for name in re.findall(r"\$\{([\w.]+)\}", hook.summary):
-        if name.startswith("user_config.") or (bundle.variables.get(name, {}).get("pluginOnly") and name not in provided):
+        if name.startswith("user_config.") or (
+            bundle.variables.get(name, {}).get("pluginOnly") and name not in provided
+        ):
             return Execution(None, failure=f"the client refuses to start it, because of `${{{name}}}`")
     inherited = {name: value for name, value in os.environ.items() if "path" not in bundle.variables.get(name, ())}
     if hook.is_exec_form:
-        words = [re.sub(r"\$\{(\w+)\}", lambda found: provided[found[1]] if found[1] in hook.placeholders else found[0], word.text) for word in hook.words]
+        words = [
+            re.sub(
+                r"\$\{(\w+)\}",
+                lambda found: provided[found[1]] if found[1] in hook.placeholders else found[0],
+                word.text,
+            )
+            for word in hook.words
+        ]
     else:
         words = shell_words(command, hook.text("shell"))
     stdin = json.dumps(payload, separators=(",", ":"), ensure_ascii=False).encode("utf-8", "replace") + b"\n"
     timeout = hook.timeout or hook.event.facts.get("timeout") or bundle.client["timeouts"][hook.type]
-    return launcher.execute(words, stdin, payload["cwd"], inherited | session.env | provided | {"PWD": payload["cwd"]}, timeout)
+    return launcher.execute(
+        words, stdin, payload["cwd"], inherited | session.env | provided | {"PWD": payload["cwd"]}, timeout
+    )
 
 
 def _output(channel: Literal["stdout", "stderr"], text: str) -> Output:
@@ -119,14 +135,18 @@ def _output(channel: Literal["stdout", "stderr"], text: str) -> Output:
 def _judged(hook: Hook, payload: Json, execution: Execution) -> HookResult:
     event, finished = hook.event, not execution.failure
     stdout = _output("stdout", execution.stdout if finished else "")
-    verdict = Verdict(hook, execution.status if finished else 1, stdout, _output("stderr", execution.stderr or execution.failure))
+    verdict = Verdict(
+        hook, execution.status if finished else 1, stdout, _output("stderr", execution.stderr or execution.failure)
+    )
     effects = {name: (known_text(value) or "").strip() for name, value in verdict.effects.items()}
     reason = (known_text(verdict.reason) or "").strip() if verdict.reason else ""
     limits, discarded = event.bundle.client["limits"], list(verdict.discarded)
     context = effects.get("context", "") if not hook.is_async or verdict.reply else ""
     if len(context) > limits["contextCharacters"]:
         context = context[: limits["contextPreview"]]
-        discarded.append(f"the context after about {limits['contextPreview']:,} characters, since it is longer than {limits['contextCharacters']:,}")
+        discarded.append(
+            f"the context after about {limits['contextPreview']:,} characters, since it is longer than {limits['contextCharacters']:,}"
+        )
     seen: dict[str, list[str]] = {"model": [context], "user": [], "nobody": []}
     seen["model" if hook.is_async else "user"].append(effects.get("notice", ""))
     if verdict.objects and "Context" not in verdict.because:
@@ -136,13 +156,19 @@ def _judged(hook: Hook, payload: Json, execution: Execution) -> HookResult:
     elif verdict.decision:
         seen["user"].append(reason)
     elif execution.status != 0 or verdict.violations or stdout.malformed:
-        seen["user"].append(f"{event.name} hook error: {execution.failure or execution.stderr.strip().partition(chr(10))[0] or 'no message'}")
+        seen["user"].append(
+            f"{event.name} hook error: {execution.failure or execution.stderr.strip().partition(chr(10))[0] or 'no message'}"
+        )
     if execution.stderr.strip() and execution.status == 0:
         discarded.append("stderr, which nobody reads after exit 0")
     if execution.status not in (0, 2, None) and not verdict.decision and event.exit2 != "ignored":
         discarded.append(f"exit {execution.status}, since only exit 2 blocks")
     name = {"continue": "block", "feedback": "proceed", None: "proceed"}.get(verdict.decision, str(verdict.decision))
-    updated = as_data(verdict.effects["rewrite-input"], set()) if "rewrite-input" in verdict.effects and not hook.is_async else None
+    updated = (
+        as_data(verdict.effects["rewrite-input"], set())
+        if "rewrite-input" in verdict.effects and not hook.is_async
+        else None
+    )
     schema = event.bundle.tools.get(payload.get("tool_name", ""), {}).get("input")
     for violation in violations(schema, updated)[:1] if schema and updated is not None and name != "block" else ():
         name = "block"

@@ -50,7 +50,9 @@ class Session:
         skills = (f"{own.folder}/skills/{name}" for name in sorted(workspace.files.names(f"{own.folder}/skills")))
         roots = [*(each for each in skills if workspace.files.exists(f"{each}/{MANIFEST}")), *map(absolute, plugins)]
         roots += [self.root] * (not workspace.files.exists(own.folder))
-        self.projects: list[Project] = [workspace.project(user_folder(), "user")] * (user or is_home) + [own] * (not is_home)
+        self.projects: list[Project] = [workspace.project(user_folder(), "user")] * (user or is_home) + [own] * (
+            not is_home
+        )
         self.projects += (workspace.project(root, "plugin") for root in dict.fromkeys(roots))
         self.contents = [each for project in self.projects for each in project.contents]
         self.hooks = [hook for each in self.contents for hook in each.hooks]
@@ -69,14 +71,20 @@ class Session:
         if contents.unread:
             return contents.unread
         plugin_fails = hook.project.is_plugin and any(each.fails_plugin for each in hook.project.contents)
-        is_unnamed = hook.document.kind == "agent" and not (hook.document.data.get("name") and hook.document.data.get("description"))
+        is_unnamed = hook.document.kind == "agent" and not (
+            hook.document.data.get("name") and hook.document.data.get("description")
+        )
         if contents.skipped or plugin_fails or is_unnamed:
             return f"an error makes the client skip this {'plugin' if plugin_fails else 'file'}"
         if hook.dropped:
             return "an error makes the client drop it"
         if next((each["disableAllHooks"] for each in reversed(self.settings) if "disableAllHooks" in each), False):
             return "`disableAllHooks` is set"
-        return None if hook.type in hook.event.facts["handlers"] else f"{hook.event.name} does not run `{hook.type}` handlers"
+        return (
+            None
+            if hook.type in hook.event.facts["handlers"]
+            else f"{hook.event.name} does not run `{hook.type}` handlers"
+        )
 
     def payload(self, call: Call) -> Json:
         names = [owner_name(hook) for hook in self.hooks if hook.document.is_frontmatter]
@@ -99,11 +107,15 @@ class Session:
         if reason := self.why_not_loaded(hook):
             return Selection(hook, reason, payload)
         if hook.document.is_frontmatter and owner_name(hook) not in call.active:
-            return Selection(hook, f"the {hook.document.kind} {code(owner_name(hook))} is not in use (see --active)", payload)
+            return Selection(
+                hook, f"the {hook.document.kind} {code(owner_name(hook))} is not in use (see --active)", payload
+            )
         selection = self._match(hook, payload)
         recast = hook.event.facts.get("recasts", {}).get(payload.get("tool_name"))
         if selection.why_not and recast and "command" in payload["tool_input"]:
-            return self._match(hook, payload | {"tool_name": recast, "tool_input": {"command": payload["tool_input"]["command"]}})
+            return self._match(
+                hook, payload | {"tool_name": recast, "tool_input": {"command": payload["tool_input"]["command"]}}
+            )
         return selection
 
     def _match(self, hook: Hook, payload: Json) -> Selection:
@@ -113,7 +125,9 @@ class Session:
         names = [value, *(old for old, new in bundle.former_names.items() if new == value and hook.event.has_tool)]
         reason = None
         if facts and matcher.kind in ("invalid", "unchecked"):
-            reason = f"its matcher is {'not a regular expression' if matcher.kind == 'invalid' else 'too complex to try'}"
+            reason = (
+                f"its matcher is {'not a regular expression' if matcher.kind == 'invalid' else 'too complex to try'}"
+            )
         elif facts and not any(matcher.matches(name[:200]) for name in names):
             reason = f"its matcher {code(matcher.text)} does not match {code(value)}"
         elif not condition_holds(hook, payload, self.root):

@@ -14,7 +14,15 @@ from hooklint.project.options import parse_toml, read_text_file
 DEFAULT_NAME = "hooklint-tests.toml"
 VERSION = 1
 _TEXTS = ("model-sees", "model-never-sees", "user-sees")
-_TYPES: dict[str, type] = {"name": str, "event": str, "tool": str, "input": dict, "set": dict, "verdict": str, "loops": bool}
+_TYPES: dict[str, type] = {
+    "name": str,
+    "event": str,
+    "tool": str,
+    "input": dict,
+    "set": dict,
+    "verdict": str,
+    "loops": bool,
+}
 
 
 class Case(NamedTuple):
@@ -29,7 +37,10 @@ class Case(NamedTuple):
         if self.expected.get("loops", bool(result.loops)) != bool(result.loops):
             found.append("the hooks block again" if result.loops else "the hooks do not block again")
         for key in _TEXTS:
-            reader, seen = key.partition("-")[0], "\n".join(result.user_sees if key == "user-sees" else result.model_sees)
+            reader, seen = (
+                key.partition("-")[0],
+                "\n".join(result.user_sees if key == "user-sees" else result.model_sees),
+            )
             for text in self.expected.get(key, ()):
                 if (text in seen) == ("never" in key):
                     found.append(f"the {reader} {'sees' if text in seen else 'does not see'} {code(text)}")

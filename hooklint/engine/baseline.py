@@ -47,7 +47,9 @@ class Baseline:
             data = json.loads(text)
             if data["version"] != VERSION:
                 raise UsageError(f"{name}: this hooklint reads baselines of version {VERSION} only; upgrade it")
-            return Counter({(each["path"], each["rule"], each["fingerprint"]): int(each["count"]) for each in data["findings"]})
+            return Counter(
+                {(each["path"], each["rule"], each["fingerprint"]): int(each["count"]) for each in data["findings"]}
+            )
         except (ValueError, KeyError, TypeError, RecursionError, OverflowError) as error:
             reason = f"{error} is missing" if isinstance(error, KeyError) else error
             raise UsageError(f"{name}: not a hooklint baseline ({reason})") from None
@@ -64,7 +66,13 @@ class Baseline:
     def write(self, findings: Iterable[Finding], checked: list[str]) -> None:
         """Entries for files outside the `checked` paths are kept."""
         folder = posixpath.dirname(self.path)
-        kept = {key: count for key, count in self.counts.items() if not any(is_within(absolute(f"{folder}/{key[0]}"), path) for path in checked)}
+        kept = {
+            key: count
+            for key, count in self.counts.items()
+            if not any(is_within(absolute(f"{folder}/{key[0]}"), path) for path in checked)
+        }
         counts = kept | Counter(map(self._key, findings))
-        entries = [{"path": key[0], "rule": key[1], "fingerprint": key[2], "count": counts[key]} for key in sorted(counts)]
+        entries = [
+            {"path": key[0], "rule": key[1], "fingerprint": key[2], "count": counts[key]} for key in sorted(counts)
+        ]
         write_atomically(self.path, (json.dumps({"version": VERSION, "findings": entries}, indent=2) + "\n").encode())

@@ -16,7 +16,6 @@ from hooklint.engine.suppress import Suppressor
 from hooklint.engine.targets import Target, Workspace
 from hooklint.project.files import absolute, is_within
 
-
 Result = TypeVar("Result")
 
 
@@ -50,7 +49,9 @@ def with_room(action: Callable[[], Result]) -> Result:
 with_room.__code__ = with_room.__code__.replace(co_stacksize=2**17)
 
 
-def surviving(workspace: Workspace, inspections: list[Inspection], target: Target) -> tuple[list[tuple[Located, Finding]], int, int]:
+def surviving(
+    workspace: Workspace, inspections: list[Inspection], target: Target
+) -> tuple[list[tuple[Located, Finding]], int, int]:
     """What is left after suppressions and the baseline, and how many findings each of those took."""
     problems = [located for inspection in inspections for located in inspection.problems()]
     suppressor = Suppressor(inspections)
@@ -65,8 +66,14 @@ def surviving(workspace: Workspace, inspections: list[Inspection], target: Targe
         return is_within(located.project.root, target.path) or any(is_within(path, target.path) for path in paths)
 
     cwd = absolute(".")
-    pairs = sorted(((each, publish(each, cwd)) for each in problems if concerns_target(each)), key=lambda pair: _order(pair[1]))
-    paths = {each.project: baseline_for(each.project.options, each.project.root, workspace.files) for each in inspections if workspace.setup.use_baseline}
+    pairs = sorted(
+        ((each, publish(each, cwd)) for each in problems if concerns_target(each)), key=lambda pair: _order(pair[1])
+    )
+    paths = {
+        each.project: baseline_for(each.project.options, each.project.root, workspace.files)
+        for each in inspections
+        if workspace.setup.use_baseline
+    }
     baselines = {path: Baseline(path, workspace.files) for path in set(paths.values()) if path}
     new = [pair for pair in pairs if not (path := paths.get(pair[0].project)) or not baselines[path].absorbs(pair[1])]
     return new, suppressor.count, len(pairs) - len(new)
@@ -79,13 +86,17 @@ def check_target(workspace: Workspace, target: Target) -> Report:
     for inspection in inspections:
         for hook in inspection.project.hooks:
             trace = inspection.analyses[hook].trace if hook in inspection.analyses else None
-            if is_within(hook.project.root, target.path) or any(is_within(path, target.path) for path in (hook.document.source.path, *(trace.scripts if trace else ()))):
+            if is_within(hook.project.root, target.path) or any(
+                is_within(path, target.path) for path in (hook.document.source.path, *(trace.scripts if trace else ()))
+            ):
                 hooks += 1
                 scripts += trace.scripts if trace else ()
                 gaps += {gap.span: gap for gap in trace.gaps}.values() if trace and workspace.setup.lists_gaps else ()
     listed = tuple(Related(printable(gap.reason), *place(gap.span.in_file(), cwd)) for gap in gaps)
     fails = any(_fails(located) for located, _ in pairs)
-    return Report(tuple(finding for _, finding in pairs), fails, hooks, tuple(set(scripts)), listed, suppressed, baselined)
+    return Report(
+        tuple(finding for _, finding in pairs), fails, hooks, tuple(set(scripts)), listed, suppressed, baselined
+    )
 
 
 def _fails(located: Located) -> bool:

@@ -36,7 +36,9 @@ def compatible(fixes: Iterable[Fix]) -> list[Fix]:
 
 def _collides(ranges: list[tuple[int, int]], start: int, end: int) -> bool:
     index = bisect_left(ranges, (start, end))
-    return any(other_start <= end and start <= other_end for other_start, other_end in ranges[max(index - 1, 0) : index + 1])
+    return any(
+        other_start <= end and start <= other_end for other_start, other_end in ranges[max(index - 1, 0) : index + 1]
+    )
 
 
 class _Fixer:
@@ -67,14 +69,18 @@ class _Fixer:
         report, fixed = self.check({}, set()), 0
         refused: set[str] = set()
         for _ in range(_MAX_ROUNDS):
-            wanted = [each for each in report.findings if each.fix and (unsafe or each.fix.safe) and each.path not in refused]
+            wanted = [
+                each for each in report.findings if each.fix and (unsafe or each.fix.safe) and each.path not in refused
+            ]
             fixes = compatible(each.fix for each in wanted if each.fix)
             if not fixes:
                 break
             before = self.files
             after = self.apply(fixes)
             if broken := _breakage(after.findings) - _breakage(report.findings):
-                refused |= {path for path, _ in broken} & {each.path for each in wanted} or {each.path for each in wanted}
+                refused |= {path for path, _ in broken} & {each.path for each in wanted} or {
+                    each.path for each in wanted
+                }
                 self.files = before
             else:
                 applied = set(fixes)

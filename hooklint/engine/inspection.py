@@ -39,7 +39,11 @@ def _edits(problem: Problem) -> list[Edit] | None:
 
 def enabled_rules(options: Options) -> list[Rule]:
     def is_enabled(rule: Rule) -> bool:
-        is_selected = rule.name in options.select if options.select is not None else rule.is_default or rule.name in options.levels
+        is_selected = (
+            rule.name in options.select
+            if options.select is not None
+            else rule.is_default or rule.name in options.levels
+        )
         is_off = rule.name in options.ignore or options.levels.get(rule.name) == "off"
         return (is_selected or rule.name in options.extend_select) and not is_off
 
@@ -106,7 +110,11 @@ class Inspection:
                     yield rule, problem, problem.hook or hook
             except Exception as error:  # one rule's bug must not hide the other findings
                 document = getattr(subject, "document", None) or self.project.contents[0].document
-                yield RULES["internal-error"], crash_problem(error, hook.span if hook else document.source.line(1)), hook
+                yield (
+                    RULES["internal-error"],
+                    crash_problem(error, hook.span if hook else document.source.line(1)),
+                    hook,
+                )
 
     def _merge(self, raised: Iterable[Raised]) -> list[Located]:
         merged: dict[tuple[str, Span, str], Located] = {}

@@ -30,7 +30,10 @@ def publish(located: Located, cwd: str) -> Finding:
     span, problem = located.span, located.problem
     message, cure = problem.message, problem.help
     if span.source.private:  # not even the words that a message quotes may come from such a file
-        message, cure = f"{located.rule.summary[:-1]} (the file lies outside the project, so it is not shown)", "check that file by its own path"
+        message, cure = (
+            f"{located.rule.summary[:-1]} (the file lies outside the project, so it is not shown)",
+            "check that file by its own path",
+        )
     return Finding(
         located.rule.name,
         located.severity,
@@ -60,10 +63,17 @@ def _fix(located: Located, cwd: str) -> Fix | None:
     if not repair or edits is None:
         return None
     paths = [*(edit.span.source.path for edit in edits), *filter(None, [repair.make_executable])]
-    if not all(map(located.project.may_write, paths)) or any(len(edit.text) > 19 and re.search(SECRET, edit.text) for edit in edits):
+    if not all(map(located.project.may_write, paths)) or any(
+        len(edit.text) > 19 and re.search(SECRET, edit.text) for edit in edits
+    ):
         return None
     replacements = tuple(Replacement(*place(span, cwd), text, span.start, span.end) for span, text in edits)
-    return Fix(printable(repair.title), repair.safe, replacements, repair.make_executable and relative(repair.make_executable, cwd))
+    return Fix(
+        printable(repair.title),
+        repair.safe,
+        replacements,
+        repair.make_executable and relative(repair.make_executable, cwd),
+    )
 
 
 def _anchor(located: Located) -> str:

@@ -40,7 +40,9 @@ def _end_of_statement(text: str, position: int) -> int:
     """The end of the next line of code, with the here-document, brackets or quotes that it opens."""
     comments = re.compile(r"(?:\s*(?:#|//).*)*\s*").match(text, position)
     depth, delimiter = 0, ""
-    tokens = r"""<<-? *["']?(\w+)["']?|"(?:\\.|[^"\\])*"|'[^']*'|\\\r?\n|[][()\n]|\{(?!\s*\n)|(?<=[(=:] )\{|(?<=\()\{|\}"""
+    tokens = (
+        r"""<<-? *["']?(\w+)["']?|"(?:\\.|[^"\\])*"|'[^']*'|\\\r?\n|[][()\n]|\{(?!\s*\n)|(?<=[(=:] )\{|(?<=\()\{|\}"""
+    )
     for token in re.compile(tokens).finditer(text, comments.end() if comments else position):
         delimiter = token[1] or delimiter
         depth += (token[0] in "([{") - (token[0] in ")]}")
@@ -52,11 +54,19 @@ def _end_of_statement(text: str, position: int) -> int:
 
 def _matches(entry: Suppression, options: Options, located: Located) -> bool:
     paths = [located.span.source.path, *(hook.document.source.path for hook in located.hooks)]
-    hooks = [hook for hook in located.hooks if entry.event in (None, hook.event.name) and (entry.command or "") in hook.summary]
+    hooks = [
+        hook
+        for hook in located.hooks
+        if entry.event in (None, hook.event.name) and (entry.command or "") in hook.summary
+    ]
     is_meant = (hooks or (entry.event is None and entry.command is None)) and (entry.text or "") in located.span.text
     if not located.hooks and entry.event and entry.command is None:  # the finding is about the event's own key
         is_meant = entry.event in located.span.text
-    return entry.rule == located.rule.name and bool(is_meant) and any(options.covers((entry.file,), path) for path in paths)
+    return (
+        entry.rule == located.rule.name
+        and bool(is_meant)
+        and any(options.covers((entry.file,), path) for path in paths)
+    )
 
 
 class Suppressor:
@@ -66,7 +76,9 @@ class Suppressor:
         self.comments: dict[str, tuple[Inspection, list[Comment]]] = {}
         for inspection in inspections:
             documents = (each.document.source for each in inspection.project.contents if each.document.is_frontmatter)
-            scripts = (source for analysis in inspection.analyses.values() for source in analysis.trace.scripts.values())
+            scripts = (
+                source for analysis in inspection.analyses.values() for source in analysis.trace.scripts.values()
+            )
             for source in (*documents, *scripts):
                 if source.path not in self.comments:
                     self.comments[source.path] = inspection, list(_comments(source))

@@ -72,12 +72,18 @@ class Workspace:
         roots = self.discovery.roots(path, target.apart) if is_folder else []
         if target.looks_up and path not in roots:
             roots += self.roots_around(path)
-        found = [project for root in roots if not options.excludes(root + "/") for project in self.projects_rooted_at(root)]
-        patterns = (os.path.join(_glob_escape(options.folder), os.path.expanduser(each)) for each in options.user_settings)
+        found = [
+            project for root in roots if not options.excludes(root + "/") for project in self.projects_rooted_at(root)
+        ]
+        patterns = (
+            os.path.join(_glob_escape(options.folder), os.path.expanduser(each)) for each in options.user_settings
+        )
         for extra in sorted({absolute(name) for pattern in patterns for name in _glob(pattern)}):
             if is_within(extra, path) or is_within(path, posixpath.dirname(extra)):
                 found = [each for each in found if f"{each.folder}/settings.json" != extra or each.is_plugin]
-                found.append(self.project(posixpath.dirname(extra), "user", None if extra.endswith("/settings.json") else extra))
+                found.append(
+                    self.project(posixpath.dirname(extra), "user", None if extra.endswith("/settings.json") else extra)
+                )
         if path.endswith((".json", ".md")) and not is_folder and not any(each.loads(path) for each in found):
             found += self._on_its_own(path)
         return found
@@ -106,7 +112,11 @@ class Workspace:
             return [self.project(posixpath.dirname(folder), "plugin")]
         project = self.project(folder, "user", path)
         is_foreign = re.search(r"/\.(?!claude)[a-z]+$", folder)
-        is_settings = "settings" in name or name.endswith(".md") or not {"hooks", "permissions"}.isdisjoint(project.read_data(path))
+        is_settings = (
+            "settings" in name
+            or name.endswith(".md")
+            or not {"hooks", "permissions"}.isdisjoint(project.read_data(path))
+        )
         return [project] if is_settings and not is_foreign else []
 
 

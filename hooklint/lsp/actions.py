@@ -20,30 +20,43 @@ FIX_ALL = "source.fixAll.hooklint"
 _REASON = "Ignored from the editor"
 
 
-def code_actions(pairs: list[tuple[Located, Finding]], params: types.CodeActionParams, convert: Converter) -> list[types.CodeAction]:
+def code_actions(
+    pairs: list[tuple[Located, Finding]], params: types.CodeActionParams, convert: Converter
+) -> list[types.CodeAction]:
     actions = []
     for located, finding in pairs:
         diagnostic = convert.diagnostic(located, finding)
-        if diagnostic.range.start.line <= params.range.end.line and params.range.start.line <= diagnostic.range.end.line:
+        if (
+            diagnostic.range.start.line <= params.range.end.line
+            and params.range.start.line <= diagnostic.range.end.line
+        ):
             actions += _quick_fixes(located, finding, diagnostic, convert)
     safe = {finding.fix: located for located, finding in pairs if finding.fix and finding.fix.safe}
     if safe:
         edits = [edit for fix in compatible(safe) for edit in safe[fix].edits or ()]
         actions.append(types.CodeAction("Apply all safe hooklint fixes", FIX_ALL, edit=convert.workspace_edit(edits)))
     only = params.context.only
-    return [action for action in actions if not only or any(f"{_kind(action.kind)}.".startswith(f"{_kind(kind)}.") for kind in only)]
+    return [
+        action
+        for action in actions
+        if not only or any(f"{_kind(action.kind)}.".startswith(f"{_kind(kind)}.") for kind in only)
+    ]
 
 
 def _kind(kind: types.CodeActionKind | str | None) -> str:
     return str(getattr(kind, "value", kind))
 
 
-def _quick_fixes(located: Located, finding: Finding, diagnostic: types.Diagnostic, convert: Converter) -> Iterator[types.CodeAction]:
+def _quick_fixes(
+    located: Located, finding: Finding, diagnostic: types.Diagnostic, convert: Converter
+) -> Iterator[types.CodeAction]:
     kind, repair = types.CodeActionKind.QuickFix, located.problem.repair
     if finding.fix and repair:
         action = types.CodeAction(finding.fix.title, kind, [diagnostic], is_preferred=True)
         if repair.make_executable:
-            action.command = types.Command(title=action.title, command=MAKE_EXECUTABLE, arguments=[repair.make_executable])
+            action.command = types.Command(
+                title=action.title, command=MAKE_EXECUTABLE, arguments=[repair.make_executable]
+            )
         else:
             action.edit = convert.workspace_edit(located.edits or [])
         yield action
@@ -57,10 +70,23 @@ def _comment(located: Located) -> Edit | None:
     """None where a new line could end up inside a string, or where comments do not exist."""
     span = located.span
     source, line = span.source, span.line
-    is_frontmatter = source.path.endswith(".md") and line.start > 0 and any(f"{key}:" in line.text for key in ("command", "matcher", "if", "timeout"))
+    is_frontmatter = (
+        source.path.endswith(".md")
+        and line.start > 0
+        and any(f"{key}:" in line.text for key in ("command", "matcher", "if", "timeout"))
+    )
     before = source.text[: line.start]
-    is_code = located.problem.span.source is source and not source.path.endswith((".json", ".md")) and not line.text.startswith("#!")
-    if not (is_frontmatter or is_code) or before.rstrip("\r\n").endswith("\\") or before.count('"""') % 2 or ("javascript" in source.parsed and before.count("`") % 2):
+    is_code = (
+        located.problem.span.source is source
+        and not source.path.endswith((".json", ".md"))
+        and not line.text.startswith("#!")
+    )
+    if (
+        not (is_frontmatter or is_code)
+        or before.rstrip("\r\n").endswith("\\")
+        or before.count('"""') % 2
+        or ("javascript" in source.parsed and before.count("`") % 2)
+    ):
         return None
     mark = "//" if "javascript" in source.parsed else "#"
     return Edit(line.before, f"{span.indent}{mark} hooklint: ignore[{located.rule.name}]{source.newline}")
@@ -75,10 +101,16 @@ def _suppression(located: Located, convert: Converter) -> types.WorkspaceEdit:
     if not located.hooks and mask_secrets(located.span.text) == located.span.text:
         entry["text"] = located.span.text
     header = "[[tool.hooklint.suppress]]" if source and source.path.endswith("/pyproject.toml") else "[[suppress]]"
-    lines = [header, *(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in (entry | {"reason": _REASON}).items()), ""]
+    lines = [
+        header,
+        *(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in (entry | {"reason": _REASON}).items()),
+        "",
+    ]
     if source:
         return convert.workspace_edit([Edit(source.whole.after, source.newline.join(["", *lines]))])
     uri, start = convert.uri(f"{folder}/hooklint.toml"), types.Position(0, 0)
     content = types.TextEdit(types.Range(start, start), "\n".join(lines))
     written = types.TextDocumentEdit(types.OptionalVersionedTextDocumentIdentifier(uri=uri, version=None), [content])
-    return types.WorkspaceEdit(document_changes=[types.CreateFile(uri=uri, options=types.CreateFileOptions(ignore_if_exists=True)), written])
+    return types.WorkspaceEdit(
+        document_changes=[types.CreateFile(uri=uri, options=types.CreateFileOptions(ignore_if_exists=True)), written]
+    )

@@ -60,9 +60,17 @@ def choices(cursor: Cursor, bundle: Bundle, document: Document) -> dict[str, str
 def scripts_at(inspection: Inspection, document: Document, offset: int) -> list[str]:
     """The files that the command at this offset starts."""
     for hook, analysis in inspection.analyses.items():
-        spans = [hook.value(field) for field in ("command", "args") if field in hook.data] if hook.document is document else []
+        spans = (
+            [hook.value(field) for field in ("command", "args") if field in hook.data]
+            if hook.document is document
+            else []
+        )
         if any(span.start <= offset <= span.end for span in spans):
-            launches = [each for each in analysis.trace.launches if each.in_command and each.real and hook.project.files.is_file(each.real)]
+            launches = [
+                each
+                for each in analysis.trace.launches
+                if each.in_command and each.real and hook.project.files.is_file(each.real)
+            ]
             here = [each for each in launches if (span := each.span.in_file()).start <= offset <= span.end]
             return list(dict.fromkeys(each.real for each in here or launches if each.real))
     return []

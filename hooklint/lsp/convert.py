@@ -13,7 +13,11 @@ from hooklint.engine.inspection import Located
 from hooklint.engine.publish import related_spans
 from hooklint.project.files import absolute
 
-_SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning, "note": types.DiagnosticSeverity.Information}
+_SEVERITIES = {
+    "error": types.DiagnosticSeverity.Error,
+    "warning": types.DiagnosticSeverity.Warning,
+    "note": types.DiagnosticSeverity.Information,
+}
 
 
 class Converter:
@@ -33,7 +37,12 @@ class Converter:
     def position(self, source: Source, offset: int) -> types.Position:
         line, column = source.position(offset)
         before = source.text[offset - column + 1 : offset]
-        return types.Position(line - 1, len(before) if before.isascii() else self.codec.client_num_units(before.encode("utf-8", "replace").decode()))
+        return types.Position(
+            line - 1,
+            len(before)
+            if before.isascii()
+            else self.codec.client_num_units(before.encode("utf-8", "replace").decode()),
+        )
 
     def range(self, span: Span) -> types.Range:
         return types.Range(self.position(span.source, span.start), self.position(span.source, span.end))
@@ -47,9 +56,18 @@ class Converter:
         return types.Location(self.uri(span.source.path), self.range(span))
 
     def diagnostic(self, located: Located, finding: Finding) -> types.Diagnostic:
-        related = [types.DiagnosticRelatedInformation(self.location(span), label) for span, label in related_spans(located)]
+        related = [
+            types.DiagnosticRelatedInformation(self.location(span), label) for span, label in related_spans(located)
+        ]
         message = f"{finding.message}\nhelp: {finding.help}"
-        return types.Diagnostic(range=self.range(located.span), message=message, severity=_SEVERITIES[finding.severity], code=finding.rule, source="hooklint", related_information=related or None)
+        return types.Diagnostic(
+            range=self.range(located.span),
+            message=message,
+            severity=_SEVERITIES[finding.severity],
+            code=finding.rule,
+            source="hooklint",
+            related_information=related or None,
+        )
 
     def workspace_edit(self, edits: list[Edit]) -> types.WorkspaceEdit:
         changes: dict[str, list[types.TextEdit]] = {}

@@ -18,7 +18,9 @@ class Cursor(NamedTuple):
 def locate(source: Source, offset: int, is_yaml: bool) -> Cursor:
     line = Span(source, offset, offset).line
     words = (line.part(*found.span()) for found in re.finditer(r"[\w$-]*", line.text))
-    word = next((each for each in words if each.start <= offset <= each.end and each.text != "-"), Span(source, offset, offset))
+    word = next(
+        (each for each in words if each.start <= offset <= each.end and each.text != "-"), Span(source, offset, offset)
+    )
     return _in_yaml(source, word) if is_yaml else _in_json(source, word)
 
 

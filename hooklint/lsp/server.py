@@ -57,7 +57,9 @@ class Server(LanguageServer):
             if each == path or state != self.published.get(each, []):
                 self.published[each] = state
                 diagnostics = [self.convert.diagnostic(*pair) for pair in pairs]
-                self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(self.convert.uri(each), diagnostics))
+                self.text_document_publish_diagnostics(
+                    types.PublishDiagnosticsParams(self.convert.uri(each), diagnostics)
+                )
 
     def poll(self) -> None:
         asyncio.get_running_loop().call_later(_POLL_SECONDS, self.poll)
@@ -110,9 +112,15 @@ def _changed_on_disk(params: types.DidChangeWatchedFilesParams) -> None:
     server.publish(look_at_disk=True)
 
 
-@server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(code_action_kinds=[types.CodeActionKind.QuickFix, FIX_ALL]))
+@server.feature(
+    types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(code_action_kinds=[types.CodeActionKind.QuickFix, FIX_ALL])
+)
 def _code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
-    pairs = [] if server.last_error else server.state.findings().get(server.convert.path(params.text_document.uri) or "", [])
+    pairs = (
+        []
+        if server.last_error
+        else server.state.findings().get(server.convert.path(params.text_document.uri) or "", [])
+    )
     return code_actions(pairs, params, server.convert)
 
 
@@ -137,7 +145,12 @@ def _completion(params: types.CompletionParams) -> list[types.CompletionItem]:
     kind = types.CompletionItemKind.EnumMember if cursor.in_value else types.CompletionItemKind.Property
     place = server.convert.range(cursor.word)
     return [
-        types.CompletionItem(name, kind=kind, documentation=_markdown(text) if text else None, text_edit=types.TextEdit(place, name if cursor.is_quoted else json.dumps(name)))
+        types.CompletionItem(
+            name,
+            kind=kind,
+            documentation=_markdown(text) if text else None,
+            text_edit=types.TextEdit(place, name if cursor.is_quoted else json.dumps(name)),
+        )
         for name, text in options.items()
     ]
 

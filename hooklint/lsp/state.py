@@ -41,7 +41,9 @@ class Site:
             return True
         below = path[len(self.root) :].removeprefix(f"/{CLAUDE}") if is_within(path, self.root) else ""
         is_frontmatter = path.endswith(".md") and below.startswith(("/skills/", "/commands/", "/agents/"))
-        is_own = path.endswith(".json") and (is_within(path, f"{self.root}/{CLAUDE}") or below.startswith(("/hooks/", "/.claude-plugin/", "/.mcp")))
+        is_own = path.endswith(".json") and (
+            is_within(path, f"{self.root}/{CLAUDE}") or below.startswith(("/hooks/", "/.claude-plugin/", "/.mcp"))
+        )
         return is_frontmatter or is_own
 
     def concerns(self, path: str) -> bool:
@@ -53,7 +55,11 @@ class Site:
         self.is_current &= not (any(forgotten) or self.needs_loading)
 
     def _dependencies(self) -> set[str]:
-        paths = {f"{folder}/{name}" for folder in {self.root, find_top(self.root, self.workspace.files) or self.root} for name in _GOVERNING}
+        paths = {
+            f"{folder}/{name}"
+            for folder in {self.root, find_top(self.root, self.workspace.files) or self.root}
+            for name in _GOVERNING
+        }
         for inspection in self.inspections:
             project = inspection.project
             paths.update(project.watched, *(analysis.trace.touched for analysis in inspection.analyses.values()))
@@ -66,7 +72,9 @@ class Site:
         if self.needs_loading:
             earlier = {each.project.scope: each for each in self.inspections}
             projects = self.workspace.projects_rooted_at(self.root)
-            self.inspections = with_room(lambda: [Inspection(project, earlier.get(project.scope)) for project in projects])
+            self.inspections = with_room(
+                lambda: [Inspection(project, earlier.get(project.scope)) for project in projects]
+            )
         pairs, _, _ = with_room(lambda: surviving(self.workspace, self.inspections, Target(self.root)))
         self.findings, self.dependencies = {}, self._dependencies()
         for pair in pairs:
@@ -111,7 +119,11 @@ class EditorState:
     def notice_disk(self) -> bool:
         """Looks for files that were made, changed, removed or given another mode. Says whether there were any."""
         indexes = {f"{top}/.git/index" for top in self.workspace.discovery.repositories}
-        stale = [path for path in set().union(*(site.dependencies for site in self.sites.values())) if self.files.is_stale(path)]
+        stale = [
+            path
+            for path in set().union(*(site.dependencies for site in self.sites.values()))
+            if self.files.is_stale(path)
+        ]
         for path in stale:
             self.changed(path)
         if moved := [path for path in indexes if self.files.is_stale(path)]:

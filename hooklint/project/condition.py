@@ -49,7 +49,10 @@ def pattern_flaw(pattern: str, kind: str) -> tuple[str, str] | None:
         if joins_commands or (re.search(r" \.[*+]$", pattern) and not names_dotfiles):
             return "a command pattern is not a regular expression", "use `*` as the only wildcard, in one rule each"
         if re.search(r"\*\|\w", pattern):
-            return "`|` joins no alternatives, and a pipe is matched only with spaces around it", "write one rule each, or ` | `"
+            return (
+                "`|` joins no alternatives, and a pipe is matched only with spaces around it",
+                "write one rule each, or ` | `",
+            )
         if re.fullmatch(r"""(["']).*\1""", pattern):
             return "the quotes count as part of the command", "remove them"
         if re.search(r":\* \S| :\*$|\*.*:\*$", pattern):

@@ -16,7 +16,47 @@ PLUGIN_HOOKS = "hooks/hooks.json"
 
 # Below these lie copies that no session starts in, or another agent's files.
 _SKIPPED = frozenset(
-    ["node_modules", ".git", ".venv", "venv", "site-packages", "__pycache__", ".tox", "vendor", "third_party", "fixtures", "fixture", "__fixtures__", "testdata", "test-data", "test_data", "test-fixtures", "test_fixtures", "__snapshots__", "tests", "test", "__tests__", "template", "templates", "_templates", "skeleton", "scaffold", "scaffolds", ".cursor", ".codex", ".gemini", ".github", ".windsurf", ".kiro", ".opencode", ".factory", ".qwen", ".codebuddy", ".copilot", ".agents"]
+    [
+        "node_modules",
+        ".git",
+        ".venv",
+        "venv",
+        "site-packages",
+        "__pycache__",
+        ".tox",
+        "vendor",
+        "third_party",
+        "fixtures",
+        "fixture",
+        "__fixtures__",
+        "testdata",
+        "test-data",
+        "test_data",
+        "test-fixtures",
+        "test_fixtures",
+        "__snapshots__",
+        "tests",
+        "test",
+        "__tests__",
+        "template",
+        "templates",
+        "_templates",
+        "skeleton",
+        "scaffold",
+        "scaffolds",
+        ".cursor",
+        ".codex",
+        ".gemini",
+        ".github",
+        ".windsurf",
+        ".kiro",
+        ".opencode",
+        ".factory",
+        ".qwen",
+        ".codebuddy",
+        ".copilot",
+        ".agents",
+    ]
 )
 _INSIDE_CLAUDE = ("/.claude/worktrees/", "/.claude/plugins/cache/", "/.claude/plugins/marketplaces/")
 

@@ -90,7 +90,9 @@ class Files:
 
     def names(self, folder: str) -> frozenset[str]:
         if folder not in self._listings:
-            names = {path[len(folder) + 1 :].partition("/")[0] for path in self.overlay if path.startswith(folder + "/")}
+            names = {
+                path[len(folder) + 1 :].partition("/")[0] for path in self.overlay if path.startswith(folder + "/")
+            }
             with suppress(OSError, ValueError):
                 names.update(os.listdir(folder))
             self._listings[folder] = frozenset(names)

@@ -108,7 +108,15 @@ class Hook:
     @property
     def definition(self) -> str:
         """Equal for handlers that are written alike in one file, wherever they stand in it."""
-        return repr([self.document.source.path, self.event.name, self.group.matcher.text, self.data, self.project.options.extra_tools])
+        return repr(
+            [
+                self.document.source.path,
+                self.event.name,
+                self.group.matcher.text,
+                self.data,
+                self.project.options.extra_tools,
+            ]
+        )
 
     @property
     def plugin_root(self) -> str | None:

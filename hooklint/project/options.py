@@ -67,7 +67,9 @@ class OptionsFinder:
     def options_for(self, folder: str) -> Options:
         options = self._forced or self._nearest(folder) or Options(absolute("."))
         adding = ("extend_select", "ignore", "exclude", "extra_events", "extra_tools")
-        flags = {name: getattr(options, name) + value if name in adding else value for name, value in self.flags.items()}
+        flags = {
+            name: getattr(options, name) + value if name in adding else value for name, value in self.flags.items()
+        }
         return options._replace(**flags)
 
     def _nearest(self, start: str) -> Options | None:

@@ -25,7 +25,9 @@ from hooklint.project.structure import Contents
 
 Scope = Literal["project", "plugin", "user"]
 MANIFEST = f"{MANIFEST_FOLDER}/plugin.json"
-_DOTFILES = frozenset([".zshrc", ".bashrc", ".bash_profile", ".vimrc", ".tmux.conf", ".gitconfig", ".zshenv", ".stow-local-ignore"])
+_DOTFILES = frozenset(
+    [".zshrc", ".bashrc", ".bash_profile", ".vimrc", ".tmux.conf", ".gitconfig", ".zshenv", ".stow-local-ignore"]
+)
 
 
 class Project:

@@ -49,7 +49,11 @@ class Contents:
 
     @property
     def fails_plugin(self) -> bool:
-        return self.skipped and not self.document.is_frontmatter and (self.document.kind == "manifest" or not self.document.error)
+        return (
+            self.skipped
+            and not self.document.is_frontmatter
+            and (self.document.kind == "manifest" or not self.document.error)
+        )
 
     def _read_manifest(self) -> None:
         data, schema = self.document.data, self.bundle.schema
@@ -81,7 +85,11 @@ class Contents:
             if name == "permissions" and isinstance(value, dict):  # a bad rule is dropped alone
                 lists = [key for key in ("allow", "deny", "ask") if isinstance(value.get(key), list)]
                 value = value | {key: [] for key in lists}
-            schema = self.bundle.schema(f"settings/{name}") if "$ref" in self.bundle.settings[name] else self.bundle.settings[name]
+            schema = (
+                self.bundle.schema(f"settings/{name}")
+                if "$ref" in self.bundle.settings[name]
+                else self.bundle.settings[name]
+            )
             for violation in violations(schema, value):
                 is_tolerated = name in tolerated or ".".join(map(str, (name, *violation.path))) in tolerated
                 self._note("setting", (name,), [violation], "nothing" if is_tolerated else "file")

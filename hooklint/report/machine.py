@@ -95,15 +95,26 @@ def _sarif_result(finding: Finding, unique: str) -> dict[str, Any]:
         "level": finding.severity,
         "message": _sarif_message(f"{finding.message} (help: {finding.help})"),
         "locations": [_location(finding)],
-        "relatedLocations": [{"id": at, "message": _sarif_message(each.message), **_location(each)} for at, each in enumerate(finding.related)],
+        "relatedLocations": [
+            {"id": at, "message": _sarif_message(each.message), **_location(each)}
+            for at, each in enumerate(finding.related)
+        ],
         "partialFingerprints": {"hooklint/v1": unique},
     }
     changes: dict[str, list[Any]] = {}
     for each in finding.fix.replacements if finding.fix else ():
-        changes.setdefault(each.path, []).append({"deletedRegion": _region(each), "insertedContent": {"text": each.text}})
+        changes.setdefault(each.path, []).append(
+            {"deletedRegion": _region(each), "insertedContent": {"text": each.text}}
+        )
     if finding.fix and changes:
         files = [{"artifactLocation": _artifact(path), "replacements": each} for path, each in changes.items()]
-        result["fixes"] = [{"description": {"text": finding.fix.title}, "artifactChanges": files, "properties": {"safe": finding.fix.safe}}]
+        result["fixes"] = [
+            {
+                "description": {"text": finding.fix.title},
+                "artifactChanges": files,
+                "properties": {"safe": finding.fix.safe},
+            }
+        ]
     return result
 
 

@@ -31,7 +31,12 @@ def _example(example: Example) -> str:
 
 
 def explain(rule: Rule) -> str:
-    parts = [f"### {rule.name}", f"*{level_of(rule)}* \u00b7 {rule.summary}", rule.explanation, *map(_example, rule.examples)]
+    parts = [
+        f"### {rule.name}",
+        f"*{level_of(rule)}* \u00b7 {rule.summary}",
+        rule.explanation,
+        *map(_example, rule.examples),
+    ]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 

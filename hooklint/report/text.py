@@ -23,7 +23,11 @@ class Painter:
 
 def defused(line: str) -> str:
     """CI runners act on `::name::` at the start of a line, and on `##[name]` anywhere in it."""
-    return re.sub(r"^(\s*):(?=:(?!: ))", r"\1\\:", re.sub(r"##(?=(?:vso|teamcity)?\[)", "# #", line)) if "::" in line or "##" in line else line
+    return (
+        re.sub(r"^(\s*):(?=:(?!: ))", r"\1\\:", re.sub(r"##(?=(?:vso|teamcity)?\[)", "# #", line))
+        if "::" in line or "##" in line
+        else line
+    )
 
 
 def _shown(text: str) -> str:

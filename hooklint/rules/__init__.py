@@ -1,5 +1,7 @@
 """The rules, a module for each family. Importing a module registers its rules."""
 
+# isort: off
+# This is the order of the reference.
 from hooklint.rules import (  # noqa: F401
     files,
     handlers,

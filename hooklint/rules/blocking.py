@@ -7,7 +7,18 @@ from collections.abc import Iterator
 
 from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Span
-from hooklint.rules.intent import INSTRUCTION, REFUSAL, SOFTENED, TROUBLE, all_tests, code_of, comments_at, deciding_site, last_test, words_of
+from hooklint.rules.intent import (
+    INSTRUCTION,
+    REFUSAL,
+    SOFTENED,
+    TROUBLE,
+    all_tests,
+    code_of,
+    comments_at,
+    deciding_site,
+    last_test,
+    words_of,
+)
 from hooklint.rules.registry import Problem, family
 from hooklint.rules.rewrites import enclosing_function, exit_with_message
 from hooklint.scripts.analysis import Analysis
@@ -41,7 +52,9 @@ def _means_to_object(analysis: Analysis, outcome: Outcome, ending: Ending) -> bo
     if JUDGED in test and COMMAND not in test:
         return bool(said) or analysis.event.exit2 == "block"
     if COMMAND in test:
-        is_check = re.search(r"(?i)test|lint|check|tsc|build|valid|verif|ruff|mypy|clippy|errors?\b", said or ending.span.line.text)
+        is_check = re.search(
+            r"(?i)test|lint|check|tsc|build|valid|verif|ruff|mypy|clippy|errors?\b", said or ending.span.line.text
+        )
         return bool(is_check and (analysis.event.exit2 != "feedback" or said))
     return bool(reads(test, "file") and re.search(INSTRUCTION, said) and analysis.event.exit2 != "feedback")
 
@@ -72,8 +85,14 @@ def exit_1_does_not_block(analysis: Analysis) -> Iterator[Problem]:
             continue
         if lost := _test_never_reached(outcome):
             cure = "add `|| status=$?` to the command, and test that"
-            yield Problem(lost, f"`set -e` ends the script here, before `$?` is tested, so {_effect_of_exit_2(analysis)}", cure)
-        elif (outcome.status or getattr(outcome.status_value, "truthy", False)) and (ending := outcome.ending) and ending.how in ("exit", "throw"):
+            yield Problem(
+                lost, f"`set -e` ends the script here, before `$?` is tested, so {_effect_of_exit_2(analysis)}", cure
+            )
+        elif (
+            (outcome.status or getattr(outcome.status_value, "truthy", False))
+            and (ending := outcome.ending)
+            and ending.how in ("exit", "throw")
+        ):
             literal = span_of(ending.status) or ending.span
             meant.setdefault(literal, []).append((outcome, ending, _means_to_object(analysis, outcome, ending)))
     for literal, uses in meant.items():
@@ -103,7 +122,12 @@ def _exit_2(analysis: Analysis, literal: Span, ending: Ending) -> Repair | None:
     if name and not re.search(r"(?i)block|den[yi]|refus|reject|^main$", name):
         texts = [code_of(source) for source in analysis.trace.scripts.values()]
         uses = sum(len(re.findall(rf"(?<![\w-]){re.escape(name)}\b", text)) for text in texts) - 1
-        causes = {id(each.cause) for outcome in analysis.outcomes for each in outcome.endings if each.how == "exit" and span_of(each.status) == literal}
+        causes = {
+            id(each.cause)
+            for outcome in analysis.outcomes
+            for each in outcome.endings
+            if each.how == "exit" and span_of(each.status) == literal
+        }
         is_library = literal.source.path != next(iter(analysis.trace.scripts), literal.source.path)
         if uses > len(causes) or is_library:
             return None
@@ -131,13 +155,22 @@ def refusal_exits_0(analysis: Analysis) -> Iterator[Problem]:
     announcement = r"(?i)^\W*(?:[\w -]{1,24}[]:]\W*)?(?:\w+ )?(?:blocked|blocking|denied|refused|refusing|rejected)\b(?! by:| tasks)"
     announced: dict[Span, bool] = {}
     for outcome in analysis.usual:
-        is_idle = outcome.status == 0 and not outcome.endings and not outcome.stdout.replies and not outcome.stdout.may_hold_reply
+        is_idle = (
+            outcome.status == 0
+            and not outcome.endings
+            and not outcome.stdout.replies
+            and not outcome.stdout.may_hold_reply
+        )
         for write in (*outcome.stdout.texts, *outcome.stderr.texts):
             text = wording(write.value)
             if JUDGED in last_test(write.cause) and re.match(announcement, text) and not re.search(SOFTENED, text):
                 announced[write.span] = announced.get(write.span, True) and is_idle
     for span in (span for span, is_idle in announced.items() if is_idle):
-        yield Problem(span, f"the script says that it blocks, but exits 0: {analysis.event.action} goes ahead", "exit 2 after the message")
+        yield Problem(
+            span,
+            f"the script says that it blocks, but exits 0: {analysis.event.action} goes ahead",
+            "exit 2 after the message",
+        )
 
 
 @rule("error")
@@ -167,7 +200,9 @@ def masked_exit_code(analysis: Analysis) -> Iterator[Problem]:
         outcome, ending = sure[0]
         said = words_of(outcome.said(ending.cause) if ending.how == "exit" else outcome.writes)
         is_main = any(launch.in_command and launch.real == span.source.path for launch in analysis.trace.launches)
-        is_refusal = re.search(REFUSAL, said) or (not re.search(TROUBLE, said) and (said or (is_main and JUDGED in last_test(ending.cause))))
+        is_refusal = re.search(REFUSAL, said) or (
+            not re.search(TROUBLE, said) and (said or (is_main and JUDGED in last_test(ending.cause)))
+        )
         if not is_refusal or FAILURE in last_test(ending.cause):
             continue
         message = f"exit 2 is lost, and the hook ends with {outcome.status}: {_effect_of_exit_2(analysis)}"
@@ -176,11 +211,24 @@ def masked_exit_code(analysis: Analysis) -> Iterator[Problem]:
         mask = launch and re.compile(r"\|\|.*|[;|](?!\s*fi\s*$).*|(?<![>&])&\s*$").search(command.text, launch.span.end)
         mask = re.search(r"\bxargs\b", command.text) or mask
         if ending.how == "dropped":
-            yield Problem(span, f"the 2 that this call returns is dropped: {_effect_of_exit_2(analysis)}", "pass the value to the exit function")
+            yield Problem(
+                span,
+                f"the 2 that this call returns is dropped: {_effect_of_exit_2(analysis)}",
+                "pass the value to the exit function",
+            )
         elif mask and span.source.path != hook.document.source.path:
-            yield Problem(Span(command, *mask.span()), message, "let the script's status be the command's", related=[(span, "exit 2 is given here")])
+            yield Problem(
+                Span(command, *mask.span()),
+                message,
+                "let the script's status be the command's",
+                related=[(span, "exit 2 is given here")],
+            )
         else:
-            yield Problem(span, message, "exit from the main process: not in a subshell or a pipe, nor under a handler that catches it")
+            yield Problem(
+                span,
+                message,
+                "exit from the main process: not in a subshell or a pipe, nor under a handler that catches it",
+            )
 
 
 @rule("warning")
@@ -206,13 +254,28 @@ def event_cannot_block(analysis: Analysis) -> Iterator[Problem]:
         if event.exit2 == "feedback":
             site = deciding_site(outcome) if outcome.verdict.objects else None
             test = last_test(site[1]) if site else frozenset()
-            only_the_call = JUDGED in test and COMMAND not in test and not reads(test, "file") and all(read.name[-1] in ("file_path", "command", "tool_name") for read in reads(test, "input"))
+            only_the_call = (
+                JUDGED in test
+                and COMMAND not in test
+                and not reads(test, "file")
+                and all(read.name[-1] in ("file_path", "command", "tool_name") for read in reads(test, "input"))
+            )
             if site and only_the_call and outcome.verdict.reason and re.search(claims, wording(outcome.verdict.reason)):
-                yield Problem(site[0], f"the tool has already run when {event.name} fires, so this prevents nothing", cure, unless_shared=True)
+                yield Problem(
+                    site[0],
+                    f"the tool has already run when {event.name} fires, so this prevents nothing",
+                    cure,
+                    unless_shared=True,
+                )
         elif outcome.verdict.decision:
             continue
         elif reply and reply.plain("decision") == "block":
-            yield Problem(reply.key_span("decision"), f"{event.name} ignores `decision`: nothing is blocked", cure, unless_shared=True)
+            yield Problem(
+                reply.key_span("decision"),
+                f"{event.name} ignores `decision`: nothing is blocked",
+                cure,
+                unless_shared=True,
+            )
         elif outcome.status == 2 and ending and ending.how == "exit":
             said = words_of(outcome.said(ending.cause)) + comments_at(ending.span)
             if event.is_guard or re.search(REFUSAL + r"|\b(?:abort\w*|block|cannot (?:start|continue))\b", said):
@@ -234,5 +297,7 @@ def async_cannot_block(analysis: Analysis) -> Iterator[Problem]:
         site = deciding_site(outcome) if (verdict.objects or verdict.decision == "ask") and not arrives_later else None
         if site and not analysis.event.facts.get("anyFailureBlocks"):
             message = "the client does not wait for an async hook, so its verdict is ignored"
-            yield Problem(analysis.hook.key("async"), message, "remove `async`", related=[(site[0], "the verdict is given here")])
+            yield Problem(
+                analysis.hook.key("async"), message, "remove `async`", related=[(site[0], "the verdict is given here")]
+            )
             return

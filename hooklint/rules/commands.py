@@ -40,7 +40,11 @@ def unexpanded_variable(analysis: Analysis) -> Iterator[Problem]:
     yield from _in_exec_form(analysis) if hook.is_exec_form else _in_shell_form(analysis)
     for span, name in trace.remarks("single-quoted"):
         simple = re.fullmatch(r"""'[^'"`\\]*'""", span.text)
-        repair = Repair("Use double quotes", [Edit(span.part(at, at + 1), '"') for at in (0, len(span.text) - 1)]) if simple else None
+        repair = (
+            Repair("Use double quotes", [Edit(span.part(at, at + 1), '"') for at in (0, len(span.text) - 1)])
+            if simple
+            else None
+        )
         yield Problem(span, f"single quotes keep `${name}` from being expanded", "use double quotes", repair)
     tildes = [launch.span for launch in trace.launches if "/~/" in launch.path and not hook.is_exec_form]
     for span in [*tildes, *(remark.span for remark in trace.remarks("quoted-tilde"))]:
@@ -62,22 +66,39 @@ def _in_shell_form(analysis: Analysis) -> Iterator[Problem]:
     hook, trace, host = analysis.hook, analysis.trace, analysis.host
     for span, _ in trace.remarks("bad-substitution"):
         if "user_config." in span.text:
-            yield Problem(span, "the client refuses `${user_config...}` in shell form", "use `args`, or `$CLAUDE_PLUGIN_OPTION_<KEY>`")
+            yield Problem(
+                span,
+                "the client refuses `${user_config...}` in shell form",
+                "use `args`, or `$CLAUDE_PLUGIN_OPTION_<KEY>`",
+            )
         elif span.source in hook.words and re.match(r"\$\{\w+\.", span.text):
             yield Problem(span, f"the shell rejects {code(span.text)}: {consequence(hook, 2)}", _FROM_STDIN)
     never = host.bundle.environment["neverSet"]
     for read in reads(trace.reads, "env"):
         name, span = read.name[0], read.span
         is_plugins = host.bundle.variables.get(name, {}).get("pluginOnly") and not hook.is_given(name)
-        if span.source.path != hook.document.source.path or name in hook.project.env or not (is_plugins or name in never):
+        if (
+            span.source.path != hook.document.source.path
+            or name in hook.project.env
+            or not (is_plugins or name in never)
+        ):
             continue
         is_refused = is_plugins and span.text == f"${{{name}}}"
-        if is_refused or not any(each.name == read.name for each in reads(trace.defaulted | trace.tested - trace.used, "env")):
+        if is_refused or not any(
+            each.name == read.name for each in reads(trace.defaulted | trace.tested - trace.used, "env")
+        ):
             what = "exists only in a plugin" if is_plugins else "is never set for hooks"
             cost = "the client refuses to start this hook" if is_refused else "it is empty"
             anchor = "CLAUDE_PLUGIN_ROOT" if hook.project.is_plugin else "CLAUDE_PROJECT_DIR"
-            has_fallback = not is_refused and read in trace.tested and re.search(r"\|\| *\w+=|\bfor \w+ in ", span.source.text)
-            yield Problem(span, f"`{name}` {what}: {cost}", f"give the path from `${{{anchor}}}`", level="note" if has_fallback else None)
+            has_fallback = (
+                not is_refused and read in trace.tested and re.search(r"\|\| *\w+=|\bfor \w+ in ", span.source.text)
+            )
+            yield Problem(
+                span,
+                f"`{name}` {what}: {cost}",
+                f"give the path from `${{{anchor}}}`",
+                level="note" if has_fallback else None,
+            )
 
 
 def _in_exec_form(analysis: Analysis) -> Iterator[Problem]:
@@ -85,7 +106,11 @@ def _in_exec_form(analysis: Analysis) -> Iterator[Problem]:
     for word in hook.words:
         for found in re.finditer(r"\$\{([A-Z_]+)(:?-[^}]*)?\}|\$([A-Z_]{3,})|^~(?=/)|\$\{tool_[\w.]+\}", word.text):
             name, span = found[1] or found[3], Span(word, *found.span())
-            if (found[1] in placeholders and not found[2]) or _has_inner_shell(analysis) or program_name(hook.words[0].text) == "jq":
+            if (
+                (found[1] in placeholders and not found[2])
+                or _has_inner_shell(analysis)
+                or program_name(hook.words[0].text) == "jq"
+            ):
                 continue
             message = f"with `args` no shell runs, so {code(found[0])} stays literal"
             if name in placeholders:
@@ -115,7 +140,13 @@ def exec_form_misuse(analysis: Analysis) -> Iterator[Problem]:
         yield Problem(command.whole, message, "move the other words into `args`, without quotes")
     for word in arguments if program_name(command.text) not in ("find", "tr", "cut", "awk", "grep") else ():
         if re.fullmatch(r"\|\|?|&&|\d?>>?(?:&\d|/dev/null)?|<", word.text):
-            yield Problem(word.whole, f"with `args` no shell runs, so {code(word.text)} is a plain argument", "drop `args`, and write one command line")
+            yield Problem(
+                word.whole,
+                f"with `args` no shell runs, so {code(word.text)} is a plain argument",
+                "drop `args`, and write one command line",
+            )
             return
         if re.fullmatch(r"""(["'])\$\{CLAUDE_\w+\}\S*""", word.text) and not _has_inner_shell(analysis):
-            yield Problem(word.whole, "with `args` no shell runs, so the quotes become part of the path", "remove the quotes")
+            yield Problem(
+                word.whole, "with `args` no shell runs, so the quotes become part of the path", "remove the quotes"
+            )

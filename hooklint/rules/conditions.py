@@ -38,7 +38,9 @@ def dead_condition(hook: Hook) -> Iterator[Problem]:
     if not event.facts.get("condition"):
         yield Problem(span, f"{never}: {event.name} has no tool call for `if` to test", "remove `if`")
     elif flaw := condition_flaw(text, hook.project):
-        yield Problem(span, f"{never} as meant: {flaw.what}", flaw.cure, replace(span, flaw.twins[0]) if flaw.twins else None)
+        yield Problem(
+            span, f"{never} as meant: {flaw.what}", flaw.cure, replace(span, flaw.twins[0]) if flaw.twins else None
+        )
     elif hook.condition and matcher.kind in ("list", "regex"):
         tool, matched = event.bundle.current_name(hook.condition.tool), matched_tools(matcher, event.bundle)
         if matched and tool not in matched and not matcher.matches(tool):
@@ -48,8 +50,12 @@ def dead_condition(hook: Hook) -> Iterator[Problem]:
             kind = pattern_kind(tool, event.bundle)
             missed = [each for each in matched if each not in named and pattern_kind(each, event.bundle) == kind]
             if missed:
-                message = f"this handler never runs for {series(missed)}, although the matcher names it: `if` covers one tool"
-                yield Problem(span, message, f"add a handler with {code(text.replace(hook.condition.tool, missed[0], 1))}")
+                message = (
+                    f"this handler never runs for {series(missed)}, although the matcher names it: `if` covers one tool"
+                )
+                yield Problem(
+                    span, message, f"add a handler with {code(text.replace(hook.condition.tool, missed[0], 1))}"
+                )
 
 
 def _name_tests(analysis: Analysis, field: str) -> Iterator[tuple[Span, str]]:
@@ -58,7 +64,13 @@ def _name_tests(analysis: Analysis, field: str) -> Iterator[tuple[Span, str]]:
     for op, subject, literal, _ in analysis.trace.comparisons:
         is_name = subject.path == (field,) if type(subject) is Input else known_text(subject) in actual
         names = [read.name for read in reads(subject.sources, "input")] if is_name else []
-        if op == "equals" and (field,) in names and literal.span and isinstance(literal.value, str) and literal.value[:1].isalpha():
+        if (
+            op == "equals"
+            and (field,) in names
+            and literal.span
+            and isinstance(literal.value, str)
+            and literal.value[:1].isalpha()
+        ):
             yield literal.span.find(literal.value).in_file(), literal.value
 
 
@@ -94,16 +106,28 @@ def dead_tool_check(survey: Survey) -> Iterator[Problem]:
             yield from _dead_tests(found, hooks, delivered, list(real))
 
 
-def _dead_tests(found: dict[Span, tuple[str, Analysis]], hooks: list[Hook], delivered: set[str], real: list[str]) -> Iterator[Problem]:
+def _dead_tests(
+    found: dict[Span, tuple[str, Analysis]], hooks: list[Hook], delivered: set[str], real: list[str]
+) -> Iterator[Problem]:
     bundle = hooks[0].event.bundle
-    live = [span for span, (name, _) in found.items() if name in delivered or (name.startswith("mcp__") and any(hook.sees_other_tools for hook in hooks))]
+    live = [
+        span
+        for span, (name, _) in found.items()
+        if name in delivered or (name.startswith("mcp__") and any(hook.sees_other_tools for hook in hooks))
+    ]
     for span, (name, analysis) in found.items():
         if span in live or name in analysis.hook.project.options.extra_tools:
             continue
         meant = bundle.former_names.get(name) or respelling(name, real)
         is_slip = meant in delivered and not re.search(rf"""["'(|\s]{meant}["')|]""", code_of(span.source))
         if meant and is_slip:
-            yield Problem(span, f"this test never holds: the input says `{meant}`", f"compare with `{meant}`", replace(span, meant), hook=analysis.hook)
+            yield Problem(
+                span,
+                f"this test never holds: the input says `{meant}`",
+                f"compare with `{meant}`",
+                replace(span, meant),
+                hook=analysis.hook,
+            )
         elif name in real and _loses_a_refusal(span, live, analysis, len(hooks)):
             message = f"this test never holds: no registration of this script delivers `{name}`"
             yield Problem(span, message, "register the script for it, or remove the test", hook=analysis.hook)

@@ -27,7 +27,12 @@ def unknown_env_var(survey: Survey) -> Iterator[Problem]:
     Good:
         npx prettier --write "$(jq -r .tool_input.file_path)"
     """
-    exports = {name: each for each in survey.analyses for text in each.trace.exported for name in re.findall(r"export (\w+)=", wording(text))}
+    exports = {
+        name: each
+        for each in survey.analyses
+        for text in each.trace.exported
+        for name in re.findall(r"export (\w+)=", wording(text))
+    }
     for analysis in survey.analyses:
         seen = set()
         for read in reads(analysis.trace.reads, "env"):
@@ -54,13 +59,31 @@ def _unset(analysis: Analysis, read: Read, exports: dict[str, Analysis]) -> Prob
             return None
         cure = f"use `{real}`" if real else f"read {f'`{field}` from ' * bool(field)}the JSON on stdin"
         in_command = read.span.source.path == analysis.hook.document.source.path
-        is_minor = (real and read in trace.defaulted) or not (matters or in_command or any(read in write.value.sources for each in analysis.outcomes for write in each.stdout.writes))
-        return Problem(read.span, f"the client never sets `{name}`, so its value never arrives", cure, level="note" if is_minor else None)
+        is_minor = (real and read in trace.defaulted) or not (
+            matters
+            or in_command
+            or any(read in write.value.sources for each in analysis.outcomes for write in each.stdout.writes)
+        )
+        return Problem(
+            read.span,
+            f"the client never sets `{name}`, so its value never arrives",
+            cure,
+            level="note" if is_minor else None,
+        )
     writer = exports.get(name)
-    is_own = not known and re.fullmatch(r"(?!PATH$|HOME$|NODE_|PYTHON|LANG|LC_)\w+", name) and not any(read in group for group in trace.alternatives)
+    is_own = (
+        not known
+        and re.fullmatch(r"(?!PATH$|HOME$|NODE_|PYTHON|LANG|LC_)\w+", name)
+        and not any(read in group for group in trace.alternatives)
+    )
     if writer and writer.hook.event is not event and is_own and read in trace.tested:
         message = f"{code(name)} is only written to `CLAUDE_ENV_FILE`, which reaches the Bash tool and not hooks"
-        return Problem(read.span, message, "keep the value in a file, or set it under `env`", related=[(writer.hook.span, "written by this hook")])
+        return Problem(
+            read.span,
+            message,
+            "keep the value in a file, or set it under `env`",
+            related=[(writer.hook.span, "written by this hook")],
+        )
     return None
 
 
@@ -68,11 +91,17 @@ def _is_excused(analysis: Analysis, read: Read, field: str, real: str | None) ->
     """The variable is the script's own, or one source among others that do work."""
     trace, name, text = analysis.trace, read.name[0], code_of(read.span.source)
     wanted = tuple(field.split("."))
-    if re.search(rf"""export {name}=(?!"?\$\{{?{name})|{name}["']\] = |env\.{name} = |["']{name}["']: """, text) or (real and real in text):
+    if re.search(rf"""export {name}=(?!"?\$\{{?{name})|{name}["']\] = |env\.{name} = |["']{name}["']: """, text) or (
+        real and real in text
+    ):
         return True
-    if not analysis.is_complete and (re.search(rf"(?<![\w$]){name}=", text) or re.search(rf"""[."']{wanted[-1]}\b""", text)):
+    if not analysis.is_complete and (
+        re.search(rf"(?<![\w$]){name}=", text) or re.search(rf"""[."']{wanted[-1]}\b""", text)
+    ):
         return True
-    return trace.reads_stdin and (not field or any(other.name[: len(wanted)] == wanted for other in reads(trace.reads, "input")))
+    return trace.reads_stdin and (
+        not field or any(other.name[: len(wanted)] == wanted for other in reads(trace.reads, "input"))
+    )
 
 
 @rule("error")
@@ -96,10 +125,18 @@ def input_not_in_arguments(analysis: Analysis) -> Iterator[Problem]:
         line = read.span.line.text if read.span.source.path in trace.scripts else "input"
         names_input = re.search(r"(?i)command|\bcmd|file|tool|input|json|prompt|payload|content|target|path", line)
         names_input = names_input or (analysis.event.has_tool and re.search(r"exit[ (]2", read.span.source.text))
-        has_default = read in trace.defaulted and not re.search(r""":?-(?:""|'')?\}|(?:\|\||\?\?|or) *(?:""|''|["']\{\}["'])""", line)
+        has_default = read in trace.defaulted and not re.search(
+            r""":?-(?:""|'')?\}|(?:\|\||\?\?|or) *(?:""|''|["']\{\}["'])""", line
+        )
         if names_input and not has_default and (read in trace.tested or read in trace.used):
             yield Problem(read.span, "the command passes no arguments, so this is always empty", cure)
             return
     counted = [read for read in reads(trace.tested, "argument") if read.name == ("*",)]
-    if counted and analysis.usual and all(each.status and re.search(r"(?i)\busage\b", words_of(each.writes)) for each in analysis.usual):
-        yield Problem(counted[0].span, "the command passes no arguments, so the script only ever prints its usage", cure)
+    if (
+        counted
+        and analysis.usual
+        and all(each.status and re.search(r"(?i)\busage\b", words_of(each.writes)) for each in analysis.usual)
+    ):
+        yield Problem(
+            counted[0].span, "the command passes no arguments, so the script only ever prints its usage", cure
+        )

@@ -27,14 +27,21 @@ def _senders(analysis: Analysis, read: Read) -> list[str | None]:
 
 
 def is_sent(analysis: Analysis, read: Read, path: Path | None = None) -> bool:
-    return any(input_schema(analysis.event, tool, read.name if path is None else path) is not None for tool in _senders(analysis, read))
+    return any(
+        input_schema(analysis.event, tool, read.name if path is None else path) is not None
+        for tool in _senders(analysis, read)
+    )
 
 
 def has_real_alternative(analysis: Analysis, read: Read) -> bool:
     """Whether the value only ever stands in a fallback chain with a field that does exist."""
     groups = (group for group in analysis.trace.alternatives if read in group)
-    others = (other for group in groups for other in reads(group, "input") if other.name != read.name[: len(other.name)])
-    return any(is_sent(analysis, other) and other.name not in (("tool_name",), ("hook_event_name",)) for other in others)
+    others = (
+        other for group in groups for other in reads(group, "input") if other.name != read.name[: len(other.name)]
+    )
+    return any(
+        is_sent(analysis, other) and other.name not in (("tool_name",), ("hook_event_name",)) for other in others
+    )
 
 
 def _meant(event: Event, tools: list[str | None], path: Path) -> Path | None:
@@ -45,7 +52,11 @@ def _meant(event: Event, tools: list[str | None], path: Path) -> Path | None:
         names = [each for tool in tools[:8] for each in (input_schema(event, tool, holder) or {}).get("properties", ())]
         found = respelling(name, names)
         if holder == tuple(parent):
-            found = found or next((each for each in names if name in mistaken.get(each, ())), None) or nearest(name, names, 0.88)
+            found = (
+                found
+                or next((each for each in names if name in mistaken.get(each, ())), None)
+                or nearest(name, names, 0.88)
+            )
         if found:
             return (*holder, found)
     return None
@@ -72,14 +83,20 @@ def unknown_input_field(survey: Survey) -> Iterator[Problem]:
         yield from _blind_spots(analysis)
     reported: set[tuple[Analysis, object]] = set()
     for (span, path), pairs in uses.items():
-        if any(is_sent(*pair) or not is_sent(*pair, path[:-1]) for pair in pairs) or path[-1] in survey.project.bundle.tool_table["formerFields"]:
+        if (
+            any(is_sent(*pair) or not is_sent(*pair, path[:-1]) for pair in pairs)
+            or path[-1] in survey.project.bundle.tool_table["formerFields"]
+        ):
             continue
         analysis, read = pairs[0]
         if (analysis, path) in reported or any(has_real_alternative(*pair) for pair in pairs):
             continue
         for problem in _never_sent(analysis, read, span):
             chain = (other for group in analysis.trace.alternatives if read in group for other in reads(group, "input"))
-            reported |= {(analysis, path), *((analysis, other.name[: len(path)]) for other in chain if not problem.level)}
+            reported |= {
+                (analysis, path),
+                *((analysis, other.name[: len(path)]) for other in chain if not problem.level),
+            }
             yield problem
 
 
@@ -87,17 +104,32 @@ def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]
     trace, event, path = analysis.trace, analysis.event, read.name
     tools = _senders(analysis, read)
     meant = _meant(event, tools, path)
-    if any(other.name == meant for other in trace.reads) or any(remark.detail == path[-1] for remark in trace.remarks("assigned-input")):
+    if any(other.name == meant for other in trace.reads) or any(
+        remark.detail == path[-1] for remark in trace.remarks("assigned-input")
+    ):
         return
     below = [other for other in reads(trace.reads, "input") if other.name[: len(path)] == path]
     questions = [analysis.host.question(other.name) for other in below]
-    acting = [outcome for outcome in analysis.outcomes if outcome.verdict.objects or outcome.stdout.texts or outcome.stderr.texts or "context" in outcome.verdict.effects]
+    acting = [
+        outcome
+        for outcome in analysis.outcomes
+        if outcome.verdict.objects
+        or outcome.stdout.texts
+        or outcome.stderr.texts
+        or "context" in outcome.verdict.effects
+    ]
     acting = [outcome for outcome in acting if outcome.verdict.objects] or acting
-    is_needed = bool(acting) and all(any(not outcome.facts.get(each, -1) & Question.FALSY for each in questions) for outcome in acting)
+    is_needed = bool(acting) and all(
+        any(not outcome.facts.get(each, -1) & Question.FALSY for each in questions) for outcome in acting
+    )
     is_tested = any(other in trace.tested or other in trace.used for other in below)
     sender = event.name if len(path) == 1 or None in tools else series(sorted(filter(None, tools))[:4], "or")
     message = f"{sender} never sends {code('.'.join(path))}"
-    cure = f"read {code('.'.join(meant))}" if meant else f"see `hooklint schema input/{event.name}` for the fields of client {event.bundle.version}"
+    cure = (
+        f"read {code('.'.join(meant))}"
+        if meant
+        else f"see `hooklint schema input/{event.name}` for the fields of client {event.bundle.version}"
+    )
     if not meant and "failureEvent" in event.facts and re.search(r"(?i)exit|error|status|code", path[-1]):
         cure = f"a failed call fires {event.facts['failureEvent']} instead"
     is_fault = is_needed or (meant is not None and is_tested)
@@ -118,22 +150,43 @@ def _rename(span: Span, path: Path, meant: Path) -> Repair | None:
     if len(path) == 1 and before.endswith("."):
         return replace(word, ("?." if "javascript" in span.source.parsed else ".").join(meant))
     quote = span.text[0]
-    return replace(word, f"{meant[0]}{quote}, {{}}).get({quote}{meant[1]}") if len(path) == 1 and before.endswith(".get(") else None
+    return (
+        replace(word, f"{meant[0]}{quote}, {{}}).get({quote}{meant[1]}")
+        if len(path) == 1 and before.endswith(".get(")
+        else None
+    )
 
 
 def _blind_spots(analysis: Analysis) -> Iterator[Problem]:
     hook, trace = analysis.hook, analysis.trace
-    if hook.group.matcher.kind != "list" or not 1 < len(hook.tools) < 10 or not analysis.is_complete or hook.event.exit2 != "block":
+    if (
+        hook.group.matcher.kind != "list"
+        or not 1 < len(hook.tools) < 10
+        or not analysis.is_complete
+        or hook.event.exit2 != "block"
+    ):
         return
     arguments = [read for read in reads(trace.reads, "input") if len(read.name) == 2 and read.name[0] == "tool_input"]
-    if any(type(each.subject) is Json for each in trace.comparisons) or not any(outcome.verdict.objects for outcome in analysis.outcomes):
+    if any(type(each.subject) is Json for each in trace.comparisons) or not any(
+        outcome.verdict.objects for outcome in analysis.outcomes
+    ):
         return
     for tool in hook.tools:
-        reached = [read for read in arguments if tool in _senders(analysis, read) and read in trace.tested and is_sent(analysis, read)]
+        reached = [
+            read
+            for read in arguments
+            if tool in _senders(analysis, read) and read in trace.tested and is_sent(analysis, read)
+        ]
         if reached and all(input_schema(hook.event, tool, read.name) is None for read in arguments):
             own = hook.event.bundle.tools[tool].get("input", {}).get("required", ())
             message = f"{tool} has no {code('.'.join(reached[0].name))}, so this guard is blind to a tool that its matcher names"
-            yield Problem(reached[0].span, message, f"also read {series(map(code, own), 'or')}" if own else f"take {tool} out of the matcher", level="warning", hook=hook)
+            yield Problem(
+                reached[0].span,
+                message,
+                f"also read {series(map(code, own), 'or')}" if own else f"take {tool} out of the matcher",
+                level="warning",
+                hook=hook,
+            )
 
 
 @rule("note")
@@ -147,16 +200,26 @@ def relative_path_comparison(analysis: Analysis) -> Iterator[Problem]:
     Good:
         case "$(jq -r .tool_input.file_path)" in */dist/*) echo "Generated" >&2; exit 2;; esac
     """
-    tests = [each for each in analysis.trace.comparisons if type(each.subject) is Input and each.subject.path == ("tool_input", "file_path")]
+    tests = [
+        each
+        for each in analysis.trace.comparisons
+        if type(each.subject) is Input and each.subject.path == ("tool_input", "file_path")
+    ]
     if not tests or any(re.search(r'#"?\$|(?i:relative|relpath)', code_of(each.span.source)) for each in tests[:1]):
         return
     texts = [each.literal.value for each in tests if isinstance(each.literal.value, str)]
     for op, _, literal, span in tests:
         anchored = {"prefix": "", "equals": "", "glob": "", "regex": r"\^"}.get(op)
-        found = anchored is not None and re.match(rf"{anchored}((?:\\?\.)?[A-Za-z_][\w.-]*)(/|$)(?![^(]*\|)", str(literal.value))
+        found = anchored is not None and re.match(
+            rf"{anchored}((?:\\?\.)?[A-Za-z_][\w.-]*)(/|$)(?![^(]*\|)", str(literal.value)
+        )
         is_path = found and (found[2] or "." in found[1]) and isinstance(literal.value, str)
         if found and is_path and not any(f"/{found[1]}" in text or f"*{found[1]}" in text for text in texts):
-            yield Problem(span, f"`file_path` is absolute, so it never {'equals' if op == 'equals' else 'starts with'} {code(found[1] + found[2])}", "make it relative to the project first")
+            yield Problem(
+                span,
+                f"`file_path` is absolute, so it never {'equals' if op == 'equals' else 'starts with'} {code(found[1] + found[2])}",
+                "make it relative to the project first",
+            )
             return
 
 
@@ -174,7 +237,14 @@ def failure_hook_on_success_event(analysis: Analysis) -> Iterator[Problem]:
     other = analysis.event.facts.get("failureEvent")
     failure = r"(?i)fatal:|command not found|exit (?:code|status)|no such file|npm ERR|permission denied"
     for _, subject, literal, span in analysis.trace.comparisons if other else ():
-        is_result = type(subject) is Json or any(read.name[0] == "tool_response" for read in reads(subject.sources, "input"))
+        is_result = type(subject) is Json or any(
+            read.name[0] == "tool_response" for read in reads(subject.sources, "input")
+        )
         if is_result and re.search(failure, str(literal.value)):
-            yield Problem(span, f"{analysis.event.name} fires only for calls that succeed", f"register the hook on {other}", unless_shared=True)
+            yield Problem(
+                span,
+                f"{analysis.event.name} fires only for calls that succeed",
+                f"register the hook on {other}",
+                unless_shared=True,
+            )
             return

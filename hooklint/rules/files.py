@@ -22,7 +22,9 @@ def what_is_lost(contents: Contents, loss: Loss = "file") -> str:
     if loss != "file":
         return "the client ignores all hooks in this file" if loss == "hooks" else f"the client drops this {loss}"
     text = document.source.text
-    count = len(contents.hooks) or len(re.findall(r'(?:"|\b)type"?\s*:\s*"?(?:command|http|prompt|agent|mcp_tool)', text))
+    count = len(contents.hooks) or len(
+        re.findall(r'(?:"|\b)type"?\s*:\s*"?(?:command|http|prompt|agent|mcp_tool)', text)
+    )
     hooks = f"its {plural(count, 'hook')}" if count else "its hooks"
     if document.kind == "agent":
         return "the client does not load this agent"
@@ -72,7 +74,11 @@ def duplicate_key(contents: Contents) -> Iterator[Problem]:
     document = contents.document
     for path, first, last in document.layout.repeats if document.has_repeats else ():
         discarded = re.sub(r"\s", "", first.value.text)
-        matters = path[0] in ("hooks", "permissions") and discarded not in ("[]", "{}", re.sub(r"\s", "", last.value.text))
+        matters = path[0] in ("hooks", "permissions") and discarded not in (
+            "[]",
+            "{}",
+            re.sub(r"\s", "", last.value.text),
+        )
         if matters and first.key and last.key and not str(path[-1]).startswith(("_", "/", "comment", "description")):
             message = f"{code(path[-1])} appears twice, and the client discards the first one"
             yield Problem(last.key, message, "merge the two into one", related=[(first.key, "discarded")])
@@ -112,7 +118,11 @@ def invalid_frontmatter(contents: Contents) -> Iterator[Problem]:
     for hook in contents.hooks:
         command, span = hook.command or "", hook.value("command")
         is_cut = re.match(r"\s+#", document.source.text[span.end : span.line.end])
-        if is_cut and document.place((*hook.path, "command")).quoting == "yaml-plain" and (command.count('"') % 2 or command.count("'") % 2):
+        if (
+            is_cut
+            and document.place((*hook.path, "command")).quoting == "yaml-plain"
+            and (command.count('"') % 2 or command.count("'") % 2)
+        ):
             yield Problem(span, "` #` starts a YAML comment, which cuts this command short", "quote the whole command")
 
 
@@ -133,7 +143,9 @@ def misplaced_hooks(contents: Contents) -> Iterator[Problem]:
         home = "the plugin's hooks/hooks.json" if contents.project.is_plugin else ".claude/settings.json"
         home = "skills/NAME/SKILL.md" if document.kind == "skill" and "/skills/" in document.source.path else home
         if document.data.get("hooks"):
-            yield Problem(document.key(("hooks",)), f"{contents.unread}, so these hooks do not run", f"move them to {home}")
+            yield Problem(
+                document.key(("hooks",)), f"{contents.unread}, so these hooks do not run", f"move them to {home}"
+            )
         return
     by_holder: dict[KeyPath, list[Defect]] = {}
     for defect in _defects(contents, "misplaced"):
@@ -207,11 +219,17 @@ def invalid_structure(contents: Contents) -> Iterator[Problem]:
         what, cure, repair = _explain(contents, defect.violation)
         span = document.value(defect.path)
         is_whole = defect.violation.keyword == "required" or isinstance(defect.violation.value, dict | list | None)
-        place = (document.key(defect.path) if isinstance(defect.path[-1:] and defect.path[-1], str) else span) if is_whole else span
+        place = (
+            (document.key(defect.path) if isinstance(defect.path[-1:] and defect.path[-1], str) else span)
+            if is_whole
+            else span
+        )
         yield Problem(place, f"{what}: {what_is_lost(contents, defect.loss)}", cure, repair)
     for path in contents.named_files:
         if not contents.skipped and not project.files.exists(project.named_file(document.get(path))):
-            yield Problem(document.value(path), "this hooks file does not exist, so none of its hooks load", "mend the path")
+            yield Problem(
+                document.value(path), "this hooks file does not exist, so none of its hooks load", "mend the path"
+            )
 
 
 def _explain(contents: Contents, violation: Violation) -> tuple[str, str, Repair | None]:

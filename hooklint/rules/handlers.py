@@ -14,7 +14,37 @@ from hooklint.rules.registry import Problem, Survey, family, replace
 rule = family("Configuration")
 
 _MEANINGFUL = frozenset(
-    ["enabled", "disabled", "active", "timeoutms", "timeoutseconds", "timeoutsec", "blocking", "background", "runinbackground", "env", "cwd", "workingdirectory", "condition", "conditions", "when", "filter", "pattern", "patterns", "tool", "tools", "toolname", "paths", "files", "filepatterns", "continueonerror", "failonerror", "matchers", "priority", "order"]
+    [
+        "enabled",
+        "disabled",
+        "active",
+        "timeoutms",
+        "timeoutseconds",
+        "timeoutsec",
+        "blocking",
+        "background",
+        "runinbackground",
+        "env",
+        "cwd",
+        "workingdirectory",
+        "condition",
+        "conditions",
+        "when",
+        "filter",
+        "pattern",
+        "patterns",
+        "tool",
+        "tools",
+        "toolname",
+        "paths",
+        "files",
+        "filepatterns",
+        "continueonerror",
+        "failonerror",
+        "matchers",
+        "priority",
+        "order",
+    ]
 )
 
 
@@ -46,7 +76,9 @@ def unknown_field(group: Group) -> Iterator[Problem]:
     """
     kinds = group.event.bundle.handler_fields
     holders = [(group.path, group.data, "")] if "hooks" in group.data else []
-    holders += ((hook.path, hook.data, hook.type) for hook in group.hooks if hook.type in kinds and hook.path != group.path)
+    holders += (
+        (hook.path, hook.data, hook.type) for hook in group.hooks if hook.type in kinds and hook.path != group.path
+    )
     for path, data, kind in holders:
         real = list(kinds[kind]) if kind else ["matcher", "hooks"]
         for key in (key for key in data if key not in real):
@@ -72,7 +104,9 @@ def unsupported_handler(hook: Hook) -> Iterator[Problem]:
     """
     event, facts = hook.event, hook.event.facts
     if hook.type in facts["handlers"]:
-        excluded = [value for value in facts.get("handlerExcludes", {}).get(hook.type, ()) if hook.group.matcher.matches(value)]
+        excluded = [
+            value for value in facts.get("handlerExcludes", {}).get(hook.type, ()) if hook.group.matcher.matches(value)
+        ]
         if excluded:
             message = f"{event.name} does not run `{hook.type}` handlers for {series(map(code, excluded))}"
             yield Problem(hook.value("type"), message, "use a command handler, or a matcher for the other values")
@@ -102,7 +136,11 @@ def ineffective_field(hook: Hook) -> Iterator[Problem]:
     has_field = "onFailure" in hook.event.bundle.handler_fields.get(hook.type, ())
     if has_field and hook.data.get("onFailure") == "block" and not hook.fails_closed:
         where = "with `async`" if hook.is_async else f"on {hook.event.name}"
-        yield Problem(hook.key("onFailure"), f"`onFailure` is ignored {where}: a failure blocks nothing", "remove it" + " or `async`" * hook.is_async)
+        yield Problem(
+            hook.key("onFailure"),
+            f"`onFailure` is ignored {where}: a failure blocks nothing",
+            "remove it" + " or `async`" * hook.is_async,
+        )
 
 
 @rule("warning")
@@ -120,7 +158,13 @@ def timeout_units(hook: Hook) -> Iterator[Problem]:
     timeout = hook.timeout
     if timeout and timeout >= 1000 and (timeout % 60 or not timeout % 1000):
         seconds = f"{timeout / 1000:g}"
-        length = plural(round(timeout / 60), "minute") if timeout < 7200 else plural(round(timeout / 3600), "hour") if timeout < 1e8 else "ever"
+        length = (
+            plural(round(timeout / 60), "minute")
+            if timeout < 7200
+            else plural(round(timeout / 3600), "hour")
+            if timeout < 1e8
+            else "ever"
+        )
         message = f"`timeout` counts seconds: this hook may hang for {length}"
         repair = replace(hook.value("timeout"), seconds) if timeout < 1e6 else None
         yield Problem(hook.value("timeout"), message, f"for {timeout:g} milliseconds, write `{seconds}`", repair)
@@ -145,7 +189,12 @@ def duplicate_handler(survey: Survey) -> Iterator[Problem]:
             changed = [field for field in fields if (earlier.data.get(field) or None) != (hook.data.get(field) or None)]
             if changed and overlap(earlier, hook):
                 message = f"the client merges this handler with an earlier copy, and this copy's `{changed[0]}` wins"
-                yield Problem(hook.span, message, "keep one copy, or give both the same options", related=[(earlier.span, "replaced")])
+                yield Problem(
+                    hook.span,
+                    message,
+                    "keep one copy, or give both the same options",
+                    related=[(earlier.span, "replaced")],
+                )
                 break
         copies.append(hook)
 
@@ -179,7 +228,11 @@ def header_variable_not_allowed(hook: Hook) -> Iterator[Problem]:
         text = hook.string("headers", header)
         for found in re.finditer(r"\$\{([A-Z_][A-Z0-9_]*)\}|\$([A-Z_][A-Z0-9_]*)", text.text):
             name = found[1] or found[2]
-            lacking = "allowedEnvVars" if name not in own else policy is not None and name not in policy and "httpHookAllowedEnvVars"
+            lacking = (
+                "allowedEnvVars"
+                if name not in own
+                else policy is not None and name not in policy and "httpHookAllowedEnvVars"
+            )
             if lacking:
                 message = f"{code(name)} is not in `{lacking}`, so the header is sent without its value"
                 yield Problem(text.whole.part(*found.span()), message, f"add {code(name)} to `{lacking}`")

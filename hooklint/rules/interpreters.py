@@ -33,18 +33,43 @@ def bad_shebang(analysis: Analysis) -> Iterator[Problem]:
     hook = analysis.hook
     for launch in analysis.trace.launches:
         source = analysis.trace.scripts.get(launch.real or "")
-        if not source or not source.text.strip() or "\0" in source.text[:1000] or source.path.endswith((".cmd", ".bat", ".ps1")):
+        if (
+            not source
+            or not source.text.strip()
+            or "\0" in source.text[:1000]
+            or source.path.endswith((".cmd", ".bat", ".ps1"))
+        ):
             continue
         is_direct, program = launch.how == "direct", launch.program or shebang_program(source)
         first, has_shebang = source.line(1), source.text.startswith("#!")
         needs_shebang = is_direct and (program not in _SHELLS or (hook.is_exec_form and launch.in_command))
         if source.encoding.startswith(("utf-16", "utf-32")):
-            yield Problem(first, f"the script is saved as {source.encoding.upper()}, which its interpreter cannot read", "save it as UTF-8")
-        elif os.name != "nt" and source.text[first.end : first.end + 1] == "\r" and (program in _SHELLS or (is_direct and has_shebang)):
-            cost = consequence(hook, 127) if is_direct and has_shebang else "the shell takes each carriage return for part of a word"
-            yield Problem(first, f"the script has CRLF line ends: {cost}", "save it with LF, and add `*.sh text eol=lf` to .gitattributes")
+            yield Problem(
+                first,
+                f"the script is saved as {source.encoding.upper()}, which its interpreter cannot read",
+                "save it as UTF-8",
+            )
+        elif (
+            os.name != "nt"
+            and source.text[first.end : first.end + 1] == "\r"
+            and (program in _SHELLS or (is_direct and has_shebang))
+        ):
+            cost = (
+                consequence(hook, 127)
+                if is_direct and has_shebang
+                else "the shell takes each carriage return for part of a word"
+            )
+            yield Problem(
+                first,
+                f"the script has CRLF line ends: {cost}",
+                "save it with LF, and add `*.sh text eol=lf` to .gitattributes",
+            )
         elif is_direct and has_shebang and source.encoding == "utf-8-sig" and (needs_shebang or _has_bashisms(source)):
-            yield Problem(first, f"a byte-order mark hides the shebang: {consequence(hook, 127 if hook.is_exec_form else 2)}", "save it as plain UTF-8")
+            yield Problem(
+                first,
+                f"a byte-order mark hides the shebang: {consequence(hook, 127 if hook.is_exec_form else 2)}",
+                "save it as plain UTF-8",
+            )
         elif needs_shebang and not has_shebang:
             message = f"the script is started directly and has no shebang: {consequence(hook, 127 if hook.is_exec_form else 2)}"
             yield Problem(first, message, "start the file with a `#!` line, or name the interpreter in the command")
@@ -72,14 +97,22 @@ def bashism_in_sh(analysis: Analysis) -> Iterator[Problem]:
         if place.source.path not in seen and "BASH_VERSION" not in span.source.text:
             seen.add(place.source.path)
             is_script = place.source.path in trace.scripts
-            cure = "run the script with bash" if is_script else "use POSIX syntax, or move the command into a bash script"
-            message = f"{what} needs bash, but `/bin/sh` runs this: it fails where that is dash, as on Debian and Ubuntu"
+            cure = (
+                "run the script with bash" if is_script else "use POSIX syntax, or move the command into a bash script"
+            )
+            message = (
+                f"{what} needs bash, but `/bin/sh` runs this: it fails where that is dash, as on Debian and Ubuntu"
+            )
             yield Problem(span, message, cure, _use_bash(analysis, place) if is_script else None)
     parsers = [remark.span.in_file().line for remark in trace.remarks("parsed-pipe")]
     for span, _ in trace.remarks("echo-of-json"):
         if span.in_file().line in parsers and span.source.path not in seen:
-            message = "in `/bin/sh`, `echo` rewrites the backslashes in this JSON, so input with a line end cannot be parsed"
-            yield Problem(span, message, "use `printf '%s\\n'`", replace(span, "printf '%s\\n'") if span.text == "echo" else None)
+            message = (
+                "in `/bin/sh`, `echo` rewrites the backslashes in this JSON, so input with a line end cannot be parsed"
+            )
+            yield Problem(
+                span, message, "use `printf '%s\\n'`", replace(span, "printf '%s\\n'") if span.text == "echo" else None
+            )
 
 
 def _use_bash(analysis: Analysis, place: Span) -> Repair | None:
@@ -128,7 +161,9 @@ def module_type_mismatch(analysis: Analysis) -> Iterator[Problem]:
     for span, (word, kind) in analysis.trace.remarks("module-type")[:1]:
         what = "an ES module" if kind == "module" else "CommonJS"
         cure = "rename the file to `.cjs`, or use `import`" if kind == "module" else "rename the file to `.mjs`"
-        yield Problem(span, f"Node loads this file as {what}, where `{word}` fails: {consequence(analysis.hook, 1)}", cure)
+        yield Problem(
+            span, f"Node loads this file as {what}, where `{word}` fails: {consequence(analysis.hook, 1)}", cure
+        )
 
 
 @rule("warning")

@@ -34,9 +34,16 @@ def dead_matcher(group: Group) -> Iterator[Problem]:
     if not domain or not group.hooks or matcher.kind not in ("list", "regex"):
         return
     source = group.matcher_source
-    if matcher.kind == "regex" and matcher.matches_everything and re.search(r"\w\w", matcher.text) and re.search(r"\|\||^\||\|$", matcher.text):
+    if (
+        matcher.kind == "regex"
+        and matcher.matches_everything
+        and re.search(r"\w\w", matcher.text)
+        and re.search(r"\|\||^\||\|$", matcher.text)
+    ):
         cure = "remove the stray `|`" if "==" not in matcher.text else "write the names alone, joined by one `|`"
-        yield Problem(source.whole, "an empty branch makes this regular expression match everything", cure, level="warning")
+        yield Problem(
+            source.whole, "an empty branch makes this regular expression match everything", cure, level="warning"
+        )
         return
     flaws = [(branch, _flaw(group, branch)) for branch in matcher.branches[:300]]
     dead = [(branch, flaw) for branch, flaw in flaws if flaw]
@@ -45,7 +52,13 @@ def dead_matcher(group: Group) -> Iterator[Problem]:
         spellings = [each.twins[0] for _, each in dead if each.twins]
         repair = replace(source.whole, "|".join(spellings)) if dead and len(spellings) == len(dead) else None
         is_open = domain in ("open", "agent", "command", "server") and flaw.is_unsure
-        yield Problem(source.whole, f"this matcher never matches, so its hooks never run: {flaw.what}", flaw.cure, repair, "note" if is_open else None)
+        yield Problem(
+            source.whole,
+            f"this matcher never matches, so its hooks never run: {flaw.what}",
+            flaw.cure,
+            repair,
+            "note" if is_open else None,
+        )
         return
     for branch, flaw in dead:
         is_covered = all(matcher.matches(name) for twin in flaw.twins[:1] for name in twin.split("|"))
@@ -78,11 +91,25 @@ def _flaw(group: Group, branch: Branch) -> Flaw | None:
     if group.project.is_plugin and facts["domain"] == "agent" and text in group.project.agents:
         slip = f"^{group.project.name}:{text}$"
     if slip:
-        return Flaw(f"{group.event.name} never has the {facts['field']} {code(text)}", f"did you mean {code(slip)}?", (slip,))
+        return Flaw(
+            f"{group.event.name} never has the {facts['field']} {code(text)}", f"did you mean {code(slip)}?", (slip,)
+        )
     if is_closed or (facts["domain"] == "open" and alone.kind == "list"):
         what = f"in client {group.event.bundle.version}, {group.event.name} never has the {facts['field']} {code(text)}"
-        owner = next((each.name for each in group.event.bundle.events.values() if text in each.matcher.get("values", ()) and each.facts["fires"] == group.event.facts["fires"] == "session"), None)
-        return Flaw(what, f"use {series(map(code, known), 'or')}" + f", or move the hooks to {owner}" * bool(owner), is_unsure=True)
+        owner = next(
+            (
+                each.name
+                for each in group.event.bundle.events.values()
+                if text in each.matcher.get("values", ())
+                and each.facts["fires"] == group.event.facts["fires"] == "session"
+            ),
+            None,
+        )
+        return Flaw(
+            what,
+            f"use {series(map(code, known), 'or')}" + f", or move the hooks to {owner}" * bool(owner),
+            is_unsure=True,
+        )
     if facts["domain"] == "agent" and is_tool(text, group.project) and text not in known:
         return Flaw("it is compared with the agent's type, not a tool", "name an agent, or remove the matcher")
     return None
@@ -161,7 +188,9 @@ def invalid_matcher_regex(group: Group) -> Iterator[Problem]:
     elif "(?P<" in text:
         cure, repair = "write a named group as `(?<name>...)`", replace(span, text.replace("(?P<", "(?<"))
     elif "*" in text:
-        cure = _USE_IF if group.event.has_tool and re.search(r"[.(/]", text) else "a matcher is no glob: any text is `.*`"
+        cure = (
+            _USE_IF if group.event.has_tool and re.search(r"[.(/]", text) else "a matcher is no glob: any text is `.*`"
+        )
         cure = "list literal file names, joined by `|`" if domain == "file" else cure
     yield Problem(span, f"this is not a regular expression ({matcher.problem}), so its hooks never run", cure, repair)
 
@@ -177,7 +206,17 @@ def ignored_matcher(group: Group) -> Iterator[Problem]:
     Good:
         {"hooks": [{"type": "command", "command": "if grep -q deploy; then echo 'See the checklist.'; fi"}]}
     """
-    if not group.event.matcher and group.hooks and not group.matcher.matches_everything and group.matcher.text.strip("*"):
+    if (
+        not group.event.matcher
+        and group.hooks
+        and not group.matcher.matches_everything
+        and group.matcher.text.strip("*")
+    ):
         message = f"{group.event.name} ignores matchers: these hooks run every time"
         is_label = group.matcher.text.lower() in (group.event.name.lower(), "always", "all")
-        yield Problem(group.matcher_source.whole, message, "remove it, and test the input in the script", level="note" if is_label else None)
+        yield Problem(
+            group.matcher_source.whole,
+            message,
+            "remove it, and test the input in the script",
+            level="note" if is_label else None,
+        )

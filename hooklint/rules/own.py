@@ -30,10 +30,18 @@ def limit_exceeded(survey: Survey) -> Iterator[Problem]:
         for group in contents.groups:
             if group.matcher.kind == "unchecked":
                 message = "this matcher is past hooklint's limit on length and backtracking, and may be slow in the client too"
-                yield Problem(group.matcher_source.whole, message, "simplify it; avoid a repetition inside a repetition")
+                yield Problem(
+                    group.matcher_source.whole, message, "simplify it; avoid a repetition inside a repetition"
+                )
     for analysis in survey.analyses:
         for span, reason in analysis.trace.remarks("limit"):
-            yield Problem(span, f"this hook is not analysed in full: {reason}", "split the script, or ignore this note", level="note", hook=analysis.hook)
+            yield Problem(
+                span,
+                f"this hook is not analysed in full: {reason}",
+                "split the script, or ignore this note",
+                level="note",
+                hook=analysis.hook,
+            )
 
 
 def crash_problem(error: Exception, span: Span) -> Problem:

@@ -39,7 +39,9 @@ def _shown(launch: Launch) -> str:
 def _own_file_under_project(analysis: Analysis, launch: Launch) -> bool:
     """A plugin's hook seeks, in the user's project, a file that the plugin itself ships."""
     host = analysis.host
-    sought = analysis.hook.project.is_plugin and is_within(launch.path, PROJECT) and launch.path not in host.trace.probed
+    sought = (
+        analysis.hook.project.is_plugin and is_within(launch.path, PROJECT) and launch.path not in host.trace.probed
+    )
     return sought and launch.in_command and host.is_file(PLUGIN + launch.path[len(PROJECT) :])
 
 
@@ -59,9 +61,16 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
     launches = analysis.trace.launches
     for launch in launches:
         if CWD not in launch.sources and _own_file_under_project(analysis, launch):
-            message = f"{_shown(launch)} is the plugin's file, but is sought in the user's project: {consequence(hook, 127)}"
+            message = (
+                f"{_shown(launch)} is the plugin's file, but is sought in the user's project: {consequence(hook, 127)}"
+            )
             variable = launch.span.find("CLAUDE_PROJECT_DIR")
-            yield Problem(launch.span, message, "start the path with `${CLAUDE_PLUGIN_ROOT}`", replace(variable, "CLAUDE_PLUGIN_ROOT") if variable != launch.span else None)
+            yield Problem(
+                launch.span,
+                message,
+                "start the path with `${CLAUDE_PLUGIN_ROOT}`",
+                replace(variable, "CLAUDE_PLUGIN_ROOT") if variable != launch.span else None,
+            )
         if not launch.real or GUESSED in launch.sources or not _must_exist(launch, hook):
             continue
         root = next((folder for folder in host.mounts.values() if is_within(launch.real, folder)), "")
@@ -69,16 +78,23 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
         if files.is_file(launch.real) and spelling in (None, launch.real):
             continue
         name = posixpath.basename(launch.path)
-        has_fallback = any(posixpath.basename(other.path) == name and other.real != launch.real and host.is_file(other.path) for other in launches)
+        has_fallback = any(
+            posixpath.basename(other.path) == name and other.real != launch.real and host.is_file(other.path)
+            for other in launches
+        )
         if has_fallback or (spelling is None and host.may_appear(launch.path)):
             continue
         status = 2 if launch.program in ("python", "sh", "dash") else 127
         cost = consequence(hook, status) if launch.in_command else "the script goes on without it, or fails"
         if spelling and spelling != launch.real:
-            wrong, right = next(pair for pair in zip(launch.real.split("/"), spelling.split("/"), strict=True) if pair[0] != pair[1])
+            wrong, right = next(
+                pair for pair in zip(launch.real.split("/"), spelling.split("/"), strict=True) if pair[0] != pair[1]
+            )
             place = launch.span.find(wrong)
             message = f"{_shown(launch)} differs from the file in letter case: on Linux {cost}"
-            yield Problem(launch.span, message, f"write {code(right)}", replace(place, right) if place.text == wrong else None)
+            yield Problem(
+                launch.span, message, f"write {code(right)}", replace(place, right) if place.text == wrong else None
+            )
         else:
             state = "is not a regular file" if spelling else "does not exist"
             yield Problem(launch.span, f"{_shown(launch)} {state}: {cost}", _where_else(launch, hook))
@@ -116,9 +132,13 @@ def script_not_executable(analysis: Analysis) -> Iterator[Problem]:
         path = launch.real
         if launch.how != "direct" or not path or not project.files.is_file(path) or not project.may_read(path):
             continue
-        if (launch.path in analysis.trace.probed and "-x " in launch.span.source.text) or "chmod" in launch.span.source.text:
+        if (
+            launch.path in analysis.trace.probed and "-x " in launch.span.source.text
+        ) or "chmod" in launch.span.source.text:
             continue
-        if path.endswith((".cmd", ".bat", ".exe", ".ps1")) and not analysis.trace.scripts.get(path, launch.span.source).text.startswith((":", "#!")):
+        if path.endswith((".cmd", ".bat", ".exe", ".ps1")) and not analysis.trace.scripts.get(
+            path, launch.span.source
+        ).text.startswith((":", "#!")):
             continue
         target = project.files.real(path)
         entry = project.repository.index_entry(target) if project.repository else []
@@ -130,7 +150,9 @@ def script_not_executable(analysis: Analysis) -> Iterator[Problem]:
             cost = consequence(hook, 126) if launch.in_command else "it never runs"
             cure = f"run {code(('chmod +x ' if on_disk else 'git add --chmod=+x ') + name, 200)}"
             repair = Repair("Make the script executable", make_executable=target)
-            yield Problem(launch.span, f"{_shown(launch)} {where}: {'' if on_disk else 'in a fresh clone '}{cost}", cure, repair)
+            yield Problem(
+                launch.span, f"{_shown(launch)} {where}: {'' if on_disk else 'in a fresh clone '}{cost}", cure, repair
+            )
 
 
 @rule("warning")
@@ -152,13 +174,27 @@ def relative_script_path(analysis: Analysis) -> Iterator[Problem]:
         if CWD not in launch.sources or not (launch.in_command or (launch.how == "source" and _is_literal(launch))):
             continue
         if _own_file_under_project(analysis, launch):
-            message = f"a plugin's hooks run in the user's project, where {_shown(launch)} is not: {consequence(hook, 127)}"
-            yield Problem(launch.span, message, "start the path with `${CLAUDE_PLUGIN_ROOT}`", _anchor(launch, analysis, "CLAUDE_PLUGIN_ROOT"), "error")
+            message = (
+                f"a plugin's hooks run in the user's project, where {_shown(launch)} is not: {consequence(hook, 127)}"
+            )
+            yield Problem(
+                launch.span,
+                message,
+                "start the path with `${CLAUDE_PLUGIN_ROOT}`",
+                _anchor(launch, analysis, "CLAUDE_PLUGIN_ROOT"),
+                "error",
+            )
         elif launch.real and host.is_file(launch.path) and not is_pinned and starts_in_root != "always":
             cost = consequence(hook, 2 if launch.program in ("python", "sh") else 127)
             message = f"this path is relative: once the model has run `cd`, {cost}"
             repair = _anchor(launch, analysis, "CLAUDE_PROJECT_DIR")
-            yield Problem(launch.span, message, 'start the path with `"$CLAUDE_PROJECT_DIR"/`', repair, "note" if starts_in_root else None)
+            yield Problem(
+                launch.span,
+                message,
+                'start the path with `"$CLAUDE_PROJECT_DIR"/`',
+                repair,
+                "note" if starts_in_root else None,
+            )
 
 
 def _is_literal(launch: Launch) -> bool:
@@ -172,8 +208,16 @@ def _anchor(launch: Launch, analysis: Analysis, variable: str) -> Repair | None:
         return None
     if span.source not in hook.words and launch.in_command and hook.is_exec_form:
         return None
-    prefix = f"${{{variable}}}/" if hook.is_exec_form and launch.in_command else f"${variable}/" if found[1] else f'"${variable}"/'
-    return Repair(f"Start the path with `{prefix}`", [Edit(span.part(*found.span(2)), prefix)], safe=not hook.project.is_plugin)
+    prefix = (
+        f"${{{variable}}}/"
+        if hook.is_exec_form and launch.in_command
+        else f"${variable}/"
+        if found[1]
+        else f'"${variable}"/'
+    )
+    return Repair(
+        f"Start the path with `{prefix}`", [Edit(span.part(*found.span(2)), prefix)], safe=not hook.project.is_plugin
+    )
 
 
 @rule("warning")
@@ -194,7 +238,9 @@ def unquoted_path_variable(analysis: Analysis) -> Iterator[Problem]:
         in_command = span.source.path == analysis.hook.document.source.path
         if any(name in span.text for name in names) or (in_command and (names or "--show-toplevel" in span.text)):
             repair = Repair("Add double quotes", [Edit(span.before, '"'), Edit(span.after, '"')], safe=True)
-            is_one_path = (any(name in span.text for name in names) and '"' not in span.text) or "--show-toplevel" in span.text
+            is_one_path = (
+                any(name in span.text for name in names) and '"' not in span.text
+            ) or "--show-toplevel" in span.text
             message = f"{code(span.text)} is not quoted: the command breaks if the path has a space"
             yield Problem(span, message, "put it in double quotes", repair if is_one_path else None)
 
@@ -217,7 +263,11 @@ def machine_specific_path(hook: Hook) -> Iterator[Problem]:
         if found and found[1] not in _SHARED_ACCOUNTS and not hook.project.is_personal:
             anchor = "${CLAUDE_PLUGIN_ROOT}" if hook.project.is_plugin else "$CLAUDE_PROJECT_DIR"
             message = "this path is one person's own: on other machines it does not exist"
-            yield Problem(Span(word, *found.span()), message, f"start from `{anchor}` or `$HOME`, or move the hook to settings.local.json")
+            yield Problem(
+                Span(word, *found.span()),
+                message,
+                f"start from `{anchor}` or `$HOME`, or move the hook to settings.local.json",
+            )
             return
 
 
@@ -235,9 +285,20 @@ def untracked_script(analysis: Analysis) -> Iterator[Problem]:
     hook, repository = analysis.hook, analysis.hook.project.repository
     for launch in analysis.trace.launches if repository and hook.document.kind != "local" else ():
         path = launch.real
-        if not path or not repository or is_built(launch.path) or analysis.host.is_probed(launch.path) or is_within(launch.path, HOME):
+        if (
+            not path
+            or not repository
+            or is_built(launch.path)
+            or analysis.host.is_probed(launch.path)
+            or is_within(launch.path, HOME)
+        ):
             continue
         is_needed = launch.in_command or (launch.how == "source" and not launch.is_tried)
-        if is_needed and repository.index_entry(hook.document.source.path) and is_within(path, repository.top) and repository.ignores(path):
+        if (
+            is_needed
+            and repository.index_entry(hook.document.source.path)
+            and is_within(path, repository.top)
+            and repository.ignores(path)
+        ):
             message = f"git ignores {_shown(launch)}: in a fresh clone {consequence(hook, 2 if launch.program in ('python', 'sh') else 127)}"
             yield Problem(launch.span, message, "commit the script, or move the hook to settings.local.json")

@@ -76,10 +76,25 @@ def competing_updated_input(survey: Survey) -> Iterator[Problem]:
         for other, others_tools in earlier[-20:]:
             rival = other.hook
             is_apart = hook.condition and rival.condition and hook.condition != rival.condition
-            is_together = rival.document is hook.document or not (rival.document.is_frontmatter and hook.document.is_frontmatter)
-            if rival.event is hook.event and tools & others_tools and rival.identity != hook.identity and overlap(rival, hook) and is_together and not is_apart:
+            is_together = rival.document is hook.document or not (
+                rival.document.is_frontmatter and hook.document.is_frontmatter
+            )
+            if (
+                rival.event is hook.event
+                and tools & others_tools
+                and rival.identity != hook.identity
+                and overlap(rival, hook)
+                and is_together
+                and not is_apart
+            ):
                 message = f"another handler also rewrites the input of {min(tools & others_tools)}, and only one result is used"
-                yield Problem(hook.span, message, "do both rewrites in one script", related=[(rival.span, "the other handler")], hook=hook)
+                yield Problem(
+                    hook.span,
+                    message,
+                    "do both rewrites in one script",
+                    related=[(rival.span, "the other handler")],
+                    hook=hook,
+                )
                 break
         earlier.append((analysis, tools))
 
@@ -91,7 +106,9 @@ def _needs_a_match(facts: Facts, tool: Question, depth: int = 4) -> bool:
             paths = [implied for index, implied in enumerate(question.implies) if mask >> index & 1]
             if depth and all(_needs_a_match(implied, tool, depth - 1) for implied in paths[:40]):
                 return True
-        elif not mask & Question.FALSY and (question.judges or (not mask & Question.OTHER and question.options and question is not tool)):
+        elif not mask & Question.FALSY and (
+            question.judges or (not mask & Question.OTHER and question.options and question is not tool)
+        ):
             return True
     return False
 
@@ -113,15 +130,30 @@ def blanket_allow(analysis: Analysis) -> Iterator[Problem]:
         return
     refuses = any(outcome.verdict.objects for outcome in analysis.outcomes)
     for outcome in analysis.usual:
-        site = deciding_site(outcome) if outcome.verdict.decision == "allow" and (refuses or "rewrite-input" not in outcome.verdict.effects) and not _needs_a_match(outcome.facts, analysis.host.tool) else None
+        site = (
+            deciding_site(outcome)
+            if outcome.verdict.decision == "allow"
+            and (refuses or "rewrite-input" not in outcome.verdict.effects)
+            and not _needs_a_match(outcome.facts, analysis.host.tool)
+            else None
+        )
         tests = all_tests(site[1]) if site else frozenset()
-        if not site or tests & {COMMAND, UNFOLLOWED} or any(not mask & Question.FALSY for question, mask in outcome.facts.items() if question.is_state):
+        if (
+            not site
+            or tests & {COMMAND, UNFOLLOWED}
+            or any(not mask & Question.FALSY for question, mask in outcome.facts.items() if question.is_state)
+        ):
             continue
-        needs_no_input = any(read.name[:1] == ("tool_input",) and outcome.facts.get(analysis.host.question(read.name)) == Question.FALSY for read in reads(tests, "input"))
+        needs_no_input = any(
+            read.name[:1] == ("tool_input",) and outcome.facts.get(analysis.host.question(read.name)) == Question.FALSY
+            for read in reads(tests, "input")
+        )
         tools = [tool for tool in _tools(analysis, outcome) if bundle.tools[tool].get("changes")]
         is_broad = refuses or any(pattern_kind(tool, bundle) == "command" for tool in tools)
         if tools and is_broad and not needs_no_input and (refuses or JUDGED not in tests):
             calls = f"{series(tools[:3])} call" if len(hook.tools) < 8 else "tool call"
-            message = f"this approves every {calls}{' that the hook does not refuse' * refuses}, with no permission prompt"
+            message = (
+                f"this approves every {calls}{' that the hook does not refuse' * refuses}, with no permission prompt"
+            )
             yield Problem(site[0], message, "print no decision, so that the usual checks apply")
             return

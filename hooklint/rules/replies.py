@@ -44,11 +44,18 @@ def _asks_for_something(reply: Reply, place: str) -> bool:
     name, value = _name(place), reply.plain(place)
     if name in ("reason", "permissionDecisionReason"):
         verdicts = [reply.plain(each) for each in reply.places() if _name(each) in ("decision", "permissionDecision")]
-        has_other = any(_name(each) in ("reason", "permissionDecisionReason") and each != place for each in reply.places())
+        has_other = any(
+            _name(each) in ("reason", "permissionDecisionReason") and each != place for each in reply.places()
+        )
         return not has_other and any(each in ("block", "deny", "ask") for each in verdicts)
     if name in ("decision", "permissionDecision") and value in ("block", "deny"):
         return reply.plain("decision") != "block" and reply.plain(f"{NESTED}.permissionDecision") != "deny"
-    return value != "" and (name, value) not in (("continue", True), ("suppressOutput", False), ("decision", "approve"), ("decision", "allow"))
+    return value != "" and (name, value) not in (
+        ("continue", True),
+        ("suppressOutput", False),
+        ("decision", "approve"),
+        ("decision", "allow"),
+    )
 
 
 @rule("error")
@@ -75,10 +82,16 @@ def misplaced_output_field(analysis: Analysis) -> Iterator[Problem]:
         if "." in target:
             holder = target.rpartition(".")[0]
             cure = f'move it into `{holder}`, with `"{EVENT_NAME}": "{event.name}"`'
-            can_nest = all(each == f"{NESTED}.{name}" for name, each in found.items()) and event.fields.get(target) != "continue"
+            can_nest = (
+                all(each == f"{NESTED}.{name}" for name, each in found.items())
+                and event.fields.get(target) != "continue"
+            )
             repair = nest(reply, names, event.name) if can_nest else None
         else:
-            cure, repair = "move it to the top level", lift(reply, names) if all("." in each for each in found) else None
+            cure, repair = (
+                "move it to the top level",
+                lift(reply, names) if all("." in each for each in found) else None,
+            )
         where = "at the top level" if "." not in place else f"inside `{NESTED}`"
         yield Problem(reply.key_span(place), f"the client ignores `{_name(place)}` {where}: {effect}", cure, repair)
 
@@ -99,9 +112,17 @@ def invalid_output(analysis: Analysis) -> Iterator[Problem]:
     for outcome, reply in analysis.replies():
         if outcome.status == 2 and event.exit2 != "ignored" and outcome.stderr.texts:
             continue
-        replacement = event.field_for("replace-output") if event.has_tool and not analysis.hook.sees_other_tools else None
-        if replacement and type(reply.get(replacement)) in (Const, Text) and all("response" in event.bundle.tools[tool] for tool in analysis.hook.tools):
-            message = "a built-in tool's output is replaced only by an object of its full shape: the client drops this one"
+        replacement = (
+            event.field_for("replace-output") if event.has_tool and not analysis.hook.sees_other_tools else None
+        )
+        if (
+            replacement
+            and type(reply.get(replacement)) in (Const, Text)
+            and all("response" in event.bundle.tools[tool] for tool in analysis.hook.tools)
+        ):
+            message = (
+                "a built-in tool's output is replaced only by an object of its full shape: the client drops this one"
+            )
             yield Problem(reply.key_span(replacement), message, "copy `tool_response`, and change its fields")
         for violation in reply_violations(event, reply):
             place = ".".join(map(str, violation.path))
@@ -109,7 +130,9 @@ def invalid_output(analysis: Analysis) -> Iterator[Problem]:
                 continue
             if violation.value is None and _is_from_a_library(reply, place):
                 continue
-            if place in misplaced(event, reply) or (violation.expected == EVENT_NAME and not _has_fields(reply)and reply.get(EVENT_NAME)):
+            if place in misplaced(event, reply) or (
+                violation.expected == EVENT_NAME and not _has_fields(reply) and reply.get(EVENT_NAME)
+            ):
                 continue
             cure, repair = _cure(event, reply, violation, place)
             message = f"{describe_violation(event, violation)}: the client drops this reply as a hook error"
@@ -119,7 +142,9 @@ def invalid_output(analysis: Analysis) -> Iterator[Problem]:
 def _is_for_another_host(analysis: Analysis, reply: Reply, place: str) -> bool:
     """The same reply also goes out with the right name, and this name is none of the client's."""
     twins = (other for _, other in analysis.replies() if other.write.span == reply.write.span)
-    return reply.plain(place) not in analysis.event.bundle.events and any(other.plain(place) == analysis.event.name for other in twins)
+    return reply.plain(place) not in analysis.event.bundle.events and any(
+        other.plain(place) == analysis.event.name for other in twins
+    )
 
 
 def _is_from_a_library(reply: Reply, place: str) -> bool:
@@ -147,7 +172,9 @@ def _cure(event: Event, reply: Reply, violation: Violation, place: str) -> tuple
         return f"add `{violation.expected}`", None
     if violation.keyword == "const":
         fits = all(each in event.fields or each.endswith(EVENT_NAME) for each in reply.places() if "." in each)
-        return f"write `{event.name}`, or copy `hook_event_name` from the input", replace(word, event.name) if word and is_editable and fits else None
+        return f"write `{event.name}`, or copy `hook_event_name` from the input", replace(
+            word, event.name
+        ) if word and is_editable and fits else None
     if violation.value is None:
         return "leave the field out instead", None
     meant = None
@@ -159,7 +186,11 @@ def _cure(event: Event, reply: Reply, violation: Violation, place: str) -> tuple
 
 
 def _does_something(event: Event, reply: Reply) -> bool:
-    effective = (place for place in event.fields if reply.get(place) is not None and event.fields[place] not in ("reason", "other"))
+    effective = (
+        place
+        for place in event.fields
+        if reply.get(place) is not None and event.fields[place] not in ("reason", "other")
+    )
     return any(reply.plain(place) not in (True, "approve", "allow") for place in effective)
 
 
@@ -178,20 +209,44 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
     event = analysis.event
     found: dict[bool, list[Problem]] = {True: [], False: []}
     for outcome, reply in analysis.replies():
-        if reply.value.rest or outcome.status == 2 or _does_something(event, reply) or misplaced(event, reply) or reply_violations(event, reply):
+        if (
+            reply.value.rest
+            or outcome.status == 2
+            or _does_something(event, reply)
+            or misplaced(event, reply)
+            or reply_violations(event, reply)
+        ):
             continue
         meanings = [(place, _meaning(event, reply, place)) for place in reply.places()]
-        for place, (refuses, cure) in sorted(((place, each) for place, each in meanings if each), key=lambda pair: not pair[1][0])[:1]:
-            found[refuses].append(Problem(reply.key_span(place), f"the client does not know {code(_name(place))}, so this reply has no effect", cure))
+        for place, (refuses, cure) in sorted(
+            ((place, each) for place, each in meanings if each), key=lambda pair: not pair[1][0]
+        )[:1]:
+            found[refuses].append(
+                Problem(
+                    reply.key_span(place),
+                    f"the client does not know {code(_name(place))}, so this reply has no effect",
+                    cure,
+                )
+            )
     yield from found[True] or found[False]
 
 
 def _meaning(event: Event, reply: Reply, place: str) -> tuple[bool, str] | None:
     """Whether an unknown key tries to refuse, and the cure; None if it means nothing to us."""
     known, name, value = event.bundle.output_fields, _name(place), reply.plain(place)
-    if place in event.fields or place.rpartition(".")[0] not in ("", NESTED) or (name in known and name not in ("message", "action", "content")):
+    if (
+        place in event.fields
+        or place.rpartition(".")[0] not in ("", NESTED)
+        or (name in known and name not in ("message", "action", "content"))
+    ):
         return None
-    refuses = (name in ("block", "blocked", "deny", "denied") and value is True) or value in ("block", "deny", "blocked", "denied", "reject")
+    refuses = (name in ("block", "blocked", "deny", "denied") and value is True) or value in (
+        "block",
+        "deny",
+        "blocked",
+        "denied",
+        "reject",
+    )
     refuses |= value is False and bool(re.fullmatch(r"approved?|allow(?:ed)?|ok|proceed|permit|valid", name))
     own = [_name(field) for field in (*event.fields, NESTED)]
     spelling = respelling(name, own) or nearest(name, own, 0.87)
@@ -199,9 +254,19 @@ def _meaning(event: Event, reply: Reply, place: str) -> tuple[bool, str] | None:
         return refuses, f"did you mean `{known[spelling]}`?"
     if refuses:
         field = event.field_for("permission")
-        return True, f"to refuse, set `{field}` to `deny`" if field else 'to refuse, print `"decision": "block"` with a `reason`'
-    if re.fullmatch(r"(?i)(?:user_?|system_?)?(?:message|feedback|context|warning|reminder)s?", name) and wording(reply.get(place) or Const("")).strip():
-        return False, "text for the user goes in `systemMessage`" + (f", and for the model in `{event.context_field}`" if event.context_field else "")
+        return (
+            True,
+            f"to refuse, set `{field}` to `deny`"
+            if field
+            else 'to refuse, print `"decision": "block"` with a `reason`',
+        )
+    if (
+        re.fullmatch(r"(?i)(?:user_?|system_?)?(?:message|feedback|context|warning|reminder)s?", name)
+        and wording(reply.get(place) or Const("")).strip()
+    ):
+        return False, "text for the user goes in `systemMessage`" + (
+            f", and for the model in `{event.context_field}`" if event.context_field else ""
+        )
     return None
 
 
@@ -226,8 +291,16 @@ def ignored_output(analysis: Analysis) -> Iterator[Problem]:
             message = "the client takes this reason for a missing script, and lets the turn end"
             yield Problem(outcome.ending.span, message, 'reword it, or answer `"decision": "block"` in JSON')
         for reply in outcome.stderr.replies if not outcome.stdout.replies and outcome.status is not None else ():
-            if _does_something(event, reply) or any(reply.plain(place) in ("deny", "block") for place in reply.places() if _name(place).lower().endswith("decision")):
-                yield Problem(reply.write.span, "the client never parses JSON on stderr, so this reply has no effect", "print it to stdout")
+            if _does_something(event, reply) or any(
+                reply.plain(place) in ("deny", "block")
+                for place in reply.places()
+                if _name(place).lower().endswith("decision")
+            ):
+                yield Problem(
+                    reply.write.span,
+                    "the client never parses JSON on stderr, so this reply has no effect",
+                    "print it to stdout",
+                )
         if verdict.reply and not verdict.violations and not misplaced(event, verdict.reply):
             yield from _foreign_fields(analysis, verdict.reply)
 
@@ -239,16 +312,42 @@ def _foreign_fields(analysis: Analysis, reply: Reply) -> Iterator[Problem]:
         span = reply.key_span(place)
         if place == "continue" and value is False and effect in (None, "stop-later"):
             if effect is None and (event.context_field or event.is_guard):
-                yield Problem(span, f'{event.name} ignores `"continue": false`', "remove it, or use another event", unless_shared=True)
+                yield Problem(
+                    span,
+                    f'{event.name} ignores `"continue": false`',
+                    "remove it, or use another event",
+                    unless_shared=True,
+                )
             elif effect and not re.search(r"(?i)budget|limit|session", str(reply.plain("stopReason"))):
-                yield Problem(span, '`"continue": false` ends the turn only after the tool has run', f"set `{event.field_for('permission')}` to `deny`")
-        elif place == "continue" and value is False and event.exit2 == "continue" and reply.plain("decision") == "block":
-            yield Problem(span, '`"continue": false` outranks the block, so the model never acts on the reason', "remove it")
+                yield Problem(
+                    span,
+                    '`"continue": false` ends the turn only after the tool has run',
+                    f"set `{event.field_for('permission')}` to `deny`",
+                )
+        elif (
+            place == "continue" and value is False and event.exit2 == "continue" and reply.plain("decision") == "block"
+        ):
+            yield Problem(
+                span, '`"continue": false` outranks the block, so the model never acts on the reason', "remove it"
+            )
         elif place == "reason" and effect and reply.places() == [place] and event.exit2 == "feedback":
             yield Problem(span, "a `reason` without a block is ignored", 'add `"decision": "block"`')
-        elif effect is None and name in ("permissionDecision", "additionalContext", "updatedInput", "updatedToolOutput"):
-            if value not in ("allow", "") and not any(_name(field) == name for field in event.fields) and place.rpartition(".")[0] in ("", NESTED):
-                cure = 'use `"decision": "block"`' if name == "permissionDecision" and "decision" in event.fields else "use an event that has this field"
+        elif effect is None and name in (
+            "permissionDecision",
+            "additionalContext",
+            "updatedInput",
+            "updatedToolOutput",
+        ):
+            if (
+                value not in ("allow", "")
+                and not any(_name(field) == name for field in event.fields)
+                and place.rpartition(".")[0] in ("", NESTED)
+            ):
+                cure = (
+                    'use `"decision": "block"`'
+                    if name == "permissionDecision" and "decision" in event.fields
+                    else "use an event that has this field"
+                )
                 yield Problem(span, f"{event.name} ignores `{name}`", cure, unless_shared=True)
 
 
@@ -264,5 +363,10 @@ def deprecated_output(analysis: Analysis) -> Iterator[Problem]:
     for old, new in analysis.event.facts.get("deprecated", {}).items():
         for _, reply in analysis.replies():
             if reply.get(old) and not reply.get(new) and not reply_violations(analysis.event, reply):
-                yield Problem(reply.key_span(old), f"`{_name(old)}` is deprecated on {analysis.event.name}", f"use `{new}`", unless_shared=True)
+                yield Problem(
+                    reply.key_span(old),
+                    f"`{_name(old)}` is deprecated on {analysis.event.name}",
+                    f"use `{new}`",
+                    unless_shared=True,
+                )
                 return

@@ -42,7 +42,9 @@ def to_stderr(writes: Sequence[Span]) -> Repair | None:
             inner = span.part(6, len(span.text[:-1].rstrip()))
             if "#" in inner.text.rpartition("\n")[2] and "\n" in span.text:
                 return None
-            edits.append(Edit(inner.after, (" " if inner.text.endswith(",") else ", " if inner.text else "") + "file=sys.stderr"))
+            edits.append(
+                Edit(inner.after, (" " if inner.text.endswith(",") else ", " if inner.text else "") + "file=sys.stderr")
+            )
         elif re.match(r"echo\b|printf |cat ", span.text):
             edits.append(Edit(span.after, " >&2"))
         else:
@@ -52,10 +54,17 @@ def to_stderr(writes: Sequence[Span]) -> Repair | None:
 
 def exit_with_message(call: Span) -> Repair | None:
     """Turns Python's `sys.exit("text")`, alone on its line, into a message and exit 2."""
-    if call.line.text.strip() != call.text or not call.text.startswith("sys.exit(") or not re.match(r"""f?["']""", call.text[9:]):
+    if (
+        call.line.text.strip() != call.text
+        or not call.text.startswith("sys.exit(")
+        or not re.match(r"""f?["']""", call.text[9:])
+    ):
         return None
     end = call.part(len(call.text) - 1, len(call.text))
-    return Repair("Print the reason and exit 2", [Edit(call.part(0, 8), "print"), Edit(end, f", file=sys.stderr)\n{call.indent}sys.exit(2)")])
+    return Repair(
+        "Print the reason and exit 2",
+        [Edit(call.part(0, 8), "print"), Edit(end, f", file=sys.stderr)\n{call.indent}sys.exit(2)")],
+    )
 
 
 def _extent(start: Span, closers: str) -> Span | None:
@@ -73,7 +82,9 @@ def _extent(start: Span, closers: str) -> Span | None:
 def _styled(key: Span) -> tuple[str, str]:
     """The quotes around keys and around strings, as the neighbouring key has them."""
     quote = key.text[0] if key.text[0] in "\"'" else ""
-    return quote, quote or ("'" if "javascript" in key.source.parsed and key.source.text.count("'") > key.source.text.count('"') else '"')
+    return quote, quote or (
+        "'" if "javascript" in key.source.parsed and key.source.text.count("'") > key.source.text.count('"') else '"'
+    )
 
 
 def _is_member(key: Span) -> bool:
@@ -101,14 +112,23 @@ def nest(reply: Reply, names: list[str], event: str) -> Repair | None:
         return Repair(title, edits) if edits else None
     members = [_extent(each, ",}") for each in keys]
     spans = [member for member in members if member]
-    if len(spans) < len(keys) or any(one.source is not other.source or one.source.text[one.end : other.start].strip() != "," for one, other in zip(spans, spans[1:], strict=False)):
+    if len(spans) < len(keys) or any(
+        one.source is not other.source or one.source.text[one.end : other.start].strip() != ","
+        for one, other in zip(spans, spans[1:], strict=False)
+    ):
         return None
     block = spans[0]._replace(end=spans[-1].end)
     if NESTED not in reply.value.fields:
         return Repair(title, [Edit(block.before, f"{key}{NESTED}{key}: {opening}"), Edit(block.after, "}")])
     inner = reply.get(f"{NESTED}.{EVENT_NAME}") and _extent(reply.key_span(f"{NESTED}.{EVENT_NAME}"), ",}")
     comma = re.search(r",\s*$", block.source.text[: block.start])
-    if not inner or not comma or HOLE in block.text or EVENT_NAME in reply.value.fields or inner.source is not block.source:
+    if (
+        not inner
+        or not comma
+        or HOLE in block.text
+        or EVENT_NAME in reply.value.fields
+        or inner.source is not block.source
+    ):
         return None
     return Repair(title, [Edit(inner.after, f", {block.text}"), Edit(block._replace(start=comma.start()), "")])
 
@@ -133,7 +153,20 @@ def lift(reply: Reply, names: list[str]) -> Repair | None:
     nested = reply.get(NESTED)
     if type(nested) is not Object or list(nested.fields) not in (names, [EVENT_NAME, *names]):
         return None
-    whole, first, last = _extent(reply.key_span(NESTED), ",}"), nested.keys[names[0]], _extent(nested.keys[names[-1]], ",}")
-    if not whole or not last or not _is_member(whole) or first.source is not whole.source or not whole.start < first.start < whole.end:
+    whole, first, last = (
+        _extent(reply.key_span(NESTED), ",}"),
+        nested.keys[names[0]],
+        _extent(nested.keys[names[-1]], ",}"),
+    )
+    if (
+        not whole
+        or not last
+        or not _is_member(whole)
+        or first.source is not whole.source
+        or not whole.start < first.start < whole.end
+    ):
         return None
-    return Repair("Move it to the top level", [Edit(whole._replace(end=first.start), ""), Edit(whole._replace(start=last.end), "")])
+    return Repair(
+        "Move it to the top level",
+        [Edit(whole._replace(end=first.start), ""), Edit(whole._replace(start=last.end), "")],
+    )

@@ -37,7 +37,11 @@ def hooks_disabled(survey: Survey) -> Iterator[Problem]:
     allowed = project.setting_list("allowedHttpHookUrls")
     for hook in project.hooks if allowed is not None else ():
         url = hook.text("url")
-        if hook.type == "http" and url and not any(fnmatchcase(url, re.sub(r"[?[]", r"[\g<0>]", each)) for each in allowed or ()):
+        if (
+            hook.type == "http"
+            and url
+            and not any(fnmatchcase(url, re.sub(r"[?[]", r"[\g<0>]", each)) for each in allowed or ())
+        ):
             message = "this URL is not in `allowedHttpHookUrls`, so the client never calls it"
             yield Problem(hook.value("url"), message, "add a pattern for it to that list", hook=hook)
 
@@ -85,10 +89,17 @@ def unknown_setting(contents: Contents) -> Iterator[Problem]:
             yield Problem(document.key((key,)), message, "it works only in managed settings")
         elif key in facts["elsewhere"]:
             yield Problem(document.key((key,)), message, f"it belongs in `{facts['elsewhere'][key]}`")
-        elif key not in bundle.settings and key not in misplaced and key[:1].isalpha() and (meant := nearest(key, bundle.settings, 0.9)):
+        elif (
+            key not in bundle.settings
+            and key not in misplaced
+            and key[:1].isalpha()
+            and (meant := nearest(key, bundle.settings, 0.9))
+        ):
             if isinstance(document.data[key], dict) and bundle.settings[meant].get("type", "object") != "object":
                 continue
-            yield Problem(document.key((key,)), f"client {bundle.version} has no setting {code(key)}", f"did you mean `{meant}`?")
+            yield Problem(
+                document.key((key,)), f"client {bundle.version} has no setting {code(key)}", f"did you mean `{meant}`?"
+            )
 
 
 @rule("error")
@@ -115,7 +126,13 @@ def invalid_permission_rule(contents: Contents) -> Iterator[Problem]:
                 is_minor = kind == "allow" or is_covered or flaw.is_unsure
                 repair = replace(document.string(path).whole, flaw.twins[0]) if flaw.twins and not is_minor else None
                 cure = "remove it: another rule here does the job" if is_covered else flaw.cure
-                yield Problem(document.value(path), f"this `{kind}` rule has no effect: {flaw.what}", cure, repair, "note" if is_minor else None)
+                yield Problem(
+                    document.value(path),
+                    f"this `{kind}` rule has no effect: {flaw.what}",
+                    cure,
+                    repair,
+                    "note" if is_minor else None,
+                )
 
 
 def _strings(path: KeyPath, value: Any) -> Iterator[tuple[KeyPath, str]]:
@@ -144,9 +161,13 @@ def hardcoded_secret(contents: Contents) -> Iterator[Problem]:
         return
     for path, text in _strings((), {key: document.data.get(key) for key in ("hooks", "env")}):
         for found in re.finditer(SECRET, text):
-            if len(set(found[0][-16:])) > 7 and not re.search(r"(?i)example|your|placeholder|xxxx|123456|abcdef|redacted", found[0]):
+            if len(set(found[0][-16:])) > 7 and not re.search(
+                r"(?i)example|your|placeholder|xxxx|123456|abcdef|redacted", found[0]
+            ):
                 span = Span(document.string(path), *found.span())
-                yield Problem(span, "a secret is stored in a shared file", "revoke it, and take it from the environment instead")
+                yield Problem(
+                    span, "a secret is stored in a shared file", "revoke it, and take it from the environment instead"
+                )
 
 
 def _number(version: str) -> list[int]:
@@ -172,7 +193,11 @@ def needs_newer_client(survey: Survey) -> Iterator[Problem]:
         group, document = hook.group, hook.document
         uses.append((document.key(group.path[:-1]), f"the event {hook.event.name}", hook.event.facts.get("since")))
         uses.append((hook.value("type"), f"the handler type {code(hook.type)}", since["handlerTypes"].get(hook.type)))
-        uses += ((hook.key(field), f"`{field}`", version) for field, version in since["handlerFields"].items() if field in hook.data)
+        uses += (
+            (hook.key(field), f"`{field}`", version)
+            for field, version in since["handlerFields"].items()
+            if field in hook.data
+        )
         if document.is_frontmatter:
             uses.append((document.key(("hooks",)), "`hooks` in frontmatter", since["frontmatterHooks"]))
         if group.matcher.kind == "list" and "," in group.matcher.text:
@@ -183,4 +208,8 @@ def needs_newer_client(survey: Survey) -> Iterator[Problem]:
             uses += ((reply.key_span(place), f"`{name}`", since["outputFields"].get(name)) for place, name in names)
     for span, what, version in uses:
         if version and _number(version) > [*_number(oldest), 10**6, 10**6][:3]:
-            yield Problem(span, f"{what} needs client {version} or later, not {oldest}", "do without it, or raise `client-version`")
+            yield Problem(
+                span,
+                f"{what} needs client {version} or later, not {oldest}",
+                "do without it, or raise `client-version`",
+            )

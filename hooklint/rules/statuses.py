@@ -34,7 +34,11 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
             continue
         said = outcome.said(ending.cause) or outcome.stdout.texts
         is_relayed = any(not hasattr(part, "span") for write in outcome.stderr.writes for part in parts_of(write.value))
-        if is_relayed or any(write.channel == "stderr" for write in said) or (outcome.stderr.texts and not outcome.said(ending.cause)):
+        if (
+            is_relayed
+            or any(write.channel == "stderr" for write in said)
+            or (outcome.stderr.texts and not outcome.said(ending.cause))
+        ):
             continue
         spans = list(dict.fromkeys(write.span for write in said))
         message = "with exit 2 the client drops stdout, so this reason is never shown"
@@ -61,8 +65,14 @@ def accidental_exit_status(analysis: Analysis) -> Iterator[Problem]:
             continue
         if ending.how == "errexit" and re.match(r"e?grep ", origin.text) and re.match(r"\w+=", ending.span.text):
             yield Problem(origin, "when grep finds nothing, `set -e` ends the hook here with status 1", "add `|| true`")
-        elif ending.how == "last" and re.match(r"\[|test |e?grep ", origin.text) and re.match(r"[^\n;]*&&", origin.source.text[origin.end :]):
-            yield Problem(origin, "when this last test fails, the hook ends with status 1", "use `if`, or end with `exit 0`")
+        elif (
+            ending.how == "last"
+            and re.match(r"\[|test |e?grep ", origin.text)
+            and re.match(r"[^\n;]*&&", origin.source.text[origin.end :])
+        ):
+            yield Problem(
+                origin, "when this last test fails, the hook ends with status 1", "use `if`, or end with `exit 0`"
+            )
 
 
 @rule("error")
@@ -80,7 +90,9 @@ def worktree_hook_prints_no_path(analysis: Analysis) -> Iterator[Problem]:
     """
     if analysis.event.stdout != "path" or not analysis.is_complete or not analysis.outcomes:
         return
-    others = [hook for hook in analysis.hook.project.hooks if hook.event is analysis.event and hook is not analysis.hook]
+    others = [
+        hook for hook in analysis.hook.project.hooks if hook.event is analysis.event and hook is not analysis.hook
+    ]
     if not others and not any(outcome.stdout.texts or outcome.stdout.has_unknown for outcome in analysis.outcomes):
         message = "this hook replaces git's own worktree creation and prints no path, so creation always fails"
         yield Problem(analysis.hook.span, message, "make the worktree and print its path, or remove the hook")
@@ -103,4 +115,8 @@ def session_end_over_budget(analysis: Analysis) -> Iterator[Problem]:
     slow = [span for span, seconds in analysis.trace.remarks("sleep") if seconds >= facts["timeout"]]
     slow += (span for span, words in analysis.trace.remarks("program") if re.match(_SLOW, " ".join(words)))
     for span in slow[:1]:
-        yield Problem(span, f"the client kills this hook after {facts['timeout']} seconds, before this is done", "give the handler a `timeout`")
+        yield Problem(
+            span,
+            f"the client kills this hook after {facts['timeout']} seconds, before this is done",
+            "give the handler a `timeout`",
+        )

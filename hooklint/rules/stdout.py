@@ -20,7 +20,9 @@ _IMPERATIVE = r"(?im)^\W*(?:\w+: *)?(?:apply|remember|reminder|consider|make sur
 
 
 def _matters(event: Event, reply: Reply) -> bool:
-    places = (place for place in event.fields if reply.get(place) is not None and place not in ("suppressOutput", "reason"))
+    places = (
+        place for place in event.fields if reply.get(place) is not None and place not in ("suppressOutput", "reason")
+    )
     return any(reply.plain(place) not in (True, "approve", "") for place in places)
 
 
@@ -42,7 +44,11 @@ def polluted_json(analysis: Analysis) -> Iterator[Problem]:
         stdout = outcome.stdout
         replies = [reply for reply in stdout.replies if reply.plain("async") is not True]
         lost = next((reply for reply in replies if _matters(event, reply)), None)
-        if lost is None or (outcome.status == 2 and event.exit2 != "ignored" and outcome.stderr.texts) or event.stdout == "path":
+        if (
+            lost is None
+            or (outcome.status == 2 and event.exit2 != "ignored" and outcome.stderr.texts)
+            or event.stdout == "path"
+        ):
             continue
         related = [(lost.write.span, "the reply is printed here")]
         if stdout.texts:
@@ -71,10 +77,16 @@ def malformed_json_output(analysis: Analysis) -> Iterator[Problem]:
     known = analysis.event.bundle.output_fields
     for outcome in analysis.usual:
         for write, reason in outcome.stdout.malformed if outcome.status != 2 or not outcome.stderr.texts else ():
-            shown = next((part.value for part in parts_of(write.value) if type(part) is Json and not part.is_json), None)
+            shown = next(
+                (part.value for part in parts_of(write.value) if type(part) is Json and not part.is_json), None
+            )
             names = shown.fields if type(shown) is Object else re.findall(r"\w+", wording(write.value))
             if any(name in known for name in names):
-                cure = "serialise it with `json.dumps` or `JSON.stringify`" if shown else "build it with `jq -n`, or mend the text"
+                cure = (
+                    "serialise it with `json.dumps` or `JSON.stringify`"
+                    if shown
+                    else "build it with `jq -n`, or mend the text"
+                )
                 message = f"this reply is not JSON ({reason}): the client drops it as a hook error"
                 yield Problem(write.span, message, cure, _serialise(write.span) if shown else None)
 
@@ -100,7 +112,11 @@ def unescaped_json_output(analysis: Analysis) -> Iterator[Problem]:
         jq '{decision: "block", reason: "Refused: \(.prompt)"}'
     """
     for outcome, reply in analysis.replies():
-        if any(getattr(hole, "raw", False) for hole in reply.pasted) and _matters(analysis.event, reply) and outcome.status != 2:
+        if (
+            any(getattr(hole, "raw", False) for hole in reply.pasted)
+            and _matters(analysis.event, reply)
+            and outcome.status != 2
+        ):
             message = "text is pasted into this JSON unescaped: a quote or a line end in it voids the reply"
             yield Problem(reply.write.span, message, "build the reply with `jq -n --arg`, or a JSON library")
 
@@ -132,5 +148,7 @@ def message_misses_model(analysis: Analysis) -> Iterator[Problem]:
                 return
         notice = verdict.reply.get("systemMessage") if verdict.reply and not hook.is_async else None
         if verdict.reply and notice and re.search(_ADDRESSED, wording(notice)):
-            yield Problem(verdict.reply.key_span("systemMessage"), "`systemMessage` is shown to the user, not to the model", cure)
+            yield Problem(
+                verdict.reply.key_span("systemMessage"), "`systemMessage` is shown to the user, not to the model", cure
+            )
             return

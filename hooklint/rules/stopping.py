@@ -32,7 +32,9 @@ def missing_stop_guard(analysis: Analysis) -> Iterator[Problem]:
     if not field or analysis.hook.is_async or analysis.hook.data.get("once"):
         return
     is_understood = any(read.name == (field,) for read in analysis.trace.reads)
-    if not is_understood and any(re.search(rf"[.\"']{field}", code_of(source)) for source in analysis.trace.scripts.values()):
+    if not is_understood and any(
+        re.search(rf"[.\"']{field}", code_of(source)) for source in analysis.trace.scripts.values()
+    ):
         return
     for outcome in analysis.usual:
         answer = outcome.facts.get(analysis.host.looping, -1)
@@ -47,7 +49,12 @@ def missing_stop_guard(analysis: Analysis) -> Iterator[Problem]:
         flaw = f"its test of `{field}` does not stop that" if is_read else f"it never tests `{field}`"
         limit = event.bundle.client["limits"]["stopBlocks"]
         message = f"this can block every stop in a row, for {limit} or more model requests: {flaw}"
-        yield Problem(site[0], message, f"exit 0 first when the input's `{field}` is true", None if is_read else _guard(analysis, field))
+        yield Problem(
+            site[0],
+            message,
+            f"exit 0 first when the input's `{field}` is true",
+            None if is_read else _guard(analysis, field),
+        )
         return
 
 
@@ -55,12 +62,18 @@ def _is_bounded(analysis: Analysis, tests: Sources) -> bool:
     """Whether the decision rests on something that the hook itself changes, or on the conversation so far."""
     if analysis.trace.remarks("lock"):
         return True
-    if any(read.name == ("transcript_path",) for read in reads(tests, "input")) and "user" in "".join(source.text for source in analysis.trace.scripts.values()):
+    if any(read.name == ("transcript_path",) for read in reads(tests, "input")) and "user" in "".join(
+        source.text for source in analysis.trace.scripts.values()
+    ):
         return True
     consulted = {read.name[0] for read in reads(tests, "file")}
     for path in analysis.trace.changed if consulted else ():
         name = known_text(path)
-        if name in consulted or (name is None and ("" in consulted or "\u2026" in wording(path)[-1:])) or (name and any(each and name.startswith(each) for each in consulted)):
+        if (
+            name in consulted
+            or (name is None and ("" in consulted or "\u2026" in wording(path)[-1:]))
+            or (name and any(each and name.startswith(each) for each in consulted))
+        ):
             return True
     return False
 
@@ -84,15 +97,23 @@ def _guard(analysis: Analysis, field: str) -> Repair | None:
             return after(Span(script, header.end() - 1, header.end()), f"if {grep}; then exit 0; fi")
         return Repair(title, [Edit(hook.words[0].whole.before, f"if {grep}; then exit 0; fi; ")])
     for span in (remark.span for remark in trace.remarks("read")):
-        if span.source.path in trace.scripts and (stored := re.fullmatch(r'\s*(\w+)="?\$\(cat(?: -)?\)"?\s*', span.line.text)):
+        if span.source.path in trace.scripts and (
+            stored := re.fullmatch(r'\s*(\w+)="?\$\(cat(?: -)?\)"?\s*', span.line.text)
+        ):
             return after(span, f"""if printf '%s' "${stored[1]}" | {grep}; then exit 0; fi""")
     for span in (remark.span for remark in trace.remarks("payload")):
-        is_statement = re.fullmatch(rf"\s*(?:(?:const|let|var) )?{re.escape(span.text)}(?:: [\w\[\], ]+)? = .*\);?\s*", span.line.text)
+        is_statement = re.fullmatch(
+            rf"\s*(?:(?:const|let|var) )?{re.escape(span.text)}(?:: [\w\[\], ]+)? = .*\);?\s*", span.line.text
+        )
         if is_statement and "python" in span.source.parsed and re.search(r"(?m)^import .*\bsys\b", span.source.text):
-            return after(span, f'if {span.text}.get("{field}"):', ("\t" if "\t" in span.indent else "    ") + "sys.exit(0)")
+            return after(
+                span, f'if {span.text}.get("{field}"):', ("\t" if "\t" in span.indent else "    ") + "sys.exit(0)"
+            )
         if is_statement and "javascript" in span.source.parsed:
             return after(span, f"if ({span.text}.{field}) process.exit(0);")
     for read in reads(trace.reads, "input"):
-        if read.name == (field,) and re.fullmatch(rf"\s*const \{{[^}}:]*\b{field}\b[^}}:]*\}} = .*\);?\s*", read.span.line.text):
+        if read.name == (field,) and re.fullmatch(
+            rf"\s*const \{{[^}}:]*\b{field}\b[^}}:]*\}} = .*\);?\s*", read.span.line.text
+        ):
             return after(read.span, f"if ({field}) process.exit(0);")
     return None

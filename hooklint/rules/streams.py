@@ -29,11 +29,20 @@ def stdin_read_twice(analysis: Analysis) -> Iterator[Problem]:
     """
     for span, first in analysis.trace.remarks("second-read")[:1]:
         is_drain = re.match(r"\s*&?>\s*/dev/null", span.source.text[span.end :]) and span.text == "cat"
-        if not is_drain and not re.match(r"read |.*(?:\.readline|stdin\.read)\(\)$", first.text if "javascript" in first.source.parsed or "shell" in first.source.parsed else ""):
+        if not is_drain and not re.match(
+            r"read |.*(?:\.readline|stdin\.read)\(\)$",
+            first.text if "javascript" in first.source.parsed or "shell" in first.source.parsed else "",
+        ):
             message = "stdin has already been read, so this gets nothing"
-            yield Problem(span, message, "read it once into a variable, and use that", related=[(first, "first read here")])
+            yield Problem(
+                span, message, "read it once into a variable, and use that", related=[(first, "first read here")]
+            )
     for span, _ in analysis.trace.remarks("stdin-is-program"):
-        yield Problem(span, "stdin holds this program's own text, so the input is not there", "pass the program with `-c` or in a file")
+        yield Problem(
+            span,
+            "stdin holds this program's own text, so the input is not there",
+            "pass the program with `-c` or in a file",
+        )
 
 
 @rule("warning")
@@ -49,10 +58,23 @@ def stdio_device_path(analysis: Analysis) -> Iterator[Problem]:
     """
     for span, (name, language) in analysis.trace.remarks("device"):
         if name == TERMINAL:
-            yield Problem(span, "hooks have no terminal, so opening `/dev/tty` fails", "return `terminalSequence` or `systemMessage` in JSON")
+            yield Problem(
+                span,
+                "hooks have no terminal, so opening `/dev/tty` fails",
+                "return `terminalSequence` or `systemMessage` in JSON",
+            )
         elif not re.search(r"readFileSync\((?:0|process\.stdin\.fd)|\|\| *cat\b", span.source.text):
-            cure = "read descriptor 0 itself" if name.endswith(("in", "0")) else "write to the descriptor itself, as in `>&2`"
-            yield Problem(span, f"on Linux, opening `{name}` fails in a hook, whose streams are sockets", cure, _by_descriptor(span, name, language))
+            cure = (
+                "read descriptor 0 itself"
+                if name.endswith(("in", "0"))
+                else "write to the descriptor itself, as in `>&2`"
+            )
+            yield Problem(
+                span,
+                f"on Linux, opening `{name}` fails in a hook, whose streams are sockets",
+                cure,
+                _by_descriptor(span, name, language),
+            )
 
 
 def _by_descriptor(span: Span, name: str, language: str) -> Repair | None:
@@ -82,4 +104,6 @@ def split_input_path(analysis: Analysis) -> Iterator[Problem]:
         npx prettier --write "$(jq -r .tool_input.file_path)"
     """
     for span, _ in analysis.trace.remarks("split-input"):
-        yield Problem(span, "a file path with a space is split into several arguments here", "pass it as one quoted argument")
+        yield Problem(
+            span, "a file path with a space is split into several arguments here", "pass it as one quoted argument"
+        )

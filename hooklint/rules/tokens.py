@@ -39,7 +39,11 @@ def oversized_context(analysis: Analysis) -> Iterator[Problem]:
     for outcome in analysis.usual:
         if (size := context_size(outcome)) > limits["contextCharacters"]:
             message = f"this adds at least {size:,} characters of context, of which the model gets about {limits['contextPreview']:,}"
-            yield Problem(_largest_write(outcome), message, f"stay within {limits['contextCharacters']:,} characters, or point to the file")
+            yield Problem(
+                _largest_write(outcome),
+                message,
+                f"stay within {limits['contextCharacters']:,} characters, or point to the file",
+            )
             return
 
 
@@ -56,8 +60,15 @@ def repeated_context(analysis: Analysis) -> Iterator[Problem]:
     """
     fires, limit = analysis.event.facts["fires"], analysis.event.bundle.client["limits"]["contextCharacters"]
     outcomes = [outcome for outcome in analysis.usual if outcome.status == 0]
-    if fires in ("turn", "tool call") and outcomes and not analysis.hook.condition and 1000 <= (size := min(map(context_size, outcomes))) <= limit:
-        message = f"this adds the same {size:,} characters (about {size // CHARACTERS_PER_TOKEN:,} tokens) on every {fires}"
+    if (
+        fires in ("turn", "tool call")
+        and outcomes
+        and not analysis.hook.condition
+        and 1000 <= (size := min(map(context_size, outcomes))) <= limit
+    ):
+        message = (
+            f"this adds the same {size:,} characters (about {size // CHARACTERS_PER_TOKEN:,} tokens) on every {fires}"
+        )
         yield Problem(_largest_write(outcomes[0]), message, "say it once, on SessionStart or in CLAUDE.md")
 
 
@@ -75,7 +86,9 @@ def model_call_per_tool(hook: Hook) -> Iterator[Problem]:
     event = hook.event
     is_frequent = event.facts["fires"] == "tool call" and (not event.matcher or hook.group.matcher.matches_everything)
     if hook.type in event.bundle.client["modelHandlers"] and is_frequent and not hook.text("if"):
-        yield Problem(hook.value("type"), "this makes a model request for every tool call", "narrow it with a matcher or `if`")
+        yield Problem(
+            hook.value("type"), "this makes a model request for every tool call", "narrow it with a matcher or `if`"
+        )
 
 
 @rule("off")
@@ -90,5 +103,14 @@ def guard_fails_open(analysis: Analysis) -> Iterator[Problem]:
         {"type": "command", "command": "bash \\"$CLAUDE_PROJECT_DIR/.claude/hooks/guard.sh\\"", "onFailure": "block"}
     """
     hook = analysis.hook
-    if hook.event.is_guard and not hook.fails_closed and not hook.is_async and any(each.verdict.decision == "block" for each in analysis.outcomes):
-        yield Problem(hook.span, f"if this guard crashes or times out, {hook.event.action} goes ahead", 'add `"onFailure": "block"`')
+    if (
+        hook.event.is_guard
+        and not hook.fails_closed
+        and not hook.is_async
+        and any(each.verdict.decision == "block" for each in analysis.outcomes)
+    ):
+        yield Problem(
+            hook.span,
+            f"if this guard crashes or times out, {hook.event.action} goes ahead",
+            'add `"onFailure": "block"`',
+        )

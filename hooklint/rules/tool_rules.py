@@ -28,7 +28,11 @@ def unknown_tool(name: str, project: Project) -> Flaw:
         return Flaw(f"the tool {code(name)} no longer exists", f"use `{table['removed'][name]}`", is_unsure=True)
     slip = respelling(name, [*bundle.tools, *bundle.former_names]) or nearest(name, bundle.tools, 0.86)
     if slip:
-        return Flaw(f"there is no tool {code(name)}", f"did you mean `{bundle.current_name(slip)}`?", (bundle.current_name(slip),))
+        return Flaw(
+            f"there is no tool {code(name)}",
+            f"did you mean `{bundle.current_name(slip)}`?",
+            (bundle.current_name(slip),),
+        )
     if name in table["lookAlikes"]:
         return Flaw(f"there is no tool {code(name)}", f"Claude Code calls it `{table['lookAlikes'][name]}`")
     cure = "if your client is newer and has this tool, list it under `extra-tools`"
@@ -36,7 +40,9 @@ def unknown_tool(name: str, project: Project) -> Flaw:
 
 
 def _with_tool(flaw: Flaw, rule: ToolRule) -> Flaw:
-    return flaw._replace(twins=tuple(tool + (f"({rule.pattern})" if rule.pattern is not None else "") for tool in flaw.twins))
+    return flaw._replace(
+        twins=tuple(tool + (f"({rule.pattern})" if rule.pattern is not None else "") for tool in flaw.twins)
+    )
 
 
 def _malformed(text: str, rule: ToolRule | None) -> Flaw | None:
@@ -45,7 +51,9 @@ def _malformed(text: str, rule: ToolRule | None) -> Flaw | None:
     if rule is None:
         return Flaw("it is not of the form `Tool` or `Tool(pattern)`", "check the parentheses")
     if rule.tool.endswith(" ") and rule.tool.strip().isalnum():
-        return Flaw("a space stands before the parenthesis", "remove the space", (f"{rule.tool.strip()}({rule.pattern})",))
+        return Flaw(
+            "a space stands before the parenthesis", "remove the space", (f"{rule.tool.strip()}({rule.pattern})",)
+        )
     return None
 
 
@@ -68,7 +76,11 @@ def permission_flaw(entry: object, kind: str, project: Project) -> Flaw | None:
     if tool in facts["pathRulesUse"] and not rule.is_bare:
         right = facts["pathRulesUse"][tool]
         twins = (f"{right}({pattern})", f"Read({pattern})", tool, f"{tool}(*)")
-        return Flaw(f"paths are never checked against `{tool}` rules", f"write {code(twins[0])}", twins[: 1 if kind == "allow" else 4])
+        return Flaw(
+            f"paths are never checked against `{tool}` rules",
+            f"write {code(twins[0])}",
+            twins[: 1 if kind == "allow" else 4],
+        )
     if not is_tool(tool, project):
         return _with_tool(unknown_tool(tool, project), rule)
     if pattern in ("", ":*"):
@@ -90,7 +102,9 @@ def _mcp_flaw(rule: ToolRule, kind: str) -> Flaw | None:
     if rule.pattern is not None:
         return Flaw("MCP tools take no pattern", f"write {code(rule.tool)} alone", (rule.tool,))
     if whole := re.fullmatch(r"(mcp__[\w-]+?)(?:__\.\*|:\*)", rule.tool):
-        return Flaw("a rule is not a regular expression", f"write {code(whole[1] + '__*')}", (f"{whole[1]}__*", whole[1]))
+        return Flaw(
+            "a rule is not a regular expression", f"write {code(whole[1] + '__*')}", (f"{whole[1]}__*", whole[1])
+        )
     if kind == "allow" and "*" in rule.tool and not re.match(r"mcp__[\w-]+?__", rule.tool):
         return Flaw("`allow` takes no wildcard in a server's name", "name the server")
     return None
@@ -103,7 +117,9 @@ def condition_flaw(text: str, project: Project) -> Flaw | None:
         return flaw
     tool, pattern = rule
     if not re.fullmatch(r"[\w-]+", tool) or (tool.startswith("mcp__") and not re.fullmatch(MCP_TOOL, tool)):
-        return Flaw("it must start with the exact name of one tool", "write `Tool(pattern)`, in one handler for each tool")
+        return Flaw(
+            "it must start with the exact name of one tool", "write `Tool(pattern)`, in one handler for each tool"
+        )
     if not tool.startswith("mcp__") and not is_tool(tool, project):
         return _with_tool(unknown_tool(tool, project), rule)
     if pattern is None or rule.is_bare or tool in project.options.extra_tools:

@@ -94,7 +94,9 @@ class Analysis:
 
     def depends_on(self, span: Span) -> bool:
         """Whether the text at a place in a file is part of what this hook reads, prints or exits with."""
-        return any(each.source is span.source and each.start < span.end and span.start < each.end for each in self._spans)
+        return any(
+            each.source is span.source and each.start < span.end and span.start < each.end for each in self._spans
+        )
 
     def replies(self) -> Iterator[tuple[Outcome, Reply]]:
         return ((outcome, reply) for outcome in self.usual for reply in outcome.stdout.replies)

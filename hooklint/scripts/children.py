@@ -21,7 +21,9 @@ def shell_words(m: Machine, line: Value, span: Span) -> list[Word]:
     return [Word(value, span) for value in (Const("bash"), Const("-c"), to_text(m, line, span))]
 
 
-def run_child(m: Machine, words: list[Word], streams: dict[int, Stream], cwd: Value, raises: bool, span: Span) -> Object:
+def run_child(
+    m: Machine, words: list[Word], streams: dict[int, Stream], cwd: Value, raises: bool, span: Span
+) -> Object:
     """The result has the fields of both languages. `raises` throws it after a failure, if anything can catch that."""
     process = m.process
     outer = process.streams, process.cwd, process.language
@@ -31,7 +33,9 @@ def run_child(m: Machine, words: list[Word], streams: dict[int, Stream], cwd: Va
     status = start(m, words, span)
     process.streams, process.cwd, process.language = outer
     out, error = (m.state.get(streams[at].buffer) if at in streams else ABSENT for at in (1, 2))
-    result = Object({"returncode": status, "status": status, "exitCode": status, "stdout": out, "stderr": error}, rest=Unknown())
+    result = Object(
+        {"returncode": status, "status": status, "exitCode": status, "stdout": out, "stderr": error}, rest=Unknown()
+    )
     if raises and m.in_try:
         m.branch(status, lambda: m.leave("throw", m.derive(status, tags=[COMMAND])), lambda: ABSENT)
     else:

@@ -188,7 +188,11 @@ def _simplified(large: Choice) -> Value:
     for mask, arm in large.arms:
         if arm.size > _SMALL_TEST:
             distinct = [leaf for _, leaf in _grouped([(0, leaf) for leaf in leaves(arm, {})])]
-            is_test = len(distinct) == 2 and all(type(leaf) is Const for leaf in distinct) and sum(not leaf.value for leaf in distinct) == 1  # type: ignore[attr-defined]
+            is_test = (
+                len(distinct) == 2
+                and all(type(leaf) is Const for leaf in distinct)
+                and sum(not leaf.value for leaf in distinct) == 1
+            )  # type: ignore[attr-defined]
             arm = condense(arm, {}) if is_test else Unknown(arm.sources)
         arms.append((mask, arm))
     made = Choice(large.question, tuple(arms), large.sources)
@@ -207,7 +211,9 @@ def merge(question: Question, arms: Arms, sources: Sources) -> Value:
         return _merge_objects(question, objects, sources) if objects else _merge_lists(question, lists, sources)
     if any(type(value) is Text for _, value in arms):
         texts = [parts_of(value) for _, value in arms]
-        shared = next((at for at, row in enumerate(zip(*texts, strict=False)) if len(set(row)) > 1), min(map(len, texts)))
+        shared = next(
+            (at for at, row in enumerate(zip(*texts, strict=False)) if len(set(row)) > 1), min(map(len, texts))
+        )
         if shared:
             tails = [(mask, concat(parts[shared:])) for (mask, _), parts in zip(arms, texts, strict=True)]
             return concat([*texts[0][:shared], choice(question, tails, sources)])
@@ -220,7 +226,9 @@ def _merge_objects(question: Question, arms: list[tuple[int, Object]], sources: 
         return Unknown(sources | sources_of(value for _, value in arms), "object")
     if len({value.span for _, value in arms}) > 1:  # keep each literal's own key positions
         return choice(question, arms, sources)
-    fields = {name: merge(question, [(mask, v.fields.get(name, ABSENT)) for mask, v in arms], sources) for name in names}
+    fields = {
+        name: merge(question, [(mask, v.fields.get(name, ABSENT)) for mask, v in arms], sources) for name in names
+    }
     keys = {name: span for _, value in arms for name, span in value.keys.items()}
     return Object(fields, keys, next((value.rest for _, value in arms if value.rest), None), arms[0][1].span)
 

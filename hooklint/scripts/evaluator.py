@@ -315,7 +315,9 @@ def opaque_call(m: Machine, callee: Value, arguments: Arguments) -> Value:
         for value in values:
             _escape(m, value)
     for value in values:
-        if type(value) is Closure and any(word in value.function.span.text for word in (".exit(", "console.", "print(")):
+        if type(value) is Closure and any(
+            word in value.function.span.text for word in (".exit(", "console.", "print(")
+        ):
             m.trace.gap(arguments.span, "a callback that is run by a library")
             unfollowed(m, arguments.span)
     return result
@@ -339,7 +341,11 @@ def _instantiate(m: Machine, kind: Namespace, arguments: Arguments) -> Value:
     instance = Cell(Object(fields))
     constructor = kind.find("__init__") or kind.find("constructor")
     if constructor:
-        call(m, member(m, instance, Const("__init__" if kind.find("__init__") else "constructor"), arguments.span), arguments)
+        call(
+            m,
+            member(m, instance, Const("__init__" if kind.find("__init__") else "constructor"), arguments.span),
+            arguments,
+        )
     else:
         declared = getattr(m.look(member(m, kind, Const("__fields__"), arguments.span)), "items", ())
         names = [known_text(name) or "" for name in declared] or ["message"]

@@ -35,7 +35,24 @@ from hooklint.scripts.values import (
 
 PROJECT, PLUGIN, HOME, EXPORTS = "/@/1/project", "/@/2/plugin", "/@/3/home", "/@/4/exports"
 _FOLDERS = {"project": PROJECT, "plugin": PLUGIN, "data": "/@/5/data", "exports": EXPORTS}
-_SYSTEM = frozenset(["PATH", "USER", "LOGNAME", "SHELL", "TMPDIR", "OSTYPE", "RANDOM", "SECONDS", "PPID", "UID", "EUID", "HOSTNAME", "LINENO", "LANG"])
+_SYSTEM = frozenset(
+    [
+        "PATH",
+        "USER",
+        "LOGNAME",
+        "SHELL",
+        "TMPDIR",
+        "OSTYPE",
+        "RANDOM",
+        "SECONDS",
+        "PPID",
+        "UID",
+        "EUID",
+        "HOSTNAME",
+        "LINENO",
+        "LANG",
+    ]
+)
 _BUILT = r"/(?:dist|build|out|target|node_modules|\.?venv|vendor)/"
 _FREE_TEXT = r"command|prompt|content|_string|_source|message|std(?:out|err)|error|description|plan|query"
 
@@ -53,7 +70,9 @@ def imagined_field(name: str, bundle: Bundle, in_command: bool) -> str | None:
     """The input field that people expect in this variable; an empty name means the whole input."""
     if not in_command and not name.startswith(tuple(bundle.environment["imaginedPrefixes"])):
         return None
-    fields: dict[str, str] = bundle.environment["imagined"] | (bundle.environment["imaginedInCommands"] if in_command else {})
+    fields: dict[str, str] = bundle.environment["imagined"] | (
+        bundle.environment["imaginedInCommands"] if in_command else {}
+    )
     return next((field for pattern, field in fields.items() if re.fullmatch(pattern, name)), None)
 
 
@@ -88,7 +107,13 @@ def _shape(event: Event, tools: tuple[str, ...], has_other_tools: bool, path: tu
     is_absent = all(each is None for each in schemas) and (len(path) == 1 or not (has_other_tools or tools[8:]))
     is_truthy = len(path) == 1 and path[0] in event.input_schema["required"] and kind != "boolean"
     tags = frozenset([EVENT_DATA] * (path[0] not in event.bundle.schema("input/common")["properties"]))
-    return _Shape(kind if isinstance(kind, str) else None, kind == "string" and bool(re.search(_FREE_TEXT, path[-1])), is_truthy, is_absent, tags)
+    return _Shape(
+        kind if isinstance(kind, str) else None,
+        kind == "string" and bool(re.search(_FREE_TEXT, path[-1])),
+        is_truthy,
+        is_absent,
+        tags,
+    )
 
 
 @cache
@@ -122,7 +147,11 @@ class Host:
         mounts = {PLUGIN: plugin} if plugin else {}
         if project.is_plugin:
             return mounts
-        return mounts | ({PROJECT: project.root} if project.scope == "project" else {}) | {f"{HOME}/.claude": project.folder}
+        return (
+            mounts
+            | ({PROJECT: project.root} if project.scope == "project" else {})
+            | {f"{HOME}/.claude": project.folder}
+        )
 
     def real(self, path: str) -> str | None:
         for virtual, folder in self.mounts.items():
@@ -212,7 +241,9 @@ class Host:
         is_set = name in _SYSTEM or bool(known and not known.get("optional"))
         is_imagined = self.imagined(Read("env", (name,), span)) is not None
         expected = is_set or is_imagined
-        value = (Unknown if expected else Variable)(sources | {EVENT_DATA} if is_imagined else sources, "string", truthy=is_set)
+        value = (Unknown if expected else Variable)(
+            sources | {EVENT_DATA} if is_imagined else sources, "string", truthy=is_set
+        )
         value.question = self.question(name, unusual=not expected)
         return value
 
@@ -222,4 +253,3 @@ class Host:
         if name in self.project.env or name in self.bundle.variables:
             return None
         return imagined_field(name, self.bundle, read.span.source is self.hook.words[0])
-

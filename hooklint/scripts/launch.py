@@ -162,7 +162,9 @@ def _interpret(m: Machine, name: str, words: list[Word], span: Span) -> Value:
             return _run_text(m, interpreter.language, rest[1].value, rest[2:], span, flags)
         if text == "-m" and len(rest) > 1:
             return _run_module(m, rest[1:], span)
-        if text in ("-n", "--check", "--version", "-V", "-v") or not (text.startswith("-") or text in interpreter.verbs):
+        if text in ("-n", "--check", "--version", "-V", "-v") or not (
+            text.startswith("-") or text in interpreter.verbs
+        ):
             break
         flags |= {"errexit"} if interpreter is _SHELL and re.fullmatch(r"-[a-z]*e[a-z]*", text) else set()
         del rest[: 2 if text in interpreter.valued or (interpreter is _SHELL and text.endswith("o")) else 1]
@@ -171,14 +173,18 @@ def _interpret(m: Machine, name: str, words: list[Word], span: Span) -> Value:
     is_package_script = name in ("bun", "deno", "go") and not re.search(r"\.\w+$", wording(rest[0].value))
     if is_package_script or wording(rest[0].value).startswith("-"):
         return installed(m, [Word(Const(name), span), *words], span)
-    return m.each(flatten(m, rest[0].value), lambda path: run_file(m, [Word(path, rest[0].span), *rest[1:]], name, span, flags))
+    return m.each(
+        flatten(m, rest[0].value), lambda path: run_file(m, [Word(path, rest[0].span), *rest[1:]], name, span, flags)
+    )
 
 
 def _dialect(name: str) -> set[str]:
     return {"sh" if name == "dash" else name}
 
 
-def _run_text(m: Machine, language: Language | None, text: Value, rest: list[Word], span: Span, flags: set[str]) -> Value:
+def _run_text(
+    m: Machine, language: Language | None, text: Value, rest: list[Word], span: Span, flags: set[str]
+) -> Value:
     if language is None:
         return installed(m, rest, span)
 
@@ -199,7 +205,11 @@ def _note_pasted_paths(m: Machine, text: Value) -> None:
     """A path that the outer shell has expanded is split again by the inner one."""
     before = ""
     for part in parts_of(text):
-        if (known_text(part) or "").startswith("/@/") and before.count('"') % 2 == before.count("'") % 2 == 0 and not before.endswith("="):
+        if (
+            (known_text(part) or "").startswith("/@/")
+            and before.count('"') % 2 == before.count("'") % 2 == 0
+            and not before.endswith("=")
+        ):
             for read in reads(part.sources, "env"):
                 if read.name[0] in m.host.bundle.variables:
                     m.trace.remark("split-again", read.span)
@@ -225,7 +235,13 @@ def _run_module(m: Machine, words: list[Word], span: Span) -> Value:
     for name in (f"{stem}.py", f"{stem}/__main__.py"):
         path = m.look(m.resolve(Const(name)))
         if m.host.is_file(known_text(path) or ""):
-            return run_file(m, [Word(Const(known_text(path), None, frozenset([GUESSED])), words[0].span), *words[1:]], "python", span, {"python -m"})
+            return run_file(
+                m,
+                [Word(Const(known_text(path), None, frozenset([GUESSED])), words[0].span), *words[1:]],
+                "python",
+                span,
+                {"python -m"},
+            )
     return installed(m, words, span)
 
 
@@ -239,7 +255,16 @@ def locate(m: Machine, word: Word, how: Start, program: str) -> Source | None:
         return None
     if program in ("node", "bun", "tsx", "ts-node") and not m.host.is_file(path):
         path = next((path + end for end in (".js", ".ts", "/index.js") if m.host.is_file(path + end)), path)
-    launch = Launch(path, m.host.real(path), word.span, how, program, resolved.sources, m.process.in_command, m.in_condition or m.in_try)
+    launch = Launch(
+        path,
+        m.host.real(path),
+        word.span,
+        how,
+        program,
+        resolved.sources,
+        m.process.in_command,
+        m.in_condition or m.in_try,
+    )
     m.trace.launches.append(launch)
     return script_source(m, path, word.span)
 

@@ -165,7 +165,12 @@ class Machine:
         truth = self.truth(test)
         if type(truth) is Const:
             return yes if truth.value else no
-        return self.map(truth, lambda side: (yes if side.value else no) if type(side) is Const else Unknown(side.sources | yes.sources | no.sources))
+        return self.map(
+            truth,
+            lambda side: (
+                (yes if side.value else no) if type(side) is Const else Unknown(side.sources | yes.sources | no.sources)
+            ),
+        )
 
     # Control
 

@@ -352,7 +352,11 @@ def join_path(m: Machine, span: Span, *steps: Value, restart: bool = True) -> Va
     parts: list[Value] = []
     for step in steps:
         text = to_text(m, step, span)
-        parts = [text] if not parts or (restart and (known_text(text) or "").startswith("/")) else [*parts, Const("/"), text]
+        parts = (
+            [text]
+            if not parts or (restart and (known_text(text) or "").startswith("/"))
+            else [*parts, Const("/"), text]
+        )
     return flatten(m, concat(parts))
 
 

@@ -69,7 +69,9 @@ def _member(m: Machine, holder: Value, content: Value, key: Value, span: Span) -
         return m.host.input((*content.path, name), each_span(key, span), m.state.facts)
     if type(content) is List:
         if content.filled is None and type(name) is int:
-            return content.items[name] if -len(content.items) <= name < len(content.items) else _beyond(m, content, span)
+            return (
+                content.items[name] if -len(content.items) <= name < len(content.items) else _beyond(m, content, span)
+            )
         return one_of(content.items) if content.items and not isinstance(name, str) else m.derive(content, key)
     if (text := known_text(content)) is not None and name in _PATH_PARTS:
         return _path_part(text, name, content)

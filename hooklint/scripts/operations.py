@@ -132,7 +132,9 @@ def _against_constant(m: Machine, op: str, subject: Value, literal: Any) -> Valu
         if None in answers.values():
             return None
         mask = sum(bit for bit, answer in answers.items() if answer)
-        other = op != "equals" or (literal and literal not in m.host.bundle.tools and literal not in m.host.bundle.former_names)
+        other = op != "equals" or (
+            literal and literal not in m.host.bundle.tools and literal not in m.host.bundle.former_names
+        )
         rest = m.truth(m.derive(subject)) if other else FALSE
         return Choice(tool, ((mask, TRUE), (Question.OTHER, rest), (~mask & ~Question.OTHER, FALSE)), subject.sources)
     is_text = isinstance(subject, Unknown | Text)
@@ -176,7 +178,9 @@ def mentioned_fields(m: Machine, subject: Value, program: Value, span: Span) -> 
     words = set(re.findall(r"[a-z_]+", wording(program)))
     fields = [name for name in m.host.event.input_schema["properties"] if name in words] or ["tool_input"]
     known = (name for name in fields if name in m.host.event.input_schema["properties"])
-    return frozenset([EVENT_DATA]).union(*(m.host.note_read(Read("input", (name,), span), m.state.facts) for name in known))
+    return frozenset([EVENT_DATA]).union(
+        *(m.host.note_read(Read("input", (name,), span), m.state.facts) for name in known)
+    )
 
 
 def comparison(op: str, negated: bool = False, swapped: bool = False) -> Callable[..., Value]:
@@ -265,7 +269,12 @@ def add(m: Machine, span: Span, left: Value, right: Value) -> Value:
         return Cell(List((first.items + second.items)[:200], filled))
     if any(type(each) is Object for each in samples):
         return combine(m, first, second)
-    if type(first) is Const and type(second) is Const and not m.loops and type(first.value) is type(second.value) is int:
+    if (
+        type(first) is Const
+        and type(second) is Const
+        and not m.loops
+        and type(first.value) is type(second.value) is int
+    ):
         return Const(first.value + second.value, None, first.sources | second.sources)
     result = m.derive(first, second)
     result.truthy = type(second) is Const and type(second.value) is int and second.value > 0
@@ -303,7 +312,9 @@ def make_object(m: Machine, span: Span, *entries: tuple[ir.Node | None, ir.Node]
 def serialise(m: Machine, value: Value, span: Span) -> Value:
     def convert(content: Value) -> Value:
         if type(content) is Const and type(content.value) is not str:
-            return Const(json.dumps(content.value or None if content.value is MISSING else content.value), None, content.sources)
+            return Const(
+                json.dumps(content.value or None if content.value is MISSING else content.value), None, content.sources
+            )
         return Json(content, span)
 
     return m.map(freeze(m, value), convert)
@@ -327,7 +338,9 @@ def parse_json(m: Machine, text: Value, span: Span) -> Value:
 
 def thaw(value: Value) -> Value:
     if type(value) is Object:
-        return Cell(Object({name: thaw(field) for name, field in value.fields.items()}, value.keys, value.rest, value.span))
+        return Cell(
+            Object({name: thaw(field) for name, field in value.fields.items()}, value.keys, value.rest, value.span)
+        )
     return Cell(value) if type(value) is List else value
 
 

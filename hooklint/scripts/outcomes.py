@@ -12,7 +12,21 @@ from hooklint.project.hook import Hook
 from hooklint.scripts.choices import learn, narrow
 from hooklint.scripts.output import Output
 from hooklint.scripts.state import Ending, Entry, Fork, State, Write
-from hooklint.scripts.values import COMMAND, UNFOLLOWED, Choice, Const, Facts, Json, Object, Question, Text, Unknown, Value, concat, wording
+from hooklint.scripts.values import (
+    COMMAND,
+    UNFOLLOWED,
+    Choice,
+    Const,
+    Facts,
+    Json,
+    Object,
+    Question,
+    Text,
+    Unknown,
+    Value,
+    concat,
+    wording,
+)
 from hooklint.scripts.verdict import Verdict
 
 
@@ -23,7 +37,9 @@ class Outcome:
         self.hook = hook
         self.facts = facts
         self.status_value = status
-        self.status: int | None = status.value % 256 if type(status) is Const and isinstance(status.value, int) else None
+        self.status: int | None = (
+            status.value % 256 if type(status) is Const and isinstance(status.value, int) else None
+        )
         self.entries = entries
         self.endings = [entry for entry in entries if isinstance(entry, Ending)]
         self.writes = [entry for entry in entries if isinstance(entry, Write)]
@@ -70,7 +86,11 @@ def _is_unusual(facts: Facts) -> bool:
 
 
 def _is_foreign(entry: Write | Ending) -> bool:
-    return isinstance(entry, Write) and type(entry.value) is Unknown and entry.value.sources & {COMMAND, UNFOLLOWED} == {COMMAND}
+    return (
+        isinstance(entry, Write)
+        and type(entry.value) is Unknown
+        and entry.value.sources & {COMMAND, UNFOLLOWED} == {COMMAND}
+    )
 
 
 class _Impossible(Exception):
@@ -129,7 +149,8 @@ class _Unfolder:
             return True
         if id(arm) not in self.telling:
             self.telling[id(arm)] = any(
-                any(self.tells(inner) for _, inner in entry.arms) if type(entry) is Fork else not _is_foreign(entry) for entry in arm
+                any(self.tells(inner) for _, inner in entry.arms) if type(entry) is Fork else not _is_foreign(entry)
+                for entry in arm
             )
         return self.telling[id(arm)]
 
@@ -139,7 +160,9 @@ class _Unfolder:
             return int(type(arm) is not Const or bool(arm.value))
         if id(arm) not in self.weights:
             self.weights[id(arm)] = sum(
-                max(self.weight(inner) for _, inner in entry.arms) if type(entry) is Fork else getattr(entry, "channel", "") == "stdout"
+                max(self.weight(inner) for _, inner in entry.arms)
+                if type(entry) is Fork
+                else getattr(entry, "channel", "") == "stdout"
                 for entry in arm
             )
         return self.weights[id(arm)]

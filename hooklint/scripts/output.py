@@ -73,7 +73,9 @@ class Output:
         self.may_hold_reply = False
         self.has_unknown = False
         pending = list(writes)
-        announcement = re.match(r'\{\s*"async"\s*:\s*true\b[^{}\n]*\}', known_text(writes[0].value) or "") if writes else None
+        announcement = (
+            re.match(r'\{\s*"async"\s*:\s*true\b[^{}\n]*\}', known_text(writes[0].value) or "") if writes else None
+        )
         self.goes_async = bool(announcement)
         if announcement:
             pending[0] = writes[0]._replace(value=Const(announcement.string[announcement.end() :]))
@@ -163,5 +165,7 @@ def as_data(value: Value, holes: set[tuple[Any, ...]], path: tuple[Any, ...] = (
         return SOME_TEXT if text is None else text
     if value.rest:
         holes.add((*path, "*"))
-    present = {name: each for name, each in value.fields.items() if type(each) is not Const or each.value is not MISSING}
+    present = {
+        name: each for name, each in value.fields.items() if type(each) is not Const or each.value is not MISSING
+    }
     return {name: as_data(each, holes, (*path, name)) for name, each in present.items()}

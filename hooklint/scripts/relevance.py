@@ -15,14 +15,22 @@ _RELEVANT = (
     r"|CLAUDE_(?:TOOL|FILE)|tool_input|tool_name|stop_hook|[dD]ecision|hookSpecific|additionalContext|systemMessage"
     r"""|["'](?:Task|deny|block)["']|\b(?:global|nonlocal) |(?:self|this)\.\w+[( ]|(?:require|import)\([^"']"""
 )
-_EFFECTS = {"logs": r"stderr|console\.", "writes": r"(?:[wW]rite\w*|appendFile\w*|unlink\w*|rename(?:Sync)?|touch|rmSync|dump)\(", "reads": r"\b(?:read\w*|exists\w*|is_?file|open\w*|l?stat(?:Sync)?)\(", "runs": r"exec|spawn|subprocess"}
+_EFFECTS = {
+    "logs": r"stderr|console\.",
+    "writes": r"(?:[wW]rite\w*|appendFile\w*|unlink\w*|rename(?:Sync)?|touch|rmSync|dump)\(",
+    "reads": r"\b(?:read\w*|exists\w*|is_?file|open\w*|l?stat(?:Sync)?)\(",
+    "runs": r"exec|spawn|subprocess",
+}
 _WORTH_SKIPPING = 250  # characters, with all that the function calls
 _LONG = "long"
 
 
 @cache
 def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
-    called, changed = r"(?<![\w.$])([\w$]+)(?:\.(\w+))?\(", r"(?m)^\s*([\w$]+)(?:\.push\(|\.append\(|(?:\.\w+|\[.*?\])? [+|]?= )"
+    called, changed = (
+        r"(?<![\w.$])([\w$]+)(?:\.(\w+))?\(",
+        r"(?m)^\s*([\w$]+)(?:\.push\(|\.append\(|(?:\.\w+|\[.*?\])? [+|]?= )",
+    )
     return re.compile(_RELEVANT), re.compile(called), re.compile(changed)
 
 
@@ -32,7 +40,9 @@ def _scan(function: Function) -> tuple[set[str], set[tuple[str, str]], set[str]]
     text = function.span.text
     if relevant.search(text):
         return None
-    effects = {name for name, pattern in _EFFECTS.items() if re.search(pattern, text)} | ({_LONG} if len(text) > _WORTH_SKIPPING else set())
+    effects = {name for name, pattern in _EFFECTS.items() if re.search(pattern, text)} | (
+        {_LONG} if len(text) > _WORTH_SKIPPING else set()
+    )
     return effects, set(called.findall(text)), set(changed.findall(text))
 
 

@@ -129,7 +129,9 @@ def join(
     bits = [1 << index for index in range(len(states))]
 
     def merged_value(arms: list[tuple[int, Value]]) -> Value:
-        origins = {value.sources for _, value in arms if value.sources and type(value) is not Object and not _is_status(value)}
+        origins = {
+            value.sources for _, value in arms if value.sources and type(value) is not Object and not _is_status(value)
+        }
         if len(origins) > 1:
             alternatives.append(NOTHING.union(*origins))
         return merge(question, arms, sources)

@@ -63,11 +63,15 @@ def parse_template(parts: Sequence[Value], span: Span) -> Parsed:
 
     def quote(token: re.Match[str]) -> str:
         if token[0].startswith('"'):
-            inside.extend(holes[int(index)] for index in re.findall(rf"{HOLE}(\d+)_", token[0]) if int(index) < len(holes))
+            inside.extend(
+                holes[int(index)] for index in re.findall(rf"{HOLE}(\d+)_", token[0]) if int(index) < len(holes)
+            )
             return token[0]
         return f'"\\u0000{token[0]}"'
 
-    text = re.sub(rf'"[^"\\]*(?:\\.[^"\\]*)*"|{HOLE}\d+_', quote, source.text, flags=re.DOTALL) if holes else source.text
+    text = (
+        re.sub(rf'"[^"\\]*(?:\\.[^"\\]*)*"|{HOLE}\d+_', quote, source.text, flags=re.DOTALL) if holes else source.text
+    )
     try:
         if text.count("[") + text.count("{") > 20 * MAX_NESTING:
             return Parsed(None)

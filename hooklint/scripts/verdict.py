@@ -36,7 +36,9 @@ def reply_violations(event: Event, reply: Reply) -> list[Violation]:
 class Verdict:
     """`status` is None where it is not known. `because` is the field that decided, or `status`, or `onFailure`."""
 
-    def __init__(self, hook: Hook, status: int | None, stdout: Output, stderr: Output, as_if_waited: bool = False) -> None:
+    def __init__(
+        self, hook: Hook, status: int | None, stdout: Output, stderr: Output, as_if_waited: bool = False
+    ) -> None:
         self.event = event = hook.event
         self.decision: Decision | None = None
         self.because = ""
@@ -63,7 +65,9 @@ class Verdict:
         elif reply is None:
             if stdout.texts or stdout.has_unknown:
                 if event.stdout == "dropped" or status not in (0, None):
-                    self.discarded.append(f"stdout, since plain text {'needs exit 0' if event.stdout != 'dropped' else f'is dropped on {event.name}'}")
+                    self.discarded.append(
+                        f"stdout, since plain text {'needs exit 0' if event.stdout != 'dropped' else f'is dropped on {event.name}'}"
+                    )
                 else:
                     self.effects[event.stdout] = concat(write.value for write in stdout.writes)
         elif not self.violations:
@@ -85,7 +89,12 @@ class Verdict:
             if value is None:
                 continue
             plain = reply.plain(place)
-            self.is_unsure |= type(value) is not Const and plain is None and effect in (*OBJECTIONS, "permission") and "Context" not in place
+            self.is_unsure |= (
+                type(value) is not Const
+                and plain is None
+                and effect in (*OBJECTIONS, "permission")
+                and "Context" not in place
+            )
             if place == "continue":
                 if plain is False:
                     self.effects["stop"] = value

@@ -73,7 +73,9 @@ def _write_file(m: Machine, a: Arguments) -> Value:
     descriptor = _descriptor(a.get(0))
     if "wx" in a.span.text[-30:]:
         disk.lock(m, a.get(0), a.span)
-    stream = disk.open_for_writing(m, a.get(0), a.span) if descriptor is None else m.process.streams.get(descriptor, NOWHERE)
+    stream = (
+        disk.open_for_writing(m, a.get(0), a.span) if descriptor is None else m.process.streams.get(descriptor, NOWHERE)
+    )
     return m.write_to(stream, to_text(m, a.get(1), a.span), a.span)
 
 
@@ -98,7 +100,9 @@ def _set_timeout(m: Machine, a: Arguments) -> Value:
     if type(delay) is int and type(a.get(0)) is External and not m.in_background:
         m.trace.remark("sleep", a.span, delay / 1000)
     if type(delay) is int and delay <= _SOON and "promise" not in m.process.flags:
-        m.state.set(m.process.deferred, List([*elements(m, m.process.deferred).items, List([a.get(0), Const("timer")])]))
+        m.state.set(
+            m.process.deferred, List([*elements(m, m.process.deferred).items, List([a.get(0), Const("timer")])])
+        )
     return Unknown(truthy=True)
 
 
@@ -111,7 +115,11 @@ def run_deferred(m: Machine, span: Span) -> Value:
             listener = member(m, each, ZERO, span)
             place = listener.function.span if type(listener) is Closure else span
             if event != "timer" or "end" not in events:
-                chunk = [m.read_stdin(place)] if event in ("data", "line") and events.index(event) == waiting.index(each) else []
+                chunk = (
+                    [m.read_stdin(place)]
+                    if event in ("data", "line") and events.index(event) == waiting.index(each)
+                    else []
+                )
                 callback(m, listener, span, *chunk or [Unknown()] * (event != "end"))
     return ABSENT
 
@@ -124,7 +132,11 @@ def _promise(m: Machine, a: Arguments) -> Value:
     callback(m, a.get(0), a.span, External("<resolve>", result), External("<reject>"))
     run_deferred(m, a.span)
     process.deferred, process.flags = outer
-    return m.map(m.state.get(result), lambda each: Unknown() if each is ABSENT else each) if _is_plain(m, result) else m.state.get(result)
+    return (
+        m.map(m.state.get(result), lambda each: Unknown() if each is ABSENT else each)
+        if _is_plain(m, result)
+        else m.state.get(result)
+    )
 
 
 def _is_plain(m: Machine, result: Cell) -> bool:
@@ -154,7 +166,10 @@ def _child(takes_line: bool, returns_output: bool, waits: bool = True) -> Callab
             if (target := _descriptor(mode)) is not None:
                 streams[descriptor] = m.process.streams.get(target, NOWHERE)
             elif wording(mode) != "inherit" and not (descriptor == 2 and returns_output and modes is ABSENT):
-                streams[descriptor] = Stream("pipe", EMPTY if descriptor else to_text(m, m.choose(option("input"), option("input"), EMPTY), a.span))
+                streams[descriptor] = Stream(
+                    "pipe",
+                    EMPTY if descriptor else to_text(m, m.choose(option("input"), option("input"), EMPTY), a.span),
+                )
         outer, m.in_background = m.in_background, m.in_background or not waits
         result = run_child(m, words, streams, option("cwd"), returns_output, a.span)
         m.in_background = outer
@@ -178,7 +193,11 @@ def _chdir(m: Machine, a: Arguments) -> Value:
 
 def _url(m: Machine, a: Arguments) -> Value:
     base, name = known_text(a.get(1)), known_text(a.get(0))
-    return Const(f"file://{posixpath.normpath(posixpath.join(posixpath.dirname(base[7:]), name))}") if base and name else m.derive(*a.values)
+    return (
+        Const(f"file://{posixpath.normpath(posixpath.join(posixpath.dirname(base[7:]), name))}")
+        if base and name
+        else m.derive(*a.values)
+    )
 
 
 def _alias(names: str, function: Callable[..., Value]) -> None:
@@ -224,7 +243,10 @@ _alias("setTimeout setImmediate process.nextTick", _set_timeout)
 _alias("path.join", lambda m, a: join_path(m, a.span, *a.values, restart=False))
 _alias("path.resolve", lambda m, a: m.resolve(join_path(m, a.span, *a.values or [Const(".")])))
 _alias("path.dirname", lambda m, a: transform(m, a.get(0), posixpath.dirname))
-_alias("path.basename", lambda m, a: transform(m, a.get(0), posixpath.basename) if len(a.values) == 1 else m.derive(*a.values))
+_alias(
+    "path.basename",
+    lambda m, a: transform(m, a.get(0), posixpath.basename) if len(a.values) == 1 else m.derive(*a.values),
+)
 _alias("url.fileURLToPath", lambda m, a: transform(m, a.get(0), lambda text: text.removeprefix("file://")))
 _alias("url.pathToFileURL", lambda m, a: transform(m, m.resolve(a.get(0)), lambda text: f"file://{text}"))
 _alias("URL", _url)
@@ -247,10 +269,15 @@ _alias("Deno.env.get", lambda m, a: member(m, External("process.env"), a.get(0),
 LIBRARY = Library(
     FUNCTIONS,
     {
-        "process.argv": lambda m, span: argument_list(m, [Const("node"), *[m.process.script] * bool(m.process.globals.path)], span),
+        "process.argv": lambda m, span: argument_list(
+            m, [Const("node"), *[m.process.script] * bool(m.process.globals.path)], span
+        ),
         "process.execPath": lambda m, span: Const("node"),
         "process.platform": lambda m, span: Const("linux"),
-        **dict.fromkeys(("process.stdin.isTTY", "process.stdout.isTTY", "process.stdin.readableEnded", "process.stdin.destroyed"), nothing),
+        **dict.fromkeys(
+            ("process.stdin.isTTY", "process.stdout.isTTY", "process.stdin.readableEnded", "process.stdin.destroyed"),
+            nothing,
+        ),
         "process.exitCode": lambda m, span: m.state.get(m.process.status),
         "path.sep": lambda m, span: Const("/"),
         "Bun.env": lambda m, span: External("process.env"),

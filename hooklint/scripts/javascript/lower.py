@@ -19,7 +19,9 @@ _TRANSPARENT = (
     "parenthesized_expression", "await_expression", "as_expression", "satisfies_expression", "non_null_expression",
     "else_clause", "computed_property_name", "template_substitution", "finally_clause",
 )  # fmt: skip
-_IGNORED = frozenset(("comment", "hash_bang_line", "interface_declaration", "type_alias_declaration", "ambient_declaration"))
+_IGNORED = frozenset(
+    ("comment", "hash_bang_line", "interface_declaration", "type_alias_declaration", "ambient_declaration")
+)
 _FUNCTIONS = ("function_declaration", "generator_function_declaration")
 _IS_MAIN = re.compile(r"require\.main|import\.meta\.(?:url|filename)|process\.argv\[1\]")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": ""}
@@ -32,7 +34,9 @@ def parse(source: Source) -> Program:
         raise _parse_error(source, root, is_typed)
     lowerer = _Lowerer(source)
     imports = [node for node in root.named_children if node.type in ("import_statement", "export_statement")]
-    return Program(lowerer.statements(root.named_children), [("module-syntax", lowerer.span(node), "") for node in imports[:1]])
+    return Program(
+        lowerer.statements(root.named_children), [("module-syntax", lowerer.span(node), "") for node in imports[:1]]
+    )
 
 
 def _parse_error(source: Source, node: Tree, is_typed: bool) -> ParseError:
@@ -91,7 +95,10 @@ class _Lowerer:
         return self.lower(node.child_by_field_name(name))
 
     def items(self, node: Tree) -> list[Node]:
-        return [ir.Spread(self.lower(self.inner(each)[0])) if each.type == "spread_element" else self.lower(each) for each in self.inner(node)]
+        return [
+            ir.Spread(self.lower(self.inner(each)[0])) if each.type == "spread_element" else self.lower(each)
+            for each in self.inner(node)
+        ]
 
     def statements(self, nodes: Sequence[Tree], scoped: bool = False) -> Node:
         """Function declarations are hoisted."""
@@ -137,7 +144,11 @@ class _Lowerer:
     def on_expression_statement(self, node: Tree) -> Node:
         value = self.lower(self.inner(node)[0])
         call = value.body if type(value) is ir.Try else value
-        return ir.Op(ops.discard, [value], self.span(node)) if type(call) is ir.Call and type(call.callee) is ir.Name else value
+        return (
+            ir.Op(ops.discard, [value], self.span(node))
+            if type(call) is ir.Call and type(call.callee) is ir.Name
+            else value
+        )
 
     def on_lexical_declaration(self, node: Tree) -> Node:
         declarations = []
@@ -150,7 +161,9 @@ class _Lowerer:
         return ir.Form(forms.in_function_scope, (self.on_lexical_declaration(node),), self.span(node))
 
     def on_if_statement(self, node: Tree) -> Node:
-        return ir.Branch(self.field(node, "condition"), self.field(node, "consequence"), self.field(node, "alternative"))
+        return ir.Branch(
+            self.field(node, "condition"), self.field(node, "consequence"), self.field(node, "alternative")
+        )
 
     on_ternary_expression = on_if_statement
 
@@ -176,8 +189,12 @@ class _Lowerer:
         chain = next((ir.Block(bodies[at:]) for at, test in enumerate(tests) if test is None), None)
         for at, test in reversed(list(enumerate(tests))):
             if test is not None:
-                chain = ir.Branch(ir.Op(ops.COMPARISONS["=="], [subject, test], self.span(cases[at])), ir.Block(bodies[at:]), chain)
-        return ir.Block([ir.Assign(subject, self.field(node, "value"), True), ir.Form(forms.breakable, (chain,), span)], True)
+                chain = ir.Branch(
+                    ir.Op(ops.COMPARISONS["=="], [subject, test], self.span(cases[at])), ir.Block(bodies[at:]), chain
+                )
+        return ir.Block(
+            [ir.Assign(subject, self.field(node, "value"), True), ir.Form(forms.breakable, (chain,), span)], True
+        )
 
     def on_try_statement(self, node: Tree) -> Node:
         handlers = []
@@ -222,8 +239,12 @@ class _Lowerer:
         if exported is not None:
             is_default = re.match(r"export\s+default\b", self.text(node))
             return ir.Assign(ir.Name("default", span), exported, True) if is_default else exported
-        pairs = [(each.child_by_field_name("alias"), each) for clause in self.inner(node) for each in self.inner(clause)]
-        return ir.Block([ir.Assign(self.target(alias), self.field(each, "name"), True) for alias, each in pairs if alias])
+        pairs = [
+            (each.child_by_field_name("alias"), each) for clause in self.inner(node) for each in self.inner(clause)
+        ]
+        return ir.Block(
+            [ir.Assign(self.target(alias), self.field(each, "name"), True) for alias, each in pairs if alias]
+        )
 
     def on_function_declaration(self, node: Tree) -> Node:
         value = self.on_class(node) if "class" in node.type else self.on_function_expression(node)
@@ -236,11 +257,17 @@ class _Lowerer:
 
         def lower() -> tuple[ir.Unpack, Node]:
             single, body = node.child_by_field_name("parameter"), node.child_by_field_name("body")
-            given = ir.Unpack([(Const(0), self.target(single), None)], span) if single else self.target(node.child_by_field_name("parameters"))
+            given = (
+                ir.Unpack([(Const(0), self.target(single), None)], span)
+                if single
+                else self.target(node.child_by_field_name("parameters"))
+            )
             if body is None or "generator" in node.type:
                 return given, ir.Jump("return", ir.Op(ops.opaque, [], span), span)
             is_block = body.type == "statement_block"
-            return given, self.statements(body.named_children) if is_block else ir.Jump("return", self.lower(body), span)
+            return given, self.statements(body.named_children) if is_block else ir.Jump(
+                "return", self.lower(body), span
+            )
 
         function = ir.Function(lower, span, binds_self=node.type != "arrow_function")
         function.is_property = node.type == "method_definition" and self.text(node).startswith("get ")
@@ -257,13 +284,21 @@ class _Lowerer:
                 members.append(ir.Assign(ir.Name(self.text(name), span), value, declare=True))
         heritage = re.search(r"\bextends\s+(\w+)", self.text(node).partition("{")[0])
         name = node.child_by_field_name("name")
-        return ir.Form(ops.make_class, (self.text(name) if name else "", [ir.Name(heritage[1], span)] if heritage else [], ir.Block(members)), span)
+        return ir.Form(
+            ops.make_class,
+            (self.text(name) if name else "", [ir.Name(heritage[1], span)] if heritage else [], ir.Block(members)),
+            span,
+        )
 
     def on_enum_declaration(self, node: Tree) -> Node:
         entries = []
         for index, each in enumerate(self.inner(node.child_by_field_name("body"))):
-            entries.append((self.key(each.child_by_field_name("name") or each), self.field(each, "value") or Const(index)))
-        return ir.Assign(self.target(node.child_by_field_name("name")), ir.Form(ops.make_object, entries, self.span(node)), True)
+            entries.append(
+                (self.key(each.child_by_field_name("name") or each), self.field(each, "value") or Const(index))
+            )
+        return ir.Assign(
+            self.target(node.child_by_field_name("name")), ir.Form(ops.make_object, entries, self.span(node)), True
+        )
 
     # Expressions
 
@@ -288,7 +323,11 @@ class _Lowerer:
 
     def on_number(self, node: Tree) -> Node:
         digits = self.text(node).replace("_", "")
-        return Const(int(digits), self.span(node)) if digits.isdecimal() and len(digits) < 18 else ir.Op(ops.opaque, [], self.span(node))
+        return (
+            Const(int(digits), self.span(node))
+            if digits.isdecimal() and len(digits) < 18
+            else ir.Op(ops.opaque, [], self.span(node))
+        )
 
     def on_string(self, node: Tree) -> Node:
         return ops.literal_text(_unescape(self.text(node)[1:-1]), self.span(node))
@@ -373,5 +412,9 @@ class _Lowerer:
             return is_main if operator == "==" else ir.Op(ops.negate, [is_main], span)
         left, right = self.field(node, "left"), self.field(node, "right")
         if operator in ("&&", "||", "??"):
-            return ir.Form(ops.both, (left, right), span) if operator == "&&" else ir.Form(ops.either, (left, right, operator == "??"), span)
+            return (
+                ir.Form(ops.both, (left, right), span)
+                if operator == "&&"
+                else ir.Form(ops.either, (left, right, operator == "??"), span)
+            )
         return ir.Op(ops.COMPARISONS.get(operator, ops.add if operator == "+" else ops.opaque), [left, right], span)

@@ -65,7 +65,13 @@ def _prepare(m: Machine, scope: Scope, program: ir.Program, is_main: bool) -> No
     if kind == "commonjs" and syntax:
         m.trace.remark("module-type", syntax[0], ("import", kind))
     exports = Cell(Object({}))
-    meta = {"url": Const(f"file://{path}"), "filename": Const(path), "dirname": folder, "dir": folder, "main": Const(is_main)}
+    meta = {
+        "url": Const(f"file://{path}"),
+        "filename": Const(path),
+        "dirname": folder,
+        "dir": folder,
+        "main": Const(is_main),
+    }
     is_module = kind == "module" or (is_strict and bool(syntax))
     names: dict[str, Value] = {
         "__filename": Const(path),
@@ -88,14 +94,22 @@ def import_module(m: Machine, span: Span, specifier: Value, exact: bool | None =
     name = name.removeprefix("file://")
     if not name.startswith((".", "/")):
         is_framework = re.search(r"hook|^[@~#]/|^#", name) and "async_hooks" not in name
-        return Unknown(frozenset([UNFOLLOWED])) if is_framework else External(re.sub(r"^node:|/promises$|/posix$", "", name))
+        return (
+            Unknown(frozenset([UNFOLLOWED]))
+            if is_framework
+            else External(re.sub(r"^node:|/promises$|/posix$", "", name))
+        )
     base = posixpath.dirname(m.scope.path) or known_text(m.look(m.process.cwd)) or "?"
     stem = posixpath.normpath(posixpath.join(base, name))
     candidates = [*(stem + suffix for suffix in _SUFFIXES), re.sub(r"js$", "ts", stem)]
     path = next(filter(m.host.is_file, candidates), None)
     is_exact = "node" in m.process.flags and m.scope.path.endswith("js") if exact is None else exact
     if (path is None or (is_exact and path != stem)) and not m.in_try and not m.host.may_appear(stem) and m.scope.path:
-        reason = f"`{name}` does not exist" if path is None else f"an ES module must spell out the file's name, `{posixpath.basename(path)}`"
+        reason = (
+            f"`{name}` does not exist"
+            if path is None
+            else f"an ES module must spell out the file's name, `{posixpath.basename(path)}`"
+        )
         m.trace.remark("import", span, reason)
     if path is None:
         m.risk()
@@ -137,7 +151,9 @@ def bind_imports(m: Machine, span: Span, source: ir.Node, names: list[tuple[str,
     if reexports and not names and type(module) is Namespace:
         m.scope.names = {**module.scope.names, **m.scope.names}
     for original, alias in names:
-        is_whole = original == "*" or (original == "default" and not (type(module) is Namespace and module.find("default")))
+        is_whole = original == "*" or (
+            original == "default" and not (type(module) is Namespace and module.find("default"))
+        )
         m.scope.names[alias] = Cell(_exports(m, module, span) if is_whole else member(m, module, Const(original), span))
     return ABSENT
 

@@ -36,7 +36,9 @@ def make_tuple(m: Machine, span: Span, *nodes: ir.Node) -> Value:
 
 
 def divide(m: Machine, span: Span, left: Value, right: Value) -> Value:
-    is_path = any(known_text(leaf) is not None or type(leaf) is Text for side in (left, right) for leaf in m.leaves(side))
+    is_path = any(
+        known_text(leaf) is not None or type(leaf) is Text for side in (left, right) for leaf in m.leaves(side)
+    )
     return join_path(m, span, left, right) if is_path else m.derive(left, right)
 
 

@@ -93,7 +93,9 @@ def _open_path(m: Machine, path: Value, a: Arguments) -> Value:
 def _subprocess(returns: str | None = None, checks: bool = False, waits: bool = True) -> Callable[..., Value]:
     def run(m: Machine, a: Arguments) -> Value:
         command, options = a.get(0, "args"), a.keywords
-        is_line = getattr(options.get("shell"), "value", False) or (type(m.look(command)) is not List and wording(command).count(" "))
+        is_line = getattr(options.get("shell"), "value", False) or (
+            type(m.look(command)) is not List and wording(command).count(" ")
+        )
         words = shell_words(m, command, a.span) if is_line else command_words(m, command, a.span)
         streams = {0: Stream("pipe", options["input"])} if "input" in options else {}
         for descriptor, name in enumerate(("stdin", "stdout", "stderr")):
@@ -119,7 +121,11 @@ def _any(m: Machine, a: Arguments) -> Value:
     for item in found.items:
         result = m.choose(item, TRUE, result)
     m.trace.tested |= result.sources
-    return m.choose(found.filled, m.truth(m.derive(result)) if result is not FALSE else FALSE, FALSE) if found.filled else result
+    return (
+        m.choose(found.filled, m.truth(m.derive(result)) if result is not FALSE else FALSE, FALSE)
+        if found.filled
+        else result
+    )
 
 
 def _isinstance(m: Machine, a: Arguments) -> Value:
@@ -167,7 +173,10 @@ def _as_dict(m: Machine, a: Arguments) -> Value:
     def fields(instance: Value) -> Value:
         if type(instance) is not Object:
             return m.derive(instance)
-        names = [*(wording(each) for each in elements(m, member(m, instance, Const("__fields__"), a.span)).items), *instance.fields]
+        names = [
+            *(wording(each) for each in elements(m, member(m, instance, Const("__fields__"), a.span)).items),
+            *instance.fields,
+        ]
         own = {name: member(m, instance, Const(name), a.span) for name in names if name != CLASS}
         return Object(own, dict.fromkeys(own, a.span), None, a.span)
 
@@ -208,7 +217,9 @@ def _parse_arguments(m: Machine, a: Arguments, parser: dict[str, Value]) -> Valu
         option = "--" + name.replace("_", "-")
         if option in words:
             following = given.items[words.index(option) + 1 :]
-            fields[name] = TRUE if getattr(default, "value", None) is False else following[0] if following else Unknown()
+            fields[name] = (
+                TRUE if getattr(default, "value", None) is False else following[0] if following else Unknown()
+            )
         elif any(word and re.match(r"-\w|--.*=", word) for word in words):
             fields[name] = m.derive(given)
     return Cell(Object(fields, rest=m.derive(given)))
@@ -226,9 +237,22 @@ def _alias(names: str, function: Callable[..., Value]) -> None:
     FUNCTIONS.update(dict.fromkeys(names.split(), function))
 
 
-for _name in ("sys.stdin", "sys.stdin.buffer", "sys.stdout", "sys.stdout.buffer", "sys.stderr", "sys.stderr.buffer", "<file>"):
-    _alias(f"{_name}.read {_name}.readline", lambda m, a, stream=None, name=_name: _read(m, External(name, stream), a.span))
-    _alias(f"{_name}.write", lambda m, a, stream=None, name=_name: _write(m, External(name, stream), to_text(m, a.get(0), a.span), a.span))
+for _name in (
+    "sys.stdin",
+    "sys.stdin.buffer",
+    "sys.stdout",
+    "sys.stdout.buffer",
+    "sys.stderr",
+    "sys.stderr.buffer",
+    "<file>",
+):
+    _alias(
+        f"{_name}.read {_name}.readline", lambda m, a, stream=None, name=_name: _read(m, External(name, stream), a.span)
+    )
+    _alias(
+        f"{_name}.write",
+        lambda m, a, stream=None, name=_name: _write(m, External(name, stream), to_text(m, a.get(0), a.span), a.span),
+    )
     _alias(f"{_name}.flush {_name}.close {_name}.reconfigure", nothing)
     _alias(f"{_name}.isatty", lambda *_: FALSE)
 for _level in _LEVELS:
@@ -236,7 +260,9 @@ for _level in _LEVELS:
 _alias("print", _print)
 _alias("input", lambda m, a: _read(m, External("sys.stdin"), a.span))
 _alias("open io.open os.fdopen", lambda m, a: _open(m, a.get(0, "file"), a.get(1, "mode"), a.span))
-_alias("io.TextIOWrapper asyncio.run typing.cast", lambda m, a: a.values[-1] if "cast(" in a.span.text[:12] else a.get(0))
+_alias(
+    "io.TextIOWrapper asyncio.run typing.cast", lambda m, a: a.values[-1] if "cast(" in a.span.text[:12] else a.get(0)
+)
 _alias("sys.exit exit quit os._exit", lambda m, a: exit_with(m, a.get(0), a.span))
 _alias("SystemExit", lambda m, a: Object({"code": a.get(0), CLASS: External("SystemExit")}))
 _alias("json.load", lambda m, a: parse_json(m, _read(m, a.get(0), a.span), a.span))
@@ -247,7 +273,10 @@ _alias("os.getenv os.environ.get", lambda m, a: get(m, External("os.environ"), a
 _alias("os.getcwd pathlib.Path.cwd", lambda m, a: m.state.get(m.process.cwd))
 _alias("os.chdir", _chdir)
 _alias("pathlib.Path.home", lambda m, a: Const(HOME))
-_alias("pathlib.Path pathlib.PurePath pathlib.PurePosixPath os.path.join", lambda m, a: join_path(m, a.span, *a.values or [Const(".")]))
+_alias(
+    "pathlib.Path pathlib.PurePath pathlib.PurePosixPath os.path.join",
+    lambda m, a: join_path(m, a.span, *a.values or [Const(".")]),
+)
 _alias("os.path.abspath os.path.realpath", lambda m, a: m.resolve(a.get(0)))
 _alias("os.path.dirname", lambda m, a: transform(m, a.get(0), posixpath.dirname))
 _alias("os.path.basename", lambda m, a: transform(m, a.get(0), posixpath.basename))
@@ -255,7 +284,10 @@ _alias("os.path.normpath os.fspath textwrap.dedent", lambda m, a: a.get(0))
 _alias("os.path.expanduser", lambda m, a: home_path(m, a.get(0), a.span))
 _alias("os.path.exists os.path.isfile os.path.isdir os.access", lambda m, a: disk.exists(m, a.get(0), a.span))
 _alias("os.path.getmtime os.stat", lambda m, a: m.derive(disk.exists(m, a.get(0), a.span)))
-_alias("os.remove os.unlink os.rename os.replace shutil.move", lambda m, a: m.derive(*(disk.change(m, each) for each in a.values[:2])))
+_alias(
+    "os.remove os.unlink os.rename os.replace shutil.move",
+    lambda m, a: m.derive(*(disk.change(m, each) for each in a.values[:2])),
+)
 _alias("os.open os.mkdir", lambda m, a: disk.lock(m, a.get(0), a.span))
 _alias("dataclasses.asdict vars", _as_dict)
 _alias("logging.basicConfig", _configure_logging)
@@ -267,8 +299,14 @@ _alias("subprocess.check_call", _subprocess("returncode", checks=True))
 _alias("subprocess.check_output", _subprocess("stdout", checks=True))
 _alias("subprocess.Popen", _subprocess(waits=False))
 _alias("os.system", lambda m, a: m.derive(run_child(m, shell_words(m, a.get(0), a.span), {}, ABSENT, False, a.span)))
-_alias("re.search re.match re.fullmatch", lambda m, a: search(m, a.get(0) if len(a.values) < 3 and not a.keywords else m.derive(a.get(0)), a.get(1), a.span))
-_alias("re.compile", lambda m, a: External("<regex>", a.get(0) if len(a.values) == 1 and not a.keywords else m.derive(a.get(0))))
+_alias(
+    "re.search re.match re.fullmatch",
+    lambda m, a: search(m, a.get(0) if len(a.values) < 3 and not a.keywords else m.derive(a.get(0)), a.get(1), a.span),
+)
+_alias(
+    "re.compile",
+    lambda m, a: External("<regex>", a.get(0) if len(a.values) == 1 and not a.keywords else m.derive(a.get(0))),
+)
 _alias("str", lambda m, a: to_text(m, a.get(0, default=EMPTY), a.span))
 _alias("bool", lambda m, a: m.truth(a.get(0)))
 _alias("len", lambda m, a: length(m, a.get(0)))

@@ -21,7 +21,13 @@ _COMPARISONS = {
     ast.Eq: "==", ast.Is: "==", ast.NotEq: "!=", ast.IsNot: "!=", ast.Lt: "<", ast.LtE: "<=",
     ast.Gt: ">", ast.GtE: ">=", ast.In: "in", ast.NotIn: "not in",
 }  # fmt: skip
-_OPERATORS = {ast.Add: ops.add, ast.Div: forms.divide, ast.Mod: forms.percent, ast.BitOr: forms.union, ast.Mult: forms.times}
+_OPERATORS = {
+    ast.Add: ops.add,
+    ast.Div: forms.divide,
+    ast.Mod: forms.percent,
+    ast.BitOr: forms.union,
+    ast.Mult: forms.times,
+}
 
 
 def parse(source: Source) -> Program:
@@ -62,7 +68,9 @@ class _Lowerer:
         return start + len(self.text[start : start + column].encode()[:column].decode(errors="ignore"))
 
     def span(self, node: Any) -> Span:
-        return Span(self.source, self.offset(node.lineno, node.col_offset), self.offset(node.end_lineno, node.end_col_offset))
+        return Span(
+            self.source, self.offset(node.lineno, node.col_offset), self.offset(node.end_lineno, node.end_col_offset)
+        )
 
     def lower(self, node: Any) -> Node:
         if node is None:
@@ -104,7 +112,9 @@ class _Lowerer:
         return ir.Assign(self.target(node.target), self.lower(node.value)) if node.value else ABSENT
 
     def on_AugAssign(self, node: ast.AugAssign) -> Node:
-        operation = ir.Op(_OPERATORS.get(type(node.op), ops.opaque), self.all([node.target, node.value]), self.span(node))
+        operation = ir.Op(
+            _OPERATORS.get(type(node.op), ops.opaque), self.all([node.target, node.value]), self.span(node)
+        )
         return ir.Assign(self.target(node.target), operation)
 
     def on_NamedExpr(self, node: ast.NamedExpr) -> Node:
@@ -117,7 +127,9 @@ class _Lowerer:
         return ir.Branch(self.lower(node.test), self.block(node.body), self.block(node.orelse) if node.orelse else None)
 
     def on_For(self, node: ast.For | ast.AsyncFor) -> Node:
-        loop = ir.Loop(self.target(node.target) or ir.Name("_", self.span(node)), self.lower(node.iter), self.block(node.body))
+        loop = ir.Loop(
+            self.target(node.target) or ir.Name("_", self.span(node)), self.lower(node.iter), self.block(node.body)
+        )
         return self.with_else(loop, node)
 
     def on_While(self, node: ast.While) -> Node:
@@ -129,7 +141,10 @@ class _Lowerer:
         return ir.Block([loop, ir.Branch(maybe, self.block(node.orelse), None)]) if node.orelse else loop
 
     def on_With(self, node: ast.With | ast.AsyncWith) -> Node:
-        opened = [ir.Assign(item.optional_vars and self.target(item.optional_vars), self.lower(item.context_expr)) for item in node.items]
+        opened = [
+            ir.Assign(item.optional_vars and self.target(item.optional_vars), self.lower(item.context_expr))
+            for item in node.items
+        ]
         body = self.block(node.body)
         if "suppress(" in self.span(node.items[0].context_expr).text:
             body = ir.Try(body, [ir.Handler((), None, None)])
@@ -189,7 +204,9 @@ class _Lowerer:
     on_Nonlocal = on_Global
 
     def on_Import(self, node: ast.Import) -> Node:
-        return ir.Block([ir.Form(modules.import_module, (each.name, each.asname), self.span(each)) for each in node.names])
+        return ir.Block(
+            [ir.Form(modules.import_module, (each.name, each.asname), self.span(each)) for each in node.names]
+        )
 
     def on_ImportFrom(self, node: ast.ImportFrom) -> Node:
         names = [(each.name, each.asname or each.name) for each in node.names]
@@ -213,7 +230,9 @@ class _Lowerer:
     def function_body(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> Node:
         span = self.span(node)
         if "yield" in span.text and any(isinstance(each, ast.Yield | ast.YieldFrom) for each in ast.walk(node)):
-            return ir.Jump("return", ir.Op(ops.opaque, [ir.Name(each.arg, span) for each in node.args.args], span), span)
+            return ir.Jump(
+                "return", ir.Op(ops.opaque, [ir.Name(each.arg, span) for each in node.args.args], span), span
+            )
         return self.block(node.body)
 
     def on_Lambda(self, node: ast.Lambda) -> Node:
@@ -226,7 +245,9 @@ class _Lowerer:
             positional = given.posonlyargs + given.args
             defaults = [None] * (len(positional) - len(given.defaults)) + given.defaults + given.kw_defaults
             named = zip(positional + given.kwonlyargs, defaults, strict=True)
-            parts: list[Any] = [(Const(each.arg), ir.Name(each.arg, span), self.lower(default)) for each, default in named]
+            parts: list[Any] = [
+                (Const(each.arg), ir.Name(each.arg, span), self.lower(default)) for each, default in named
+            ]
             if given.vararg:
                 parts.insert(len(positional), (None, ir.Name(given.vararg.arg, span), None))
             if given.kwarg:
@@ -237,9 +258,15 @@ class _Lowerer:
 
     def on_ClassDef(self, node: ast.ClassDef) -> Node:
         span = self.span(node)
-        fields = [each.target.id for each in node.body if isinstance(each, ast.AnnAssign) and isinstance(each.target, ast.Name)]
+        fields = [
+            each.target.id
+            for each in node.body
+            if isinstance(each, ast.AnnAssign) and isinstance(each.target, ast.Name)
+        ]
         listed = ir.Assign(ir.Name("__fields__", span), ir.Form(ops.make_list, list(map(Const, fields)), span))
-        made = ir.Form(ops.make_class, (node.name, self.all(node.bases), ir.Block([listed, *self.all(node.body)])), span)
+        made = ir.Form(
+            ops.make_class, (node.name, self.all(node.bases), ir.Block([listed, *self.all(node.body)])), span
+        )
         return ir.Assign(ir.Name(node.name, span), made)
 
     # Expressions
@@ -253,7 +280,10 @@ class _Lowerer:
 
     def on_JoinedStr(self, node: ast.JoinedStr) -> Node:
         span = self.span(node)  # before 3.12 the parts have no positions of their own
-        parts = [ops.literal_text(str(each.value), span) if isinstance(each, ast.Constant) else self.lower(each) for each in node.values]
+        parts = [
+            ops.literal_text(str(each.value), span) if isinstance(each, ast.Constant) else self.lower(each)
+            for each in node.values
+        ]
         return ir.Op(ops.template, parts, span)
 
     def on_FormattedValue(self, node: ast.FormattedValue) -> Node:
@@ -265,7 +295,9 @@ class _Lowerer:
 
     def on_Attribute(self, node: ast.Attribute) -> Node:
         span = self.span(node)
-        return ir.Member(self.lower(node.value), Const(node.attr, Span(self.source, span.end - len(node.attr), span.end)), span)
+        return ir.Member(
+            self.lower(node.value), Const(node.attr, Span(self.source, span.end - len(node.attr), span.end)), span
+        )
 
     def on_Subscript(self, node: ast.Subscript) -> Node:
         holder, part = self.lower(node.value), node.slice
@@ -287,10 +319,16 @@ class _Lowerer:
         return ir.Branch(*self.all([node.test, node.body, node.orelse]))
 
     def chain(self, operation: Any, operands: list[Node], span: Span) -> Node:
-        return ir.Form(operation, (operands[0], self.chain(operation, operands[1:], span)), span) if operands[1:] else operands[0]
+        return (
+            ir.Form(operation, (operands[0], self.chain(operation, operands[1:], span)), span)
+            if operands[1:]
+            else operands[0]
+        )
 
     def on_BoolOp(self, node: ast.BoolOp) -> Node:
-        return self.chain(ops.both if isinstance(node.op, ast.And) else ops.either, self.all(node.values), self.span(node))
+        return self.chain(
+            ops.both if isinstance(node.op, ast.And) else ops.either, self.all(node.values), self.span(node)
+        )
 
     def on_UnaryOp(self, node: ast.UnaryOp) -> Node:
         operand = self.lower(node.operand)
@@ -303,21 +341,32 @@ class _Lowerer:
 
     def on_Compare(self, node: ast.Compare) -> Node:
         span, operands = self.span(node), self.all([node.left, *node.comparators])
-        tests = [ir.Op(ops.COMPARISONS[_COMPARISONS[type(op)]], operands[at : at + 2], span) for at, op in enumerate(node.ops)]
+        tests = [
+            ir.Op(ops.COMPARISONS[_COMPARISONS[type(op)]], operands[at : at + 2], span)
+            for at, op in enumerate(node.ops)
+        ]
         return self.chain(ops.both, tests, span)
 
     def on_List(self, node: ast.List | ast.Tuple | ast.Set) -> Node:
-        return ir.Form(forms.make_tuple if isinstance(node, ast.Tuple) else ops.make_list, self.all(node.elts), self.span(node))
+        return ir.Form(
+            forms.make_tuple if isinstance(node, ast.Tuple) else ops.make_list, self.all(node.elts), self.span(node)
+        )
 
     on_Tuple = on_Set = on_List
 
     def on_Dict(self, node: ast.Dict) -> Node:
-        return ir.Form(ops.make_object, list(zip(self.all(node.keys), self.all(node.values), strict=True)), self.span(node))
+        return ir.Form(
+            ops.make_object, list(zip(self.all(node.keys), self.all(node.values), strict=True)), self.span(node)
+        )
 
     def on_ListComp(self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp) -> Node:
         span = self.span(node)
         result = ir.Name(f"<list {span.start}>", span)
-        item = ir.Op(ops.opaque, self.all([node.key, node.value]), span) if isinstance(node, ast.DictComp) else self.lower(node.elt)
+        item = (
+            ir.Op(ops.opaque, self.all([node.key, node.value]), span)
+            if isinstance(node, ast.DictComp)
+            else self.lower(node.elt)
+        )
         body: Node = ir.Call(ir.Member(result, Const("append"), span), [item], [], span)
         for generator in reversed(node.generators):
             for test in reversed(generator.ifs):

@@ -70,7 +70,9 @@ def _unresolved(m: Machine, name: str, level: int, span: Span) -> Value:
     elsewhere = any(m.host.is_file(_find(m, folder, name) or "") for folder in nearby)
     is_plugin_name = top.replace("_", "-") == m.host.project.name.replace("_", "-") and m.host.project.is_plugin
     renamed = is_plugin_name and bool(rest and _find(m, PLUGIN, rest))
-    partly = bool(rest) and any(folder and m.host.is_file(f"{folder}/{top}/__init__.py") for folder in m.process.search_path)
+    partly = bool(rest) and any(
+        folder and m.host.is_file(f"{folder}/{top}/__init__.py") for folder in m.process.search_path
+    )
     is_own = bool(level) or elsewhere or renamed or partly
     searched = all(folder and m.host.real(folder) for folder in m.process.search_path)
     if is_own and searched and not m.in_try and "environment" not in m.process.flags:

@@ -12,12 +12,12 @@ from hooklint.scripts.ir import Program
 from hooklint.scripts.launch import embedded, locate, start
 from hooklint.scripts.machine import Machine
 from hooklint.scripts.methods import flatten
+from hooklint.scripts.operations import trim
 from hooklint.scripts.process import Word
 from hooklint.scripts.programs import load
 from hooklint.scripts.shell.conditions import status_of, test_words
 from hooklint.scripts.shell.nodes import Setting, WordNode
 from hooklint.scripts.shell.words import assign, cell_for, expand, number, setting_value
-from hooklint.scripts.operations import trim
 from hooklint.scripts.values import (
     ABSENT,
     AVAILABLE,
@@ -123,7 +123,8 @@ BUILTINS["test"] = lambda m, words, span: _test(m, words, span)
 BUILTINS["["] = lambda m, words, span: _test(m, words[:-1], span)
 BUILTINS["false"] = lambda m, words, span: Const(1, span)
 BUILTINS["eval"] = lambda m, words, span: m.each(
-    flatten(m, concat(part for word in words for part in (word.value, Const(" ")))), lambda text: run_text(m, text, span)
+    flatten(m, concat(part for word in words for part in (word.value, Const(" ")))),
+    lambda text: run_text(m, text, span),
 )
 BUILTINS |= dict.fromkeys((":", "true", "shopt", "wait", "disown", "umask", "ulimit", "let", "popd"), lambda *_: ZERO)
 
@@ -241,7 +242,9 @@ def _read(m: Machine, words: list[Word], span: Span) -> Value:
 def _command(m: Machine, words: list[Word], span: Span) -> Value:
     first = wording(words[0].value) if words else ":"
     if span.text.startswith("command") and first not in ("-v", "-V"):
-        return BUILTINS[first](m, words[1:], span) if first in BUILTINS and first != "command" else start(m, words, span)
+        return (
+            BUILTINS[first](m, words[1:], span) if first in BUILTINS and first != "command" else start(m, words, span)
+        )
     names = split_options(words)[1]
     name = names[0].value if names else EMPTY
     found: Value = TRUE

@@ -56,7 +56,9 @@ def test_words(m: Machine, words: Sequence[Word], span: Span) -> Value:
 
 def matches_pattern(m: Machine, subject: Value, pattern: WordNode) -> Value:
     value = expand_one(m, pattern)
-    wild = any(not quoted and type(node) is Const and re.search(r"[*?[(]", node.value) for node, quoted in pattern.parts)
+    wild = any(
+        not quoted and type(node) is Const and re.search(r"[*?[(]", node.value) for node, quoted in pattern.parts
+    )
     return judge(m, "glob", subject, value, pattern.span) if wild else binary(m, subject, "=", value, pattern.span)
 
 

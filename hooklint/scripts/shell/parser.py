@@ -68,7 +68,11 @@ class Parser(Scanner):
         body = []
         while True:
             self.skip(newlines=True)
-            if self.at >= len(self.text) or self.text.startswith((")", ";;", ";&"), self.at) or self.keyword() in _CLOSERS:
+            if (
+                self.at >= len(self.text)
+                or self.text.startswith((")", ";;", ";&"), self.at)
+                or self.keyword() in _CLOSERS
+            ):
                 break
             start = self.at
             node = self.and_or()

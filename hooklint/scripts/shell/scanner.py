@@ -6,9 +6,9 @@ import re
 
 from hooklint.core.errors import MAX_NESTING
 from hooklint.core.source import Quoting, Source, Span, rewrite
+from hooklint.scripts import ir
 from hooklint.scripts.ir import Node, ParseError
 from hooklint.scripts.operations import pasted
-from hooklint.scripts import ir
 from hooklint.scripts.shell.nodes import Arithmetic, Capture, Parameter, Redirect, WordNode
 from hooklint.scripts.template import HOLE
 from hooklint.scripts.values import Const

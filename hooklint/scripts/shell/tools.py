@@ -129,11 +129,15 @@ def input_of(m: Machine, operands: list[Word], span: Span) -> Value:
     """The named files, or else stdin."""
     if not operands:
         return m.read_stdin(span)
-    return concat(m.read_stdin(span) if known_text(word.value) == "-" else disk.read(m, word.value, span) for word in operands)
+    return concat(
+        m.read_stdin(span) if known_text(word.value) == "-" else disk.read(m, word.value, span) for word in operands
+    )
 
 
 def _may_fail(operands: list[Word]) -> Value:
-    return Unknown(kind="number") if any(known_text(word.value) not in ("-", "/dev/stdin") for word in operands) else ZERO
+    return (
+        Unknown(kind="number") if any(known_text(word.value) not in ("-", "/dev/stdin") for word in operands) else ZERO
+    )
 
 
 @tool("cat")
@@ -187,7 +191,9 @@ def _filter(valued: tuple[str, ...], programs: int = 0, keeps_lines: bool = Fals
             return ZERO
         content = trim(m, input_of(m, operands[count:], span), "\n")
         text = wording(program)
-        result = m.derive(content, program, kind="string", tags=mentioned_fields(m, content, program, span) if text else ())
+        result = m.derive(
+            content, program, kind="string", tags=mentioned_fields(m, content, program, span) if text else ()
+        )
         result.raw = keeps_lines and getattr(content, "raw", False) and not re.search(r"-n? ?1\b", span.text)
         keeps_value = keeps_lines and (type(content) in (Input, Json) or "\n" not in (known_text(content) or "\n"))
         m.write(1, content if keeps_value else result, span)
@@ -201,7 +207,9 @@ def _filter(valued: tuple[str, ...], programs: int = 0, keeps_lines: bool = Fals
 TOOLS |= dict.fromkeys(("head", "tail"), _filter(("-n", "-c"), keeps_lines=True))
 TOOLS |= dict.fromkeys(("sed", "gsed"), _filter(("-e",), programs=1))
 TOOLS |= dict.fromkeys(("awk", "gawk"), _filter(("-F", "-v"), programs=1))
-TOOLS |= dict.fromkeys(("sort", "uniq", "wc", "base64", "shasum", "sha256sum", "md5sum", "md5", "cksum", "rev"), _filter(("-k", "-a")))
+TOOLS |= dict.fromkeys(
+    ("sort", "uniq", "wc", "base64", "shasum", "sha256sum", "md5sum", "md5", "cksum", "rev"), _filter(("-k", "-a"))
+)
 TOOLS |= {"cut": _filter(("-d", "-f", "-c")), "paste": _filter(("-d",)), "tr": _filter((), programs=9)}
 
 
@@ -227,7 +235,9 @@ def _path_tool(change: Callable[[Machine, Value], Value]) -> Builtin:
     def run(m: Machine, words: list[Word], span: Span) -> Value:
         operands = split_options(words)[1]
         is_simple = len(operands) == 1 and "--relative" not in span.text
-        return _say(m, change(m, flatten(m, operands[0].value)) if is_simple else m.derive(*(w.value for w in words)), span)
+        return _say(
+            m, change(m, flatten(m, operands[0].value)) if is_simple else m.derive(*(w.value for w in words)), span
+        )
 
     return run
 
@@ -236,7 +246,10 @@ TOOLS["dirname"] = _path_tool(lambda m, path: transform(m, path, lambda text: po
 TOOLS["basename"] = _path_tool(lambda m, path: transform(m, path, posixpath.basename))
 TOOLS |= dict.fromkeys(("realpath", "readlink"), _path_tool(Machine.resolve))
 TOOLS["pwd"] = lambda m, words, span: _say(m, m.state.get(m.process.cwd), span)
-TOOLS |= dict.fromkeys(("date", "mktemp", "uname", "whoami", "hostname", "id", "seq", "uuidgen"), lambda m, words, span: _say(m, Unknown(kind="string", truthy=True), span))
+TOOLS |= dict.fromkeys(
+    ("date", "mktemp", "uname", "whoami", "hostname", "id", "seq", "uuidgen"),
+    lambda m, words, span: _say(m, Unknown(kind="string", truthy=True), span),
+)
 TOOLS |= dict.fromkeys(("chmod", "true", "sync"), lambda *_: ZERO)
 
 

@@ -79,13 +79,17 @@ def setting_value(m: Machine, setting: Setting) -> Value:
             return new
         return List((old.items + new.items)[:64], TRUE if old.filled or new.filled or m.loops else None)
     value = expand_one(m, setting.value)
-    return concat([text_of(m, lookup(m, setting.name, setting.span), setting.span), value]) if setting.appends else value
+    return (
+        concat([text_of(m, lookup(m, setting.name, setting.span), setting.span), value]) if setting.appends else value
+    )
 
 
 def text_of(m: Machine, value: Value, span: Span) -> Value:
     if type(value) is Const and type(value.value) is str:
         return value
-    return m.map(value, lambda each: join_items(m, each, _SPACE, span) if type(each) is List else to_text(m, each, span))
+    return m.map(
+        value, lambda each: join_items(m, each, _SPACE, span) if type(each) is List else to_text(m, each, span)
+    )
 
 
 def _expand_parts(m: Machine, word: WordNode) -> list[tuple[Value, bool, object]]:
@@ -154,7 +158,9 @@ def expand_list(m: Machine, words: Sequence[WordNode]) -> List:
         bare = [node for node, quoted in word.parts if not quoted]
         is_pattern = any(type(node) is Const and re.search(r"[*?{]", node.value) for node in bare)
         for value, _ in expand(m, word):
-            open_ended = is_pattern or (bool(bare) and known_text(value) is None) or (value.size > 1 and "[@]" in word.span.text)
+            open_ended = (
+                is_pattern or (bool(bare) and known_text(value) is None) or (value.size > 1 and "[@]" in word.span.text)
+            )
             exact &= not open_ended
             items.append(m.derive(value, kind="string") if is_pattern else value)
     return List(items, None if exact else m.derive(*items))
@@ -234,7 +240,9 @@ def _arithmetic(m: Machine, node: Arithmetic) -> Value:
     term = r"\$?\{?([A-Za-z_]\w*|\d{1,9})\}?"
 
     def operand(word: str) -> Value:
-        value = Const(int(word)) if word.isdecimal() else lookup(m, word, node.span) if m.scope.find(word) else Unknown()
+        value = (
+            Const(int(word)) if word.isdecimal() else lookup(m, word, node.span) if m.scope.find(word) else Unknown()
+        )
         return number(m, m.map(value, lambda each: Const(0) if getattr(each, "value", 0) is MISSING else each))
 
     if simple := re.fullmatch(rf"\s*{term}\s*(?:(\+|[<>]=?|[=!]=)\s*{term}\s*)?", node.text, re.ASCII):
