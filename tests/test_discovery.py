@@ -7,7 +7,10 @@ import hooklint
 from tests.projects import GUARD, HOOKS, SETTINGS, WEAK_GUARD, Project, settings
 
 BROKEN = settings("date", matcher="bash")
-SKILL = "---\nname: a\ndescription: b\nhooks:\n  PreToolUse:\n    - matcher: bash\n      hooks:\n        - type: command\n          command: date\n---\n"
+SKILL = (
+    "---\nname: a\ndescription: b\nhooks:\n  PreToolUse:\n    - matcher: bash\n"
+    "      hooks:\n        - type: command\n          command: date\n---\n"
+)
 READ = {
     SETTINGS: BROKEN,
     ".claude/settings.local.json": BROKEN,

@@ -12,7 +12,10 @@ from tests.projects import GUARD, HOOKS, SETTINGS, WEAK_GUARD, Project, group, h
 from tests.test_conformance import CASES
 
 SCRIPT = ".claude/hooks/hook.sh"
-SKILL = "---\nhooks:\n  PreToolUse:\n    - matcher: Bash\n      hooks:\n        - type: command\n          command: {}\n---\n"
+SKILL = (
+    "---\nhooks:\n  PreToolUse:\n    - matcher: Bash\n      hooks:\n"
+    "        - type: command\n          command: {}\n---\n"
+)
 NESTED = '"hookSpecificOutput": {"hookEventName": "PreToolUse", "additionalContext": "x"}'
 
 
@@ -76,12 +79,24 @@ def test_frontmatter_quoting(project, before, after):
         (".sh", r'echo "{\"additionalContext\": \"x\"}"', "echo " + json.dumps(f"{{{NESTED}}}")),
         (".sh", """printf '{"additionalContext": "x"}\\n'""", f"printf '{{{NESTED}}}\\n'"),
         (".py", """print('{"additionalContext": "x"}')""", f"print('{{{NESTED}}}')"),
-        (".sh", """python3 -c "import json; print(json.dumps({'additionalContext': 'x'}))\"""",
-         """python3 -c "import json; print(json.dumps({'hookSpecificOutput': {'hookEventName': 'PreToolUse', 'additionalContext': 'x'}}))\""""),
-        (".ts", "const additionalContext: string = 'x';\nconsole.log(JSON.stringify({ additionalContext }));",
-         "const additionalContext: string = 'x';\nconsole.log(JSON.stringify({ hookSpecificOutput: {hookEventName: 'PreToolUse', additionalContext} }));"),
+        (
+            ".sh",
+            """python3 -c "import json; print(json.dumps({'additionalContext': 'x'}))\"""",
+            (
+                """python3 -c "import json; print(json.dumps({'hookSpecificOutput': """
+                """{'hookEventName': 'PreToolUse', 'additionalContext': 'x'}}))\""""
+            ),
+        ),
+        (
+            ".ts",
+            "const additionalContext: string = 'x';\nconsole.log(JSON.stringify({ additionalContext }));",
+            (
+                "const additionalContext: string = 'x';\nconsole.log(JSON.stringify({ hookSpecificOutput: "
+                "{hookEventName: 'PreToolUse', additionalContext} }));"
+            ),
+        ),
     ],
-)  # fmt: skip
+)
 def test_nesting_in_each_language(project, suffix, before, after):
     fix(project.script(before + "\n", suffix).root)
     assert project.read(f".claude/hooks/hook{suffix}") == after + "\n"
@@ -127,7 +142,10 @@ def test_a_file_that_changed_meanwhile_is_skipped(project, monkeypatch):
 
 
 def test_a_helper_with_other_callers_is_not_changed(project):
-    text = 'die() {\n  echo "$1" >&2\n  exit 1\n}\ncommand -v jq >/dev/null || die "no jq"\njq -r .tool_input.command | grep -q rm && die "Blocked"\nexit 0\n'
+    text = (
+        'die() {\n  echo "$1" >&2\n  exit 1\n}\ncommand -v jq >/dev/null || die "no jq"\n'
+        'jq -r .tool_input.command | grep -q rm && die "Blocked"\nexit 0\n'
+    )
     [finding] = project.script(text).findings()
     assert (finding.rule, finding.fix) == ("exit-1-does-not-block", None)
 

@@ -28,7 +28,8 @@ def test_github(project):
         project.script(WEAK_GUARD)
         .cli("check", "--format", "github")
         .stdout.startswith(
-            "::warning file=.claude/hooks/hook.sh,line=4,endLine=4,col=3,endColumn=9,title=exit-1-does-not-block::the tool call"
+            "::warning file=.claude/hooks/hook.sh,line=4,endLine=4,col=3,endColumn=9,title=exit-1-does-not-block::the "
+            "tool call"
         )
     )
 

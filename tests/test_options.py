@@ -98,7 +98,10 @@ def test_unknown_settings_are_not_errors(project):
         (".sh", '# hooklint: ignore[misplaced-output-field]\ncat <<EOF\n{\n"additionalContext": "x"\n}\nEOF\n'),
         (
             ".js",
-            '// hooklint: ignore[misplaced-output-field]\nconsole.log(JSON.stringify({\n  additionalContext: "x",\n}));\n',
+            (
+                "// hooklint: ignore[misplaced-output-field]\n"
+                'console.log(JSON.stringify({\n  additionalContext: "x",\n}));\n'
+            ),
         ),
     ],
 )
@@ -107,7 +110,10 @@ def test_comment(project, suffix, text):
 
 
 def test_comment_in_frontmatter(project):
-    text = "---\nhooks:\n  Stop:\n    - hooks:\n        - type: command\n          command: date\n          timeout: 5000 # hooklint: ignore[timeout-units]\n---\n"
+    text = (
+        "---\nhooks:\n  Stop:\n    - hooks:\n        - type: command\n          command: "
+        "date\n          timeout: 5000 # hooklint: ignore[timeout-units]\n---\n"
+    )
     assert project.write({".claude/skills/a/SKILL.md": text}).rules() == []
 
 

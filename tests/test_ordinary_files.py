@@ -16,8 +16,14 @@ FORMS = {
     "minified": json.dumps(DATA, separators=(",", ":"), ensure_ascii=False),
     "crlf": json.dumps(DATA, indent=2, ensure_ascii=False).replace("\n", "\r\n"),
 }
-PYTHON = 'import json, sys\nif "\u00e9" in json.load(sys.stdin)["tool_input"]["command"]:\n\tprint("\U0001f6ab Blocked", file=sys.stderr); sys.exit(1)\n'
-JAVASCRIPT = 'const e = JSON.parse(require("fs").readFileSync(0));\nif (/\u00e9/.test(e.tool_input.command)) { console.error("\U0001f6ab Blocked"); process.exit(1) }\n'
+PYTHON = (
+    'import json, sys\nif "\u00e9" in json.load(sys.stdin)["tool_input"]["command"]:\n'
+    '\tprint("\U0001f6ab Blocked", file=sys.stderr); sys.exit(1)\n'
+)
+JAVASCRIPT = (
+    'const e = JSON.parse(require("fs").readFileSync(0));\n'
+    'if (/\u00e9/.test(e.tool_input.command)) { console.error("\U0001f6ab Blocked"); process.exit(1) }\n'
+)
 
 
 def marked(text, finding):
@@ -66,7 +72,8 @@ def test_a_crlf_shell_script_is_still_analysed(project):
 )
 def test_frontmatter(project, change):
     text = change(
-        "---\ndescription: Use when: caf\u00e9\nargument-hint: [a] [b]\nhooks:\n  Stop:\n    - hooks:\n      - type: command\n        command: date\n        timeout: 5000\n---\n"
+        "---\ndescription: Use when: caf\u00e9\nargument-hint: [a] [b]\nhooks:\n  Stop:\n    - hooks:\n"
+        "      - type: command\n        command: date\n        timeout: 5000\n---\n"
     )
     assert [marked(text, each) for each in project.write({".claude/skills/a/SKILL.md": text}).findings()] == ["5000"]
 

@@ -14,7 +14,9 @@ SCENERY = {
     ".claude/hooks/not-executable.sh": "date\n",
     ".claude/hooks/no-shebang.py": "print()\n",
     ".claude/hooks/helper.mjs": 'export const greeting = "Hello";\n',
-    ".claude/hooks/rewrite.sh": """jq '{hookSpecificOutput: {hookEventName: "PreToolUse", updatedInput: .tool_input}}'\n""",
+    ".claude/hooks/rewrite.sh": (
+        """jq '{hookSpecificOutput: {hookEventName: """ """"PreToolUse", updatedInput: .tool_input}}'\n"""
+    ),
 }
 EXAMPLES = [(rule, example) for rule in RULES.values() for example in rule.examples]
 

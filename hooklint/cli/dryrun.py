@@ -102,7 +102,8 @@ def _short(words: str, limit: int = 44) -> str:
 def _list_row(entry: dict[str, Any]) -> list[str]:
     cost = entry["cost"]
     size = (
-        f" ({'' if cost['is_exact'] else 'at least '}{cost['characters']:,} characters, est. {cost['estimated_tokens']:,} tokens)"
+        f" ({'' if cost['is_exact'] else 'at least '}{cost['characters']:,} characters, "
+        f"est. {cost['estimated_tokens']:,} tokens)"
         if cost["characters"]
         else ""
     )

@@ -14,9 +14,17 @@ from hooklint.scripts.analysis import Analysis
 from hooklint.scripts.values import known_text
 
 _ABILITIES = {
-    "block": "block", "continue": "block", "feedback": "give feedback", "ask": "ask", "allow": "allow", "defer": "defer",
-    "rewrite-input": "rewrite input", "replace-output": "replace output", "context": "add context", "stop": "end the turn",
-}  # fmt: skip
+    "block": "block",
+    "continue": "block",
+    "feedback": "give feedback",
+    "ask": "ask",
+    "allow": "allow",
+    "defer": "defer",
+    "rewrite-input": "rewrite input",
+    "replace-output": "replace output",
+    "context": "add context",
+    "stop": "end the turn",
+}
 
 
 def describe(session: Session, hook: Hook) -> dict[str, Any]:

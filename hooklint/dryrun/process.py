@@ -87,7 +87,7 @@ def _start(words: list[str], cwd: str, env: dict[str, str]) -> tuple[subprocess.
         return process, [
             each.makefile(mode, buffering=buffering)
             for each, mode, buffering in zip(ours, ("wb", "rb", "rb"), (None, 0, 0), strict=True)
-        ]  # type: ignore[call-overload]
+        ]
     finally:
         for each in (*ours, *theirs):  # a socket stays open until its file is closed too
             each.close()

@@ -145,7 +145,8 @@ def _judged(hook: Hook, payload: Json, execution: Execution) -> HookResult:
     if len(context) > limits["contextCharacters"]:
         context = context[: limits["contextPreview"]]
         discarded.append(
-            f"the context after about {limits['contextPreview']:,} characters, since it is longer than {limits['contextCharacters']:,}"
+            f"the context after about {limits['contextPreview']:,} characters, "
+            f"since it is longer than {limits['contextCharacters']:,}"
         )
     seen: dict[str, list[str]] = {"model": [context], "user": [], "nobody": []}
     seen["model" if hook.is_async else "user"].append(effects.get("notice", ""))
@@ -157,7 +158,8 @@ def _judged(hook: Hook, payload: Json, execution: Execution) -> HookResult:
         seen["user"].append(reason)
     elif execution.status != 0 or verdict.violations or stdout.malformed:
         seen["user"].append(
-            f"{event.name} hook error: {execution.failure or execution.stderr.strip().partition(chr(10))[0] or 'no message'}"
+            f"{event.name} hook error: "
+            f"{execution.failure or execution.stderr.strip().partition(chr(10))[0] or 'no message'}"
         )
     if execution.stderr.strip() and execution.status == 0:
         discarded.append("stderr, which nobody reads after exit 0")

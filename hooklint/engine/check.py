@@ -15,6 +15,7 @@ from hooklint.engine.publish import place, publish
 from hooklint.engine.suppress import Suppressor
 from hooklint.engine.targets import Target, Workspace
 from hooklint.project.files import absolute, is_within
+from hooklint.scripts.trace import Gap
 
 Result = TypeVar("Result")
 
@@ -82,7 +83,9 @@ def surviving(
 def check_target(workspace: Workspace, target: Target) -> Report:
     inspections = with_room(lambda: [Inspection(project) for project in workspace.projects(target)])
     pairs, suppressed, baselined = with_room(lambda: surviving(workspace, inspections, target))
-    hooks, scripts, gaps, cwd = 0, [], [], absolute(".")
+    hooks, cwd = 0, absolute(".")
+    scripts: list[str] = []
+    gaps: list[Gap] = []
     for inspection in inspections:
         for hook in inspection.project.hooks:
             trace = inspection.analyses[hook].trace if hook in inspection.analyses else None

@@ -91,7 +91,7 @@ class Suppressor:
         if options.excludes(path) or any(options.covers((pattern,), path) for pattern in ignored):
             return False
         comments = self.comments.get(path, (None, []))[1]
-        silencers = [
+        silencers: list[Comment | Suppression] = [
             *(each for each in comments if each.rule == name and each.start <= located.span.start <= each.end),
             *(entry for entry in options.suppress if _matches(entry, options, located)),
         ]

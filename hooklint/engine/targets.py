@@ -91,9 +91,9 @@ class Workspace:
     def roots_around(self, path: str) -> Iterator[str]:
         """Up to the top of the repository. The home folder counts only for paths inside its .claude folder."""
         for folder in ancestors(path) if not self.files.exists(path + "/.git") else ():
-            if folder != path and self.discovery.is_root(folder):
-                if f"{folder}/{CLAUDE}" != user_folder() or is_within(path, user_folder()):
-                    yield folder
+            is_home = f"{folder}/{CLAUDE}" == user_folder() and not is_within(path, user_folder())
+            if folder != path and not is_home and self.discovery.is_root(folder):
+                yield folder
             if self.files.exists(folder + "/.git"):
                 return
 

@@ -23,7 +23,7 @@ _REASON = "Ignored from the editor"
 def code_actions(
     pairs: list[tuple[Located, Finding]], params: types.CodeActionParams, convert: Converter
 ) -> list[types.CodeAction]:
-    actions = []
+    actions: list[types.CodeAction] = []
     for located, finding in pairs:
         diagnostic = convert.diagnostic(located, finding)
         if (

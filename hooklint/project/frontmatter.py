@@ -53,7 +53,8 @@ def load_frontmatter(source: Source, kind: Kind, event_names: list[str]) -> Docu
 
 
 def _parse(span: Span, kind: Kind) -> Document:
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     def mend(found: re.Match[str]) -> str:
         return f'{found[1]}"text"' if found[1] else "  " * len(found[0])

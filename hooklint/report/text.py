@@ -54,7 +54,10 @@ def _in_full(finding: Finding, paint: Painter) -> Iterator[str]:
         marks = "^" * max(_width(_shown(finding.excerpt[start:end])), 1)
         yield paint("frame", f" {margin} |")
         yield f"{paint('frame', f' {number} |')} {lead}{_shown(finding.excerpt)}"
-        yield f"{paint('frame', f' {margin} |')} {' ' * _width(lead + _shown(finding.excerpt[:start]))}{paint(finding.severity, marks)}"
+        yield (
+            f"{paint('frame', f' {margin} |')} "
+            f"{' ' * _width(lead + _shown(finding.excerpt[:start]))}{paint(finding.severity, marks)}"
+        )
     for each in finding.related:
         yield f"{margin} {paint('frame', ':::')} {printable(each.path)}:{each.line}:{each.column}  {each.message}"
     yield f"{paint('help', 'help')}: {finding.help}"

@@ -15,6 +15,7 @@ from hooklint.rules import (  # noqa: F401
     statuses,
     stopping,
     replies,
+    ignored_fields,
     stdout,
     permissions,
     fields,

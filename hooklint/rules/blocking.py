@@ -152,7 +152,10 @@ def refusal_exits_0(analysis: Analysis) -> Iterator[Problem]:
     """
     if analysis.event.exit2 != "block" or analysis.hook.is_async:
         return
-    announcement = r"(?i)^\W*(?:[\w -]{1,24}[]:]\W*)?(?:\w+ )?(?:blocked|blocking|denied|refused|refusing|rejected)\b(?! by:| tasks)"
+    announcement = (
+        r"(?i)^\W*(?:[\w -]{1,24}[]:]\W*)?(?:\w+ )?(?:blocked|blocking"
+        r"|denied|refused|refusing|rejected)\b(?! by:| tasks)"
+    )
     announced: dict[Span, bool] = {}
     for outcome in analysis.usual:
         is_idle = (
@@ -248,7 +251,10 @@ def event_cannot_block(analysis: Analysis) -> Iterator[Problem]:
     cure = f"register the guard on {instead}" if instead else "remove it, or use an event that can block"
     if field := event.field_for("permission"):
         cure = f"answer `deny` in `{field}`, or {cure}"
-    claims = r"(?i)refusing|prevent|will not be|^\W*(?:blocked|denied)\b|(?:is|was|been) (?:blocked|denied)|not (?:allowed|permitted) to"
+    claims = (
+        r"(?i)refusing|prevent|will not be|^\W*(?:blocked|denied)\b|(?:is|was"
+        r"|been) (?:blocked|denied)|not (?:allowed|permitted) to"
+    )
     for outcome in analysis.usual if event.exit2 in ("ignored", "feedback") and not analysis.hook.rewakes else ():
         reply, ending = outcome.verdict.reply, outcome.ending
         if event.exit2 == "feedback":

@@ -78,7 +78,7 @@ def _name_tests(analysis: Analysis, field: str) -> Iterator[tuple[Span, str]]:
 def dead_tool_check(survey: Survey) -> Iterator[Problem]:
     """A script tests for a tool or an event that none of its registrations delivers.
 
-    The input always has a tool's present name, in its exact case: a matcher may say `Task`, but the script sees `Agent`.
+    The input has a tool's present name, in its exact case: a matcher may say `Task`, but the script sees `Agent`.
 
     Bad (script on PreToolUse Bash):
         [ "$(jq -r .tool_name)" = bash ] || exit 0
@@ -95,13 +95,13 @@ def dead_tool_check(survey: Survey) -> Iterator[Problem]:
         for path in analysis.trace.scripts:
             users.setdefault(path, []).append(analysis)
     for field, real in (("tool_name", bundle.tools), ("hook_event_name", bundle.events)):
-        tests: dict[tuple[str, object], dict[Span, tuple[str, Analysis]]] = {}
+        tests: dict[tuple[str, Analysis | None], dict[Span, tuple[str, Analysis]]] = {}
         for analysis in survey.analyses:
             for span, name in _name_tests(analysis, field) if analysis.event.has_tool or real is bundle.events else ():
                 owner = None if span.source.path in users else analysis
                 tests.setdefault((span.source.path, owner), {}).setdefault(span, (name, analysis))
         for (path, owner), found in tests.items():
-            hooks = [each.hook for each in ([owner] if isinstance(owner, Analysis) else users[path])]
+            hooks = [each.hook for each in ([owner] if owner else users[path])]
             delivered = {name for hook in hooks for name in (hook.tools if real is bundle.tools else [hook.event.name])}
             yield from _dead_tests(found, hooks, delivered, list(real))
 

@@ -124,7 +124,9 @@ def input_not_in_arguments(analysis: Analysis) -> Iterator[Problem]:
     for read in reads(trace.reads, "argument"):
         line = read.span.line.text if read.span.source.path in trace.scripts else "input"
         names_input = re.search(r"(?i)command|\bcmd|file|tool|input|json|prompt|payload|content|target|path", line)
-        names_input = names_input or (analysis.event.has_tool and re.search(r"exit[ (]2", read.span.source.text))
+        names_input = names_input or (
+            re.search(r"exit[ (]2", read.span.source.text) if analysis.event.has_tool else None
+        )
         has_default = read in trace.defaulted and not re.search(
             r""":?-(?:""|'')?\}|(?:\|\||\?\?|or) *(?:""|''|["']\{\}["'])""", line
         )

@@ -179,7 +179,10 @@ def _blind_spots(analysis: Analysis) -> Iterator[Problem]:
         ]
         if reached and all(input_schema(hook.event, tool, read.name) is None for read in arguments):
             own = hook.event.bundle.tools[tool].get("input", {}).get("required", ())
-            message = f"{tool} has no {code('.'.join(reached[0].name))}, so this guard is blind to a tool that its matcher names"
+            message = (
+                f"{tool} has no {code('.'.join(reached[0].name))}, "
+                "so this guard is blind to a tool that its matcher names"
+            )
             yield Problem(
                 reached[0].span,
                 message,
@@ -217,7 +220,10 @@ def relative_path_comparison(analysis: Analysis) -> Iterator[Problem]:
         if found and is_path and not any(f"/{found[1]}" in text or f"*{found[1]}" in text for text in texts):
             yield Problem(
                 span,
-                f"`file_path` is absolute, so it never {'equals' if op == 'equals' else 'starts with'} {code(found[1] + found[2])}",
+                (
+                    "`file_path` is absolute, "
+                    f"so it never {'equals' if op == 'equals' else 'starts with'} {code(found[1] + found[2])}"
+                ),
                 "make it relative to the project first",
             )
             return

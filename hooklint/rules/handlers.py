@@ -174,7 +174,8 @@ def timeout_units(hook: Hook) -> Iterator[Problem]:
 def duplicate_handler(survey: Survey) -> Iterator[Problem]:
     """A repeated handler whose later options replace the earlier ones.
 
-    Handlers with the same command and `if` run once, with the options of the last. A later `async` copy disarms a guard.
+    Handlers with the same command and `if` run once, with the options of the last. A later `async` copy disarms a
+    guard.
 
     Bad (group on PreToolUse):
         {"hooks": [{"type": "command", "command": "date"}, {"type": "command", "command": "date", "async": true}]}

@@ -14,12 +14,17 @@ REFUSAL = (
     r"|not (?:allowed|permitted)|must not|may not|off[- ]limits|cannot (?:stop|finish|commit|edit|modify|write|push)"
     r"|bloque\w+|interdit\w*|blockiert|verboten)\b|\bBLOCK\b|[\U0001f6ab\u26d4\U0001f6d1]|禁止|阻止|拒绝|拒否|ブロック|차단"
 )
-SOFTENED = r"(?i)\bwarn\w*|\bcontinuing\b|non-?blocking|not block\w*|\bwould\b|dry[- ]run|advisory|anyway|\bfyi\b|\bnote:|\u26a0"
+SOFTENED = (
+    r"(?i)\bwarn\w*|\bcontinuing\b|non-?blocking|not block\w*|\bwould\b"
+    r"|dry[- ]run|advisory|anyway|\bfyi\b|\bnote:|\u26a0"
+)
 TROUBLE = (
     r"(?i)\busage\b|not (?:found|installed|available|set|a git|running)|no such|is required|\brequires\b|\binstall\b"
-    r"|invalid (?:json|input|arg|payload|event|hook)|unknown (?:arg|option|event|command|mode|hook|action)|unexpected|unsupported"
+    r"|invalid (?:json|input|arg|payload|event|hook)|unknown (?:arg|option"
+    r"|event|command|mode|hook|action)|unexpected|unsupported"
     r"|(?:failed|unable) to|could ?n[o']t|cannot (?:find|read|open|parse|access|determine|locate)|permission denied"
-    r"|\bno (?:\w+ ){0,2}(?:input|provided|given|specified|found|received)|\bmissing\b|does not exist|timed? ?out|hook (?:error|failed)"
+    r"|\bno (?:\w+ ){0,2}(?:input|provided|given|specified|found|received)"
+    r"|\bmissing\b|does not exist|timed? ?out|hook (?:error|failed)"
 )
 INSTRUCTION = (
     r"(?i)\bClaude[,:]|\byou (?:must|should|need|have to|cannot|can't)|\b(?:please|before|first|instead)\b"

@@ -71,7 +71,10 @@ def bad_shebang(analysis: Analysis) -> Iterator[Problem]:
                 "save it as plain UTF-8",
             )
         elif needs_shebang and not has_shebang:
-            message = f"the script is started directly and has no shebang: {consequence(hook, 127 if hook.is_exec_form else 2)}"
+            message = (
+                "the script is started directly and has no shebang: "
+                f"{consequence(hook, 127 if hook.is_exec_form else 2)}"
+            )
             yield Problem(first, message, "start the file with a `#!` line, or name the interpreter in the command")
 
 

@@ -29,7 +29,10 @@ def limit_exceeded(survey: Survey) -> Iterator[Problem]:
             yield Problem(error.span, f"{error.message}, so hooklint does not check it", error.help)
         for group in contents.groups:
             if group.matcher.kind == "unchecked":
-                message = "this matcher is past hooklint's limit on length and backtracking, and may be slow in the client too"
+                message = (
+                    "this matcher is past hooklint's limit on length and backtracking, "
+                    "and may be slow in the client too"
+                )
                 yield Problem(
                     group.matcher_source.whole, message, "simplify it; avoid a repetition inside a repetition"
                 )

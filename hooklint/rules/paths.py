@@ -300,5 +300,8 @@ def untracked_script(analysis: Analysis) -> Iterator[Problem]:
             and is_within(path, repository.top)
             and repository.ignores(path)
         ):
-            message = f"git ignores {_shown(launch)}: in a fresh clone {consequence(hook, 2 if launch.program in ('python', 'sh') else 127)}"
+            message = (
+                f"git ignores {_shown(launch)}: "
+                f"in a fresh clone {consequence(hook, 2 if launch.program in ('python', 'sh') else 127)}"
+            )
             yield Problem(launch.span, message, "commit the script, or move the hook to settings.local.json")

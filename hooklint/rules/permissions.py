@@ -46,7 +46,10 @@ def partial_updated_input(analysis: Analysis) -> Iterator[Problem]:
         required = (analysis.event.bundle.tools[tool].get("input", {}).get("required", ()) for tool in tools)
         missing = [[name for name in names if name not in given.fields] for names in required]
         if all(missing):
-            message = f"this replaces the whole input, which then lacks {series(map(code, missing[0]))}: the {tools[0]} call fails"
+            message = (
+                f"this replaces the whole input, which then lacks {series(map(code, missing[0]))}: "
+                f"the {tools[0]} call fails"
+            )
             yield Problem(span, message, "start from a copy of `tool_input`")
 
 
@@ -87,7 +90,10 @@ def competing_updated_input(survey: Survey) -> Iterator[Problem]:
                 and is_together
                 and not is_apart
             ):
-                message = f"another handler also rewrites the input of {min(tools & others_tools)}, and only one result is used"
+                message = (
+                    f"another handler also rewrites the input of {min(tools & others_tools)}, "
+                    "and only one result is used"
+                )
                 yield Problem(
                     hook.span,
                     message,

@@ -17,7 +17,7 @@ FAMILIES = ("Configuration", "Matching", "Launch", "Exit status", "Output", "Inp
 
 
 class Problem(NamedTuple):
-    """`level` replaces the rule's own. With `unless_shared`, another registration that uses the same code excuses it."""
+    """`level` replaces the rule's own. With `unless_shared`, another registration of the same code excuses it."""
 
     span: Span
     message: str

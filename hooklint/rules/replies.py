@@ -1,4 +1,4 @@
-"""JSON replies whose fields the client does not act on."""
+"""JSON replies with a misplaced, invalid or unknown field."""
 
 from __future__ import annotations
 
@@ -20,36 +20,42 @@ rule = family("Output")
 _VERDICT_WORDS = {"block": "deny", "approve": "allow", "deny": "block", "allow": "approve"}
 
 
-def _name(place: str) -> str:
+def field_name(place: str) -> str:
     return place.rpartition(".")[2]
 
 
 def misplaced(event: Event, reply: Reply) -> dict[str, str]:
     """The right place of each field that this event knows at another depth."""
-    right = {}
+    right: dict[str, str] = {}
     for field in event.fields:
-        right.setdefault(_name(field), field)
+        right.setdefault(field_name(field), field)
         right |= {field.split(".")[1]: field.rpartition(".")[0]} if field.count(".") == 2 else {}
     found = {}
     for place in reply.places():
-        target = right.get(_name(place))
+        target = right.get(field_name(place))
         if target and target != place and place.rpartition(".")[0] in ("", NESTED) and reply.get(target) is None:
-            is_shaped = _name(place) != "decision" or (type(reply.get(place)) is Object) == ("." in target)
-            if is_shaped and _asks_for_something(reply, place) and (_name(place) != "message" or reply.get("behavior")):
+            is_shaped = field_name(place) != "decision" or (type(reply.get(place)) is Object) == ("." in target)
+            if (
+                is_shaped
+                and _asks_for_something(reply, place)
+                and (field_name(place) != "message" or reply.get("behavior"))
+            ):
                 found[place] = target
     return found
 
 
 def _asks_for_something(reply: Reply, place: str) -> bool:
-    name, value = _name(place), reply.plain(place)
+    name, value = field_name(place), reply.plain(place)
     if name in ("reason", "permissionDecisionReason"):
-        verdicts = [reply.plain(each) for each in reply.places() if _name(each) in ("decision", "permissionDecision")]
+        verdicts = [
+            reply.plain(each) for each in reply.places() if field_name(each) in ("decision", "permissionDecision")
+        ]
         has_other = any(
-            _name(each) in ("reason", "permissionDecisionReason") and each != place for each in reply.places()
+            field_name(each) in ("reason", "permissionDecisionReason") and each != place for each in reply.places()
         )
         return not has_other and any(each in ("block", "deny", "ask") for each in verdicts)
     if name in ("decision", "permissionDecision") and value in ("block", "deny"):
-        return reply.plain("decision") != "block" and reply.plain(f"{NESTED}.permissionDecision") != "deny"
+        return not (reply.plain("decision") == "block" or reply.plain(f"{NESTED}.permissionDecision") == "deny")
     return value != "" and (name, value) not in (
         ("continue", True),
         ("suppressOutput", False),
@@ -76,7 +82,7 @@ def misplaced_output_field(analysis: Analysis) -> Iterator[Problem]:
         if not found or (outcome.status == 2 and event.exit2 != "ignored" and outcome.stderr.texts):
             continue
         place, target = min(found.items(), key=lambda pair: event.fields.get(pair[1]) == "reason")
-        names = [_name(each) for each in found]
+        names = [field_name(each) for each in found]
         cost = {"context": "the model never sees it", "continue": "the turn ends", "block": "nothing is blocked"}
         effect = cost.get(event.fields.get(target, ""), "it has no effect")
         if "." in target:
@@ -93,7 +99,9 @@ def misplaced_output_field(analysis: Analysis) -> Iterator[Problem]:
                 lift(reply, names) if all("." in each for each in found) else None,
             )
         where = "at the top level" if "." not in place else f"inside `{NESTED}`"
-        yield Problem(reply.key_span(place), f"the client ignores `{_name(place)}` {where}: {effect}", cure, repair)
+        yield Problem(
+            reply.key_span(place), f"the client ignores `{field_name(place)}` {where}: {effect}", cure, repair
+        )
 
 
 @rule("error")
@@ -185,7 +193,7 @@ def _cure(event: Event, reply: Reply, violation: Violation, place: str) -> tuple
     return f"write `{meant}`", replace(word, meant) if word and meant and is_editable else None
 
 
-def _does_something(event: Event, reply: Reply) -> bool:
+def does_something(event: Event, reply: Reply) -> bool:
     effective = (
         place
         for place in event.fields
@@ -212,7 +220,7 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
         if (
             reply.value.rest
             or outcome.status == 2
-            or _does_something(event, reply)
+            or does_something(event, reply)
             or misplaced(event, reply)
             or reply_violations(event, reply)
         ):
@@ -224,7 +232,7 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
             found[refuses].append(
                 Problem(
                     reply.key_span(place),
-                    f"the client does not know {code(_name(place))}, so this reply has no effect",
+                    f"the client does not know {code(field_name(place))}, so this reply has no effect",
                     cure,
                 )
             )
@@ -233,7 +241,7 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
 
 def _meaning(event: Event, reply: Reply, place: str) -> tuple[bool, str] | None:
     """Whether an unknown key tries to refuse, and the cure; None if it means nothing to us."""
-    known, name, value = event.bundle.output_fields, _name(place), reply.plain(place)
+    known, name, value = event.bundle.output_fields, field_name(place), reply.plain(place)
     if (
         place in event.fields
         or place.rpartition(".")[0] not in ("", NESTED)
@@ -248,7 +256,7 @@ def _meaning(event: Event, reply: Reply, place: str) -> tuple[bool, str] | None:
         "reject",
     )
     refuses |= value is False and bool(re.fullmatch(r"approved?|allow(?:ed)?|ok|proceed|permit|valid", name))
-    own = [_name(field) for field in (*event.fields, NESTED)]
+    own = [field_name(field) for field in (*event.fields, NESTED)]
     spelling = respelling(name, own) or nearest(name, own, 0.87)
     if spelling and spelling != name and value is not True:
         return refuses, f"did you mean `{known[spelling]}`?"
@@ -268,105 +276,3 @@ def _meaning(event: Event, reply: Reply, place: str) -> tuple[bool, str] | None:
             f", and for the model in `{event.context_field}`" if event.context_field else ""
         )
     return None
-
-
-@rule("warning")
-def ignored_output(analysis: Analysis) -> Iterator[Problem]:
-    """A valid decision that has no effect where it is given.
-
-    Each event acts on its own fields only, and JSON on stderr is never parsed. On PreToolUse, `"continue": false` ends
-    the turn only after the tool has run. On Stop, exit 2 is ignored when stderr says "no such file" or "can't open".
-
-    Bad (script on UserPromptSubmit):
-        echo '{"hookSpecificOutput": {"hookEventName": "UserPromptSubmit", "permissionDecision": "deny"}}'
-    Good:
-        echo '{"decision": "block", "reason": "Not today"}'
-    """
-    event = analysis.event
-    for outcome in analysis.usual:
-        verdict = outcome.verdict
-        if verdict.objects or verdict.decision == "ask":
-            continue
-        if outcome.status == 2 and outcome.ending and event.exit2 != "ignored":
-            message = "the client takes this reason for a missing script, and lets the turn end"
-            yield Problem(outcome.ending.span, message, 'reword it, or answer `"decision": "block"` in JSON')
-        for reply in outcome.stderr.replies if not outcome.stdout.replies and outcome.status is not None else ():
-            if _does_something(event, reply) or any(
-                reply.plain(place) in ("deny", "block")
-                for place in reply.places()
-                if _name(place).lower().endswith("decision")
-            ):
-                yield Problem(
-                    reply.write.span,
-                    "the client never parses JSON on stderr, so this reply has no effect",
-                    "print it to stdout",
-                )
-        if verdict.reply and not verdict.violations and not misplaced(event, verdict.reply):
-            yield from _foreign_fields(analysis, verdict.reply)
-
-
-def _foreign_fields(analysis: Analysis, reply: Reply) -> Iterator[Problem]:
-    event = analysis.event
-    for place in reply.places():
-        name, value, effect = _name(place), reply.plain(place), event.fields.get(place)
-        span = reply.key_span(place)
-        if place == "continue" and value is False and effect in (None, "stop-later"):
-            if effect is None and (event.context_field or event.is_guard):
-                yield Problem(
-                    span,
-                    f'{event.name} ignores `"continue": false`',
-                    "remove it, or use another event",
-                    unless_shared=True,
-                )
-            elif effect and not re.search(r"(?i)budget|limit|session", str(reply.plain("stopReason"))):
-                yield Problem(
-                    span,
-                    '`"continue": false` ends the turn only after the tool has run',
-                    f"set `{event.field_for('permission')}` to `deny`",
-                )
-        elif (
-            place == "continue" and value is False and event.exit2 == "continue" and reply.plain("decision") == "block"
-        ):
-            yield Problem(
-                span, '`"continue": false` outranks the block, so the model never acts on the reason', "remove it"
-            )
-        elif place == "reason" and effect and reply.places() == [place] and event.exit2 == "feedback":
-            yield Problem(span, "a `reason` without a block is ignored", 'add `"decision": "block"`')
-        elif effect is None and name in (
-            "permissionDecision",
-            "additionalContext",
-            "updatedInput",
-            "updatedToolOutput",
-        ):
-            if (
-                value not in ("allow", "")
-                and not any(_name(field) == name for field in event.fields)
-                and place.rpartition(".")[0] in ("", NESTED)
-            ):
-                cure = (
-                    'use `"decision": "block"`'
-                    if name == "permissionDecision" and "decision" in event.fields
-                    else "use an event that has this field"
-                )
-                yield Problem(span, f"{event.name} ignores `{name}`", cure, unless_shared=True)
-
-
-@rule("note")
-def deprecated_output(analysis: Analysis) -> Iterator[Problem]:
-    """An output field that still works, but has a successor.
-
-    Bad (script on PreToolUse Bash):
-        echo '{"decision": "block", "reason": "Not today"}'
-    Good:
-        echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny"}}'
-    """
-    for old, new in analysis.event.facts.get("deprecated", {}).items():
-        for _, reply in analysis.replies():
-            if reply.get(old) and not reply.get(new) and not reply_violations(analysis.event, reply):
-                yield Problem(
-                    reply.key_span(old),
-                    f"`{_name(old)}` is deprecated on {analysis.event.name}",
-                    f"use `{new}`",
-                    unless_shared=True,
-                )
-                return

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from hooklint.core.bundle import EVENT_NAME, NESTED
 from hooklint.core.edits import Edit, Repair
@@ -17,7 +18,10 @@ _TOKEN = r'''"""[\s\S]*?"""|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*
 
 def enclosing_function(span: Span) -> str | None:
     """The name of the function whose body holds the span, going by indentation."""
-    header = r"(?m)^([ \t]*)(?:(?:export |async )*(?:def|function) +(\w+)|([\w-]+) *\(\) *\{|(?:export )?const (\w+) = (?:async )?\()"
+    header = (
+        r"(?m)^([ \t]*)(?:(?:export |async )*(?:def|function) +(\w+)"
+        r"|([\w-]+) *\(\) *\{|(?:export )?const (\w+) = (?:async )?\()"
+    )
     before = span.source.text[: span.start]
     for found in reversed(list(re.finditer(header, before))):
         *lines, own = before[found.end() :].split("\n")
@@ -114,7 +118,7 @@ def nest(reply: Reply, names: list[str], event: str) -> Repair | None:
     spans = [member for member in members if member]
     if len(spans) < len(keys) or any(
         one.source is not other.source or one.source.text[one.end : other.start].strip() != ","
-        for one, other in zip(spans, spans[1:], strict=False)
+        for one, other in pairwise(spans)
     ):
         return None
     block = spans[0]._replace(end=spans[-1].end)

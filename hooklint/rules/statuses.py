@@ -11,7 +11,10 @@ from hooklint.scripts.analysis import Analysis
 from hooklint.scripts.values import parts_of, span_of
 
 rule = family("Exit status")
-_SLOW = r"(?:npm|pnpm|yarn|cargo|go|make|gradle|mvn) (?:run|test|build|install|check)|pytest|tsc\b|claude |git (?:push|pull|fetch)|docker"
+_SLOW = (
+    r"(?:npm|pnpm|yarn|cargo|go|make|gradle|mvn) (?:run|test|build|install"
+    r"|check)|pytest|tsc\b|claude |git (?:push|pull|fetch)|docker"
+)
 
 
 @rule("warning")

@@ -16,7 +16,10 @@ from hooklint.scripts.values import Json, Object, parts_of, wording
 
 rule = family("Output")
 _ADDRESSED = r"(?i)\bClaude[,:] |\byou (?:must|should|need to|have to)\b"
-_IMPERATIVE = r"(?im)^\W*(?:\w+: *)?(?:apply|remember|reminder|consider|make sure|do not|don't|always|never|please|before \w+ing|use \w+ instead|next steps?)\b|[.!] (?:Remember|Make sure|Do not|Remove|Consider) "
+_IMPERATIVE = (
+    r"(?im)^\W*(?:\w+: *)?(?:apply|remember|reminder|consider|make sure|do not|don't|always|never|please|before \w+ing"
+    r"|use \w+ instead|next steps?)\b|[.!] (?:Remember|Make sure|Do not|Remove|Consider) "
+)
 
 
 def _matters(event: Event, reply: Reply) -> bool:

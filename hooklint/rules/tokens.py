@@ -38,7 +38,10 @@ def oversized_context(analysis: Analysis) -> Iterator[Problem]:
     limits = analysis.event.bundle.client["limits"]
     for outcome in analysis.usual:
         if (size := context_size(outcome)) > limits["contextCharacters"]:
-            message = f"this adds at least {size:,} characters of context, of which the model gets about {limits['contextPreview']:,}"
+            message = (
+                f"this adds at least {size:,} characters of context, "
+                f"of which the model gets about {limits['contextPreview']:,}"
+            )
             yield Problem(
                 _largest_write(outcome),
                 message,

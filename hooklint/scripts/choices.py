@@ -188,11 +188,8 @@ def _simplified(large: Choice) -> Value:
     for mask, arm in large.arms:
         if arm.size > _SMALL_TEST:
             distinct = [leaf for _, leaf in _grouped([(0, leaf) for leaf in leaves(arm, {})])]
-            is_test = (
-                len(distinct) == 2
-                and all(type(leaf) is Const for leaf in distinct)
-                and sum(not leaf.value for leaf in distinct) == 1
-            )  # type: ignore[attr-defined]
+            truths = {bool(leaf.value) for leaf in distinct if type(leaf) is Const}
+            is_test = len(distinct) == len(truths) == 2
             arm = condense(arm, {}) if is_test else Unknown(arm.sources)
         arms.append((mask, arm))
     made = Choice(large.question, tuple(arms), large.sources)

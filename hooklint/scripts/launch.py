@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hooklint.core.source import Source, Span
-from hooklint.scripts.evaluator import unfollowed
+from hooklint.scripts.calls import unfollowed
 from hooklint.scripts.machine import Machine
 from hooklint.scripts.methods import flatten
 from hooklint.scripts.process import Language, Word

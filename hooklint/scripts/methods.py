@@ -8,10 +8,11 @@ from collections.abc import Callable
 from hooklint.core.source import Span
 from hooklint.scripts import disk
 from hooklint.scripts.choices import MAX_SAMPLES, one_of
+from hooklint.scripts.comparisons import judge
 from hooklint.scripts.host import HOME
 from hooklint.scripts.machine import Machine
 from hooklint.scripts.objects import CLASS, combine, elements, member, set_member, update
-from hooklint.scripts.operations import judge, to_text, transform, trim
+from hooklint.scripts.operations import to_text, transform, trim
 from hooklint.scripts.process import Arguments, Closure, Namespace
 from hooklint.scripts.values import (
     ABSENT,
@@ -51,7 +52,7 @@ def method(*names: str) -> Callable[[Method], Method]:
 
 
 def call_method(m: Machine, receiver: Value, name: str, arguments: Arguments) -> Value:
-    from hooklint.scripts.evaluator import call, opaque_call
+    from hooklint.scripts.calls import call, opaque_call
 
     if any(_defines(m.look(leaf), name) for leaf in m.leaves(receiver)):
         key = Const(name, arguments.span.find(name))
@@ -75,7 +76,7 @@ def _defines(content: Value, name: str) -> bool:
 
 
 def callback(m: Machine, function: Value, span: Span, *values: Value) -> Value:
-    from hooklint.scripts.evaluator import call
+    from hooklint.scripts.calls import call
 
     return call(m, function, Arguments(list(values), {}, span))
 

@@ -121,7 +121,7 @@ def _attribute(m: Machine, external: External, key: Value, span: Span) -> Value:
         return m.derive(key)
     dotted = f"{external.name}.{name}" if external.name else name
     if name == "stdin":
-        m.process.extra["stdin"] = span
+        m.process.stdin_span = span
     return attributes[dotted](m, span) if dotted in attributes else External(dotted, external.detail)
 
 
@@ -160,7 +160,7 @@ def _bound(m: Machine, found: Value, this: Value, span: Span) -> Value:
         return found
     bound = Closure(found.function, found.scope, this)
     if found.function.is_property and type(this) is not Choice:
-        from hooklint.scripts.evaluator import call
+        from hooklint.scripts.calls import call
 
         return call(m, bound, Arguments([], {}, span))
     return bound
@@ -213,7 +213,7 @@ def combine(m: Machine, base: Value, extra: Value) -> Value:
             return first
         left = first if type(first) is Object else Object({}, None, None if type(first) is Const else first)
         if type(second) is not Object:
-            replaced = {name: m.derive(field, second) for name, field in left.fields.items()}
+            replaced: dict[str, Value] = {name: m.derive(field, second) for name, field in left.fields.items()}
             return Object(left.fields if type(second) is Input else replaced, left.keys, second, left.span)
         fields = left.fields | {name: _over(m, left.fields.get(name), value) for name, value in second.fields.items()}
         return Object(fields, left.keys | second.keys, second.rest or left.rest, left.span or second.span)
@@ -233,7 +233,7 @@ def elements(m: Machine, value: Value) -> List:
     if type(content) is Object and not content.rest:
         return List(Const(name, content.keys.get(name)) for name in content.fields if name != CLASS)
     if type(content) is External and content.name in ("sys.stdin", "process.stdin"):
-        return List([m.read_stdin(m.process.extra.get("stdin") or m.host.hook.words[0].whole)])
+        return List([m.read_stdin(m.process.stdin_span or m.host.hook.words[0].whole)])
     if type(content) is Choice:
         lists = [elements(m, leaf) for leaf in m.leaves(content) if type(leaf) is not Const]
         samples = list(dict.fromkeys(item for each in lists for item in each.items))[:MAX_SAMPLES]

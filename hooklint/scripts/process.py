@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Literal, NamedTuple
 
 from hooklint.core.source import Span
 from hooklint.scripts.ir import Function
@@ -114,4 +114,9 @@ class Process:
         self.holes: list[Value] = []  # values that a shell pasted into this program's text
         self.depth: int = parent.depth + 1 if parent else 0
         self.in_command: bool = parent.in_command if parent else True
-        self.extra: dict[str, Any] = {}
+        self.handling: Value | None = None  # the exception that a handler is dealing with
+        self.log_levels: Sequence[str] = ()  # those of Python's logging that reach stdout
+        self.sourced: dict[str, Value] = {}  # how each sourced file was named
+        self.in_function = False
+        self.captured: Value = ZERO  # the status of the last command substitution
+        self.stdin_span: Span | None = None

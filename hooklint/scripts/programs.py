@@ -9,7 +9,7 @@ from typing import Any
 
 from hooklint.core.errors import LimitError
 from hooklint.core.source import Source, Span
-from hooklint.scripts.evaluator import unfollowed
+from hooklint.scripts.calls import unfollowed
 from hooklint.scripts.ir import ParseError, Program
 from hooklint.scripts.machine import Machine
 from hooklint.scripts.process import Language, Process, Scope

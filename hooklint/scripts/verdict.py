@@ -66,7 +66,9 @@ class Verdict:
             if stdout.texts or stdout.has_unknown:
                 if event.stdout == "dropped" or status not in (0, None):
                     self.discarded.append(
-                        f"stdout, since plain text {'needs exit 0' if event.stdout != 'dropped' else f'is dropped on {event.name}'}"
+                        "stdout, "
+                        "since plain text "
+                        f"{'needs exit 0' if event.stdout != 'dropped' else f'is dropped on {event.name}'}"
                     )
                 else:
                     self.effects[event.stdout] = concat(write.value for write in stdout.writes)
@@ -81,9 +83,9 @@ class Verdict:
     def _read_reply(self, reply: Reply, present: list[str]) -> None:
         fields = self.event.fields
         for place in present:
-            if not any(each == place or each.startswith(f"{place}.") for each in (*fields, f"{NESTED}.{EVENT_NAME}")):
-                if place.rpartition(".")[0] in ("", NESTED):
-                    self.discarded.append(f"`{place}`, which has no effect there on {self.event.name}")
+            is_known = any(f"{each}.".startswith(f"{place}.") for each in (*fields, f"{NESTED}.{EVENT_NAME}"))
+            if not is_known and place.rpartition(".")[0] in ("", NESTED):
+                self.discarded.append(f"`{place}`, which has no effect there on {self.event.name}")
         for place, effect in fields.items():
             value = reply.get(place) if place.partition(".")[0] in present else None
             if value is None:

@@ -8,12 +8,13 @@ from collections.abc import Callable
 from hooklint.core.source import Span
 from hooklint.scripts import disk
 from hooklint.scripts.children import command_words, run_child, shell_words
+from hooklint.scripts.comparisons import judge
 from hooklint.scripts.host import HOME
 from hooklint.scripts.javascript.forms import regex
 from hooklint.scripts.machine import Machine
 from hooklint.scripts.methods import callback, entries, join_items, join_path
 from hooklint.scripts.objects import argument_list, combine, elements, member, update
-from hooklint.scripts.operations import judge, nothing, parse_json, serialise, to_text, transform, type_of
+from hooklint.scripts.operations import nothing, parse_json, serialise, to_text, transform, type_of
 from hooklint.scripts.process import NOWHERE, Arguments, Closure, Library, Stream, Word
 from hooklint.scripts.values import (
     ABSENT,
@@ -276,7 +277,7 @@ LIBRARY = Library(
         "process.platform": lambda m, span: Const("linux"),
         **dict.fromkeys(
             ("process.stdin.isTTY", "process.stdout.isTTY", "process.stdin.readableEnded", "process.stdin.destroyed"),
-            nothing,
+            lambda m, span: ABSENT,
         ),
         "process.exitCode": lambda m, span: m.state.get(m.process.status),
         "path.sep": lambda m, span: Const("/"),

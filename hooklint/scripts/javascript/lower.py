@@ -9,6 +9,7 @@ from typing import Any
 from hooklint.core.source import Embedded, Source, Span
 from hooklint.scripts import ir
 from hooklint.scripts import operations as ops
+from hooklint.scripts.comparisons import COMPARISONS, negate
 from hooklint.scripts.ir import Node, ParseError, Program
 from hooklint.scripts.javascript import forms, modules
 from hooklint.scripts.syntax import parse_tree, rejected_by
@@ -102,7 +103,8 @@ class _Lowerer:
 
     def statements(self, nodes: Sequence[Tree], scoped: bool = False) -> Node:
         """Function declarations are hoisted."""
-        first, rest = [], []
+        first: list[ir.Node] = []
+        rest: list[ir.Node] = []
         for node in nodes:
             declared = node.child_by_field_name("declaration") if node.type == "export_statement" else None
             if node.type not in _IGNORED:
@@ -186,11 +188,11 @@ class _Lowerer:
         cases = self.inner(node.child_by_field_name("body"))
         bodies = [self.statements(case.children_by_field_name("body")) for case in cases]
         tests = [self.field(case, "value") for case in cases]
-        chain = next((ir.Block(bodies[at:]) for at, test in enumerate(tests) if test is None), None)
+        chain: Node | None = next((ir.Block(bodies[at:]) for at, test in enumerate(tests) if test is None), None)
         for at, test in reversed(list(enumerate(tests))):
             if test is not None:
                 chain = ir.Branch(
-                    ir.Op(ops.COMPARISONS["=="], [subject, test], self.span(cases[at])), ir.Block(bodies[at:]), chain
+                    ir.Op(COMPARISONS["=="], [subject, test], self.span(cases[at])), ir.Block(bodies[at:]), chain
                 )
         return ir.Block(
             [ir.Assign(subject, self.field(node, "value"), True), ir.Form(forms.breakable, (chain,), span)], True
@@ -401,7 +403,7 @@ class _Lowerer:
         argument = node.child_by_field_name("argument")
         if operator == "delete":
             return ir.Assign(self.target(argument), ABSENT)
-        function = {"!": ops.negate, "typeof": forms.typeof, "void": ops.nothing}.get(operator, ops.opaque)
+        function = {"!": negate, "typeof": forms.typeof, "void": ops.nothing}.get(operator, ops.opaque)
         return ir.Op(function, [self.lower(argument)], span)
 
     def on_binary_expression(self, node: Tree) -> Node:
@@ -409,7 +411,7 @@ class _Lowerer:
         operator = operator[:-1] if node.type != "binary_expression" or len(operator) == 3 else operator
         if operator in ("==", "!=") and span.end - span.start < 200 and _IS_MAIN.search(span.text):
             is_main = ir.Name("<is main>", span)
-            return is_main if operator == "==" else ir.Op(ops.negate, [is_main], span)
+            return is_main if operator == "==" else ir.Op(negate, [is_main], span)
         left, right = self.field(node, "left"), self.field(node, "right")
         if operator in ("&&", "||", "??"):
             return (
@@ -417,4 +419,4 @@ class _Lowerer:
                 if operator == "&&"
                 else ir.Form(ops.either, (left, right, operator == "??"), span)
             )
-        return ir.Op(ops.COMPARISONS.get(operator, ops.add if operator == "+" else ops.opaque), [left, right], span)
+        return ir.Op(COMPARISONS.get(operator, ops.add if operator == "+" else ops.opaque), [left, right], span)

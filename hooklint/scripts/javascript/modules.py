@@ -7,7 +7,7 @@ import re
 
 from hooklint.core.source import Source, Span
 from hooklint.scripts import ir
-from hooklint.scripts.evaluator import run_to_exit
+from hooklint.scripts.calls import run_to_exit
 from hooklint.scripts.javascript.library import FUNCTIONS, LIBRARY, run_deferred
 from hooklint.scripts.machine import Machine
 from hooklint.scripts.objects import member

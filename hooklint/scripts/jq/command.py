@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from hooklint.core.source import Span
+from hooklint.scripts.comparisons import mentioned_fields
 from hooklint.scripts.ir import ParseError, Program
 from hooklint.scripts.jq.filters import is_true, with_name
 from hooklint.scripts.jq.parser import parse
 from hooklint.scripts.launch import embedded
 from hooklint.scripts.machine import Machine
-from hooklint.scripts.operations import mentioned_fields, parse_json, serialise, to_text
+from hooklint.scripts.operations import parse_json, serialise, to_text
 from hooklint.scripts.process import Scope, Word
 from hooklint.scripts.shell.builtins import split_options
 from hooklint.scripts.shell.conditions import status_of

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from hooklint.core.source import Span
 from hooklint.scripts import ir
+from hooklint.scripts.comparisons import judge, negate
 from hooklint.scripts.machine import Machine
 from hooklint.scripts.objects import length, member, with_member
-from hooklint.scripts.operations import add, judge, negate, parse_json, serialise, to_text, transform, type_of
+from hooklint.scripts.operations import add, parse_json, serialise, to_text, transform, type_of
 from hooklint.scripts.process import Scope
 from hooklint.scripts.values import (
     ABSENT,

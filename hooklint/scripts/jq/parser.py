@@ -7,19 +7,10 @@ import re
 
 from hooklint.core.source import Source, Span
 from hooklint.scripts import ir
+from hooklint.scripts.comparisons import COMPARISONS
 from hooklint.scripts.ir import Node, ParseError, Program
 from hooklint.scripts.jq import filters
-from hooklint.scripts.operations import (
-    COMPARISONS,
-    add,
-    both,
-    either,
-    literal_text,
-    make_object,
-    opaque,
-    pasted,
-    template,
-)
+from hooklint.scripts.operations import add, both, either, literal_text, make_object, opaque, pasted, template
 from hooklint.scripts.template import HOLE
 from hooklint.scripts.values import FALSE, NULL, TRUE, Const
 

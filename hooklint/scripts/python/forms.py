@@ -6,7 +6,7 @@ import re
 
 from hooklint.core.source import Span
 from hooklint.scripts import ir
-from hooklint.scripts.evaluator import call, values_of
+from hooklint.scripts.calls import call, values_of
 from hooklint.scripts.machine import Machine
 from hooklint.scripts.methods import join_path
 from hooklint.scripts.objects import CLASS, combine
@@ -110,4 +110,4 @@ def throw(m: Machine, span: Span, error: Value | None = None) -> Value:
             return exit_with(m, each.fields["code"], span) if error else m.leave("exit", each.fields["code"])
         return m.leave("throw", Object(each.fields, each.keys, each.rest, span))
 
-    return m.each(error or m.process.extra.get("handling") or Unknown(), leave)
+    return m.each(error or m.process.handling or Unknown(), leave)

@@ -11,11 +11,12 @@ from hooklint.core.source import Span
 from hooklint.scripts import disk
 from hooklint.scripts.children import command_words, run_child, shell_words
 from hooklint.scripts.choices import one_of
+from hooklint.scripts.comparisons import judge
 from hooklint.scripts.host import HOME
 from hooklint.scripts.machine import Machine
 from hooklint.scripts.methods import get, home_path, join_path, method, search
 from hooklint.scripts.objects import CLASS, argument_list, combine, elements, length, member
-from hooklint.scripts.operations import judge, nothing, parse_json, serialise, to_text, transform, type_of
+from hooklint.scripts.operations import nothing, parse_json, serialise, to_text, transform, type_of
 from hooklint.scripts.process import NOWHERE, Arguments, Library, Stream
 from hooklint.scripts.python.forms import exit_with
 from hooklint.scripts.values import (
@@ -186,13 +187,13 @@ def _as_dict(m: Machine, a: Arguments) -> Value:
 def _configure_logging(m: Machine, a: Arguments) -> Value:
     if "sys.stdout" in a.span.text:
         level = getattr(a.keywords.get("level"), "name", "warning").rpartition(".")[2].lower()
-        m.process.extra["logged"] = _LEVELS[_LEVELS.index(level) if level in _LEVELS else 2 :]
+        m.process.log_levels = _LEVELS[_LEVELS.index(level) if level in _LEVELS else 2 :]
     return ABSENT
 
 
 def _log(m: Machine, a: Arguments, *_: Any) -> Value:
     """Logging goes to stderr or to a file, unless it is pointed at stdout."""
-    if a.span.text.partition("(")[0].rpartition(".")[2] in m.process.extra.get("logged", ()):
+    if a.span.text.partition("(")[0].rpartition(".")[2] in m.process.log_levels:
         return m.write(1, concat([to_text(m, a.get(0), a.span), NEWLINE]), a.span)
     return m.write(2, m.derive(*a.values), a.span)
 

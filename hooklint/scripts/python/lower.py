@@ -11,6 +11,7 @@ from typing import Any
 from hooklint.core.source import Source, Span
 from hooklint.scripts import ir
 from hooklint.scripts import operations as ops
+from hooklint.scripts.comparisons import COMPARISONS, negate
 from hooklint.scripts.ir import Node, ParseError, Program
 from hooklint.scripts.methods import slice_of
 from hooklint.scripts.python import forms, modules
@@ -176,7 +177,7 @@ class _Lowerer:
     def pattern(self, subject: ir.Name, node: ast.pattern) -> Node:
         span = self.span(node)
         if isinstance(node, ast.MatchValue):
-            return ir.Op(ops.COMPARISONS["=="], [subject, self.lower(node.value)], span)
+            return ir.Op(COMPARISONS["=="], [subject, self.lower(node.value)], span)
         if isinstance(node, ast.MatchOr):
             return self.chain(ops.either, [self.pattern(subject, each) for each in node.patterns], span)
         return TRUE if isinstance(node, ast.MatchAs) and node.pattern is None else ir.Op(ops.opaque, [subject], span)
@@ -334,7 +335,7 @@ class _Lowerer:
         operand = self.lower(node.operand)
         if isinstance(node.op, ast.USub) and type(operand) is Const and type(operand.value) is int:
             return Const(-operand.value, self.span(node))
-        return ir.Op(ops.negate if isinstance(node.op, ast.Not) else ops.opaque, [operand], self.span(node))
+        return ir.Op(negate if isinstance(node.op, ast.Not) else ops.opaque, [operand], self.span(node))
 
     def on_BinOp(self, node: ast.BinOp) -> Node:
         return ir.Op(_OPERATORS.get(type(node.op), ops.opaque), self.all([node.left, node.right]), self.span(node))
@@ -342,8 +343,7 @@ class _Lowerer:
     def on_Compare(self, node: ast.Compare) -> Node:
         span, operands = self.span(node), self.all([node.left, *node.comparators])
         tests = [
-            ir.Op(ops.COMPARISONS[_COMPARISONS[type(op)]], operands[at : at + 2], span)
-            for at, op in enumerate(node.ops)
+            ir.Op(COMPARISONS[_COMPARISONS[type(op)]], operands[at : at + 2], span) for at, op in enumerate(node.ops)
         ]
         return self.chain(ops.both, tests, span)
 

@@ -7,7 +7,8 @@ import sys
 
 from hooklint.core.source import Source, Span
 from hooklint.scripts import ir
-from hooklint.scripts.evaluator import bind, run_to_exit
+from hooklint.scripts.calls import run_to_exit
+from hooklint.scripts.evaluator import bind
 from hooklint.scripts.host import PLUGIN, PROJECT
 from hooklint.scripts.machine import Machine
 from hooklint.scripts.objects import member

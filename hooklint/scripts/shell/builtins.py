@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Sequence
 
 from hooklint.core.source import Span
+from hooklint.scripts.calls import unfollowed
 from hooklint.scripts.choices import yes_or_no
-from hooklint.scripts.evaluator import unfollowed
 from hooklint.scripts.ir import Program
 from hooklint.scripts.launch import embedded, locate, start
 from hooklint.scripts.machine import Machine
@@ -53,7 +53,7 @@ def builtin(*names: str, table: dict[str, Builtin] = BUILTINS) -> Callable[[Buil
 def split_options(words: list[Word], valued: Sequence[str] = ()) -> tuple[dict[str, Value], list[Word]]:
     """Options, with short ones taken apart, and operands."""
     options: dict[str, Value] = {}
-    operands = []
+    operands: list[Word] = []
     remaining = iter(words)
     for word in remaining:
         text = known_text(word.value) or ""
@@ -161,7 +161,7 @@ def _source(m: Machine, words: list[Word], span: Span) -> Value:
         if source is None or program is None:
             m.process.flags.add("incomplete")
             return Unknown()
-        m.process.extra[source.path] = path
+        m.process.sourced[source.path] = path
         m.calls.append(source)
         m.until("return", lambda: run_program(m, program))
         m.calls.pop()

@@ -7,18 +7,20 @@ from collections.abc import Sequence
 
 from hooklint.core.source import Source, Span
 from hooklint.scripts import disk
-from hooklint.scripts.evaluator import invoke, iterate, repeat
+from hooklint.scripts.calls import invoke
+from hooklint.scripts.comparisons import negate
+from hooklint.scripts.evaluator import iterate, repeat
 from hooklint.scripts.ir import Node, Program
 from hooklint.scripts.launch import start
 from hooklint.scripts.machine import Machine, Thunk, evaluates
 from hooklint.scripts.methods import flatten
-from hooklint.scripts.operations import negate, trim
+from hooklint.scripts.operations import trim
 from hooklint.scripts.process import NOWHERE, Closure, Scope, Stream, Word
 from hooklint.scripts.shell import nodes
 from hooklint.scripts.shell.builtins import BUILTINS, declare, run_program, run_text
 from hooklint.scripts.shell.conditions import matches_pattern, status_of
 from hooklint.scripts.shell.tools import TOOLS
-from hooklint.scripts.shell.words import ARGUMENTS_OF_FUNCTION, assign, expand, expand_list, expand_one, setting_value
+from hooklint.scripts.shell.words import assign, expand, expand_list, expand_one, setting_value
 from hooklint.scripts.values import (
     ABSENT,
     FALSE,
@@ -151,7 +153,7 @@ def _capture(m: Machine, node: nodes.Capture) -> Value:
     output = m.state.store.pop(pipe.buffer, pipe.buffer.initial)
     if node.as_file:
         return External("process substitution", output)
-    m.process.extra["captured"] = status
+    m.process.captured = status
     return trim(m, output, "\n")
 
 
@@ -284,10 +286,10 @@ def _definition(m: Machine, node: nodes.Definition) -> Value:
 def _command(m: Machine, node: nodes.Command) -> Value:
     process = m.process
     if not node.words:
-        process.extra["captured"] = ZERO
+        process.captured = ZERO
         for setting in node.settings:
             assign(m, setting.name, setting_value(m, setting), setting.span)
-        return finish(m, process.extra["captured"], node.span)
+        return finish(m, process.captured, node.span)
     if node.words[0].span.text in ("local", "declare", "typeset", "readonly", "export"):
         return finish(m, declare(m, node.words), node.span)
     is_printed = node.words[0].span.text in ("echo", "printf", "eval")
@@ -321,8 +323,8 @@ def _call(m: Machine, closure: Value, words: list[Word], span: Span) -> Value:
     if type(closure) is not Closure:
         return Unknown()
     process, function = m.process, closure.function
-    outer = process.arguments, process.extra.get(ARGUMENTS_OF_FUNCTION)
-    process.arguments, process.extra[ARGUMENTS_OF_FUNCTION] = Cell(List(word.value for word in words)), True
+    outer = process.arguments, process.in_function
+    process.arguments, process.in_function = Cell(List(word.value for word in words)), True
 
     def body() -> Value:
         m.run(function.lowered[1])
@@ -335,5 +337,5 @@ def _call(m: Machine, closure: Value, words: list[Word], span: Span) -> Value:
         return result
 
     status = invoke(m, function, Scope(m.scope), body, skipped)
-    process.arguments, process.extra[ARGUMENTS_OF_FUNCTION] = outer
+    process.arguments, process.in_function = outer
     return status

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from hooklint.core.source import Span
 from hooklint.scripts import disk
+from hooklint.scripts.comparisons import COMPARISONS, judge, negate
 from hooklint.scripts.machine import Machine, evaluates
-from hooklint.scripts.operations import COMPARISONS, judge, negate
 from hooklint.scripts.process import Word
 from hooklint.scripts.shell.nodes import Test, WordNode
 from hooklint.scripts.shell.words import expand_one, number

@@ -19,7 +19,7 @@ class Parameter(NamedTuple):
 
     name: str
     span: Span
-    index: str | None = None
+    subscript: str | None = None
     operator: str = ""
     operand: WordNode | None = None
 

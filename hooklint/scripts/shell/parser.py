@@ -6,8 +6,9 @@ import re
 
 from hooklint.core.source import Source, Span, rewrite
 from hooklint.scripts import ir
+from hooklint.scripts.comparisons import negate
 from hooklint.scripts.ir import Node, ParseError, Program
-from hooklint.scripts.operations import both, either, negate
+from hooklint.scripts.operations import both, either
 from hooklint.scripts.shell.nodes import (
     Case,
     Command,

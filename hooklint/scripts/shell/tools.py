@@ -8,11 +8,12 @@ from collections.abc import Callable
 
 from hooklint.core.source import Span
 from hooklint.scripts import disk
+from hooklint.scripts.comparisons import judge, mentioned_fields
 from hooklint.scripts.host import PROJECT
 from hooklint.scripts.launch import installed, start
 from hooklint.scripts.machine import Machine
 from hooklint.scripts.methods import flatten
-from hooklint.scripts.operations import judge, mentioned_fields, transform, trim
+from hooklint.scripts.operations import transform, trim
 from hooklint.scripts.process import NOWHERE, Word
 from hooklint.scripts.shell.builtins import Builtin, builtin, split_options
 from hooklint.scripts.shell.conditions import status_of

@@ -8,11 +8,12 @@ from fnmatch import fnmatchcase
 
 from hooklint.core.source import Span
 from hooklint.scripts.choices import one_of
+from hooklint.scripts.comparisons import COMPARISONS
 from hooklint.scripts.host import HOME
 from hooklint.scripts.machine import Machine, evaluates
 from hooklint.scripts.methods import join_items
 from hooklint.scripts.objects import argument_list, length, member
-from hooklint.scripts.operations import COMPARISONS, add, to_text, transform
+from hooklint.scripts.operations import add, to_text, transform
 from hooklint.scripts.process import Word
 from hooklint.scripts.shell.nodes import Arithmetic, Parameter, Setting, WordNode
 from hooklint.scripts.values import (
@@ -33,7 +34,6 @@ from hooklint.scripts.values import (
 )
 
 _SPACE = Const(" ")
-ARGUMENTS_OF_FUNCTION = "function"
 
 
 def lookup(m: Machine, name: str, span: Span) -> Value:
@@ -44,9 +44,9 @@ def lookup(m: Machine, name: str, span: Span) -> Value:
     if name == "0":
         return m.process.script
     if name == "BASH_SOURCE":
-        return m.process.extra.get(span.source.path, m.process.script)
+        return m.process.sourced.get(span.source.path, m.process.script)
     if name in ("@", "*", "#") or name.isdigit():
-        own = m.process.extra.get(ARGUMENTS_OF_FUNCTION)
+        own = m.process.in_function
         given = m.state.get(m.process.arguments) if own else argument_list(m, [], span)
         if name.isdigit():
             return member(m, given, Const(int(name[:6]) - 1), span)
@@ -118,7 +118,7 @@ def expand(m: Machine, word: WordNode, is_printed: bool = False) -> list[Word]:
     for value, quoted, node in _expand_parts(m, word):
         value = m.look(value)
         if type(value) is List:
-            spreads = type(node) is Parameter and "@" in (node.name, node.index)
+            spreads = type(node) is Parameter and "@" in (node.name, node.subscript)
             if spreads and not value.items:
                 return []
             if spreads:
@@ -170,7 +170,7 @@ def expand_list(m: Machine, words: Sequence[WordNode]) -> List:
 def _parameter(m: Machine, node: Parameter) -> Value:
     value = lookup(m, node.name, node.span)
     operator = node.operator
-    if node.index not in (None, "@", "*"):
+    if node.subscript not in (None, "@", "*"):
         value = m.map(value, lambda each: _item(m, each, node))
     if not operator:
         return value
@@ -195,7 +195,7 @@ def _parameter(m: Machine, node: Parameter) -> Value:
 
 
 def _item(m: Machine, value: Value, node: Parameter) -> Value:
-    index = node.index or ""
+    index = node.subscript or ""
     if type(value) is List:
         return member(m, value, Const(int(index[:6])) if index.isdecimal() else Unknown(), node.span)
     return value if index == "0" else m.derive(value)

@@ -1,0 +1,243 @@
+"""Calls: of functions that we can follow, of classes, and of code that we cannot see."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from hooklint.core.source import Span
+from hooklint.scripts import ir
+from hooklint.scripts.evaluator import bind
+from hooklint.scripts.machine import Machine, Thunk, evaluates
+from hooklint.scripts.methods import call_method
+from hooklint.scripts.objects import CLASS, elements, member
+from hooklint.scripts.operations import to_text
+from hooklint.scripts.process import Arguments, Closure, Namespace, Scope
+from hooklint.scripts.relevance import skip_if_irrelevant
+from hooklint.scripts.state import changed_cells
+from hooklint.scripts.values import (
+    ABSENT,
+    FAILURE,
+    MISSING,
+    NOTHING,
+    NULL,
+    TRUE,
+    UNFOLLOWED,
+    Cell,
+    Const,
+    External,
+    List,
+    Object,
+    Unknown,
+    Value,
+    known_text,
+)
+
+_MAX_CALL_DEPTH = 16
+_CHEAP_FUNCTION = 150  # steps, over all calls so far
+_SHORT_SCRIPT = 500  # steps in which every function is run
+
+
+def values_of(m: Machine, nodes: Sequence[ir.Node]) -> List:
+    items: list[Value] = []
+    filled = None
+    for node in nodes:
+        if type(node) is ir.Spread:
+            found = elements(m, m.run(node.value))
+            items += found.items
+            filled = filled or found.filled
+        else:
+            items.append(m.run(node))
+    return List(items, filled and (TRUE if any(type(node) is not ir.Spread for node in nodes) else filled))
+
+
+@evaluates(ir.Call)
+def _call(m: Machine, node: ir.Call) -> Value:
+    is_method = type(node.callee) is ir.Member
+    callee = m.run(node.callee.holder if is_method else node.callee)
+    name = m.run(node.callee.key) if is_method else ABSENT
+    values = list(values_of(m, node.arguments).items)
+    keywords: dict[str, Value] = {}
+    for keyword, inner in node.keywords:
+        value = m.run(inner)
+        if keyword is not None:
+            keywords[keyword] = value
+        elif type(looked := m.look(value)) is Object:
+            keywords |= looked.fields
+    arguments = Arguments(values, keywords, node.span)
+    if not m.state.alive:
+        return ABSENT
+    if not is_method:
+        return call(m, callee, arguments)
+    text = known_text(name)
+    if text is None:
+        return call(m, member(m, callee, name, node.span), arguments)
+    return call_method(m, callee, text, arguments)
+
+
+def call(m: Machine, callee: Value, arguments: Arguments) -> Value:
+    return m.each(callee, lambda each: _call_one(m, each, arguments))
+
+
+def _call_one(m: Machine, callee: Value, arguments: Arguments) -> Value:
+    if type(callee) is Closure:
+        return _call_closure(m, callee, arguments)
+    if type(callee) is Namespace and callee.bases is not None:
+        return _instantiate(m, callee, arguments)
+    if type(callee) is External:
+        if function := m.process.library.functions.get(callee.name):
+            return function(m, arguments) if callee.detail is None else function(m, arguments, callee.detail)
+        if callee.name.endswith(("Error", "Exception")):
+            return Object({"message": arguments.get(0), CLASS: callee})
+    if type(callee) is Const:
+        return ABSENT
+    return opaque_call(m, callee, arguments)
+
+
+def opaque_call(m: Machine, callee: Value, arguments: Arguments) -> Value:
+    """A call of something that is not modelled: it may fail, and it may change the objects that it gets."""
+    m.risk()
+    values = [*arguments.values, *arguments.keywords.values()]
+    result = m.derive(callee, *values)
+    if UNFOLLOWED in callee.sources:
+        m.trace.gap(arguments.span, "a call into code that was not followed")
+        unfollowed(m, arguments.span)
+        for value in values:
+            _escape(m, value)
+    for value in values:
+        if type(value) is Closure and any(
+            word in value.function.span.text for word in (".exit(", "console.", "print(")
+        ):
+            m.trace.gap(arguments.span, "a callback that is run by a library")
+            unfollowed(m, arguments.span)
+    return result
+
+
+def unfollowed(m: Machine, span: Span) -> Unknown:
+    """Code runs that may print anything."""
+    anything = Unknown(frozenset([UNFOLLOWED]))
+    m.write(1, anything, span)
+    m.write(2, anything, span)
+    return Unknown(anything.sources)
+
+
+def _escape(m: Machine, value: Value) -> None:
+    if type(value) is Cell and type(content := m.state.get(value)) is List:
+        m.state.set(value, List([*content.items, Unknown()], Unknown(content.sources)))
+
+
+def _instantiate(m: Machine, kind: Namespace, arguments: Arguments) -> Value:
+    fields: dict[str, Value] = {CLASS: kind}
+    instance = Cell(Object(fields))
+    constructor = kind.find("__init__") or kind.find("constructor")
+    if constructor:
+        call(
+            m,
+            member(m, instance, Const("__init__" if kind.find("__init__") else "constructor"), arguments.span),
+            arguments,
+        )
+    else:
+        declared = getattr(m.look(member(m, kind, Const("__fields__"), arguments.span)), "items", ())
+        names = [known_text(name) or "" for name in declared] or ["message"]
+        instance.initial = Object(fields | dict(zip(names, arguments.values, strict=False)) | arguments.keywords)
+    return instance
+
+
+def _call_closure(m: Machine, closure: Closure, arguments: Arguments) -> Value:
+    function = closure.function
+    scope = Scope(closure.scope)
+    values = arguments.values
+    if closure.this is not None and m.process.language == "python":
+        values = [closure.this, *values]
+    elif closure.this is not None:
+        scope.names["this"] = Cell(closure.this)
+
+    def body() -> Value:
+        parameters, statements = function.lowered
+        _bind_parameters(m, parameters, values, arguments.keywords)
+        m.run(statements)
+        return NULL if m.process.language == "python" else ABSENT
+
+    def skipped() -> Value:
+        for value in values:
+            _escape(m, value)
+        return m.derive(*values, *arguments.keywords.values())
+
+    takes_plain_values = not any(type(each) is Closure or getattr(each, "kind", "") == "object" for each in values)
+    if m.steps > _SHORT_SCRIPT and takes_plain_values and (sources := skip_if_irrelevant(m, closure)) is not None:
+        return Unknown(skipped().sources | sources)
+    if not function.is_cached or arguments.values:
+        return invoke(m, function, scope, body, skipped)
+    memory = closure.scope.names.setdefault(f"<cache {function.span.start}>", Cell(ABSENT))
+    if ABSENT in m.leaves(m.state.get(memory)):
+        earlier = [leaf for leaf in m.leaves(m.state.get(memory)) if leaf is not ABSENT]
+        m.state.set(memory, earlier[0] if earlier else invoke(m, function, scope, body, skipped))
+    return m.state.get(memory)
+
+
+class _Cost:
+    """What the calls of one function have done so far."""
+
+    def __init__(self) -> None:
+        self.steps = 0
+        self.speaks = False  # to the client: by stdout, by exiting, or by reading its input
+        self.logs = False
+        self.sources = NOTHING
+        self.changed: set[Cell] = set()
+
+
+def invoke(m: Machine, function: ir.Function, scope: Scope, body: Thunk, skipped: Thunk) -> Value:
+    """Runs a function's body in `scope`. To keep the cost linear, a dear one that is silent is not run again."""
+    cost = m.costs.get(function) or m.costs.setdefault(function, _Cost())
+    if function in m.calls or len(m.calls) >= _MAX_CALL_DEPTH or (cost.steps > _CHEAP_FUNCTION and not cost.speaks):
+        if function not in m.calls and (cost.speaks or not cost.steps):
+            m.trace.gap(function.span, "calls nest too deeply")
+        result = Unknown(skipped().sources | cost.sources)
+        for cell in cost.changed:
+            m.state.set(cell, Unknown(result.sources))
+        if cost.logs:
+            m.write(2, Unknown(result.sources), function.span)
+        return result
+    outer, steps, effects, logs, mark = m.scope, m.steps, m.effects, m.logs, m.state.mark()
+    m.scope = scope
+    m.calls.append(function)
+    returned = m.until("return", body)
+    m.calls.pop()
+    m.scope = outer
+    cost.steps += m.steps - steps
+    cost.speaks |= m.effects > effects
+    cost.logs |= m.logs > logs
+    cost.sources |= returned.sources
+    if not cost.speaks and m.state.journal is not mark.journal:
+        own = {*scope.names.values(), *(stream.buffer for stream in m.process.streams.values())}
+        cost.changed |= {cell for cell in changed_cells([m.state], mark) - own if type(cell.initial) is not Object}
+    return returned
+
+
+def _bind_parameters(m: Machine, parameters: ir.Unpack, values: list[Value], keywords: dict[str, Value]) -> None:
+    keywords, position = dict(keywords), 0
+    for key, target, default in parameters.parts:
+        value: Any
+        if key is None:
+            value, position = Cell(List(values[position:])), len(values)
+        elif key.value == "**":
+            value = Cell(Object(keywords, dict.fromkeys(keywords, parameters.span)))
+        elif position < len(values):
+            value, position = values[position], position + 1
+        else:
+            value = keywords.pop(key.value, ABSENT)
+        if default is not None and type(value) is Const and value.value is MISSING:
+            value = m.run(default)
+        bind(m, target, value, True)
+
+
+def run_to_exit(m: Machine, body: Thunk, end: Span) -> Value:
+    """Runs a Python or JavaScript program. An exception that it raises and never catches ends it with 1."""
+    _, (thrown,) = m.collect(("throw",), lambda: m.until("return", body))
+    m.exit(m.state.get(m.process.status), end, "last")
+    for m.state, error in thrown:
+        if FAILURE not in error.sources and type(looked := m.look(error)) is Object:
+            m.write(2, to_text(m, looked, end), looked.span or end)
+            m.exit(Const(1), looked.span or end, "throw")
+    m.state.alive = False
+    return ABSENT
