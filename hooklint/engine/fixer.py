@@ -19,7 +19,7 @@ from hooklint.project.files import Files, absolute, relative
 
 _MAX_ROUNDS = 12
 # If a round of fixes brings more of these, the fixes were wrong.
-_BREAKAGE = ("invalid-json", "invalid-frontmatter", "script-syntax-error", "malformed-json-output", "internal-error")
+_BREAKAGE = ("invalid-json", "invalid-frontmatter", "script-syntax-error", "malformed-json-output", "competing-updated-input", "internal-error")
 
 
 def compatible(fixes: Iterable[Fix]) -> list[Fix]:
@@ -68,23 +68,28 @@ class _Fixer:
     def converge(self, unsafe: bool) -> tuple[Report, int]:
         report, fixed = self.check({}, set()), 0
         refused: set[str] = set()
-        for _ in range(_MAX_ROUNDS):
+        is_cautious = False  # after a round that did harm, one file is fixed at a time
+        rounds = _MAX_ROUNDS
+        while rounds:
             wanted = [
                 each for each in report.findings if each.fix and (unsafe or each.fix.safe) and each.path not in refused
             ]
+            wanted = [each for each in wanted if not is_cautious or each.path == wanted[0].path]
             fixes = compatible(each.fix for each in wanted if each.fix)
             if not fixes:
                 break
             before = self.files
             after = self.apply(fixes)
-            if broken := _breakage(after.findings) - _breakage(report.findings):
-                refused |= {path for path, _ in broken} & {each.path for each in wanted} or {
-                    each.path for each in wanted
-                }
-                self.files = before
-            else:
+            rounds -= 1
+            if not _breakage(after.findings) - _breakage(report.findings):
                 applied = set(fixes)
                 report, fixed = after, fixed + sum(each.fix in applied for each in wanted)
+                continue
+            if is_cautious:
+                refused.add(wanted[0].path)
+            else:
+                rounds *= len({each.path for each in wanted})
+            self.files, is_cautious = before, True
         return report, fixed
 
     def write(self) -> list[str]:

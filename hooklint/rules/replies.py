@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from hooklint.core.bundle import EVENT_NAME, NESTED, Event
 from hooklint.core.edits import Repair
+from hooklint.core.source import Span
 from hooklint.core.text import code, nearest, respelling
 from hooklint.core.validation import Violation
 from hooklint.rules.registry import Problem, family, replace
@@ -136,13 +137,15 @@ def invalid_output(analysis: Analysis) -> Iterator[Problem]:
             place = ".".join(map(str, violation.path))
             if violation.keyword == "const" and _is_for_another_host(analysis, reply, place):
                 continue
-            if violation.value is None and _is_from_a_library(reply, place):
+            if violation.value is None and _is_library_null(reply, place):
                 continue
             if place in misplaced(event, reply) or (
                 violation.expected == EVENT_NAME and not _has_fields(reply) and reply.get(EVENT_NAME)
             ):
                 continue
             cure, repair = _cure(event, reply, violation, place)
+            if violation.keyword == "const" and _is_in_a_library(analysis, reply.key_span(place)):
+                repair = None  # it may serve the other event for callers that we do not know
             message = f"{describe_violation(event, violation)}: the client drops this reply as a hook error"
             yield Problem(reply.key_span(place), message, cure, repair)
 
@@ -155,11 +158,16 @@ def _is_for_another_host(analysis: Analysis, reply: Reply, place: str) -> bool:
     )
 
 
-def _is_from_a_library(reply: Reply, place: str) -> bool:
+def _is_library_null(reply: Reply, place: str) -> bool:
     """A library's null means "none", and the caller's test for that is often too far away to follow."""
     value = reply.get(place)
     written = span_of(value) if value else None
     return written is not None and written.source is not reply.key_span(place).source
+
+
+def _is_in_a_library(analysis: Analysis, span: Span) -> bool:
+    path = span.in_file().source.path
+    return path in analysis.trace.scripts and all(launch.real != path for launch in analysis.trace.launches)
 
 
 def _has_fields(reply: Reply) -> bool:
@@ -180,9 +188,8 @@ def _cure(event: Event, reply: Reply, violation: Violation, place: str) -> tuple
         return f"add `{violation.expected}`", None
     if violation.keyword == "const":
         fits = all(each in event.fields or each.endswith(EVENT_NAME) for each in reply.places() if "." in each)
-        return f"write `{event.name}`, or copy `hook_event_name` from the input", replace(
-            word, event.name
-        ) if word and is_editable and fits else None
+        repair = replace(word, event.name) if word and is_editable and fits else None
+        return f"write `{event.name}`, or copy `hook_event_name` from the input", repair
     if violation.value is None:
         return "leave the field out instead", None
     meant = None

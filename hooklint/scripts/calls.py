@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -105,11 +106,12 @@ def opaque_call(m: Machine, callee: Value, arguments: Arguments) -> Value:
         for value in values:
             _escape(m, value)
     for value in values:
-        if type(value) is Closure and any(
-            word in value.function.span.text for word in (".exit(", "console.", "print(")
-        ):
+        text = value.function.span.text if type(value) is Closure else ""
+        if re.search(r"\.exit\(|console\.(?!error|warn)|print\(", text):
             m.trace.gap(arguments.span, "a callback that is run by a library")
             unfollowed(m, arguments.span)
+        elif "console." in text:
+            m.write(2, Unknown(frozenset([UNFOLLOWED])), arguments.span)
     return result
 
 
