@@ -134,7 +134,9 @@ def test_stop_loops(project, guard, loops):
 
 def test_user_settings_and_plugins_only_on_request(project):
     project.hook("true").write({"../home/.claude/settings.json": settings("exit 2")})
-    project.write({"../kit/.claude-plugin/plugin.json": '{"name": "kit"}', "../kit/hooks/hooks.json": settings("exit 2")})
+    project.write(
+        {"../kit/.claude-plugin/plugin.json": '{"name": "kit"}', "../kit/hooks/hooks.json": settings("exit 2")}
+    )
     verdicts = [project.json("run", *bash(), *flags)["verdict"] for flags in ([], ["--user"], ["--plugin-dir=../kit"])]
     assert verdicts == ["proceed", "block", "block"]
 

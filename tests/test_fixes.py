@@ -177,3 +177,23 @@ def test_broken_json_is_mended(project):
     )
     assert fix(project.root).findings == ()
     assert json.loads(project.read(SETTINGS)) == {"model": "a//b", "verbose": True, "env": {"A": "x\\.y"}}
+
+
+def test_a_path_is_anchored_with_the_test_that_guards_it(project):
+    project.script(GUARD).hook('if [ -x "./.claude/hooks/hook.sh" ]; then .claude/hooks/hook.sh; fi')
+    project.cli("check", "--fix")
+    anchored = f'if [ -x "$CLAUDE_PROJECT_DIR/.claude/hooks/hook.sh" ]; then {HOOKS}/hook.sh; fi'
+    assert project.read(SETTINGS) == settings(anchored)
+
+
+def test_two_dormant_rewrites_are_not_both_woken(project):
+    text = """import json, sys
+event = json.load(sys.stdin)
+if event["tool_name"] == "Task":
+    new = {**event["tool_input"], "model": "haiku"}
+    print(json.dumps({"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": new}}))
+"""
+    project.write({".claude/hooks/a.py": text, ".claude/hooks/b.py": text})
+    project.hook(f"python3 {HOOKS}/a.py", handler(f"python3 {HOOKS}/b.py", timeout=5000), matcher="Agent")
+    project.cli("check", "--fix", "--unsafe-fixes")
+    assert project.failing() == ["dead-tool-check"]

@@ -67,7 +67,7 @@ def test_a_crlf_shell_script_is_still_analysed(project):
     [
         str,
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
-        lambda text: text.replace("  ", "\t").replace("\t\t\ttimeout", "\t\t\ttimeout"),
+        lambda text: text.replace("  ", "\t"),
     ],
 )
 def test_frontmatter(project, change):

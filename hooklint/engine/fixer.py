@@ -19,7 +19,14 @@ from hooklint.project.files import Files, absolute, relative
 
 _MAX_ROUNDS = 12
 # If a round of fixes brings more of these, the fixes were wrong.
-_BREAKAGE = ("invalid-json", "invalid-frontmatter", "script-syntax-error", "malformed-json-output", "competing-updated-input", "internal-error")
+_BREAKAGE = (
+    "invalid-json",
+    "invalid-frontmatter",
+    "script-syntax-error",
+    "malformed-json-output",
+    "competing-updated-input",
+    "internal-error",
+)
 
 
 def compatible(fixes: Iterable[Fix]) -> list[Fix]:

@@ -215,9 +215,12 @@ def _anchor(launch: Launch, analysis: Analysis, variable: str) -> Repair | None:
         if found[1]
         else f'"${variable}"/'
     )
-    return Repair(
-        f"Start the path with `{prefix}`", [Edit(span.part(*found.span(2)), prefix)], safe=not hook.project.is_plugin
-    )
+    edits = [Edit(span.part(*found.span(2)), prefix)]
+    path = re.escape(span.text[found.end() :].rstrip('"'))
+    for test in re.finditer(rf'-[efrsx] ("?)((?:\./)?){path}(?![\w./-])', span.source.text[: span.start]):
+        anchor = f"${variable}/" if test[1] else f'"${variable}"/'
+        edits.append(Edit(Span(span.source, *test.span(2)), anchor))  # or the test would skip the script
+    return Repair(f"Start the path with `{prefix}`", edits, safe=not hook.project.is_plugin)
 
 
 @rule("warning")

@@ -1,0 +1,153 @@
+"""Shapes of working code, modelled on real repositories, that a rule could mistake for a fault."""
+
+import json
+
+import pytest
+
+from tests.projects import HOOKS, SETTINGS, group
+
+ALLOW = '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow"}}'
+READ_JS = 'const input = JSON.parse(require("fs").readFileSync(0, "utf8"));\n'
+READ_PY = "import json, sys\nevent = json.load(sys.stdin)\n"
+SCRIPTS = {
+    "an allow list in a function": (
+        ".sh",
+        "PreToolUse",
+        f"""command=$(jq -r .tool_input.command)
+is_safe() {{ for known in ls pwd; do [[ "$1" == "$known"* ]] && return 0; done; return 1; }}
+if is_safe "$command"; then echo '{ALLOW}'; fi
+""",
+    ),
+    "a stdin reader that first asks whether the stream has ended": (
+        ".js",
+        "Stop",
+        """const read = () => new Promise((resolve) => {
+  if (process.stdin.readableEnded) return resolve("{}");
+  let text = "";
+  process.stdin.on("data", (chunk) => { text += chunk; });
+  process.stdin.on("end", () => resolve(text));
+});
+read().then((text) => {
+  if (JSON.parse(text).stop_hook_active) return;
+  console.log(JSON.stringify({ decision: "block", reason: "Run the tests" }));
+});
+""",
+    ),
+    "another agent's event name on that agent's path": (
+        ".py",
+        "SessionStart",
+        """import json, os
+name = "BeforeAgent" if os.path.exists("/opt/other-agent") else "SessionStart"
+print(json.dumps({"hookSpecificOutput": {"hookEventName": name, "additionalContext": "Hello"}}))
+""",
+    ),
+    "a variable that is assigned by a computed name": (
+        ".sh",
+        "PreToolUse",
+        """set -u
+input=$(cat)
+take() { printf -v "$1" %s "$(jq -r "$2" <<<"$input")"; }
+take command .tool_input.command
+[[ "$command" == *publish* ]] && { echo Blocked >&2; exit 2; }
+exit 0
+""",
+    ),
+    "a branch behind a flag that is not passed": (
+        ".py",
+        "Stop",
+        """import argparse, sys
+parser = argparse.ArgumentParser()
+parser.add_argument("--strict", action="store_true")
+if parser.parse_args().strict:
+    print("Not finished", file=sys.stderr)
+    sys.exit(2)
+""",
+    ),
+    "lines of a file, read after the input": (
+        ".js",
+        "PreToolUse",
+        READ_JS
+        + """const lines = require("readline").createInterface({ input: require("fs").createReadStream("log") });
+lines.on("line", (line) => require("fs").appendFileSync("copy", line + input.cwd));
+""",
+    ),
+    "a second field name as a fallback": (
+        ".py",
+        "PostToolUse",
+        READ_PY
+        + """if "tool_response" in event:
+    result = event["tool_response"]
+else:
+    result = event.get("tool_output")
+open("log", "a").write(str(result))
+""",
+    ),
+    "a reply whose field a spread overrides": (
+        ".js",
+        "SessionStart",
+        """const base = { hookEventName: "Other" };
+const own = { hookEventName: "SessionStart", additionalContext: "Hello" };
+console.log(JSON.stringify({ hookSpecificOutput: { ...base, ...own } }));
+""",
+    ),
+    "a jq program with its own function": (
+        ".sh",
+        "SessionStart",
+        """jq -n 'def reply(c): {hookSpecificOutput: {hookEventName: "SessionStart", additionalContext: c}};
+  reply("Hello")'
+""",
+    ),
+    "a callback that only logs": (
+        ".js",
+        "Notification",
+        'require("child_process").exec("say done", (error) => { if (error) console.error(error); });\n',
+    ),
+}
+
+
+@pytest.mark.parametrize("shape", SCRIPTS)
+def test_working_script(project, shape):
+    suffix, event, text = SCRIPTS[shape]
+    assert project.script(text, suffix, event=event).failing() == []
+
+
+def test_a_path_that_is_made_relative_before_it_is_compared(project):
+    text = """path=$(jq -r .tool_input.file_path)
+path=${path#"$CLAUDE_PROJECT_DIR"/}
+if [[ "$path" == src/* ]]; then echo Blocked >&2; exit 2; fi
+"""
+    assert project.script(text, matcher="Edit|Write").failing() == []
+
+
+def test_a_variable_that_the_settings_define(project):
+    project.script('echo "$CLAUDE_TEAM_NAME" >> log\n', event="SessionStart", env={"CLAUDE_TEAM_NAME": "shop"})
+    assert project.rules() == []
+
+
+def test_a_null_that_a_library_returns_only_with_another(project):
+    library = """exports.next = () => {
+  const stage = require("fs").existsSync("stage") ? require("fs").readFileSync("stage", "utf8") : null;
+  return { stage, prompt: require("fs").existsSync("stage") ? "Go on" : null };
+};
+"""
+    text = """const { stage, prompt } = require("./stages").next();
+console.log(JSON.stringify({ systemMessage: stage ? prompt : "Done" }));
+"""
+    assert project.write({".claude/hooks/stages.js": library}).script(text, ".js").failing() == []
+
+
+def test_one_script_for_two_events(project):
+    text = READ_PY + 'if event["hook_event_name"] == "UserPromptSubmit":\n    print(event["prompt"][:9])\n'
+    hooks = {event: [group(f"python3 {HOOKS}/hook.py")] for event in ("UserPromptSubmit", "SessionEnd")}
+    assert project.script(text, ".py").write({SETTINGS: json.dumps({"hooks": hooks})}).failing() == []
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"permissions": {"allow": ["Read(C:\\Users\\me\\notes\\**)"]}},
+        {"feedbackSurveyState": {"lastShownTime": 1}},
+    ],
+)
+def test_settings_that_the_client_accepts(project, content):
+    assert project.write({SETTINGS: json.dumps(content)}).failing() == []
