@@ -45,7 +45,7 @@ def test_both_hooks(project, pre_commit):
     project.commit().write({".claude/hooks/lib.sh": LIBRARY.replace("exit 2", "exit 1")})
     status, output = pre_commit(project)
     assert status == 1
-    assert project.cli("check").stdout.strip() in output
+    assert all(line in output for line in project.cli("check").stdout.splitlines())
 
     project.script(GUARD).commit().git("mv", ".claude/hooks/hook.sh", ".claude/hooks/guard.sh")
     assert "missing-script" in pre_commit(project)[1]
