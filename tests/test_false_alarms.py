@@ -151,3 +151,13 @@ def test_one_script_for_two_events(project):
 )
 def test_settings_that_the_client_accepts(project, content):
     assert project.write({SETTINGS: json.dumps(content)}).failing() == []
+
+
+def test_a_reply_is_not_blamed_for_a_wrong_registration(project):
+    text = """echo '{"hookSpecificOutput": {"hookEventName": "Setup"}}'\n"""
+    assert project.script(text, event="SessionStart", matcher="init").failing() == ["dead-matcher"]
+
+
+def test_an_unset_variable_with_a_fallback_path(project):
+    command = 'S="${CLAUDE_SKILL_DIR}/a.sh"; [ -f "$S" ] || S=$(ls "$HOME"/skills/*/a.sh | head -1); sh "$S"'
+    assert project.hook(command).failing() == []

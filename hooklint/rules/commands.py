@@ -90,9 +90,8 @@ def _in_shell_form(analysis: Analysis) -> Iterator[Problem]:
             what = "exists only in a plugin" if is_plugins else "is never set for hooks"
             cost = "the client refuses to start this hook" if is_refused else "it is empty"
             anchor = "CLAUDE_PLUGIN_ROOT" if hook.project.is_plugin else "CLAUDE_PROJECT_DIR"
-            has_fallback = (
-                not is_refused and read in trace.tested and re.search(r"\|\| *\w+=|\bfor \w+ in ", span.source.text)
-            )
+            fallback = r"\|\| *\w+=|\bfor \w+ in " if read in trace.tested else r"-[efx] \S+ \]+ *\|\| *\w+="
+            has_fallback = not is_refused and re.search(fallback, span.source.text)
             yield Problem(
                 span,
                 f"`{name}` {what}: {cost}",

@@ -73,9 +73,8 @@ def _foreign_fields(analysis: Analysis, reply: Reply) -> Iterator[Problem]:
         elif (
             place == "continue" and value is False and event.exit2 == "continue" and reply.plain("decision") == "block"
         ):
-            yield Problem(
-                span, '`"continue": false` outranks the block, so the model never acts on the reason', "remove it"
-            )
+            message = '`"continue": false` outranks the block, so the model never acts on the reason'
+            yield Problem(span, message, "remove it; or to halt, give a `stopReason` in place of the block")
         elif place == "reason" and effect and reply.places() == [place] and event.exit2 == "feedback":
             yield Problem(span, "a `reason` without a block is ignored", 'add `"decision": "block"`')
         elif effect is None and name in _ACTING_FIELDS and value not in ("allow", "") and _is_foreign(event, place):

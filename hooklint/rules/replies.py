@@ -135,7 +135,9 @@ def invalid_output(analysis: Analysis) -> Iterator[Problem]:
             yield Problem(reply.key_span(replacement), message, "copy `tool_response`, and change its fields")
         for violation in reply_violations(event, reply):
             place = ".".join(map(str, violation.path))
-            if violation.keyword == "const" and _is_for_another_host(analysis, reply, place):
+            if violation.keyword == "const" and (
+                _is_for_another_host(analysis, reply, place) or _is_misregistered(analysis, violation.value)
+            ):
                 continue
             if violation.value is None and _is_library_null(reply, place):
                 continue
@@ -156,6 +158,16 @@ def _is_for_another_host(analysis: Analysis, reply: Reply, place: str) -> bool:
     return reply.plain(place) not in analysis.event.bundle.events and any(
         other.plain(place) == analysis.event.name for other in twins
     )
+
+
+def _is_misregistered(analysis: Analysis, name: object) -> bool:
+    """The matcher belongs to the event that the reply names, so the fault is the registration's: it never fires."""
+
+    def fires_on(event: Event | None) -> bool:
+        return bool(event and any(map(analysis.hook.group.matcher.matches, event.matcher.get("values", ()))))
+
+    has_values = analysis.event.matcher.get("domain") == "values"
+    return has_values and fires_on(analysis.event.bundle.events.get(str(name))) and not fires_on(analysis.event)
 
 
 def _is_library_null(reply: Reply, place: str) -> bool:

@@ -140,6 +140,7 @@ def message_misses_model(analysis: Analysis) -> Iterator[Problem]:
     if not event.context_field or ("decision" not in event.fields and event.stdout != "context"):
         return
     cure = "print it to stdout" if event.stdout == "context" else f"put it in `{event.context_field}`"
+    cure += f", which continues the turn, so test `{event.loop_guard}` first" if event.loop_guard else ""
     for outcome in analysis.usual:
         verdict = outcome.verdict
         if outcome.status != 0 or outcome.endings or verdict.decision or "context" in verdict.effects:
