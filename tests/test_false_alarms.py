@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.projects import HOOKS, SETTINGS, group
+from tests.projects import HOOKS, INTERPRETERS, SETTINGS, group, settings
 
 ALLOW = '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow"}}'
 READ_JS = 'const input = JSON.parse(require("fs").readFileSync(0, "utf8"));\n'
@@ -97,6 +97,41 @@ console.log(JSON.stringify({ hookSpecificOutput: { ...base, ...own } }));
   reply("Hello")'
 """,
     ),
+    "an environment variable as the fallback for an input field": (
+        ".js",
+        "SessionEnd",
+        """let text = "";
+process.stdin.on("data", (chunk) => { text += chunk.substring(0, 9000 - text.length); });
+process.stdin.on("end", () => {
+  if (JSON.parse(text).transcript_path || process.env.CLAUDE_TRANSCRIPT_PATH) process.exit(0);
+});
+""",
+    ),
+    "replies of tasks that are loaded by name": (
+        ".py",
+        "Stop",
+        READ_PY
+        + """import importlib
+answer = importlib.import_module(open("task").read()).run(event)
+reply = {}
+if answer.get("decision") == "block":
+    reply["decision"] = "block"
+    reply["reason"] = answer["reason"]
+print(json.dumps(reply))
+""",
+    ),
+    "a mailbox that is emptied as it is delivered": (
+        ".js",
+        "Stop",
+        """const fs = require("fs");
+const mail = [];
+for (const name of fs.readdirSync("inbox")) {
+  mail.push(fs.readFileSync(`inbox/${name}`, "utf8"));
+  fs.unlinkSync(`inbox/${name}`);
+}
+if (mail.length > 0) console.log(JSON.stringify({ decision: "block", reason: mail.join("") }));
+""",
+    ),
     "a callback that only logs": (
         ".js",
         "Notification",
@@ -161,3 +196,31 @@ def test_a_reply_is_not_blamed_for_a_wrong_registration(project):
 def test_an_unset_variable_with_a_fallback_path(project):
     command = 'S="${CLAUDE_SKILL_DIR}/a.sh"; [ -f "$S" ] || S=$(ls "$HOME"/skills/*/a.sh | head -1); sh "$S"'
     assert project.hook(command).failing() == []
+
+
+@pytest.mark.parametrize(
+    ("suffix", "arguments"),
+    [
+        (".js", "const [, ...words] = process.argv.slice(2);\nconst name = words[0];"),
+        (".js", 'const name = require("minimist")(process.argv)._[3];'),
+        (".py", "import json, sys\n_, _, *words = sys.argv\nname = words[0]"),
+    ],
+)
+def test_a_subcommand_picks_the_event(project, suffix, arguments):
+    clause = {
+        ".js": 'if (name === "{}") console.log(JSON.stringify({}));',
+        ".py": 'if name == "{}": print(json.dumps({}))',
+    }
+    replies = {
+        word: json.dumps({"hookSpecificOutput": {"hookEventName": event, "additionalContext": "Hello"}})
+        for word, event in (("start", "SessionStart"), ("prompt", "UserPromptSubmit"))
+    }
+    project.script("\n".join([arguments, *(clause[suffix].format(*each) for each in replies.items())]), suffix)
+    command = f"{INTERPRETERS[suffix]} {HOOKS}/hook{suffix} hook start"
+    assert project.hook(command, event="SessionStart").failing() == []
+    is_followed = "minimist" not in arguments
+    assert project.hook(command, event="UserPromptSubmit").failing() == ["invalid-output"] * is_followed
+
+
+def test_a_template_folder_with_a_suffix(project):
+    assert project.write({f"template-de/{SETTINGS}": settings(f"{HOOKS}/absent.sh")}).rules() == []

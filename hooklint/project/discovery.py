@@ -134,7 +134,7 @@ class Discovery:
 
 
 def _is_skipped(below: str) -> bool:
-    copied = any(part in below for part in _INSIDE_CLAUDE) or "{{" in below
+    copied = any(part in below for part in _INSIDE_CLAUDE) or any(mark in below for mark in ("{{", "/template-"))
     return copied or not _SKIPPED.isdisjoint(below.split("/"))
 
 

@@ -27,6 +27,7 @@ from hooklint.scripts.state import Ending
 from hooklint.scripts.values import AVAILABLE, COMMAND, FAILURE, JUDGED, reads, span_of, wording
 
 rule = family("Exit status")
+_MINIFIED = 400  # characters in a line
 
 
 def _effect_of_exit_2(analysis: Analysis) -> str:
@@ -52,9 +53,9 @@ def _means_to_object(analysis: Analysis, outcome: Outcome, ending: Ending) -> bo
     if JUDGED in test and COMMAND not in test:
         return bool(said) or analysis.event.exit2 == "block"
     if COMMAND in test:
-        is_check = re.search(
-            r"(?i)test|lint|check|tsc|build|valid|verif|ruff|mypy|clippy|errors?\b", said or ending.span.line.text
-        )
+        line = ending.span.line.text
+        clue = said or (line if len(line) < _MINIFIED else "")
+        is_check = re.search(r"(?i)test|lint|check|tsc|build|valid|verif|ruff|mypy|clippy|errors?\b", clue)
         return bool(is_check and (analysis.event.exit2 != "feedback" or said))
     return bool(reads(test, "file") and re.search(INSTRUCTION, said) and analysis.event.exit2 != "feedback")
 

@@ -95,9 +95,9 @@ def _is_excused(analysis: Analysis, read: Read, field: str, real: str | None) ->
         real and real in text
     ):
         return True
-    if not analysis.is_complete and (
-        re.search(rf"(?<![\w$]){name}=", text) or re.search(rf"""[."']{wanted[-1]}\b""", text)
-    ):
+    if not analysis.is_complete and re.search(rf"(?<![\w$]){name}=", text):
+        return True
+    if (trace.reads_stdin or not analysis.is_complete) and re.search(rf"""[."']{wanted[-1]}\b""", text):
         return True
     return trace.reads_stdin and (
         not field or any(other.name[: len(wanted)] == wanted for other in reads(trace.reads, "input"))

@@ -24,7 +24,7 @@ TROUBLE = (
     r"|event|command|mode|hook|action)|unexpected|unsupported"
     r"|(?:failed|unable) to|could ?n[o']t|cannot (?:find|read|open|parse|access|determine|locate)|permission denied"
     r"|\bno (?:\w+ ){0,2}(?:input|provided|given|specified|found|received)"
-    r"|\bmissing\b|does not exist|timed? ?out|hook (?:error|failed)"
+    r"|\bmissing\b|does not exist|timed? ?out|hook (?:\w+ )?(?:error|failed)"
 )
 INSTRUCTION = (
     r"(?i)\bClaude[,:]|\byou (?:must|should|need|have to|cannot|can't)|\b(?:please|before|first|instead)\b"

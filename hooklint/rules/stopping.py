@@ -42,6 +42,8 @@ def missing_stop_guard(analysis: Analysis) -> Iterator[Problem]:
         if site is None:
             continue
         tests = all_tests(site[1])
+        if any(UNFOLLOWED in write.value.sources for write in outcome.writes):
+            continue  # what ran before may have made the test
         is_tested = any(read.name == (field,) for read in reads(tests, "input"))
         if (is_tested and answer & Question.FALSY) or UNFOLLOWED in tests or _is_bounded(analysis, tests):
             continue

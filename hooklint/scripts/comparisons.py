@@ -15,6 +15,8 @@ from hooklint.scripts.machine import Machine
 from hooklint.scripts.objects import member
 from hooklint.scripts.trace import Comparison
 from hooklint.scripts.values import (
+    ARGUMENTS,
+    COMMAND,
     EVENT_DATA,
     FALSE,
     JUDGED,
@@ -36,6 +38,7 @@ from hooklint.scripts.values import (
     identity,
     known_text,
     parts_of,
+    reads,
     wording,
 )
 
@@ -102,10 +105,16 @@ def _judge(m: Machine, op: str, subject: Value, pattern: Value, span: Span) -> V
     if JUDGED not in sources and (EVENT_DATA in sources or _is_payload(subject)):
         sources |= {JUDGED}
     if right and op == "equals" and isinstance(subject, Unknown):
+        # The arguments are the same on every run. If we lost them on the way, no guess at a subcommand is safe.
+        subject.ask().unusual |= ARGUMENTS in sources and not _varies(sources)
         return yes_or_no(subject.ask(), subject.ask().bit(right.value), sources)
     question = m.host.question((op, identity(subject), identity(pattern)))
     question.judges = JUDGED in sources
     return yes_or_no(question, ~Question.FALSY, sources)
+
+
+def _varies(sources: Sources) -> bool:
+    return COMMAND in sources or any(reads(sources, "input")) or any(reads(sources, "file"))
 
 
 def _decide(op: str, left: Any, right: Any) -> bool | None:

@@ -39,6 +39,11 @@ def _consult(m: Machine, path: Value, span: Span) -> frozenset[Read]:
     return path.sources | {Read("file", (known_text(path) or "",), span)}
 
 
+def listing(m: Machine, folder: Value, span: Span) -> Value:
+    m.risk()
+    return Unknown(_consult(m, m.look(m.resolve(folder)), span))
+
+
 def exists(m: Machine, path: Value, span: Span) -> Value:
     """Only a script that is there is taken for granted; any other file may come and go."""
 

@@ -18,6 +18,7 @@ from hooklint.scripts.values import (
     Const,
     External,
     Input,
+    List,
     Object,
     Value,
 )
@@ -96,13 +97,24 @@ def bind(m: Machine, target: ir.Node, value: Value, declare: bool) -> None:
     elif type(target) is ir.Member:
         set_member(m, m.run(target.holder), m.run(target.key), value, target.span)
     elif type(target) is ir.Unpack:
-        for key, inner, default in target.parts:
-            part = m.derive(value) if key is None else member(m, value, m.run(key), each_span(key, target.span))
+        for index, (key, inner, default) in enumerate(target.parts):
+            if key is not None:
+                part = member(m, value, m.run(key), each_span(key, target.span))
+            elif type(whole := m.look(value)) is List and whole.filled is None and _is_tail(target, index):
+                part = List(whole.items[index:])
+            else:
+                part = m.derive(value)
             if default is not None:
                 part = m.fallback(part, lambda default=default: m.run(default), only_null=True)  # type: ignore[misc]
             bind(m, inner, part, declare)
     elif target is not None:
         m.run(ir.Form(target.function, (*target.operands, value), target.span))
+
+
+def _is_tail(target: ir.Unpack, index: int) -> bool:
+    """Whether this part comes last, after one for each earlier item."""
+    keys = [key.value if type(key) is Const else None for key, _, _ in target.parts[:-1]]
+    return keys == list(range(index))
 
 
 def _bind_name(m: Machine, name: str, value: Value, declare: bool) -> None:

@@ -12,6 +12,7 @@ from hooklint.scripts.process import Arguments, Closure, Namespace
 from hooklint.scripts.state import Ending
 from hooklint.scripts.values import (
     ABSENT,
+    ARGUMENTS,
     FALSE,
     MISSING,
     TRUE,
@@ -101,8 +102,8 @@ def argument_list(m: Machine, before: list[Value], span: Span) -> Value:
     given = m.look(m.process.arguments)
     assert isinstance(given, List)
     made = List([*before, *given.items], given.filled)
-    if m.process.parent and m.process.parent.in_command and not given.items:
-        made.sources |= {Read("argument", ("*",), span)}
+    if m.process.parent and m.process.parent.in_command:
+        made.sources |= {ARGUMENTS if given.items else Read("argument", ("*",), span)}
     return made
 
 

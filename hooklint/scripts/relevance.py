@@ -17,8 +17,8 @@ _RELEVANT = (
 )
 _EFFECTS = {
     "logs": r"stderr|console\.",
-    "writes": r"(?:[wW]rite\w*|appendFile\w*|unlink\w*|rename(?:Sync)?|touch|rmSync|dump)\(",
-    "reads": r"\b(?:read\w*|exists\w*|is_?file|open\w*|l?stat(?:Sync)?)\(",
+    "writes": r"(?:[wW]rite\w*|appendFile\w*|unlink\w*|rename(?:Sync)?|touch|rmSync|dump)\)?\(",
+    "reads": r"\b(?:read\w*|exists\w*|is_?file|open\w*|l?stat(?:Sync)?|listdir|glob)\)?\(",
     "runs": r"exec|spawn|subprocess",
 }
 _WORTH_SKIPPING = 250  # characters, with all that the function calls
@@ -28,7 +28,7 @@ _LONG = "long"
 @cache
 def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
     called, changed = (
-        r"(?<![\w.$])([\w$]+)(?:\.(\w+))?\(",
+        r"(?<![\w.$])([\w$]+)(?:\.(\w+))?\)?\(",
         r"(?m)^\s*([\w$]+)(?:\.push\(|\.append\(|(?:\.\w+|\[.*?\])? [+|]?= )",
     )
     return re.compile(_RELEVANT), re.compile(called), re.compile(changed)

@@ -17,6 +17,7 @@ AVAILABLE = "a test for an installed program"
 FAILURE = "an exception"
 CWD = "the working directory"
 GUESSED = "a path that may lie elsewhere"
+ARGUMENTS = "the words that the command gave"
 UNFOLLOWED = "code that was not followed"
 
 MAX_TEXT_PARTS = 600

@@ -29,7 +29,8 @@ def reply_violations(event: Event, reply: Reply) -> list[Violation]:
 
     if NESTED in data and event.output_schema["properties"][NESTED] is False:
         nested = data.pop(NESTED)
-        return [Violation((NESTED,), "absent", None, nested), *filter(is_sure, violations(event.output_schema, data))]
+        found = [Violation((NESTED,), "absent", None, nested), *violations(event.output_schema, data)]
+        return list(filter(is_sure, found))
     return list(filter(is_sure, violations(event.output_schema, data)))
 
 

@@ -213,6 +213,7 @@ def _file_system(names: str, function: Callable[..., Value]) -> None:
 _file_system("readFile", _read_file)
 _file_system("writeFile appendFile write", _write_file)
 _file_system("exists", lambda m, a: disk.exists(m, a.get(0), a.span))
+_file_system("readdir", lambda m, a: disk.listing(m, a.get(0), a.span))
 _file_system("stat access", lambda m, a: m.derive(disk.read(m, a.get(0), a.span), disk.exists(m, a.get(0), a.span)))
 _file_system("unlink rm rename copyFile open", lambda m, a: m.derive(*(disk.change(m, each) for each in a.values[:2])))
 _file_system("mkdir", lambda m, a: disk.lock(m, a.get(0), a.span) if len(a.values) == 1 and m.in_try else ABSENT)

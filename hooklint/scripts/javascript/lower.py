@@ -119,10 +119,13 @@ class _Lowerer:
             is_name = "identifier" in node.type
             lowered = ir.Name(self.text(node), self.span(node)) if is_name else self.lower(node)
             return lowered if type(lowered) in (ir.Name, ir.Member) else None
-        parts, index = [], 0
+        parts: list[tuple[Node, Node, Node]] = []
+        index = 0
         for child in node.children:
             index += child.type == ","
             if child.is_named and child.type not in _IGNORED:
+                if node.type == "array_pattern":
+                    parts += [(Const(hole), None, None) for hole in range(len(parts), index)]
                 parts.append(self.part(child, None if node.type == "object_pattern" else Const(index)))
         return ir.Unpack(parts, self.span(node))
 

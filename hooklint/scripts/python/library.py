@@ -26,6 +26,7 @@ from hooklint.scripts.values import (
     NEWLINE,
     NULL,
     TRUE,
+    UNFOLLOWED,
     Cell,
     Const,
     External,
@@ -319,6 +320,11 @@ _alias("list tuple set frozenset sorted reversed iter", _as_list)
 _alias("enumerate", _enumerate)
 _alias("next", _next)
 _alias("getattr", lambda m, a: m.fallback(member(m, a.get(0), a.get(1), a.span), lambda: a.get(2), only_null=True))
+_alias(
+    "importlib.import_module importlib.util.module_from_spec __import__ runpy.run_path runpy.run_module",
+    lambda m, a: m.derive(*a.values, tags=[UNFOLLOWED]),
+)
+_alias("os.listdir os.scandir glob.glob", lambda m, a: disk.listing(m, a.get(0), a.span))
 _alias("time.sleep", _sleep)
 _alias("logging.getLogger", lambda m, a: External("logger"))
 _alias("traceback.print_exc", _log)

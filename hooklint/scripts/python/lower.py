@@ -90,8 +90,8 @@ class _Lowerer:
 
     def target(self, node: Any) -> Node:
         if isinstance(node, ast.Tuple | ast.List):
-            starred = any(isinstance(each, ast.Starred) for each in node.elts)
-            parts = [(None if starred else Const(at), self.target(each), None) for at, each in enumerate(node.elts)]
+            star = next((at for at, each in enumerate(node.elts) if isinstance(each, ast.Starred)), len(node.elts))
+            parts = [(Const(at) if at < star else None, self.target(each), None) for at, each in enumerate(node.elts)]
             return ir.Unpack(parts, self.span(node))
         lowered = self.lower(node.value if isinstance(node, ast.Starred) else node)
         return lowered if type(lowered) in (ir.Name, ir.Member) else None
