@@ -14,6 +14,7 @@ from hooklint.core.source import Source
 from hooklint.core.text import plural, printable
 from hooklint.engine.baseline import DEFAULT_NAME, Baseline, baseline_for
 from hooklint.engine.check import Report, check_target, combine
+from hooklint.engine.inspection import enabled_rules
 from hooklint.engine.parallel import check_all
 from hooklint.engine.targets import Setup, Target, Workspace
 from hooklint.project.files import absolute, relative
@@ -86,7 +87,8 @@ def _write_baseline(workspace: Workspace, targets: list[Target], report: Report)
         baseline_for(options, absolute(folder), workspace.files)
         or f"{repository.top if repository else absolute(folder)}/{DEFAULT_NAME}"
     )
-    Baseline(path, workspace.files, must_exist=False).write(report.findings, [each.path for each in targets])
+    rules = {rule.name for rule in enabled_rules(options)} | {finding.rule for finding in report.findings}
+    Baseline(path, workspace.files, must_exist=False).write(report.findings, [each.path for each in targets], rules)
     emit([f"Recorded {plural(len(report.findings), 'finding')} in {printable(relative(path, absolute('.')))}."])
     return 0
 

@@ -40,6 +40,7 @@ def _run(arguments: list[str]) -> int:
 
 def main() -> None:
     gc.disable()  # the analysis allocates much and frees little; whatever runs for long collects by itself
+    sys.stdout, sys.stderr = (each or open(os.devnull, "w") for each in (sys.stdout, sys.stderr))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

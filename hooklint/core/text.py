@@ -14,6 +14,9 @@ SECRET = (
 # Values of no known shape that their label gives away. They are masked, but not reported.
 _LABELLED = (
     r"""(?i)(?:(?:token|secret|password|passwd|api[_-]?key)\\?["']?\s*[:=]\s*\\?["']?|bearer |basic )([\w+/=.-]{12,})"""
+    r"""|(?:(?:token|secret|passw|credential|_key)[\w-]{0,30}\\?["']?\s*[:=]\s*"""
+    r"""|--(?:pass|token|secret|api)[\w-]{0,30} """
+    r"""|(?:-u|--user) \\?["']?[\w.@-]{1,60}:)\\?["']?(?=[^\s"'$\\]{0,200}\d)([\w+/=.!@#%^&*~-]{8,})"""
     r"|://[^\s/:@]{1,100}:([^\s/@$]{1,200})@"
 )
 _CONTROL = "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"

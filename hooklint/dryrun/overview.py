@@ -11,7 +11,7 @@ from hooklint.project.files import absolute, relative
 from hooklint.project.hook import Hook
 from hooklint.rules.tokens import CHARACTERS_PER_TOKEN, context_size
 from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.values import known_text
+from hooklint.scripts.values import COMMAND, known_text
 
 _ABILITIES = {
     "block": "block",
@@ -35,7 +35,7 @@ def describe(session: Session, hook: Hook) -> dict[str, Any]:
     launches = analysis.trace.launches if analysis else []
     scripts = [relative(each.real, cwd) for each in launches if each.real and each.in_command and each.how != "source"]
     can = _abilities(hook, analysis)
-    is_known = hook.type in hook.event.bundle.client["modelHandlers"] or bool(analysis and analysis.is_complete)
+    is_known = hook.type in hook.event.bundle.client["modelHandlers"] or bool(analysis and _is_known(analysis))
     is_private = hook.document.source.private
     return {
         "event": hook.event.name,
@@ -53,6 +53,13 @@ def describe(session: Session, hook: Hook) -> dict[str, Any]:
         "complete": is_known,
         "cost": _cost(hook, analysis, can, is_known),
     }
+
+
+def _is_known(analysis: Analysis) -> bool:
+    """Not if another program gives the exit status."""
+    return analysis.is_complete and not any(
+        outcome.status is None and COMMAND in outcome.status_value.sources for outcome in analysis.usual
+    )
 
 
 def _abilities(hook: Hook, analysis: Analysis | None) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import posixpath
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from hooklint.core.errors import UsageError
 from hooklint.core.finding import Finding
@@ -63,13 +63,13 @@ class Baseline:
         self.counts[key] -= 1
         return self.counts[key] >= 0
 
-    def write(self, findings: Iterable[Finding], checked: list[str]) -> None:
-        """Entries for files outside the `checked` paths are kept."""
+    def write(self, findings: Iterable[Finding], checked: list[str], rules: Collection[str]) -> None:
+        """Entries for files outside the `checked` paths, or for other `rules`, are kept."""
         folder = posixpath.dirname(self.path)
         kept = {
             key: count
             for key, count in self.counts.items()
-            if not any(is_within(absolute(f"{folder}/{key[0]}"), path) for path in checked)
+            if key[1] not in rules or not any(is_within(absolute(f"{folder}/{key[0]}"), path) for path in checked)
         }
         counts = kept | Counter(map(self._key, findings))
         entries = [

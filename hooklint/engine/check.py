@@ -25,7 +25,7 @@ class Report(NamedTuple):
 
     findings: tuple[Finding, ...] = ()
     fails: bool = False
-    hooks: int = 0
+    hooks: frozenset[tuple[str, int]] = frozenset()  # each by its file and a number
     scripts: tuple[str, ...] = ()
     gaps: tuple[Related, ...] = ()
     suppressed: int = 0
@@ -83,22 +83,29 @@ def surviving(
 def check_target(workspace: Workspace, target: Target) -> Report:
     inspections = with_room(lambda: [Inspection(project) for project in workspace.projects(target)])
     pairs, suppressed, baselined = with_room(lambda: surviving(workspace, inspections, target))
-    hooks, cwd = 0, absolute(".")
+    cwd = absolute(".")
+    hooks: set[tuple[str, int]] = set()
     scripts: list[str] = []
     gaps: list[Gap] = []
     for inspection in inspections:
-        for hook in inspection.project.hooks:
+        for number, hook in enumerate(inspection.project.hooks):
             trace = inspection.analyses[hook].trace if hook in inspection.analyses else None
             if is_within(hook.project.root, target.path) or any(
                 is_within(path, target.path) for path in (hook.document.source.path, *(trace.scripts if trace else ()))
             ):
-                hooks += 1
+                hooks.add((hook.document.source.path, number))
                 scripts += trace.scripts if trace else ()
                 gaps += {gap.span: gap for gap in trace.gaps}.values() if trace and workspace.setup.lists_gaps else ()
     listed = tuple(Related(printable(gap.reason), *place(gap.span.in_file(), cwd)) for gap in gaps)
     fails = any(_fails(located) for located, _ in pairs)
     return Report(
-        tuple(finding for _, finding in pairs), fails, hooks, tuple(set(scripts)), listed, suppressed, baselined
+        tuple(finding for _, finding in pairs),
+        fails,
+        frozenset(hooks),
+        tuple(set(scripts)),
+        listed,
+        suppressed,
+        baselined,
     )
 
 
@@ -118,7 +125,7 @@ def combine(reports: Iterable[Report]) -> Report:
     return Report(
         tuple(findings[key] for key in sorted(findings)),
         any(report.fails for report in every),
-        sum(report.hooks for report in every),
+        frozenset().union(*(report.hooks for report in every)),
         tuple(sorted({script for report in every for script in report.scripts})),
         tuple(sorted({gap for report in every for gap in report.gaps}, key=lambda gap: gap[1:])),
         sum(report.suppressed for report in every),

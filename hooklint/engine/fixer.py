@@ -17,11 +17,14 @@ from hooklint.engine.targets import Setup, Target, Workspace
 from hooklint.engine.writing import write_atomically
 from hooklint.project.files import Files, absolute, relative
 
-_MAX_ROUNDS = 12
+_MAX_ROUNDS = 16
+_TRIAL = 0.1  # the share of a round that a smaller batch counts as
 # If a round of fixes brings more of these, the fixes were wrong.
 _BREAKAGE = (
     "invalid-json",
     "invalid-frontmatter",
+    "duplicate-key",
+    "duplicate-handler",
     "script-syntax-error",
     "malformed-json-output",
     "competing-updated-input",
@@ -73,30 +76,29 @@ class _Fixer:
         return self.check(overlay, self.files.made_executable | executable)
 
     def converge(self, unsafe: bool) -> tuple[Report, int]:
+        """After a round that does harm, ever fewer fixes are tried at once, until the one to refuse is found."""
         report, fixed = self.check({}, set()), 0
-        refused: set[str] = set()
-        is_cautious = False  # after a round that did harm, one file is fixed at a time
-        rounds = _MAX_ROUNDS
-        while rounds:
+        refused: set[tuple[str, str, str]] = set()
+        batch: int | None = None
+        rounds = 0.0
+        while rounds < _MAX_ROUNDS:
             wanted = [
-                each for each in report.findings if each.fix and (unsafe or each.fix.safe) and each.path not in refused
+                each
+                for each in report.findings
+                if each.fix and (unsafe or each.fix.safe) and _identity(each) not in refused
             ]
-            wanted = [each for each in wanted if not is_cautious or each.path == wanted[0].path]
-            fixes = compatible(each.fix for each in wanted if each.fix)
+            fixes = compatible(each.fix for each in wanted if each.fix)[:batch]
             if not fixes:
                 break
-            before = self.files
+            before, applied = self.files, set(fixes)
             after = self.apply(fixes)
-            rounds -= 1
+            rounds += 1 if batch is None else _TRIAL
             if not _breakage(after.findings) - _breakage(report.findings):
-                applied = set(fixes)
                 report, fixed = after, fixed + sum(each.fix in applied for each in wanted)
                 continue
-            if is_cautious:
-                refused.add(wanted[0].path)
-            else:
-                rounds *= len({each.path for each in wanted})
-            self.files, is_cautious = before, True
+            self.files, batch = before, len(fixes) // 2 or None
+            if batch is None:
+                refused.update(_identity(each) for each in wanted if each.fix in applied)
         return report, fixed
 
     def write(self) -> list[str]:
@@ -136,6 +138,10 @@ class _Fixer:
 def _lines(text: str) -> list[str]:
     *lines, last = mask_secrets(text).split("\n")
     return [line + "\n" for line in lines] + [last + "\n\\ No newline at end of file\n"] * bool(last)
+
+
+def _identity(finding: Finding) -> tuple[str, str, str]:
+    return finding.path, finding.rule, finding.anchor
 
 
 def _breakage(findings: Iterable[Finding]) -> Counter[tuple[str, str]]:

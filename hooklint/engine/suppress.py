@@ -27,6 +27,8 @@ class Comment(NamedTuple):
 def _comments(source: Source) -> Iterator[Comment]:
     for found in re.finditer(_COMMENT, source.text) if "hooklint:" in source.text else ():
         line = Span(source, *found.span()).line
+        if not source.path.endswith((".json", ".md")) and _is_quoted(line, found.start()):
+            continue
         start, end = line.start, line.end
         if found[1]:
             start, end = 0, len(source.text)
@@ -34,6 +36,13 @@ def _comments(source: Source) -> Iterator[Comment]:
             end = _end_of_statement(source.text, line.end)
         for name in re.finditer(r"[^\s,]+", found[2]):
             yield Comment(name[0], Span(source, found.start(2) + name.start(), found.start(2) + name.end()), start, end)
+
+
+def _is_quoted(line: Span, position: int) -> bool:
+    strings = re.compile(r"""#.*|(?<!:)//.*|("(?:\\.|[^"\\])*"|'[^']*')""").finditer(
+        line.source.text, line.start, line.end
+    )
+    return any(each.start(1) < position < each.end(1) for each in strings)
 
 
 def _end_of_statement(text: str, position: int) -> int:

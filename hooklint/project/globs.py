@@ -11,4 +11,4 @@ def glob_matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
         return lambda path: False
     from pathspec import GitIgnoreSpec
 
-    return GitIgnoreSpec.from_lines(patterns).match_file
+    return GitIgnoreSpec.from_lines(each[1:] if each.startswith("./") else each for each in patterns).match_file

@@ -83,6 +83,15 @@ class OptionsFinder:
         return None
 
     def _load(self, path: str, required: bool) -> Options | None:
+        try:
+            return self._read(path, required)
+        except UsageError:
+            if required or is_within(os.path.realpath(path), os.path.realpath(os.path.dirname(path))):
+                raise
+            name = relative(path, absolute("."))
+            raise UsageError(f"{name}: a link to bad options elsewhere; name it with --config for details") from None
+
+    def _read(self, path: str, required: bool) -> Options | None:
         is_shared = path.endswith("/pyproject.toml")
         source = read_text_file(self.files, path)
         if is_shared and not required and not re.search(r"tool\.hooklint|(?m:^hooklint\b)", source.text):

@@ -87,7 +87,10 @@ def summary(report: Report) -> list[str]:
     aside = "".join(f"; {count:,} {label}" for count, label in asides if count)
     if not report.hooks:
         return [*lines, f"{found}{aside}; no hooks were {'loaded' if report.fails else 'found'}."]
-    return [*lines, f"{found} in {plural(report.hooks, 'hook')} and {plural(len(report.scripts), 'script')}{aside}."]
+    return [
+        *lines,
+        f"{found} in {plural(len(report.hooks), 'hook')} and {plural(len(report.scripts), 'script')}{aside}.",
+    ]
 
 
 def table(rows: list[list[str]], indent: str = "") -> list[str]:

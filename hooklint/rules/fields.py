@@ -177,6 +177,7 @@ def _blind_spots(analysis: Analysis) -> Iterator[Problem]:
             for read in arguments
             if tool in _senders(analysis, read) and read in trace.tested and is_sent(analysis, read)
         ]
+        reached.sort(key=lambda read: "path" not in read.name[1])
         if reached and all(input_schema(hook.event, tool, read.name) is None for read in arguments):
             own = hook.event.bundle.tools[tool].get("input", {}).get("required", ())
             message = (

@@ -11,6 +11,7 @@ from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Span
 from hooklint.scripts.output import Reply
 from hooklint.scripts.template import HOLE
+from hooklint.scripts.trace import Trace
 from hooklint.scripts.values import Object
 
 _TOKEN = r'''"""[\s\S]*?"""|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`|[][(){},;\n]|#|//'''
@@ -35,7 +36,9 @@ def _imports_sys(span: Span) -> bool:
     return bool(re.search(r"(?m)^import .*\bsys\b", span.source.text))
 
 
-def to_stderr(writes: Sequence[Span]) -> Repair | None:
+def to_stderr(writes: Sequence[Span], trace: Trace) -> Repair | None:
+    if not trace.diverted.isdisjoint(writes):
+        return None
     edits = []
     for span in writes:
         if span.text.startswith("console.log("):

@@ -56,7 +56,7 @@ def polluted_json(analysis: Analysis) -> Iterator[Problem]:
         related = [(lost.write.span, "the reply is printed here")]
         if stdout.texts:
             spans = list(dict.fromkeys(write.span for write in stdout.texts))
-            repair = to_stderr(spans) if event.stdout == "dropped" and len(replies) == 1 else None
+            repair = to_stderr(spans, analysis.trace) if event.stdout == "dropped" and len(replies) == 1 else None
             message = "this text is on stdout with the JSON reply, so the client does not parse the reply"
             yield Problem(spans[0], message, "print it to stderr", repair, related=related)
         elif other := next((reply for reply in replies if reply.write.span != lost.write.span), None):

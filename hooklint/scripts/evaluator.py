@@ -10,7 +10,7 @@ from hooklint.scripts.choices import one_of
 from hooklint.scripts.machine import End, Machine, Thunk, evaluates
 from hooklint.scripts.objects import CLASS, each_span, elements, member, set_member
 from hooklint.scripts.process import Closure, Scope
-from hooklint.scripts.state import Mark
+from hooklint.scripts.state import Mark, changed_cells
 from hooklint.scripts.values import (
     ABSENT,
     TRUE,
@@ -155,7 +155,14 @@ def iterate(m: Machine, items: Value, body: Callable[[Value], Value]) -> Value:
             return ABSENT
 
         return m.until("break", in_turn)
-    return repeat(m, found.filled or TRUE, lambda: body(one_of(found.items or [m.derive(items)])))
+    if sum(type(item) is Input for item in found.items) > 1:
+        m.trace.alternatives.append(found.sources)
+    before, mark = m.state.fork(), m.state.mark()
+    result = repeat(m, found.filled or TRUE, lambda: body(one_of(found.items or [m.derive(items)])))
+    for cell in changed_cells([m.state], mark):
+        if type(before.get(cell)) is Input:  # a walk down the input, of a depth that we do not know
+            m.state.set(cell, m.derive(cell))
+    return result
 
 
 def repeat(m: Machine, test: Value, body: Thunk, forever: bool = False) -> Value:

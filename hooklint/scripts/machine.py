@@ -278,6 +278,8 @@ class Machine:
         return self.write_to(self.process.streams.get(descriptor, NOWHERE), text, span)
 
     def write_to(self, stream: Stream, text: Value, span: Span) -> Value:
+        if stream.kind in ("pipe", "file"):
+            self.trace.diverted.add(span)
         if stream.kind in ("stdout", "stderr"):
             self.effects += stream.kind == "stdout"
             self.logs += stream.kind == "stderr"

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from hooklint.core.source import Span
 from hooklint.scripts.choices import MAX_SAMPLES, one_of
 from hooklint.scripts.machine import Machine
-from hooklint.scripts.process import Arguments, Closure, Namespace
+from hooklint.scripts.process import Arguments, Closure, Namespace, Stream
 from hooklint.scripts.state import Ending
 from hooklint.scripts.values import (
     ABSENT,
@@ -41,6 +41,8 @@ CLASS = "__class__"
 
 def member(m: Machine, holder: Value, key: Value, span: Span) -> Value:
     key = m.look(key)
+    if type(key) is Choice and type(holder) is Input and not holder.path and m.loops:
+        return m.derive(holder, key)  # the steps of a dotted path: only the first is a field of the input
     if type(key) is Choice and key.size <= 12:
         return m.map(key, lambda each: member(m, holder, each, each_span(each, span)))
     return m.map(holder, lambda content: _member(m, holder, content, key, span))
@@ -123,6 +125,8 @@ def _attribute(m: Machine, external: External, key: Value, span: Span) -> Value:
     dotted = f"{external.name}.{name}" if external.name else name
     if name == "stdin":
         m.process.stdin_span = span
+    if dotted in m.process.patched:
+        return m.state.get(m.process.patched[dotted])
     return attributes[dotted](m, span) if dotted in attributes else External(dotted, external.detail)
 
 
@@ -188,6 +192,10 @@ def set_member(m: Machine, holder: Value, key: Value, value: Value, span: Span) 
             m.state.record(Ending("exit", value, span, m.state.cause))
         elif (holder.name, name) == ("sys", "stdout"):
             m.process.streams[1] = m.process.streams[2 if getattr(value, "name", "") == "sys.stderr" else 1]
+        elif (holder.name, name) == ("sys", "stdin") and "StringIO" in span.line.text:
+            m.process.streams[0] = Stream("pipe", m.derive(value))
+        elif holder.name == "console" and name:
+            m.state.set(m.process.patched.setdefault(f"console.{name}", Cell(External(f"console.{name}"))), value)
     elif type(holder) is Namespace and name:
         m.state.set(holder.scope.names.setdefault(name, Cell(ABSENT)), value)
     elif type(holder) is Input and name:
@@ -198,6 +206,8 @@ def set_member(m: Machine, holder: Value, key: Value, value: Value, span: Span) 
 
 def with_member(m: Machine, content: Value, name: str | None, value: Value, span: Span) -> Value:
     if type(content) is Object:
+        if name is None and value is ABSENT:
+            return m.derive(content, kind="object")
         if name is None:
             return Object(content.fields, content.keys, m.derive(value, content.rest or ABSENT), content.span)
         return content.with_field(name, value, span)

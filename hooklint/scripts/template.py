@@ -75,7 +75,7 @@ def parse_template(parts: Sequence[Value], span: Span) -> Parsed:
     try:
         if text.count("[") + text.count("{") > 20 * MAX_NESTING:
             return Parsed(None)
-        data = json.loads(text)
+        data = json.loads(text, parse_constant=int)  # which refuses NaN and Infinity
     except ValueError as error:
         # A hole outside a string may bring its own commas and keys.
         certain = "\\u0000" + HOLE not in text or "control character" in str(error)

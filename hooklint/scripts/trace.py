@@ -55,6 +55,7 @@ class Trace:
         self.changed: list[Value] = []  # paths of files written or removed
         self.consulted: list[Value] = []  # paths of files read or tested
         self.exported: list[Value] = []  # text written for the Bash tool's environment
+        self.diverted: set[Span] = set()  # writes that, on some call, go into a pipe or a file
         self.touched: set[str] = set()  # real paths that the result depends on
         self._remarks: dict[str, dict[Span, Remark]] = {}
 

@@ -181,6 +181,22 @@ def _child(takes_line: bool, returns_output: bool, waits: bool = True) -> Callab
     return run
 
 
+def _stringify(m: Machine, a: Arguments) -> Value:
+    has_replacer = type(a.get(1)) is not Const
+    return serialise(m, m.derive(a.get(0), kind="object") if has_replacer else a.get(0), a.span)
+
+
+def _on_process(m: Machine, a: Arguments) -> Value:
+    if wording(a.get(0)) in ("exit", "beforeExit"):
+        m.state.set(m.process.traps.setdefault("EXIT", Cell(ABSENT)), a.get(1))
+    return ABSENT
+
+
+def run_exit_listener(m: Machine, span: Span) -> Value:
+    listener = m.state.get(m.process.traps["EXIT"]) if "EXIT" in m.process.traps else ABSENT
+    return m.each(listener, lambda each: callback(m, each, span, ZERO) if type(each) is Closure else ABSENT)
+
+
 def _assign(m: Machine, a: Arguments) -> Value:
     for extra in a.values[1:]:
         update(m, a.get(0), lambda content, extra=extra: combine(m, content, extra))  # type: ignore[misc]
@@ -228,14 +244,15 @@ _alias("process.chdir", _chdir)
 _alias("process.stdin.on process.stdin.once", _listen)
 _alias("process.stdin.setEncoding process.stdin.resume Bun.stdin.stream", lambda m, a: _STDIN)
 _alias("readline.createInterface", lambda m, a: _STDIN if "stdin" in a.span.text else m.derive(*a.values))
-_alias("process.on process.once clearTimeout <reject> process.stdin.destroy process.stdin.removeAllListeners", nothing)
+_alias("process.on process.once", _on_process)
+_alias("clearTimeout <reject> process.stdin.destroy process.stdin.removeAllListeners", nothing)
 _alias("Bun.stdin.text stream/consumers.text", _stdin)
 _alias("process.stdin.read process.stdin.text", lambda m, a: m.derive(_stdin(m, a)) if m.loops else _stdin(m, a))
 _alias("Bun.stdin.json stream/consumers.json process.stdin.json", lambda m, a: parse_json(m, _stdin(m, a), a.span))
 _alias("Response", lambda m, a: _STDIN if _descriptor(a.get(0)) == 0 else m.derive(*a.values))
 _alias("Bun.write", _write_file)
 _alias("JSON.parse", lambda m, a: parse_json(m, a.get(0), a.span))
-_alias("JSON.stringify", lambda m, a: serialise(m, a.get(0), a.span))
+_alias("JSON.stringify", _stringify)
 _alias("Buffer.concat", lambda m, a: join_items(m, a.get(0), EMPTY, a.span))
 _alias("Buffer.from Object.freeze Promise.resolve path.normalize structuredClone", lambda m, a: a.get(0))
 _alias("Promise", _promise)

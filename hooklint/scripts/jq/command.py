@@ -68,6 +68,8 @@ def _bind_arguments(m: Machine, words: list[Word], scope: Scope, span: Span) -> 
             rest.append(word)
             continue
         name, value = next(remaining, word).value, next(remaining, word).value
+        if value is word.value:  # jq stops at a missing value, before it reads anything
+            rest.append(Word(Const("-n"), word.span))
         if option == "--argjson":
             value = parse_json(m, value, span)
         elif option != "--arg":

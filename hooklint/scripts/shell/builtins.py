@@ -20,6 +20,7 @@ from hooklint.scripts.shell.nodes import Setting, WordNode
 from hooklint.scripts.shell.words import assign, cell_for, expand, number, setting_value
 from hooklint.scripts.values import (
     ABSENT,
+    ARGUMENTS,
     AVAILABLE,
     EMPTY,
     TRUE,
@@ -126,7 +127,7 @@ BUILTINS["eval"] = lambda m, words, span: m.each(
     flatten(m, concat(part for word in words for part in (word.value, Const(" ")))),
     lambda text: run_text(m, text, span),
 )
-BUILTINS |= dict.fromkeys((":", "true", "shopt", "wait", "disown", "umask", "ulimit", "let", "popd"), lambda *_: ZERO)
+BUILTINS |= dict.fromkeys((":", "true", "wait", "disown", "umask", "ulimit", "let", "popd"), lambda *_: ZERO)
 
 
 def _test(m: Machine, words: list[Word], span: Span) -> Value:
@@ -205,7 +206,7 @@ def _shift(m: Machine, words: list[Word], span: Span) -> Value:
     if type(given) is List and given.filled is None and count and count.isdecimal() and not m.loops:
         m.state.set(m.process.arguments, List(given.items[int(count[:6]) :]))
     else:
-        m.state.set(m.process.arguments, List([m.derive(given)], m.derive(given)))
+        m.state.set(m.process.arguments, List([m.derive(given, tags=[ARGUMENTS])], m.derive(given)))
     return ZERO
 
 
@@ -225,11 +226,25 @@ def _trap(m: Machine, words: list[Word], span: Span) -> Value:
     return ZERO
 
 
-@builtin("read", "mapfile", "readarray", "getopts")
+@builtin("shopt")
+def _shopt(m: Machine, words: list[Word], span: Span) -> Value:
+    if "nocasematch" in span.text:
+        m.process.flags = m.process.flags | {"nocasematch"}
+    return ZERO
+
+
+@builtin("getopts")
+def _getopts(m: Machine, words: list[Word], span: Span) -> Value:
+    given = m.look(m.process.arguments)
+    if len(words) != 2 or (type(given) is List and not given.items):
+        return Const(1, span)
+    for name in (wording(words[1].value), "OPTARG"):
+        assign(m, name, m.derive(given, tags=[ARGUMENTS]), span)
+    return ZERO
+
+
+@builtin("read", "mapfile", "readarray")
 def _read(m: Machine, words: list[Word], span: Span) -> Value:
-    if "getopts" in span.text:
-        assign(m, wording(words[-1].value) if words else "", Unknown(), span)
-        return Unknown()
     _, operands = split_options(words, ("-d", "-n", "-p", "-u", *(("-t",) if "read " in span.text else ())))
     content = trim(m, m.read_stdin(span))
     is_whole = len(operands) == 1 and type(content) is Json

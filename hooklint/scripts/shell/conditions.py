@@ -56,6 +56,8 @@ def test_words(m: Machine, words: Sequence[Word], span: Span) -> Value:
 
 def matches_pattern(m: Machine, subject: Value, pattern: WordNode) -> Value:
     value = expand_one(m, pattern)
+    if "nocasematch" in m.process.flags:
+        subject = m.derive(subject, kind="string")
     wild = any(
         not quoted and type(node) is Const and re.search(r"[*?[(]", node.value) for node, quoted in pattern.parts
     )
