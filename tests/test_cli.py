@@ -162,3 +162,11 @@ def test_python_api(project):
     )
     with pytest.raises(hooklint.UsageError, match="does not exist"):
         hooklint.check("nowhere")
+
+
+def test_overlapping_paths_count_a_hook_once(project):
+    assert " in 1 hook " in project.hook("date").cli("check", ".", ".claude/settings.json").stdout
+
+
+def test_without_standard_output(project):
+    assert project.script(WEAK_GUARD).cli("check", preexec_fn=lambda: os.close(1)).returncode == 1

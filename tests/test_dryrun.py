@@ -190,3 +190,13 @@ def test_the_examples_tests_pass_once_it_is_fixed(project):
     assert project.cli("test").returncode == 1
     assert project.cli("check", "--fix", "--unsafe-fixes").returncode == 0
     assert project.cli("test").stdout.endswith("4 passed, 0 failed\n")
+
+
+def test_nan_is_not_json(project):
+    project.hook("""echo '{"decision": "block", "score": NaN}'""")
+    assert project.json("run", *bash())["verdict"] == "proceed"
+
+
+def test_list_does_not_vouch_for_an_installed_program(project):
+    (entry,) = project.hook("npm run -s guard").json("list")["hooks"]
+    assert (entry["complete"], entry["cost"]["effects"]) == (False, ["unknown"])

@@ -132,6 +132,21 @@ for (const name of fs.readdirSync("inbox")) {
 if (mail.length > 0) console.log(JSON.stringify({ decision: "block", reason: mail.join("") }));
 """,
     ),
+    "nulls that a recursive helper removes": (
+        ".py",
+        "PreToolUse",
+        """import json
+def prune(table):
+    for key in list(table):
+        if table[key] is None:
+            del table[key]
+        elif isinstance(table[key], dict):
+            prune(table[key])
+reply = {"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": None}}
+prune(reply)
+print(json.dumps(reply))
+""",
+    ),
     "a callback that only logs": (
         ".js",
         "Notification",
@@ -224,3 +239,36 @@ def test_a_subcommand_picks_the_event(project, suffix, arguments):
 
 def test_a_template_folder_with_a_suffix(project):
     assert project.write({f"template-de/{SETTINGS}": settings(f"{HOOKS}/absent.sh")}).rules() == []
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text"),
+    [
+        (".js", "console.log(JSON.stringify({ reason: null }, (key, value) => value ?? undefined));"),
+        (".js", "console.log = console.error;\nconsole.log('Blocked: no');\nprocess.exit(2);"),
+        (".py", "import io, json, sys\nsys.stdin = io.StringIO(sys.stdin.read())\njson.load(sys.stdin)"),
+        (".py", "import json\nr = {'reason': None}\nfor k in list(r):\n    del r[k.strip()]\nprint(json.dumps(r))"),
+        (".sh", "shopt -s nocasematch\n[[ $(jq -r .tool_name) == bash ]] || exit 0\necho No >&2\nexit 2"),
+        (".sh", 'while getopts m: o; do mode=$OPTARG; done\nif [ "$mode" = old ]; then echo Blocked >&2; exit 1; fi'),
+        (
+            ".js",
+            READ_JS + "let v = input;\nfor (const k of where().split('.')) v = v[k];\nif (v.command) process.exit(2);",
+        ),
+        (
+            ".js",
+            READ_JS
+            + (
+                "const t = input.tool_input;\nfor (const c of [t.cmd, "
+                "t.command, t.line, t.text]) if (c) process.exit(2);"
+            ),
+        ),
+    ],
+)
+def test_less_common_idioms(project, suffix, text):
+    project.script(text + "\n", suffix).hook(f"{INTERPRETERS[suffix]} {HOOKS}/hook{suffix} -m new")
+    assert project.failing() == []
+
+
+def test_another_agents_hooks_beside_a_plugin(project):
+    hooks = {"version": 1, "hooks": {"preToolUse": [{"type": "command", "bash": "./check.sh"}]}}
+    assert project.write({".claude-plugin/plugin.json": '{"name": "a"}', "hooks.json": json.dumps(hooks)}).rules() == []

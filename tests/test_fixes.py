@@ -197,3 +197,24 @@ if event["tool_name"] == "Task":
     project.hook(f"python3 {HOOKS}/a.py", handler(f"python3 {HOOKS}/b.py", timeout=5000), matcher="Agent")
     project.cli("check", "--fix", "--unsafe-fixes")
     assert project.failing() == ["dead-tool-check"]
+
+
+def test_a_fix_that_would_merge_a_guard_with_an_async_copy_is_left_out(project):
+    copy = handler(f"{HOOKS}/hook.sh", **{"async": True})
+    project.script(GUARD).hook(".claude/hooks/hook.sh", copy, "bash $CLAUDE_PROJECT_DIR/.claude/hooks/hook.sh")
+    project.cli("check", "--fix")
+    assert project.read(SETTINGS) == settings(".claude/hooks/hook.sh", copy, f"bash {HOOKS}/hook.sh")
+
+
+def test_two_spellings_of_one_event_do_not_become_a_duplicate_key(project):
+    hooks = {"stop": [{"hooks": [handler("date")]}], "STOP": [{"hooks": [handler("pwd")]}]}
+    project.write({SETTINGS: json.dumps({"hooks": hooks})})
+    project.cli("check", "--fix", "--unsafe-fixes")
+    assert list(json.loads(project.read(SETTINGS))["hooks"]) == ["Stop", "STOP"]
+
+
+def test_a_helper_whose_output_is_also_captured_stays(project):
+    text = 'say() { echo "$1"; }\nb=$(say main)\nif grep -q "push $b"; then say "Blocked: no"; exit 2; fi\n'
+    project.script(text).cli("check", "--fix", "--unsafe-fixes")
+    assert project.read(".claude/hooks/hook.sh") == text
+    assert project.rules() == ["block-reason-on-stdout"]

@@ -70,3 +70,10 @@ def test_a_secret_is_never_echoed(project, arguments):
     done = project.write({SETTINGS: json.dumps(json.loads(text))}).cli(*arguments)
     assert done.stdout
     assert not re.search(f"{SECRET[6:14]}|{SECRET[-8:]}|horse", done.stdout + done.stderr)
+
+
+@pytest.mark.parametrize("form", ["AWS_SECRET_ACCESS_KEY={} ./a.sh", "./a.sh --password {}", "./a.sh -u bob:{}"])
+def test_a_labelled_secret_is_masked(project, form):
+    output = project.hook(form.format("Zq9pw7Lk2x")).cli("check").stdout
+    assert "*" * 10 in output
+    assert "Zq9pw" not in output

@@ -160,3 +160,26 @@ def test_a_bad_baseline_is_refused_and_kept(faulty, text, words):
     done = faulty.write({".hooklint-baseline.json": text}).cli("check", "--write-baseline")
     assert (done.returncode, faulty.read(".hooklint-baseline.json")) == (2, text)
     assert words in done.stderr
+
+
+def test_a_baseline_keeps_the_entries_of_rules_that_did_not_run(project):
+    project.script(WEAK_GUARD).cli("check", "--write-baseline")
+    project.cli("check", "--write-baseline", "--select", "dead-matcher")
+    assert project.cli("check").returncode == 0
+
+
+def test_a_comment_inside_a_string_is_no_suppression(project):
+    quoted = WEAK_GUARD.replace("exit 1", 'echo "# hooklint: ignore[exit-1-does-not-block]" >&2; exit 1')
+    assert project.script(quoted).rules() == ["exit-1-does-not-block"]
+
+
+def test_a_pattern_may_start_with_a_dot_and_a_slash(project):
+    assert project.script(WEAK_GUARD).rules(exclude=["./.claude/hooks/hook.sh"]) == []
+
+
+def test_linked_options_from_elsewhere_are_not_echoed(project):
+    project.write({"../elsewhere.toml": "PRIVATE_NAME = 1\n"})
+    (project.root / "hooklint.toml").symlink_to("../elsewhere.toml")
+    done = project.cli("check")
+    assert done.returncode == 2
+    assert "PRIVATE_NAME" not in done.stderr

@@ -30,6 +30,11 @@ _DOTFILES = frozenset(
 )
 
 
+def _is_ours(stray: Contents) -> bool:
+    """Other agents' hook files have a `version`."""
+    return bool(stray.hooks) and "version" not in stray.document.data
+
+
 class Project:
     """For the scope `user`, `root` stands for ~/.claude and `only` may name its one settings file."""
 
@@ -55,7 +60,7 @@ class Project:
             taken = {each.document.source.path for each in loaded}
             for path, reason in stray_files(self):
                 kind: Kind = "skill" if path.endswith(".md") else "plugin-hooks"
-                loaded += (each for each in self._load(path, kind, reason) if path not in taken and each.hooks)
+                loaded += (each for each in self._load(path, kind, reason) if path not in taken and _is_ours(each))
         return [each for each in loaded if not self.options.excludes(each.document.source.path)]
 
     @cached_property

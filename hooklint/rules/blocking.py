@@ -91,7 +91,7 @@ def exit_1_does_not_block(analysis: Analysis) -> Iterator[Problem]:
             )
         elif (
             (outcome.status or getattr(outcome.status_value, "truthy", False))
-            and (ending := outcome.ending)
+            and (ending := _deliberate_ending(outcome))
             and ending.how in ("exit", "throw")
         ):
             literal = span_of(ending.status) or ending.span
@@ -103,6 +103,17 @@ def exit_1_does_not_block(analysis: Analysis) -> Iterator[Problem]:
             cure = "use exit 2" if ending.how == "exit" else "print the reason to stderr and exit 2"
             cure += ", and print the reason to stderr" * bool(outcome.stdout.texts and not outcome.stderr.texts)
             yield Problem(ending.span if is_inside else literal, _effect_of_exit_2(analysis), cure, repair)
+
+
+def _deliberate_ending(outcome: Outcome) -> Ending | None:
+    """A shell function's `return 1` after a message counts as an exit, if the script ends with it."""
+    ending, literal = outcome.ending, span_of(outcome.status_value)
+    if not (ending and literal and outcome.writes and ending.how in ("last", "errexit")):
+        return ending
+    last = outcome.writes[-1]
+    between = literal.source.text[last.span.end : literal.start] if last.span.source is literal.source else ""
+    is_returned = re.fullmatch(r"\s*(?:>&2)?[\s;]*return +", between[:200])
+    return Ending("exit", ending.status, literal, last.cause) if is_returned else ending
 
 
 def _test_never_reached(outcome: Outcome) -> Span | None:

@@ -45,7 +45,10 @@ def unexpanded_variable(analysis: Analysis) -> Iterator[Problem]:
             if simple
             else None
         )
-        yield Problem(span, f"single quotes keep `${name}` from being expanded", "use double quotes", repair)
+        if "\\$" in span.text and not simple:
+            yield Problem(span, f"the backslash keeps `${name}` from being expanded", "remove it")
+        else:
+            yield Problem(span, f"single quotes keep `${name}` from being expanded", "use double quotes", repair)
     tildes = [launch.span for launch in trace.launches if "/~/" in launch.path and not hook.is_exec_form]
     for span in [*tildes, *(remark.span for remark in trace.remarks("quoted-tilde"))]:
         repair = replace(span.part(1, 2), "$HOME") if span.text.startswith('"~/') else None

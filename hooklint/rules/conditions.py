@@ -119,6 +119,7 @@ def _dead_tests(
         if span in live or name in analysis.hook.project.options.extra_tools:
             continue
         meant = bundle.former_names.get(name) or respelling(name, real)
+        meant = meant or (None if live else bundle.tool_table["lookAlikes"].get(name))
         is_slip = meant in delivered and not re.search(rf"""["'(|\s]{meant}["')|]""", code_of(span.source))
         if meant and is_slip:
             yield Problem(

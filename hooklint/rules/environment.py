@@ -44,7 +44,8 @@ def unknown_env_var(survey: Survey) -> Iterator[Problem]:
 
 def _unset(analysis: Analysis, read: Read, exports: dict[str, Analysis]) -> Problem | None:
     name, trace, host, event = read.name[0], analysis.trace, analysis.host, analysis.event
-    if name in host.project.env:
+    in_command = read.span.source.path == analysis.hook.document.source.path
+    if name in host.project.env or (name.islower() and "_" not in name and name not in exports and not in_command):
         return None
     same = [other for other in trace.reads if other.name == read.name]
     matters = any(other in trace.tested or other in trace.used for other in same)
@@ -58,7 +59,6 @@ def _unset(analysis: Analysis, read: Read, exports: dict[str, Analysis]) -> Prob
         if _is_excused(analysis, read, field, real) or any(has_real_alternative(analysis, other) for other in same):
             return None
         cure = f"use `{real}`" if real else f"read {f'`{field}` from ' * bool(field)}the JSON on stdin"
-        in_command = read.span.source.path == analysis.hook.document.source.path
         is_minor = (real and read in trace.defaulted) or not (
             matters
             or in_command

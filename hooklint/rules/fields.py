@@ -105,7 +105,7 @@ def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]
     tools = _senders(analysis, read)
     meant = _meant(event, tools, path)
     if any(other.name == meant for other in trace.reads) or any(
-        remark.detail == path[-1] for remark in trace.remarks("assigned-input")
+        remark.detail in (path[-1], None) for remark in trace.remarks("assigned-input")
     ):
         return
     below = [other for other in reads(trace.reads, "input") if other.name[: len(path)] == path]

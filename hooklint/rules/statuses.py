@@ -68,6 +68,9 @@ def accidental_exit_status(analysis: Analysis) -> Iterator[Problem]:
             continue
         if ending.how == "errexit" and re.match(r"e?grep ", origin.text) and re.match(r"\w+=", ending.span.text):
             yield Problem(origin, "when grep finds nothing, `set -e` ends the hook here with status 1", "add `|| true`")
+        elif ending.how == "errexit" and (counter := re.fullmatch(r"\(\( *(\w+)\+\+ *\)\)", origin.text)):
+            message = "while the counter is 0 this counts as a failure, and `set -e` ends the hook with status 1"
+            yield Problem(origin, message, f"write `{counter[1]}=$(({counter[1]} + 1))`")
         elif (
             ending.how == "last"
             and re.match(r"\[|test |e?grep ", origin.text)

@@ -10,7 +10,7 @@ from hooklint.core.source import Span
 from hooklint.rules.intent import all_tests, code_of, deciding_site
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.values import NOTHING, UNFOLLOWED, Question, Sources, known_text, reads, wording
+from hooklint.scripts.values import UNFOLLOWED, Question, Sources, known_text, reads, wording
 
 rule = family("Exit status")
 
@@ -47,7 +47,7 @@ def missing_stop_guard(analysis: Analysis) -> Iterator[Problem]:
         is_tested = any(read.name == (field,) for read in reads(tests, "input"))
         if (is_tested and answer & Question.FALSY) or UNFOLLOWED in tests or _is_bounded(analysis, tests):
             continue
-        is_read = any(read.name == (field,) for read in reads(_examined(analysis), "input"))
+        is_read = _tries_to_test(analysis, field)
         flaw = f"its test of `{field}` does not stop that" if is_read else f"it never tests `{field}`"
         limit = event.bundle.client["limits"]["stopBlocks"]
         message = f"this can block every stop in a row, for {limit} or more model requests: {flaw}"
@@ -60,8 +60,9 @@ def missing_stop_guard(analysis: Analysis) -> Iterator[Problem]:
         return
 
 
-def _examined(analysis: Analysis) -> Sources:
-    return NOTHING.union(analysis.trace.tested, *(each.subject.sources for each in analysis.trace.comparisons))
+def _tries_to_test(analysis: Analysis, field: str) -> bool:
+    own = (read for read in reads(analysis.trace.reads, "input") if read.name == (field,))
+    return any(read in analysis.trace.tested or re.search(r"\bif\b", read.span.line.text) for read in own)
 
 
 def _is_bounded(analysis: Analysis, tests: Sources) -> bool:

@@ -11,7 +11,7 @@ from hooklint.scripts import ir
 from hooklint.scripts.evaluator import bind
 from hooklint.scripts.machine import Machine, Thunk, evaluates
 from hooklint.scripts.methods import call_method
-from hooklint.scripts.objects import CLASS, elements, member
+from hooklint.scripts.objects import CLASS, elements, member, update
 from hooklint.scripts.operations import to_text
 from hooklint.scripts.process import Arguments, Closure, Namespace, Scope
 from hooklint.scripts.relevance import skip_if_irrelevant
@@ -124,7 +124,9 @@ def unfollowed(m: Machine, span: Span) -> Unknown:
 
 
 def _escape(m: Machine, value: Value) -> None:
-    if type(value) is Cell and type(content := m.state.get(value)) is List:
+    """Code that we do not run may change what it is given."""
+    content = m.look(value)
+    if type(value) is Cell and type(content) is List:
         m.state.set(value, List([*content.items, Unknown()], Unknown(content.sources)))
 
 
@@ -163,6 +165,8 @@ def _call_closure(m: Machine, closure: Closure, arguments: Arguments) -> Value:
     def skipped() -> Value:
         for value in values:
             _escape(m, value)
+            if function in m.calls and re.search(r"\bdel(?:ete)? ", function.span.text):  # it prunes a tree
+                update(m, value, lambda content: m.derive(content, kind="object"))
         return m.derive(*values, *arguments.keywords.values())
 
     takes_plain_values = not any(type(each) is Closure or getattr(each, "kind", "") == "object" for each in values)
@@ -233,13 +237,44 @@ def _bind_parameters(m: Machine, parameters: ir.Unpack, values: list[Value], key
         bind(m, target, value, True)
 
 
+def listen(m: Machine, kind: str, listener: Value) -> Value:
+    """Registers a function for the program's end (`EXIT`), or for an exception that nothing catches (`ERR`)."""
+    m.state.set(m.process.traps.setdefault(kind, Cell(ABSENT)), listener)
+    return listener
+
+
+def _notify(m: Machine, kind: str, span: Span, *values: Value) -> None:
+    listener = m.state.get(m.process.traps[kind]) if kind in m.process.traps else ABSENT
+    call(m, listener, Arguments(list(values), {}, span))
+
+
 def run_to_exit(m: Machine, body: Thunk, end: Span) -> Value:
-    """Runs a Python or JavaScript program. An exception that it raises and never catches ends it with 1."""
+    """Runs a Python or JavaScript program, through its exit listener."""
+    process, mark = m.process, m.state.mark()
+    _, (exits,) = m.collect(("exit",), lambda: _run_unguarded(m, body, end))
+    if "EXIT" not in process.traps:
+        m.pending["exit"] += exits
+        return ABSENT
+    status = m.join(mark, exits, keep_cause=False)
+    m.state.set(process.status, status)
+    _notify(m, "EXIT", end, status)
+    return m.leave("exit", m.state.get(process.status))
+
+
+def _run_unguarded(m: Machine, body: Thunk, end: Span) -> Value:
+    """An exception that the program raises and never catches ends it with 1."""
     _, (thrown,) = m.collect(("throw",), lambda: m.until("return", body))
     m.exit(m.state.get(m.process.status), end, "last")
     for m.state, error in thrown:
-        if FAILURE not in error.sources and type(looked := m.look(error)) is Object:
+        if FAILURE in error.sources or type(looked := m.look(error)) is not Object:
+            continue
+        if "ERR" not in m.process.traps:
             m.write(2, to_text(m, looked, end), looked.span or end)
-            m.exit(Const(1), looked.span or end, "throw")
+        elif m.process.language == "python":
+            _notify(m, "ERR", end, Unknown(), looked, Unknown())
+        else:
+            _notify(m, "ERR", end, looked)
+            m.exit(m.state.get(m.process.status), end, "last")
+        m.exit(Const(1), looked.span or end, "throw")
     m.state.alive = False
     return ABSENT

@@ -341,7 +341,9 @@ class Machine:
             if type(test) is not Const:
                 return self._default_of(looked, test, default)
         keep = self.map(value, self._is_present) if only_null else value
-        return self.branch(keep, lambda: value, default, is_test=False)
+        result = self.branch(keep, lambda: value, default, is_test=False)
+        stays_empty = type(looked) is Const and looked.sources and known_text(result) == ""
+        return Const("", None, looked.sources | result.sources) if stays_empty else result
 
     def _default_of(self, value: Unknown, test: Value, default: Thunk) -> Value:
         sides: list[Value] = []

@@ -224,6 +224,8 @@ METHODS["extend"] = lambda m, items, a: _extend(m, items, elements(m, a.get(0)))
 @method("update")
 def _update(m: Machine, receiver: Value, a: Arguments) -> Value:
     keywords = Object(a.keywords, {name: a.span.find(name) for name in a.keywords})
+    if type(receiver) is Input:
+        m.trace.remark("assigned-input", a.span)
     update(m, receiver, lambda content: combine(m, combine(m, content, a.get(0)), keywords))
     return m.derive(receiver, *a.values)
 

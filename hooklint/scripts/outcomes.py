@@ -204,7 +204,7 @@ def unfold(hook: Hook, state: State, status: Value) -> tuple[list[Outcome], bool
     unfolder, log = _Unfolder(dict(state.facts)), state.entries()
     outcomes: list[Outcome] = []
     while unfolder.start_next():
-        if len(outcomes) >= MAX_OUTCOMES or unfolder.picks > MAX_STEPS:
+        if len(outcomes) >= MAX_OUTCOMES or unfolder.picks > MAX_STEPS // 2:
             return outcomes, False
         try:
             final = unfolder.value(status, explore=True)

@@ -114,9 +114,12 @@ class Process:
         self.holes: list[Value] = []  # values that a shell pasted into this program's text
         self.depth: int = parent.depth + 1 if parent else 0
         self.in_command: bool = parent.in_command if parent else True
+        self.jobs: list[Value] = []  # the statuses of background jobs
+        self.folded: set[str] = set()  # shell variables that change their letter case
         self.patched: dict[str, Cell] = {}  # what the script has put in the place of library functions
         self.handling: Value | None = None  # the exception that a handler is dealing with
-        self.log_levels: Sequence[str] = ()  # those of Python's logging that reach stdout
+        self.log_levels: Sequence[str] = ()  # those of Python's logging that reach `log_stream`
+        self.log_stream = 2
         self.sourced: dict[str, Value] = {}  # how each sourced file was named
         self.in_function = False
         self.captured: Value = ZERO  # the status of the last command substitution

@@ -58,7 +58,7 @@ class Question:
         self.unusual = unusual  # a truthy answer takes a crash, or an environment variable of the user's own
         self.judges = False  # a truthy answer means that the input matched something
         self.is_state = False  # a truthy answer means that some file exists
-        self.is_absent = False  # it is about an input field that is never sent
+        self.is_absent = False  # it is about an input field that is never sent, or an argument that may not be
 
     def bit(self, constant: Any) -> int:
         return self.options.setdefault(constant, 4 << len(self.options)) if constant else self.FALSY

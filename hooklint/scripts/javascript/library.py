@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from hooklint.core.source import Span
 from hooklint.scripts import disk
+from hooklint.scripts.calls import listen
 from hooklint.scripts.children import command_words, run_child, shell_words
 from hooklint.scripts.comparisons import judge
 from hooklint.scripts.host import HOME
@@ -24,6 +25,7 @@ from hooklint.scripts.values import (
     Cell,
     Const,
     External,
+    Input,
     List,
     Unknown,
     Value,
@@ -186,18 +188,19 @@ def _stringify(m: Machine, a: Arguments) -> Value:
     return serialise(m, m.derive(a.get(0), kind="object") if has_replacer else a.get(0), a.span)
 
 
+def _parse(m: Machine, a: Arguments) -> Value:
+    parsed = parse_json(m, a.get(0), a.span)
+    return m.derive(parsed) if len(a.values) > 1 else parsed
+
+
 def _on_process(m: Machine, a: Arguments) -> Value:
-    if wording(a.get(0)) in ("exit", "beforeExit"):
-        m.state.set(m.process.traps.setdefault("EXIT", Cell(ABSENT)), a.get(1))
-    return ABSENT
-
-
-def run_exit_listener(m: Machine, span: Span) -> Value:
-    listener = m.state.get(m.process.traps["EXIT"]) if "EXIT" in m.process.traps else ABSENT
-    return m.each(listener, lambda each: callback(m, each, span, ZERO) if type(each) is Closure else ABSENT)
+    kind = {"exit": "EXIT", "uncaughtException": "ERR", "unhandledRejection": "ERR"}.get(wording(a.get(0)))
+    return listen(m, kind, a.get(1)) if kind else ABSENT
 
 
 def _assign(m: Machine, a: Arguments) -> Value:
+    if type(a.get(0)) is Input:
+        m.trace.remark("assigned-input", a.span)
     for extra in a.values[1:]:
         update(m, a.get(0), lambda content, extra=extra: combine(m, content, extra))  # type: ignore[misc]
     return a.get(0)
@@ -251,7 +254,7 @@ _alias("process.stdin.read process.stdin.text", lambda m, a: m.derive(_stdin(m, 
 _alias("Bun.stdin.json stream/consumers.json process.stdin.json", lambda m, a: parse_json(m, _stdin(m, a), a.span))
 _alias("Response", lambda m, a: _STDIN if _descriptor(a.get(0)) == 0 else m.derive(*a.values))
 _alias("Bun.write", _write_file)
-_alias("JSON.parse", lambda m, a: parse_json(m, a.get(0), a.span))
+_alias("JSON.parse", _parse)
 _alias("JSON.stringify", _stringify)
 _alias("Buffer.concat", lambda m, a: join_items(m, a.get(0), EMPTY, a.span))
 _alias("Buffer.from Object.freeze Promise.resolve path.normalize structuredClone", lambda m, a: a.get(0))

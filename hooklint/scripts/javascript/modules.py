@@ -8,7 +8,7 @@ import re
 from hooklint.core.source import Source, Span
 from hooklint.scripts import ir
 from hooklint.scripts.calls import run_to_exit
-from hooklint.scripts.javascript.library import FUNCTIONS, LIBRARY, run_deferred, run_exit_listener
+from hooklint.scripts.javascript.library import FUNCTIONS, LIBRARY, run_deferred
 from hooklint.scripts.machine import Machine
 from hooklint.scripts.objects import member
 from hooklint.scripts.operations import to_text
@@ -39,8 +39,7 @@ def main(m: Machine, program: ir.Program, source: Source) -> Value:
         value = m.run(program.body)
         if "print" in m.process.flags:
             m.write(1, concat([to_text(m, value, source.whole), NEWLINE]), source.whole)
-        run_deferred(m, source.whole)
-        return run_exit_listener(m, source.whole)
+        return run_deferred(m, source.whole)
 
     return run_to_exit(m, body, source.whole.after)
 

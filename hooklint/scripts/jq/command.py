@@ -7,7 +7,7 @@ from hooklint.scripts.comparisons import mentioned_fields
 from hooklint.scripts.ir import ParseError, Program
 from hooklint.scripts.jq.filters import is_true, with_name
 from hooklint.scripts.jq.parser import parse
-from hooklint.scripts.launch import embedded
+from hooklint.scripts.launch import embedded, locate
 from hooklint.scripts.machine import Machine
 from hooklint.scripts.operations import parse_json, serialise, to_text
 from hooklint.scripts.process import Scope, Word
@@ -41,7 +41,12 @@ def run_jq(m: Machine, words: list[Word], span: Span) -> Value:
     scope.names["$ENV"] = Cell(External("process.env"))
     given, operands = split_options(_bind_arguments(m, words, scope, span), ("-f", "--indent"))
     options = {_LONG.get(name, name) for name in given}
-    text = operands.pop(0).value if operands and "-f" not in options else Const("." * ("-f" not in options) or "def")
+    if "-f" in given:
+        file = next((word for word in words if word.value is given["-f"]), words[0])
+        source = locate(m, file, "interpreter", "jq")
+        text: Value = Const(source.text, source.whole) if source else Const("def")  # which is not followed
+    else:
+        text = operands.pop(0).value if operands else Const(".")
     content = NULL if "-n" in options else input_of(m, operands, span)
     subject = content if options & {"-n", "-R"} else parse_json(m, content, span)
     if any(type(part) is Json for part in parts_of(content)) and m.process.streams[0].kind == "pipe":

@@ -72,6 +72,11 @@ def redirected(m: Machine, span: Span, target: ir.Node, body: ir.Node) -> Value:
     return ABSENT
 
 
+def run_generator(m: Machine, span: Span, body: ir.Node, yielded: ir.Node) -> Value:
+    m.until("return", lambda: m.run(body))
+    return m.leave("return", m.run(yielded))
+
+
 def outer_names(m: Machine, span: Span, names: list[str]) -> Value:
     m.scope.function.outer.update(names)
     return ABSENT
@@ -79,7 +84,8 @@ def outer_names(m: Machine, span: Span, names: list[str]) -> Value:
 
 def decorate(m: Machine, span: Span, decorator: Value, function: Value) -> Value:
     """A decorator from a library is taken to keep what the function does."""
-    return call(m, decorator, Arguments([function], {}, span)) if type(decorator) is Closure else function
+    is_followed = type(decorator) is Closure or getattr(decorator, "name", "") == "atexit.register"
+    return call(m, decorator, Arguments([function], {}, span)) if is_followed else function
 
 
 def exit_with(m: Machine, status: Value, span: Span) -> Value:

@@ -9,6 +9,7 @@ from typing import Any
 
 from hooklint.core.source import Span
 from hooklint.scripts import disk
+from hooklint.scripts.calls import listen
 from hooklint.scripts.children import command_words, run_child, shell_words
 from hooklint.scripts.choices import one_of
 from hooklint.scripts.comparisons import judge
@@ -186,16 +187,17 @@ def _as_dict(m: Machine, a: Arguments) -> Value:
 
 
 def _configure_logging(m: Machine, a: Arguments) -> Value:
-    if "sys.stdout" in a.span.text:
+    if re.search(r"sys\.std(?:out|err)", a.span.text):
+        m.process.log_stream = 1 if "sys.stdout" in a.span.text else 2
         level = getattr(a.keywords.get("level"), "name", "warning").rpartition(".")[2].lower()
         m.process.log_levels = _LEVELS[_LEVELS.index(level) if level in _LEVELS else 2 :]
     return ABSENT
 
 
 def _log(m: Machine, a: Arguments, *_: Any) -> Value:
-    """Logging goes to stderr or to a file, unless it is pointed at stdout."""
+    """Logging goes to stderr or to a file, unless it is pointed at a stream."""
     if a.span.text.partition("(")[0].rpartition(".")[2] in m.process.log_levels:
-        return m.write(1, concat([to_text(m, a.get(0), a.span), NEWLINE]), a.span)
+        return m.write(m.process.log_stream, concat([to_text(m, a.get(0), a.span), NEWLINE]), a.span)
     return m.write(2, m.derive(*a.values), a.span)
 
 
@@ -325,6 +327,8 @@ _alias(
     lambda m, a: m.derive(*a.values, tags=[UNFOLLOWED]),
 )
 _alias("os.listdir os.scandir glob.glob", lambda m, a: disk.listing(m, a.get(0), a.span))
+_alias("atexit.register", lambda m, a: listen(m, "EXIT", a.get(0)) if len(a.values) == 1 else a.get(0))
+_alias("fnmatch.fnmatch fnmatch.fnmatchcase", lambda m, a: judge(m, "glob", a.get(0), a.get(1), a.span))
 _alias("time.sleep", _sleep)
 _alias("logging.getLogger", lambda m, a: External("logger"))
 _alias("traceback.print_exc", _log)

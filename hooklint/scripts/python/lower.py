@@ -22,6 +22,7 @@ _COMPARISONS = {
     ast.Eq: "==", ast.Is: "==", ast.NotEq: "!=", ast.IsNot: "!=", ast.Lt: "<", ast.LtE: "<=",
     ast.Gt: ">", ast.GtE: ">=", ast.In: "in", ast.NotIn: "not in",
 }  # fmt: skip
+_YIELDED = "<yielded>"
 _OPERATORS = {
     ast.Add: ops.add,
     ast.Div: forms.divide,
@@ -147,9 +148,9 @@ class _Lowerer:
             for item in node.items
         ]
         body = self.block(node.body)
-        if "suppress(" in self.span(node.items[0].context_expr).text:
-            body = ir.Try(body, [ir.Handler((), None, None)])
-        if "redirect_stdout(" in self.span(node.items[0].context_expr).text:
+        if "suppress(" in (opener := self.span(node.items[0].context_expr).text):
+            body = ir.Try(body, [ir.Handler((), None, None, "BaseException" in opener or "SystemExit" in opener)])
+        if "redirect_stdout(" in opener:
             return ir.Form(forms.redirected, (opened[0], ir.Block([*opened[1:], body])), self.span(node))
         return ir.Block([*opened, body])
 
@@ -174,13 +175,24 @@ class _Lowerer:
             chain = ir.Branch(test, self.block(case.body), chain)
         return ir.Block([ir.Assign(subject, self.lower(node.subject)), chain])
 
-    def pattern(self, subject: ir.Name, node: ast.pattern) -> Node:
+    def pattern(self, subject: Node, node: ast.pattern) -> Node:
         span = self.span(node)
         if isinstance(node, ast.MatchValue):
             return ir.Op(COMPARISONS["=="], [subject, self.lower(node.value)], span)
         if isinstance(node, ast.MatchOr):
             return self.chain(ops.either, [self.pattern(subject, each) for each in node.patterns], span)
-        return TRUE if isinstance(node, ast.MatchAs) and node.pattern is None else ir.Op(ops.opaque, [subject], span)
+        if isinstance(node, ast.MatchMapping) and node.keys:
+            members = [ir.Member(subject, self.lower(key), self.span(key)) for key in node.keys]
+            tests = [
+                test for pair in zip(members, node.patterns, strict=True) for test in (pair[0], self.pattern(*pair))
+            ]
+            return self.chain(ops.both, tests, span)
+        if isinstance(node, ast.MatchClass) and self.span(node.cls).text == "str" and node.patterns:
+            return self.pattern(subject, node.patterns[0])
+        if isinstance(node, ast.MatchAs):
+            test = self.pattern(subject, node.pattern) if node.pattern else TRUE
+            return ir.Block([ir.Assign(ir.Name(node.name or "_", span), subject), test])
+        return ir.Op(ops.opaque, [subject], span)
 
     def on_Return(self, node: ast.Return) -> Node:
         return ir.Jump("return", self.lower(node.value) or NULL, self.span(node))
@@ -230,11 +242,23 @@ class _Lowerer:
 
     def function_body(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> Node:
         span = self.span(node)
-        if "yield" in span.text and any(isinstance(each, ast.Yield | ast.YieldFrom) for each in ast.walk(node)):
+        if "yield" not in span.text or not any(isinstance(each, ast.Yield | ast.YieldFrom) for each in ast.walk(node)):
+            return self.block(node.body)
+        if node.decorator_list:  # a context manager, whose halves run at different times
             return ir.Jump(
                 "return", ir.Op(ops.opaque, [ir.Name(each.arg, span) for each in node.args.args], span), span
             )
-        return self.block(node.body)
+        yielded = ir.Name(_YIELDED, span)
+        start = ir.Assign(yielded, ir.Form(ops.make_list, [], span))
+        return ir.Block([start, ir.Form(forms.run_generator, (self.block(node.body), yielded), span)])
+
+    def on_Yield(self, node: ast.Yield | ast.YieldFrom) -> Node:
+        """A generator is run at once, into a list."""
+        span = self.span(node)
+        method = Const("append" if isinstance(node, ast.Yield) else "extend")
+        return ir.Call(ir.Member(ir.Name(_YIELDED, span), method, span), [self.lower(node.value) or NULL], [], span)
+
+    on_YieldFrom = on_Yield
 
     def on_Lambda(self, node: ast.Lambda) -> Node:
         return self.function(node, lambda: ir.Jump("return", self.lower(node.body), self.span(node)))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from hooklint.core.source import Span
 from hooklint.scripts.calls import unfollowed
-from hooklint.scripts.choices import yes_or_no
+from hooklint.scripts.choices import one_of, yes_or_no
 from hooklint.scripts.ir import Program
 from hooklint.scripts.launch import embedded, locate, start
 from hooklint.scripts.machine import Machine
@@ -105,6 +105,9 @@ def declare(m: Machine, words: Sequence[WordNode | Setting]) -> Value:
             if isinstance(word, WordNode) and not variable.startswith("-"):
                 expand(m, word)
             continue
+        if name != "export" and re.search("[lu]", options):
+            m.process.folded.add(variable)
+            value = value and m.derive(value, kind="string")
         if is_local and variable not in m.scope.names:
             m.scope.names[variable] = Cell(value or ABSENT)
         elif value:
@@ -127,7 +130,7 @@ BUILTINS["eval"] = lambda m, words, span: m.each(
     flatten(m, concat(part for word in words for part in (word.value, Const(" ")))),
     lambda text: run_text(m, text, span),
 )
-BUILTINS |= dict.fromkeys((":", "true", "wait", "disown", "umask", "ulimit", "let", "popd"), lambda *_: ZERO)
+BUILTINS |= dict.fromkeys((":", "true", "disown", "umask", "ulimit", "let"), lambda *_: ZERO)
 
 
 def _test(m: Machine, words: list[Word], span: Span) -> Value:
@@ -180,7 +183,7 @@ def _cd(m: Machine, words: list[Word], span: Span) -> Value:
     m.trace.used |= target.sources
     if known_text(target) != "":
         m.state.set(m.process.cwd, m.resolve(flatten(m, target)) if known_text(target) != "-" else Unknown())
-    return ZERO
+    return _print_folders(m, words, span) if span.text.startswith("pushd") else ZERO
 
 
 @builtin("set")
@@ -228,8 +231,19 @@ def _trap(m: Machine, words: list[Word], span: Span) -> Value:
 
 @builtin("shopt")
 def _shopt(m: Machine, words: list[Word], span: Span) -> Value:
-    if "nocasematch" in span.text:
-        m.process.flags = m.process.flags | {"nocasematch"}
+    if " -s " in span.text:
+        m.process.flags = m.process.flags | {wording(word.value) for word in words} & {"nocasematch", "lastpipe"}
+    return ZERO
+
+
+@builtin("wait")
+def _wait(m: Machine, words: list[Word], span: Span) -> Value:
+    return one_of(m.process.jobs[-8:] or [Unknown(kind="number")]) if words else ZERO
+
+
+@builtin("popd")
+def _print_folders(m: Machine, words: list[Word], span: Span) -> Value:
+    m.write(1, Const("(the folder stack)\n"), span)
     return ZERO
 
 

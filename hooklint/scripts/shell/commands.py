@@ -20,7 +20,7 @@ from hooklint.scripts.shell import nodes
 from hooklint.scripts.shell.builtins import BUILTINS, declare, run_program, run_text
 from hooklint.scripts.shell.conditions import matches_pattern, status_of
 from hooklint.scripts.shell.tools import TOOLS
-from hooklint.scripts.shell.words import assign, expand, expand_list, expand_one, setting_value
+from hooklint.scripts.shell.words import assign, expand, expand_list, expand_one, lookup, setting_value
 from hooklint.scripts.values import (
     ABSENT,
     FALSE,
@@ -133,7 +133,7 @@ def _subshell(m: Machine, node: nodes.Subshell) -> Value:
     body, redirects = node.body if type(node.body) is nodes.Redirected else (node.body, ())
     with connected(m, {0: NOWHERE} | _open(m, redirects)):
         if not m.is_unheard or type(body) is nodes.Command:
-            subshell(m, lambda: m.run(body), node.span)
+            m.process.jobs.append(subshell(m, lambda: m.run(body), node.span))
     m.in_background = outer
     return finish(m, ZERO, node.span)
 
@@ -164,7 +164,10 @@ def _pipeline(m: Machine, node: nodes.Pipeline) -> Value:
     for index, stage in enumerate(node.stages, 1):
         pipe = Stream("pipe")
         with connected(m, streams | ({1: pipe} if index < len(node.stages) else {})):
-            latest = _run_tools(m, stage) if _is_only_tools(m, stage) else subshell(m, _unchecked(m, stage), node.span)
+            if _is_only_tools(m, stage) or (index == len(node.stages) and "lastpipe" in m.process.flags):
+                latest = _run_tools(m, stage)
+            else:
+                latest = subshell(m, _unchecked(m, stage), node.span)
         streams = {0: Stream("pipe", m.state.store.pop(pipe.buffer, pipe.buffer.initial))}
         status = m.choose(latest, latest, status) if "pipefail" in m.process.flags and status is not ZERO else latest
     return finish(m, status, node.span)
@@ -294,7 +297,7 @@ def _command(m: Machine, node: nodes.Command) -> Value:
         return finish(m, declare(m, node.words), node.span)
     is_printed = node.words[0].span.text in ("echo", "printf", "eval")
     words = [word for each in node.words if type(each) is nodes.WordNode for word in expand(m, each, is_printed)]
-    if "'$" in node.span.text and not is_printed:
+    if ("'$" in node.span.text or "\\$" in node.span.text) and not is_printed:
         _note_literal_variables(m, words)
     outer = process.environment
     if node.settings:
@@ -324,7 +327,9 @@ def _call(m: Machine, closure: Value, words: list[Word], span: Span) -> Value:
         return Unknown()
     process, function = m.process, closure.function
     outer = process.arguments, process.in_function
-    process.arguments, process.in_function = Cell(List(word.value for word in words)), True
+    forwards_nothing = not words and "$@" in span.text
+    given = lookup(m, "@", span) if forwards_nothing else List(word.value for word in words)
+    process.arguments, process.in_function = Cell(given), True
 
     def body() -> Value:
         m.run(function.lowered[1])

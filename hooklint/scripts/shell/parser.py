@@ -133,7 +133,7 @@ class Parser(Scanner):
             node = self.compound(keyword, start)
         elif self.text.startswith("((", start) and (arithmetic := self.arithmetic(2)):
             self.bashism(start, 2, "`(( ))`")
-            node = Status(arithmetic, arithmetic.span, checked=False)
+            node = Status(arithmetic, arithmetic.span, checked=bool(re.fullmatch(r" *\w+\+\+ *", arithmetic.text)))
         elif self.take("("):
             body = self.block(start)
             if not self.take(")"):

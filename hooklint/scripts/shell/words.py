@@ -68,7 +68,7 @@ def cell_for(m: Machine, name: str, span: Span) -> Cell:
 
 
 def assign(m: Machine, name: str, value: Value, span: Span) -> None:
-    m.state.set(cell_for(m, name, span), value)
+    m.state.set(cell_for(m, name, span), m.derive(value, kind="string") if name in m.process.folded else value)
 
 
 def setting_value(m: Machine, setting: Setting) -> Value:
@@ -252,7 +252,9 @@ def _arithmetic(m: Machine, node: Arithmetic) -> Value:
         return (add if operator == "+" else COMPARISONS[operator])(m, node.span, operand(left), operand(right))
     names = [name for name in re.findall(r"[A-Za-z_]\w*", node.text) if m.scope.find(name)]
     result = m.derive(*inner, *(lookup(m, name, node.span) for name in names), kind="number")
+    counted = re.fullmatch(r"\s*([A-Za-z_]\w*)\+\+\s*", node.text)
+    before = operand(counted[1]) if counted else None
     for found in re.finditer(r"(\w+)\s*(\+\+|--|[-+*/]?=(?!=))|(\+\+|--)(\w+)", node.text):
         grows = "+" in (found[2] or found[3])
         assign(m, found[1] or found[4], Unknown(result.sources, "number", truthy=grows), node.span)
-    return result
+    return before or result
