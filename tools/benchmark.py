@@ -83,13 +83,16 @@ def peers(corpus: Path) -> None:
 
 
 def scaling(scratch: Path) -> None:
+    def measure(label: str, project: Project) -> None:
+        show(f"{label} ({run([HOOKLINT], project.root)[1]:.0f} MB)", timed([HOOKLINT], project.root))
+
     sizes = {"hooks": (500, 5000), "lines": (200, 2000), "files": (5000, 50000)}
     for what, amounts in sizes.items():
         for amount in amounts:
-            project = generate(scratch / f"{what}{amount}", **{what: amount})
-            show(f"{amount:,} {what} ({run([HOOKLINT], project.root)[1]:.0f} MB)", timed([HOOKLINT], project.root))
-    project = generate(scratch / "scripts", hooks=5000, own_scripts=5000)
-    show(f"5,000 hooks with a script each ({run([HOOKLINT], project.root)[1]:.0f} MB)", timed([HOOKLINT], project.root))
+            measure(f"{amount:,} {what}", generate(scratch / f"{what}{amount}", **{what: amount}))
+    measure("5,000 hooks with a script each", generate(scratch / "scripts", hooks=5000, own_scripts=5000))
+    commands = (f'jq -r .tool_input.command >> "$CLAUDE_PROJECT_DIR"/log{n}' for n in range(5000))
+    measure("5,000 inline hooks", Project(scratch / "inline").hook(*commands))
 
 
 def on_save(project: Project, name: str) -> float:
