@@ -11,7 +11,7 @@ from typing import NamedTuple
 from hooklint.core.source import Source, Span
 from hooklint.scripts.calls import unfollowed
 from hooklint.scripts.machine import Machine
-from hooklint.scripts.methods import flatten
+from hooklint.scripts.paths import flatten
 from hooklint.scripts.process import Language, Word
 from hooklint.scripts.programs import run_process, script_source
 from hooklint.scripts.template import embed

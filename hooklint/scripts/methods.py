@@ -9,10 +9,10 @@ from hooklint.core.source import Span
 from hooklint.scripts import disk
 from hooklint.scripts.choices import MAX_SAMPLES, one_of
 from hooklint.scripts.comparisons import judge
-from hooklint.scripts.host import HOME
 from hooklint.scripts.machine import Machine
 from hooklint.scripts.objects import CLASS, combine, elements, member, set_member, update
 from hooklint.scripts.operations import to_text, transform, trim
+from hooklint.scripts.paths import home_path, join_path
 from hooklint.scripts.process import Arguments, Closure, Namespace
 from hooklint.scripts.values import (
     ABSENT,
@@ -30,7 +30,6 @@ from hooklint.scripts.values import (
     List,
     Object,
     Sample,
-    Text,
     Unknown,
     Value,
     concat,
@@ -348,35 +347,6 @@ def _then(m: Machine, receiver: Value, a: Arguments) -> Value:
 @method("call")
 def _call(m: Machine, receiver: Value, a: Arguments) -> Value:
     return callback(m, receiver, a.span, *a.values[1:]) if type(receiver) is Closure else m.derive(*a.values)
-
-
-def join_path(m: Machine, span: Span, *steps: Value, restart: bool = True) -> Value:
-    """With `restart`, an absolute step discards those before it."""
-    parts: list[Value] = []
-    for step in steps:
-        text = to_text(m, step, span)
-        parts = (
-            [text]
-            if not parts or (restart and (known_text(text) or "").startswith("/"))
-            else [*parts, Const("/"), text]
-        )
-    return flatten(m, concat(parts))
-
-
-def flatten(m: Machine, text: Value) -> Value:
-    """Pulls one small choice out of a text, so that each arm is a whole path or word."""
-    if type(text) is not Text or text.known is not None:
-        return m.look(text)
-    parts = [m.look(part) for part in text.parts]
-    choices = [at for at, part in enumerate(parts) if part.size > 1]
-    if len(parts) < 2 or not choices or len(choices) > 2 or any(parts[at].size > 8 for at in choices):
-        return concat(parts) if len(parts) > 1 else m.look(text)
-    at = choices[0]
-    return m.map(parts[at], lambda arm: flatten(m, concat([*parts[:at], arm, *parts[at + 1 :]])))
-
-
-def home_path(m: Machine, path: Value, span: Span) -> Value:
-    return transform(m, path, lambda text: HOME + text[1:] if text.startswith("~") else text)
 
 
 METHODS |= dict.fromkeys(("resolve", "absolute"), lambda m, path, a: m.resolve(path))

@@ -1,4 +1,4 @@
-"""Comparisons, text and JSON, shared by all languages."""
+"""Operators, text and JSON, shared by all languages."""
 
 from __future__ import annotations
 

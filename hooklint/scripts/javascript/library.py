@@ -13,9 +13,10 @@ from hooklint.scripts.comparisons import judge
 from hooklint.scripts.host import HOME
 from hooklint.scripts.javascript.forms import regex
 from hooklint.scripts.machine import Machine
-from hooklint.scripts.methods import callback, entries, join_items, join_path
+from hooklint.scripts.methods import callback, entries, join_items
 from hooklint.scripts.objects import argument_list, combine, elements, member, update
 from hooklint.scripts.operations import nothing, parse_json, serialise, to_text, transform, type_of
+from hooklint.scripts.paths import join_path
 from hooklint.scripts.process import NOWHERE, Arguments, Closure, Library, Stream, Word
 from hooklint.scripts.values import (
     ABSENT,

@@ -8,9 +8,9 @@ from hooklint.core.source import Span
 from hooklint.scripts import ir
 from hooklint.scripts.calls import call, values_of
 from hooklint.scripts.machine import Machine
-from hooklint.scripts.methods import join_path
 from hooklint.scripts.objects import CLASS, combine
 from hooklint.scripts.operations import template, to_text
+from hooklint.scripts.paths import join_path
 from hooklint.scripts.process import NOWHERE, Arguments, Closure
 from hooklint.scripts.values import (
     ABSENT,

@@ -15,9 +15,10 @@ from hooklint.scripts.choices import one_of
 from hooklint.scripts.comparisons import judge
 from hooklint.scripts.host import HOME
 from hooklint.scripts.machine import Machine
-from hooklint.scripts.methods import get, home_path, join_path, method, search
+from hooklint.scripts.methods import get, method, search
 from hooklint.scripts.objects import CLASS, argument_list, combine, elements, length, member
 from hooklint.scripts.operations import nothing, parse_json, serialise, to_text, transform, type_of
+from hooklint.scripts.paths import home_path, join_path
 from hooklint.scripts.process import NOWHERE, Arguments, Library, Stream
 from hooklint.scripts.python.forms import exit_with
 from hooklint.scripts.values import (

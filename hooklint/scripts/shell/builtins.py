@@ -11,8 +11,8 @@ from hooklint.scripts.choices import one_of, yes_or_no
 from hooklint.scripts.ir import Program
 from hooklint.scripts.launch import embedded, locate, start
 from hooklint.scripts.machine import Machine
-from hooklint.scripts.methods import flatten
 from hooklint.scripts.operations import trim
+from hooklint.scripts.paths import flatten
 from hooklint.scripts.process import Word
 from hooklint.scripts.programs import load
 from hooklint.scripts.shell.conditions import status_of, test_words

@@ -13,8 +13,8 @@ from hooklint.scripts.evaluator import iterate, repeat
 from hooklint.scripts.ir import Node, Program
 from hooklint.scripts.launch import start
 from hooklint.scripts.machine import Machine, Thunk, evaluates
-from hooklint.scripts.methods import flatten
 from hooklint.scripts.operations import trim
+from hooklint.scripts.paths import flatten
 from hooklint.scripts.process import NOWHERE, Closure, Scope, Stream, Word
 from hooklint.scripts.shell import nodes
 from hooklint.scripts.shell.builtins import BUILTINS, declare, run_program, run_text

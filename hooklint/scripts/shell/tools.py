@@ -12,8 +12,8 @@ from hooklint.scripts.comparisons import judge, mentioned_fields
 from hooklint.scripts.host import PROJECT
 from hooklint.scripts.launch import installed, start
 from hooklint.scripts.machine import Machine
-from hooklint.scripts.methods import flatten
 from hooklint.scripts.operations import transform, trim
+from hooklint.scripts.paths import flatten
 from hooklint.scripts.process import NOWHERE, Word
 from hooklint.scripts.shell.builtins import Builtin, builtin, split_options
 from hooklint.scripts.shell.conditions import status_of
