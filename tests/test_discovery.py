@@ -118,3 +118,8 @@ def test_one_broken_file_hides_nothing(project):
         {".claude/settings.local.json": b"\xff\xfe\x00", ".claude/agents/a.md": "---\nhooks: [\n---\n"}
     )
     assert project.rules() == ["invalid-frontmatter", "exit-1-does-not-block", "invalid-json"]
+
+
+def test_a_stray_file_without_the_hooks_wrapper(project):
+    stray = '{"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "date"}]}]}'
+    assert project.write({".claude/hooks/hooks.json": stray}).rules() == ["misplaced-hooks"]

@@ -147,6 +147,24 @@ prune(reply)
 print(json.dumps(reply))
 """,
     ),
+    "an event name that is dug out with grep": (
+        ".sh",
+        "PreToolUse",
+        """field() { echo "$1" | grep -oE "\\"$2\\": *\\"[^\\"]*" | sed 's/.*"//'; }
+input=$(head -c 9000)
+rest=$(wc -c)
+[ "$(field "$input" hook_event_name)" = PreToolUse ] && exit 0
+echo '{"hookSpecificOutput": {"hookEventName": "PostToolUse", "additionalContext": "Done"}}'
+""",
+    ),
+    "a block that ends once the transcript shows a tool call": (
+        ".py",
+        "Stop",
+        READ_PY
+        + """if '"tool_use"' not in open(event["transcript_path"]).read():
+    print(json.dumps({"decision": "block", "reason": "Run the review skill"}))
+""",
+    ),
     "a callback that only logs": (
         ".js",
         "Notification",
@@ -272,3 +290,18 @@ def test_less_common_idioms(project, suffix, text):
 def test_another_agents_hooks_beside_a_plugin(project):
     hooks = {"version": 1, "hooks": {"preToolUse": [{"type": "command", "bash": "./check.sh"}]}}
     assert project.write({".claude-plugin/plugin.json": '{"name": "a"}', "hooks.json": json.dumps(hooks)}).rules() == []
+
+
+def test_a_helper_that_reads_stdin_only_without_arguments(project):
+    project.write({".claude/hooks/one.sh": 'if [ -n "$1" ]; then ls "$1"; else cat; fi >> log\n'})
+    assert project.script(f'bash {HOOKS}/one.sh "$(jq -r .cwd)"\n').failing() == []
+
+
+def test_an_allow_list_late_in_a_long_script(project):
+    filler = "".join(f"const step{n} = String({n});\n" for n in range(600))
+    checks = "".join(f"  if (/danger{n}/.test(command)) return false;\n" for n in range(12))
+    text = f"""{READ_JS}{filler}function isSafe(command) {{\n{checks}  return command.startsWith("ls ");\n}}
+if (input.tool_input.command.includes("sudo")) {{ console.error("No"); process.exit(2); }}
+if (isSafe(input.tool_input.command)) console.log('{ALLOW}');
+"""
+    assert project.script(text, ".js").failing() == []

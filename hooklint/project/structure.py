@@ -39,6 +39,8 @@ class Contents:
             self._read_manifest()
         elif "hooks" in document.data:
             self._read_events(("hooks",), document.data["hooks"])
+        elif unread and not document.data.keys().isdisjoint(self.bundle.events):
+            self._read_events((), {name: value for name, value in document.data.items() if name in self.bundle.events})
         if document.is_settings and not unread:
             self._check_settings()
         if not unread:

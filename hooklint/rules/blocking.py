@@ -24,6 +24,7 @@ from hooklint.rules.rewrites import enclosing_function, exit_with_message
 from hooklint.scripts.analysis import Analysis
 from hooklint.scripts.outcomes import Outcome
 from hooklint.scripts.state import Ending
+from hooklint.scripts.trace import Launch
 from hooklint.scripts.values import AVAILABLE, COMMAND, FAILURE, JUDGED, reads, span_of, wording
 
 rule = family("Exit status")
@@ -52,6 +53,8 @@ def _means_to_object(analysis: Analysis, outcome: Outcome, ending: Ending) -> bo
         return False
     if JUDGED in test and COMMAND not in test:
         return bool(said) or analysis.event.exit2 == "block"
+    if not test:  # the status was worked out before the exit
+        return bool(re.search(r"(?i)\bfix\b.* before\b|must be fixed", said))
     if COMMAND in test:
         line = ending.span.line.text
         clue = said or (line if len(line) < _MINIFIED else "")
@@ -127,7 +130,7 @@ def _test_never_reached(outcome: Outcome) -> Span | None:
 
 def _exit_2(analysis: Analysis, literal: Span, ending: Ending) -> Repair | None:
     """A helper or a constant is only changed if its name, or all of its uses, say that it refuses."""
-    if not literal.text.isdecimal():
+    if not literal.text.removeprefix("-").isdecimal():
         return exit_with_message(ending.span) if ending.how == "exit" else None
     constant = re.search(r"(\w+)\s*[:=]\s*$", literal.line.text[: literal.start - literal.line.start])
     name = constant[1] if constant and constant[1].isupper() else enclosing_function(literal)
@@ -238,12 +241,19 @@ def masked_exit_code(analysis: Analysis) -> Iterator[Problem]:
                 "let the script's status be the command's",
                 related=[(span, "exit 2 is given here")],
             )
+        elif child := next((each for each in analysis.trace.launches if _is_child(each, span)), None):
+            cure = "pass its status on, with `|| exit $?`"
+            yield Problem(child.span, message, cure, related=[(span, "exit 2 is given here")])
         else:
             yield Problem(
                 span,
                 message,
                 "exit from the main process: not in a subshell or a pipe, nor under a handler that catches it",
             )
+
+
+def _is_child(launch: Launch, span: Span) -> bool:
+    return launch.real == span.source.path and launch.how != "source" and not launch.in_command
 
 
 @rule("warning")

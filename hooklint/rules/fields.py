@@ -171,7 +171,9 @@ def _blind_spots(analysis: Analysis) -> Iterator[Problem]:
         outcome.verdict.objects for outcome in analysis.outcomes
     ):
         return
-    for tool in hook.tools:
+    former = hook.event.bundle.former_names
+    handled_by_old_name = {former.get(str(each.literal.value)) for each in trace.comparisons}  # see dead-tool-check
+    for tool in (tool for tool in hook.tools if tool not in handled_by_old_name):
         reached = [
             read
             for read in arguments

@@ -142,10 +142,9 @@ def misplaced_hooks(contents: Contents) -> Iterator[Problem]:
     if contents.unread:
         home = "the plugin's hooks/hooks.json" if contents.project.is_plugin else ".claude/settings.json"
         home = "skills/NAME/SKILL.md" if document.kind == "skill" and "/skills/" in document.source.path else home
-        if document.data.get("hooks"):
-            yield Problem(
-                document.key(("hooks",)), f"{contents.unread}, so these hooks do not run", f"move them to {home}"
-            )
+        if contents.groups or document.data.get("hooks"):
+            key = document.key(("hooks",) if "hooks" in document.data else contents.groups[0].path[:1])
+            yield Problem(key, f"{contents.unread}, so these hooks do not run", f"move them to {home}")
         return
     by_holder: dict[KeyPath, list[Defect]] = {}
     for defect in _defects(contents, "misplaced"):

@@ -77,6 +77,9 @@ def _foreign_fields(analysis: Analysis, reply: Reply) -> Iterator[Problem]:
             yield Problem(span, message, "remove it; or to halt, give a `stopReason` in place of the block")
         elif place == "reason" and effect and reply.places() == [place] and event.exit2 == "feedback":
             yield Problem(span, "a `reason` without a block is ignored", 'add `"decision": "block"`')
+        elif place == "reason" and event.loop_guard and reply.plain("continue") is True and not reply.get("decision"):
+            message = '`"continue": true` does not keep the turn going, and a `reason` without a block is ignored'
+            yield Problem(span, message, 'to keep it going, add `"decision": "block"`', level="note")
         elif effect is None and name in _ACTING_FIELDS and value not in ("allow", "") and _is_foreign(event, place):
             can_block = name == "permissionDecision" and "decision" in event.fields
             cure = 'use `"decision": "block"`' if can_block else "use an event that has this field"

@@ -8,11 +8,11 @@ from hooklint.core.source import Span
 from hooklint.core.text import code, series
 from hooklint.project.condition import pattern_kind
 from hooklint.rules.handlers import overlap
-from hooklint.rules.intent import all_tests, deciding_site
+from hooklint.rules.intent import all_tests, deciding_site, last_test
 from hooklint.rules.registry import Problem, Survey, family
 from hooklint.scripts.analysis import Analysis
 from hooklint.scripts.outcomes import Outcome
-from hooklint.scripts.values import COMMAND, JUDGED, UNFOLLOWED, Facts, Object, Question, reads
+from hooklint.scripts.values import COMMAND, JUDGED, SKIPPED, UNFOLLOWED, Facts, Object, Question, reads
 
 rule = family("Output")
 
@@ -147,6 +147,7 @@ def blanket_allow(analysis: Analysis) -> Iterator[Problem]:
         if (
             not site
             or tests & {COMMAND, UNFOLLOWED}
+            or SKIPPED in last_test(site[1])
             or any(not mask & Question.FALSY for question, mask in outcome.facts.items() if question.is_state)
         ):
             continue

@@ -46,7 +46,8 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
         spans = list(dict.fromkeys(write.span for write in said))
         message = "with exit 2 the client drops stdout, so this reason is never shown"
         repair = to_stderr(spans, analysis.trace) if shown_elsewhere.isdisjoint(spans) else None
-        yield Problem(spans[0], message, "print it to stderr", repair, related=[(ending.span, "exit 2 is given here")])
+        place = spans[0] if outcome.said(ending.cause) else spans[-1]
+        yield Problem(place, message, "print it to stderr", repair, related=[(ending.span, "exit 2 is given here")])
 
 
 @rule("note")

@@ -69,8 +69,8 @@ def _is_bounded(analysis: Analysis, tests: Sources) -> bool:
     """Whether the decision rests on something that the hook itself changes, or on the conversation so far."""
     if analysis.trace.remarks("lock"):
         return True
-    if any(read.name == ("transcript_path",) for read in reads(tests, "input")) and "user" in "".join(
-        source.text for source in analysis.trace.scripts.values()
+    if any(read.name == ("transcript_path",) for read in reads(tests, "input")) and any(
+        re.search("user|tool_use", source.text) for source in analysis.trace.scripts.values()
     ):
         return True
     consulted = {read.name[0] for read in reads(tests, "file")}

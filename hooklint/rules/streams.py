@@ -30,7 +30,7 @@ def stdin_read_twice(analysis: Analysis) -> Iterator[Problem]:
     for span, first in analysis.trace.remarks("second-read")[:1]:
         is_drain = re.match(r"\s*&?>\s*/dev/null", span.source.text[span.end :]) and span.text == "cat"
         if not is_drain and not re.match(
-            r"read |.*(?:\.readline|stdin\.read)\(\)$",
+            r"read |head |.*(?:\.readline|stdin\.read)\(\)$",
             first.text if "javascript" in first.source.parsed or "shell" in first.source.parsed else "",
         ):
             message = "stdin has already been read, so this gets nothing"

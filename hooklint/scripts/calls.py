@@ -22,6 +22,7 @@ from hooklint.scripts.values import (
     MISSING,
     NOTHING,
     NULL,
+    SKIPPED,
     TRUE,
     UNFOLLOWED,
     Cell,
@@ -171,7 +172,7 @@ def _call_closure(m: Machine, closure: Closure, arguments: Arguments) -> Value:
 
     takes_plain_values = not any(type(each) is Closure or getattr(each, "kind", "") == "object" for each in values)
     if m.steps > _SHORT_SCRIPT and takes_plain_values and (sources := skip_if_irrelevant(m, closure)) is not None:
-        return Unknown(skipped().sources | sources)
+        return Unknown(skipped().sources | sources | {SKIPPED})
     if not function.is_cached or arguments.values:
         return invoke(m, function, scope, body, skipped)
     memory = closure.scope.names.setdefault(f"<cache {function.span.start}>", Cell(ABSENT))
@@ -198,7 +199,7 @@ def invoke(m: Machine, function: ir.Function, scope: Scope, body: Thunk, skipped
     if function in m.calls or len(m.calls) >= _MAX_CALL_DEPTH or (cost.steps > _CHEAP_FUNCTION and not cost.speaks):
         if function not in m.calls and (cost.speaks or not cost.steps):
             m.trace.gap(function.span, "calls nest too deeply")
-        result = Unknown(skipped().sources | cost.sources)
+        result = Unknown(skipped().sources | cost.sources | {SKIPPED})
         for cell in cost.changed:
             m.state.set(cell, Unknown(result.sources))
         if cost.logs:

@@ -114,6 +114,12 @@ def _judge(m: Machine, op: str, subject: Value, pattern: Value, span: Span) -> V
     return yes_or_no(question, ~Question.FALSY, sources)
 
 
+def _is_given(value: Value) -> bool:
+    """Whether it comes from the arguments or the environment, and not from the input."""
+    is_outside = ARGUMENTS in value.sources or any(reads(value.sources, "env"))
+    return is_outside and EVENT_DATA not in value.sources and not any(reads(value.sources, "input"))
+
+
 def _varies(sources: Sources) -> bool:
     return COMMAND in sources or any(reads(sources, "input")) or any(reads(sources, "file"))
 
@@ -137,6 +143,8 @@ def _against_constant(m: Machine, op: str, subject: Value, literal: Any) -> Valu
         )
         rest = m.truth(m.derive(subject)) if other else FALSE
         return Choice(tool, ((mask, TRUE), (Question.OTHER, rest), (~mask & ~Question.OTHER, FALSE)), subject.sources)
+    if op == "equals" and type(subject) is Unknown and literal in m.host.bundle.events and not _is_given(subject):
+        return TRUE if literal == m.host.event.name else FALSE  # the event's name, dug out in a way that we lost
     is_text = isinstance(subject, Unknown | Text)
     if op == "equals" and not literal:
         return m.choose(subject, FALSE, TRUE) if is_text else FALSE

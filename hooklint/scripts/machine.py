@@ -297,7 +297,15 @@ class Machine:
         self.effects += 1
         self.trace.remark("read", span)
         earlier = self.leaves(self.state.get(stream.read_at))
-        if self.state.alive and earlier and all(type(each) is Const and each.span for each in earlier):
+        # A helper script that gets arguments often reads stdin only without them.
+        tested = next((each.sources for each in self.state.cause.chain() if each.tested), NOTHING)
+        is_helper = self.process.depth > 1 and tested & self.process.arguments.initial.sources
+        if (
+            self.state.alive
+            and earlier
+            and not is_helper
+            and all(type(each) is Const and each.span for each in earlier)
+        ):
             self.trace.remark("second-read", span, getattr(earlier[0], "span", None))
         self.state.set(stream.read_at, Const("read", span))
         return stream.buffer.initial

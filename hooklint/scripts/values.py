@@ -18,6 +18,7 @@ FAILURE = "an exception"
 CWD = "the working directory"
 GUESSED = "a path that may lie elsewhere"
 ARGUMENTS = "the words that the command gave"
+SKIPPED = "a silent function that was not run"
 UNFOLLOWED = "code that was not followed"
 
 MAX_TEXT_PARTS = 600

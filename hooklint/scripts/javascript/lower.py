@@ -406,6 +406,8 @@ class _Lowerer:
         argument = node.child_by_field_name("argument")
         if operator == "delete":
             return ir.Assign(self.target(argument), ABSENT)
+        if re.fullmatch(r"-\d{1,9}", span.text):
+            return Const(int(span.text), span)
         function = {"!": negate, "typeof": forms.typeof, "void": ops.nothing}.get(operator, ops.opaque)
         return ir.Op(function, [self.lower(argument)], span)
 

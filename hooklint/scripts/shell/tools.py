@@ -174,7 +174,8 @@ def _grep(m: Machine, words: list[Word], span: Span) -> Value:
         _say(m, m.choose(found, Unknown(found.sources, "number", truthy=True), Const("0")), span)
     elif not options.keys() & {"-q", "--quiet"}:
         lines = Sample(m.derive(found))
-        lines.raw = getattr(content, "raw", False) and "-o" not in options
+        is_edited_file = any(getattr(word.value, "path", ())[-1:] == ("file_path",) for word in operands)
+        lines.raw = (getattr(content, "raw", False) or is_edited_file) and options.keys().isdisjoint(("-o", "-l"))
         m.write(1, m.choose(found, lines, EMPTY), span)
     return status_of(m, found, span)
 
@@ -196,7 +197,10 @@ def _filter(valued: tuple[str, ...], programs: int = 0, keeps_lines: bool = Fals
             content, program, kind="string", tags=mentioned_fields(m, content, program, span) if text else ()
         )
         result.raw = keeps_lines and getattr(content, "raw", False) and not re.search(r"-n? ?1\b", span.text)
-        keeps_value = keeps_lines and (type(content) in (Input, Json) or "\n" not in (known_text(content) or "\n"))
+        keeps_value = keeps_lines and all(
+            type(each) in (Input, Json) or "\n" not in ("\n" if known_text(each) is None else wording(each))
+            for each in m.leaves(content)
+        )
         m.write(1, content if keeps_value else result, span)
         if "/dev/stderr" in text:
             m.write(2, Unknown(result.sources), span)
