@@ -10,7 +10,7 @@ from hooklint.core.source import Span
 from hooklint.rules.intent import all_tests, code_of, deciding_site
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.values import UNFOLLOWED, Question, Sources, known_text, reads, wording
+from hooklint.scripts.values import SKIPPED, UNFOLLOWED, Question, Sources, known_text, reads, wording
 
 rule = family("Exit status")
 
@@ -69,10 +69,13 @@ def _is_bounded(analysis: Analysis, tests: Sources) -> bool:
     """Whether the decision rests on something that the hook itself changes, or on the conversation so far."""
     if analysis.trace.remarks("lock"):
         return True
-    if any(read.name == ("transcript_path",) for read in reads(tests, "input")) and any(
-        re.search("user|tool_use", source.text) for source in analysis.trace.scripts.values()
+    is_untraced = tests <= {SKIPPED} and any(not outcome.verdict.decision for outcome in analysis.usual)
+    if any(
+        read.name == ("transcript_path",) for read in reads(analysis.trace.reads if is_untraced else tests, "input")
     ):
-        return True
+        texts = (source.text for source in analysis.trace.scripts.values())
+        if any(re.search("user|tool_use", text) for text in texts):
+            return True
     consulted = {read.name[0] for read in reads(tests, "file")}
     for path in analysis.trace.changed if consulted else ():
         name = known_text(path)

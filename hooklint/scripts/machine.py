@@ -298,8 +298,8 @@ class Machine:
         self.trace.remark("read", span)
         earlier = self.leaves(self.state.get(stream.read_at))
         # A helper script that gets arguments often reads stdin only without them.
-        tested = next((each.sources for each in self.state.cause.chain() if each.tested), NOTHING)
-        is_helper = self.process.depth > 1 and tested & self.process.arguments.initial.sources
+        given = self.process.arguments.initial.sources if self.process.depth > 1 else NOTHING
+        is_helper = given and any(each.sources & given for each in self.state.cause.chain())
         if (
             self.state.alive
             and earlier
