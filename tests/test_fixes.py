@@ -218,3 +218,20 @@ def test_a_helper_whose_output_is_also_captured_stays(project):
     project.script(text).cli("check", "--fix", "--unsafe-fixes")
     assert project.read(".claude/hooks/hook.sh") == text
     assert project.rules() == ["block-reason-on-stdout"]
+
+
+def test_a_dormant_approval_of_everything_is_not_woken(project):
+    text = """echo '{"permissionDecision": "allow"}'\n"""
+    project.script(text).cli("check", "--fix", "--unsafe-fixes")
+    assert project.read(".claude/hooks/hook.sh") == text
+
+
+def test_a_file_with_two_paths_is_fixed_once(project):
+    hooks = settings("bash ${CLAUDE_PLUGIN_ROOT}/hooks/a.sh")
+    project.write({"kit/.claude-plugin/plugin.json": '{"name": "kit"}', "kit/hooks/hooks.json": hooks})
+    project.write({"kit/hooks/a.sh": "true\n"})
+    for name in (".claude-plugin", "hooks"):
+        (project.root / name).symlink_to(f"kit/{name}")
+    done = project.cli("check", "--fix")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert project.read("hooks/hooks.json") == settings('bash "${CLAUDE_PLUGIN_ROOT}"/hooks/a.sh')

@@ -6,6 +6,7 @@ import os
 from bisect import bisect_left, insort
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 
 from hooklint.core.edits import apply_edits
 from hooklint.core.errors import MAX_CONFIG_BYTES
@@ -28,6 +29,7 @@ _BREAKAGE = (
     "script-syntax-error",
     "malformed-json-output",
     "competing-updated-input",
+    "blanket-allow",
     "internal-error",
 )
 
@@ -35,12 +37,13 @@ _BREAKAGE = (
 def compatible(fixes: Iterable[Fix]) -> list[Fix]:
     """As many of the fixes as can be applied together; the others wait for the next round."""
     taken: dict[str, list[tuple[int, int]]] = {}
-    chosen = []
+    chosen, real = [], cache(os.path.realpath)
     for fix in dict.fromkeys(fixes):
-        if not any(_collides(taken.get(each.path, []), each.start, each.end) for each in fix.replacements):
+        places = [(taken.setdefault(real(each.path), []), each.start, each.end) for each in fix.replacements]
+        if not any(_collides(*place) for place in places):
             chosen.append(fix)
-            for each in fix.replacements:
-                insort(taken.setdefault(each.path, []), (each.start, each.end))
+            for ranges, start, end in places:
+                insort(ranges, (start, end))
     return chosen
 
 
@@ -56,6 +59,7 @@ class _Fixer:
         self.setup = setup
         self.target = target
         self.originals: dict[str, Source] = {}
+        self.names: dict[str, str] = {}
         self.files = Files()
 
     def check(self, overlay: dict[str, str], executable: set[str]) -> Report:
@@ -63,15 +67,23 @@ class _Fixer:
         self.files.overlay, self.files.made_executable = overlay, executable
         return check_target(Workspace(self.setup, self.files), self.target)
 
+    def name(self, path: str) -> str:
+        """Links can give one file several paths; the first stands for all."""
+        return self.names.setdefault(os.path.realpath(path), absolute(path))
+
+    @property
+    def edited(self) -> dict[str, str]:
+        return {path: self.files.overlay[path] for path in self.originals if path in self.files.overlay}
+
     def apply(self, fixes: list[Fix]) -> Report:
         edits: dict[str, list[tuple[int, int, str]]] = {}
         for each in (each for fix in fixes for each in fix.replacements):
-            edits.setdefault(absolute(each.path), []).append((each.start, each.end, each.text))
+            edits.setdefault(self.name(each.path), []).append((each.start, each.end, each.text))
         overlay = dict(self.files.overlay)
         for path, changes in edits.items():
             source = self.files.read(path, MAX_CONFIG_BYTES)
             self.originals.setdefault(path, source)
-            overlay[path] = apply_edits(source.text, changes)
+            overlay[path] = overlay[os.path.realpath(path)] = apply_edits(source.text, changes)
         executable = {absolute(fix.make_executable) for fix in fixes if fix.make_executable}
         return self.check(overlay, self.files.made_executable | executable)
 
@@ -99,14 +111,15 @@ class _Fixer:
             self.files, batch = before, len(fixes) // 2 or None
             if batch is None:
                 refused.update(_identity(each) for each in wanted if each.fix in applied)
-        return report, fixed
+        findings = (each._replace(fix=None) if _identity(each) in refused else each for each in report.findings)
+        return report._replace(findings=tuple(findings)), fixed
 
     def write(self) -> list[str]:
         """Returns a notice for each file that was left as it is."""
         notices = []
-        for path in (*self.files.overlay, *self.files.made_executable):
+        for path in dict.fromkeys((*self.edited, *self.files.made_executable)):
             try:
-                if reason := self.write_text(path) if path in self.files.overlay else None:
+                if reason := self.write_text(path) if path in self.originals and path in self.files.overlay else None:
                     notices.append(f"{relative(path, absolute('.'))}: not fixed, since {reason}")
                 elif path in self.files.made_executable:
                     make_executable(path, Workspace(self.setup))
@@ -127,7 +140,7 @@ class _Fixer:
     def diffs(self) -> Iterable[str]:
         from difflib import unified_diff
 
-        for path, text in self.files.overlay.items():
+        for path, text in self.edited.items():
             name = relative(path, absolute("."))
             old, new = (_lines(each) for each in (self.originals[path].text, text))
             yield "".join(unified_diff(old, new, f"a/{name}", f"b/{name}", n=2))

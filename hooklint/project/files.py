@@ -119,13 +119,14 @@ class Files:
         info = self.stat(path)
         if not self.is_file(path):
             raise OSError(0, "not a regular file")
-        if max(info.st_size if info else 0, len(self.overlay.get(path, ""))) > limit:
+        text = self.overlay.get(path, self.overlay.get(os.path.realpath(path))) if self.overlay else None
+        if max(info.st_size if info else 0, len(text or "")) > limit:
             raise LimitError(f"the file is larger than {limit // 2**20} MiB")
         source = Source(path, "")
         if info:
             with open(path, "rb") as handle:
                 source = Source.decode(path, handle.read(limit))
-        return Source(path, self.overlay[path], source.encoding, source.data) if path in self.overlay else source
+        return source if text is None else Source(path, text, source.encoding, source.data)
 
 
 def _identity(info: os.stat_result | None) -> tuple[int, ...]:

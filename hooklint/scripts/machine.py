@@ -290,6 +290,12 @@ class Machine:
             self.trace.exported.append(text)
         return ABSENT
 
+    def _has_tested_arguments(self) -> bool:
+        given = self.process.arguments.initial
+        questions = (getattr(item, "question", None) for item in getattr(given, "items", ()))
+        is_asked = any(question in self.state.facts for question in questions)
+        return is_asked or any(each.sources & given.sources for each in self.state.cause.chain())
+
     def read_stdin(self, span: Span) -> Value:
         stream = self.process.streams.get(0, NOWHERE)
         if stream.kind != "stdin":
@@ -298,8 +304,7 @@ class Machine:
         self.trace.remark("read", span)
         earlier = self.leaves(self.state.get(stream.read_at))
         # A helper script that gets arguments often reads stdin only without them.
-        given = self.process.arguments.initial.sources if self.process.depth > 1 else NOTHING
-        is_helper = given and any(each.sources & given for each in self.state.cause.chain())
+        is_helper = self.process.depth > 1 and self._has_tested_arguments()
         if (
             self.state.alive
             and earlier
