@@ -10,7 +10,8 @@ from collections.abc import Collection, Iterable
 from hooklint.core.errors import UsageError
 from hooklint.core.finding import Finding
 from hooklint.engine.writing import write_atomically
-from hooklint.project.files import Files, absolute, ancestors, is_within, relative
+from hooklint.project.files import Files, absolute, is_within, relative
+from hooklint.project.git import up_to_top
 from hooklint.project.options import Options, read_text_file
 
 DEFAULT_NAME = ".hooklint-baseline.json"
@@ -28,11 +29,9 @@ def baseline_for(options: Options, folder: str, files: Files) -> str | None:
     """The file that the options name, or else the nearest one with the default name in the repository."""
     if options.baseline:
         return absolute(options.baseline)
-    for each in ancestors(folder):
+    for each in up_to_top(folder, files):
         if files.is_file(f"{each}/{DEFAULT_NAME}"):
             return f"{each}/{DEFAULT_NAME}"
-        if files.exists(f"{each}/.git"):
-            break
     return None
 
 

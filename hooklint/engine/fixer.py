@@ -116,10 +116,10 @@ class _Fixer:
 
     def write(self) -> list[str]:
         """Returns a notice for each file that was left as it is."""
-        notices = []
-        for path in dict.fromkeys((*self.edited, *self.files.made_executable)):
+        notices, edited = [], self.edited
+        for path in dict.fromkeys((*edited, *self.files.made_executable)):
             try:
-                if reason := self.write_text(path) if path in self.originals and path in self.files.overlay else None:
+                if reason := self.write_text(path) if path in edited else None:
                     notices.append(f"{relative(path, absolute('.'))}: not fixed, since {reason}")
                 elif path in self.files.made_executable:
                     make_executable(path, Workspace(self.setup))

@@ -14,7 +14,7 @@ from hooklint.project.project import Project
 from hooklint.rules import RULES
 from hooklint.rules.own import crash_problem
 from hooklint.rules.registry import Problem, Rule, Survey
-from hooklint.scripts.analysis import Analysis
+from hooklint.scripts.analysis import Analysis, users_by_script
 
 Raised = tuple[Rule, Problem, Hook | None]
 
@@ -125,10 +125,7 @@ class Inspection:
                 first.edits = None
             if hook and hook not in first.hooks[-1:]:
                 first.hooks.append(hook)
-        users: dict[str, list[Analysis]] = {}
-        for analysis in self.analyses.values():
-            for path in analysis.trace.scripts:
-                users.setdefault(path, []).append(analysis)
+        users = users_by_script(self.analyses.values())
         return [located for located in merged.values() if _holds_for_all(located, users)]
 
 

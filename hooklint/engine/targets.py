@@ -13,7 +13,8 @@ from hooklint.core.bundle import Bundle, default_bundle
 from hooklint.core.errors import UsageError
 from hooklint.core.text import code
 from hooklint.project.discovery import CLAUDE, Discovery
-from hooklint.project.files import Files, absolute, ancestors, is_within, user_folder
+from hooklint.project.files import Files, absolute, is_within, user_folder
+from hooklint.project.git import up_to_top
 from hooklint.project.options import Options, OptionsFinder
 from hooklint.project.project import Project, Scope, projects_at
 from hooklint.rules import RULES
@@ -90,12 +91,10 @@ class Workspace:
 
     def roots_around(self, path: str) -> Iterator[str]:
         """Up to the top of the repository. The home folder counts only for paths inside its .claude folder."""
-        for folder in ancestors(path) if not self.files.exists(path + "/.git") else ():
+        for folder in up_to_top(path, self.files):
             is_home = f"{folder}/{CLAUDE}" == user_folder() and not is_within(path, user_folder())
             if folder != path and not is_home and self.discovery.is_root(folder):
                 yield folder
-            if self.files.exists(folder + "/.git"):
-                return
 
     def projects_rooted_at(self, root: str) -> Iterable[Project]:
         if f"{root}/{CLAUDE}" == user_folder():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 from functools import cached_property
 
 from hooklint.project.files import Files, ancestors
@@ -11,6 +12,14 @@ from hooklint.project.files import Files, ancestors
 
 def find_top(path: str, files: Files) -> str | None:
     return next((folder for folder in ancestors(path) if files.exists(folder + "/.git")), None)
+
+
+def up_to_top(path: str, files: Files) -> Iterator[str]:
+    """The path and the folders above it, as far as the top of its repository."""
+    for folder in ancestors(path):
+        yield folder
+        if files.exists(folder + "/.git"):
+            return
 
 
 class Repository:

@@ -1,4 +1,5 @@
-"""A team's options, from hooklint.toml, .hooklint.toml or pyproject.toml."""
+"""A team's options, from hooklint.project.git import up_to_top
+from hooklint.toml, .hooklint.toml or pyproject.toml."""
 
 from __future__ import annotations
 
@@ -12,7 +13,8 @@ from hooklint.core.errors import MAX_CONFIG_BYTES, LimitError, UsageError
 from hooklint.core.finding import SEVERITIES
 from hooklint.core.source import Source
 from hooklint.core.text import code, series, suggestion
-from hooklint.project.files import Files, absolute, ancestors, is_within, relative
+from hooklint.project.files import Files, absolute, is_within, relative
+from hooklint.project.git import up_to_top
 from hooklint.project.globs import glob_matcher
 
 OPTION_FILES = ("hooklint.toml", ".hooklint.toml", "pyproject.toml")
@@ -73,12 +75,12 @@ class OptionsFinder:
         return options._replace(**flags)
 
     def _nearest(self, start: str) -> Options | None:
-        for folder in ancestors(start):
+        for folder in up_to_top(start, self.files):
             if folder not in self._by_folder:
                 paths = (f"{folder}/{name}" for name in OPTION_FILES)
                 loaded = (self._load(path, required=False) for path in paths if self.files.is_file(path))
                 self._by_folder[folder] = next(filter(None, loaded), None)
-            if self._by_folder[folder] or self.files.exists(folder + "/.git"):
+            if self._by_folder[folder]:
                 return self._by_folder[folder]
         return None
 

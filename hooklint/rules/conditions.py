@@ -13,7 +13,7 @@ from hooklint.project.matcher import matched_tools
 from hooklint.rules.intent import code_of
 from hooklint.rules.registry import Problem, Survey, family, replace
 from hooklint.rules.tool_rules import condition_flaw
-from hooklint.scripts.analysis import Analysis
+from hooklint.scripts.analysis import Analysis, users_by_script
 from hooklint.scripts.values import Input, known_text, reads
 
 rule = family("Matching")
@@ -90,10 +90,7 @@ def dead_tool_check(survey: Survey) -> Iterator[Problem]:
         exit 2
     """
     bundle = survey.project.bundle
-    users: dict[str, list[Analysis]] = {}
-    for analysis in survey.analyses:
-        for path in analysis.trace.scripts:
-            users.setdefault(path, []).append(analysis)
+    users = users_by_script(survey.analyses)
     for field, real in (("tool_name", bundle.tools), ("hook_event_name", bundle.events)):
         tests: dict[tuple[str, Analysis | None], dict[Span, tuple[str, Analysis]]] = {}
         for analysis in survey.analyses:

@@ -80,7 +80,7 @@ def misplaced_output_field(analysis: Analysis) -> Iterator[Problem]:
     event = analysis.event
     for outcome, reply in analysis.replies():
         found = misplaced(event, reply)
-        if not found or (outcome.status == 2 and event.exit2 != "ignored" and outcome.stderr.texts):
+        if not found or outcome.objects_on_stderr:
             continue
         place, target = min(found.items(), key=lambda pair: event.fields.get(pair[1]) == "reason")
         names = [field_name(each) for each in found]
@@ -119,7 +119,7 @@ def invalid_output(analysis: Analysis) -> Iterator[Problem]:
     """
     event = analysis.event
     for outcome, reply in analysis.replies():
-        if outcome.status == 2 and event.exit2 != "ignored" and outcome.stderr.texts:
+        if outcome.objects_on_stderr:
             continue
         replacement = (
             event.field_for("replace-output") if event.has_tool and not analysis.hook.sees_other_tools else None

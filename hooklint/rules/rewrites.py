@@ -32,8 +32,8 @@ def enclosing_function(span: Span) -> str | None:
     return None
 
 
-def _imports_sys(span: Span) -> bool:
-    return bool(re.search(r"(?m)^import .*\bsys\b", span.source.text))
+def imports(span: Span, module: str) -> bool:
+    return bool(re.search(rf"(?m)^import .*\b{module}\b", span.source.text))
 
 
 def to_stderr(writes: Sequence[Span], trace: Trace) -> Repair | None:
@@ -45,7 +45,7 @@ def to_stderr(writes: Sequence[Span], trace: Trace) -> Repair | None:
             edits.append(Edit(span.part(8, 11), "error"))
         elif re.match(r"(?:sys|process)\.stdout\.write\(", span.text):
             edits.append(Edit(span.find("stdout"), "stderr"))
-        elif re.fullmatch(r"print\([\s\S]*\)", span.text) and "file=" not in span.text and _imports_sys(span):
+        elif re.fullmatch(r"print\([\s\S]*\)", span.text) and "file=" not in span.text and imports(span, "sys"):
             inner = span.part(6, len(span.text[:-1].rstrip()))
             if "#" in inner.text.rpartition("\n")[2] and "\n" in span.text:
                 return None

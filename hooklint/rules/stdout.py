@@ -9,7 +9,7 @@ from hooklint.core.bundle import Event
 from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Span
 from hooklint.rules.registry import Problem, family
-from hooklint.rules.rewrites import to_stderr
+from hooklint.rules.rewrites import imports, to_stderr
 from hooklint.scripts.analysis import Analysis
 from hooklint.scripts.output import Reply
 from hooklint.scripts.values import Json, Object, parts_of, wording
@@ -47,11 +47,7 @@ def polluted_json(analysis: Analysis) -> Iterator[Problem]:
         stdout = outcome.stdout
         replies = [reply for reply in stdout.replies if reply.plain("async") is not True]
         lost = next((reply for reply in replies if _matters(event, reply)), None)
-        if (
-            lost is None
-            or (outcome.status == 2 and event.exit2 != "ignored" and outcome.stderr.texts)
-            or event.stdout == "path"
-        ):
+        if lost is None or outcome.objects_on_stderr or event.stdout == "path":
             continue
         related = [(lost.write.span, "the reply is printed here")]
         if stdout.texts:
@@ -96,7 +92,7 @@ def malformed_json_output(analysis: Analysis) -> Iterator[Problem]:
 
 def _serialise(call: Span) -> Repair | None:
     found = re.fullmatch(r"(print|console\.log)\((\w+|\{[\s\S]*\})\)", call.text)
-    if not found or (found[1] == "print" and not re.search(r"(?m)^import .*\bjson\b", call.source.text)):
+    if not found or (found[1] == "print" and not imports(call, "json")):
         return None
     value, function = call.part(*found.span(2)), "json.dumps" if found[1] == "print" else "JSON.stringify"
     return Repair(f"Wrap it in `{function}`", [Edit(value.before, f"{function}("), Edit(value.after, ")")])

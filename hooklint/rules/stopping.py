@@ -9,6 +9,7 @@ from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Span
 from hooklint.rules.intent import all_tests, code_of, deciding_site
 from hooklint.rules.registry import Problem, family
+from hooklint.rules.rewrites import imports
 from hooklint.scripts.analysis import Analysis
 from hooklint.scripts.values import SKIPPED, UNFOLLOWED, Question, Sources, known_text, reads, wording
 
@@ -115,7 +116,7 @@ def _guard(analysis: Analysis, field: str) -> Repair | None:
         is_statement = re.fullmatch(
             rf"\s*(?:(?:const|let|var) )?{re.escape(span.text)}(?:: [\w\[\], ]+)? = .*\);?\s*", span.line.text
         )
-        if is_statement and "python" in span.source.parsed and re.search(r"(?m)^import .*\bsys\b", span.source.text):
+        if is_statement and "python" in span.source.parsed and imports(span, "sys"):
             return after(
                 span, f'if {span.text}.get("{field}"):', ("\t" if "\t" in span.indent else "    ") + "sys.exit(0)"
             )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from hooklint.core.errors import MAX_OUTCOMES, LimitError
@@ -100,3 +100,11 @@ class Analysis:
 
     def replies(self) -> Iterator[tuple[Outcome, Reply]]:
         return ((outcome, reply) for outcome in self.usual for reply in outcome.stdout.replies)
+
+
+def users_by_script(analyses: Iterable[Analysis]) -> dict[str, list[Analysis]]:
+    users: dict[str, list[Analysis]] = {}
+    for analysis in analyses:
+        for path in analysis.trace.scripts:
+            users.setdefault(path, []).append(analysis)
+    return users

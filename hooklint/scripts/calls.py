@@ -238,12 +238,6 @@ def _bind_parameters(m: Machine, parameters: ir.Unpack, values: list[Value], key
         bind(m, target, value, True)
 
 
-def listen(m: Machine, kind: str, listener: Value) -> Value:
-    """Registers a function for the program's end (`EXIT`), or for an exception that nothing catches (`ERR`)."""
-    m.state.set(m.process.traps.setdefault(kind, Cell(ABSENT)), listener)
-    return listener
-
-
 def _notify(m: Machine, kind: str, span: Span, *values: Value) -> None:
     listener = m.state.get(m.process.traps[kind]) if kind in m.process.traps else ABSENT
     call(m, listener, Arguments(list(values), {}, span))

@@ -303,17 +303,24 @@ class Machine:
         self.effects += 1
         self.trace.remark("read", span)
         earlier = self.leaves(self.state.get(stream.read_at))
+        is_second = self.state.alive and earlier and all(type(each) is Const and each.span for each in earlier)
         # A helper script that gets arguments often reads stdin only without them.
-        is_helper = self.process.depth > 1 and self._has_tested_arguments()
-        if (
-            self.state.alive
-            and earlier
-            and not is_helper
-            and all(type(each) is Const and each.span for each in earlier)
-        ):
+        if is_second and not (self.process.depth > 1 and self._has_tested_arguments()):
             self.trace.remark("second-read", span, getattr(earlier[0], "span", None))
         self.state.set(stream.read_at, Const("read", span))
         return stream.buffer.initial
+
+    def read_input(self, span: Span) -> Value:
+        """Stdin, for a Python or JavaScript program whose own text may have come from there."""
+        if "stdin-is-program" in self.process.flags:
+            self.trace.remark("stdin-is-program", span)
+            return Unknown()
+        return self.read_stdin(span)
+
+    def set_trap(self, kind: str, action: Value) -> Value:
+        """What runs at the program's end (`EXIT`), or after a failure that nothing handles (`ERR`)."""
+        self.state.set(self.process.traps.setdefault(kind, Cell(ABSENT)), action)
+        return action
 
     def variable(self, name: str, span: Span) -> Value:
         """An environment variable."""

@@ -195,7 +195,7 @@ def set_member(m: Machine, holder: Value, key: Value, value: Value, span: Span) 
         elif (holder.name, name) == ("sys", "stdin") and "StringIO" in span.line.text:
             m.process.streams[0] = Stream("pipe", m.derive(value))
         elif (holder.name, name) == ("sys", "excepthook"):
-            m.state.set(m.process.traps.setdefault("ERR", Cell(ABSENT)), value)
+            m.set_trap("ERR", value)
         elif holder.name == "console" and name:
             m.state.set(m.process.patched.setdefault(f"console.{name}", Cell(External(f"console.{name}"))), value)
     elif type(holder) is Namespace and name:

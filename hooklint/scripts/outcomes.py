@@ -64,6 +64,11 @@ class Outcome:
         return Verdict(self.hook, self.status, self.stdout, self.stderr, as_if_waited=True)
 
     @property
+    def objects_on_stderr(self) -> bool:
+        """Exit 2 with a reason works whatever is on stdout."""
+        return self.status == 2 and self.hook.event.exit2 != "ignored" and bool(self.stderr.texts)
+
+    @property
     def ending(self) -> Ending | None:
         """The place where the final status was first given."""
         return next((ending for ending in self.endings if ending.status is self.status_value), None)

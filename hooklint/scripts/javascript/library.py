@@ -7,7 +7,6 @@ from collections.abc import Callable
 
 from hooklint.core.source import Span
 from hooklint.scripts import disk
-from hooklint.scripts.calls import listen
 from hooklint.scripts.children import command_words, run_child, shell_words
 from hooklint.scripts.comparisons import judge
 from hooklint.scripts.host import HOME
@@ -63,10 +62,7 @@ def _descriptor(value: Value) -> int | None:
 
 
 def _stdin(m: Machine, a: Arguments) -> Value:
-    if "stdin-is-program" in m.process.flags:
-        m.trace.remark("stdin-is-program", a.span)
-        return Unknown()
-    return m.read_stdin(a.span)
+    return m.read_input(a.span)
 
 
 def _read_file(m: Machine, a: Arguments) -> Value:
@@ -196,7 +192,7 @@ def _parse(m: Machine, a: Arguments) -> Value:
 
 def _on_process(m: Machine, a: Arguments) -> Value:
     kind = {"exit": "EXIT", "uncaughtException": "ERR", "unhandledRejection": "ERR"}.get(wording(a.get(0)))
-    return listen(m, kind, a.get(1)) if kind else ABSENT
+    return m.set_trap(kind, a.get(1)) if kind else ABSENT
 
 
 def _assign(m: Machine, a: Arguments) -> Value:

@@ -9,7 +9,6 @@ from typing import Any
 
 from hooklint.core.source import Span
 from hooklint.scripts import disk
-from hooklint.scripts.calls import listen
 from hooklint.scripts.children import command_words, run_child, shell_words
 from hooklint.scripts.choices import one_of
 from hooklint.scripts.comparisons import judge
@@ -64,10 +63,7 @@ def _read(m: Machine, file: Value, span: Span) -> Value:
         stream = _stream(m, each)
         if stream is not m.process.streams.get(0):
             return m.derive(each) if stream is NOWHERE else stream.buffer.initial
-        if "stdin-is-program" in m.process.flags:
-            m.trace.remark("stdin-is-program", span)
-            return Unknown()
-        return m.read_stdin(span)
+        return m.read_input(span)
 
     return m.each(file, content)
 
@@ -328,7 +324,7 @@ _alias(
     lambda m, a: m.derive(*a.values, tags=[UNFOLLOWED]),
 )
 _alias("os.listdir os.scandir glob.glob", lambda m, a: disk.listing(m, a.get(0), a.span))
-_alias("atexit.register", lambda m, a: listen(m, "EXIT", a.get(0)) if len(a.values) == 1 else a.get(0))
+_alias("atexit.register", lambda m, a: m.set_trap("EXIT", a.get(0)) if len(a.values) == 1 else a.get(0))
 _alias("fnmatch.fnmatch fnmatch.fnmatchcase", lambda m, a: judge(m, "glob", a.get(0), a.get(1), a.span))
 _alias("time.sleep", _sleep)
 _alias("logging.getLogger", lambda m, a: External("logger"))

@@ -225,7 +225,7 @@ def _trap(m: Machine, words: list[Word], span: Span) -> Value:
     for word in words[1:]:
         signal = (known_text(word.value) or "").upper()
         if signal in ("EXIT", "0", "ERR"):
-            m.state.set(m.process.traps.setdefault("ERR" if signal == "ERR" else "EXIT", Cell(ABSENT)), words[0].value)
+            m.set_trap("ERR" if signal == "ERR" else "EXIT", words[0].value)
     return ZERO
 
 
