@@ -35,14 +35,16 @@ class Group:
 
 
 class Hook:
-    def __init__(self, group: Group, path: KeyPath, data: dict[str, Any], dropped: bool) -> None:
+    def __init__(self, group: Group, path: KeyPath, written: dict[str, Any] | str) -> None:
+        self.is_bare = isinstance(written, str)  # a command where a handler belongs
+        data = {"command": written} if isinstance(written, str) else written
         self.group = group
         self.project = group.project
         self.document = group.document
         self.event = group.event
         self.path = path
         self.data = data
-        self.dropped = dropped  # by an error in itself, its group or its event
+        self.dropped = True  # until it is known to have no error in itself, its group or its event
         self.type: str = str(data.get("type", "command"))
         self.is_exec_form = isinstance(data.get("args"), list)
         self.rewakes = self.type == "command" and data.get("asyncRewake") is True
@@ -59,7 +61,7 @@ class Hook:
         return self.document.key((*self.path, field))
 
     def string(self, *field: str | int) -> Embedded:
-        return self.document.string((*self.path, *field))
+        return self.document.string(self.path if self.is_bare else (*self.path, *field))
 
     @property
     def command(self) -> str | None:

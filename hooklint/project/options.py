@@ -1,5 +1,4 @@
-"""A team's options, from hooklint.project.git import up_to_top
-from hooklint.toml, .hooklint.toml or pyproject.toml."""
+"""A team's options, from hooklint.toml, .hooklint.toml or pyproject.toml."""
 
 from __future__ import annotations
 

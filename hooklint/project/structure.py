@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from hooklint.core.bundle import Event
@@ -10,6 +9,7 @@ from hooklint.core.text import respelling
 from hooklint.core.validation import KeyPath, Violation, violations
 from hooklint.project.document import Document
 from hooklint.project.hook import Group, Hook
+from hooklint.project.shapes import groups_in, handlers_in, numbered, records_in
 
 if TYPE_CHECKING:
     from hooklint.project.project import Project
@@ -101,6 +101,11 @@ class Contents:
             fatal = isinstance(events, list) and any(isinstance(each, dict) for each in events)
             if events not in (None, []):
                 self._note("structure", path, [Violation((), "type", "object", events)], "file" if fatal else "hooks")
+            for index, name, record in records_in(events):
+                if name in self.bundle.events:
+                    self._add_group((*path, index), self.bundle.events[name], record)
+                elif name not in self.project.options.extra_events:
+                    self.defects.append(Defect("unknown-event", (*path, index, "event"), "event"))
             return
         for name, groups in events.items():
             here = (*path, name)
@@ -123,19 +128,21 @@ class Contents:
             if (part, violation.keyword) not in {(each, "required") for each in broken}:
                 self._note("structure", path, [violation], "file" if event.is_guard and not dropped else loss)
             broken.add(part)
-        for index, data in enumerate(groups if isinstance(groups, list) else []):
-            if not isinstance(data, dict):
-                continue
-            group = Group(self.project, self.document, (*path, index), event, data)
-            self.groups.append(group)
-            for at, handler in _handlers(data):
-                lost = dropped or (index,) in broken or (index, *at) in broken
-                group.hooks.append(Hook(group, (*group.path, *at), handler, lost))
+        for at, data in groups_in(groups):
+            is_lost = dropped or () in broken or at in broken
+            for hook in self._add_group((*path, *at), event, data):
+                hook.dropped = is_lost or hook.path[len(path) :] in broken
+
+    def _add_group(self, path: KeyPath, event: Event, data: dict[str, Any] | str) -> list[Hook]:
+        group = Group(self.project, self.document, path, event, data if isinstance(data, dict) else {})
+        group.hooks = [Hook(group, (*path, *at), handler) for at, handler in handlers_in(data)]
+        self.groups.append(group)
+        return group.hooks
 
     def _find_misplaced(self, path: KeyPath, value: Any, guards_only: bool = False) -> bool:
         """Notes event keys below `path`, where the client expects none."""
         found = False
-        for key, inner in value.items() if isinstance(value, dict) else _numbered(value):
+        for key, inner in value.items() if isinstance(value, dict) else numbered(value):
             event = self.bundle.events.get(key) if isinstance(key, str) else None
             if event and inner and (event.is_guard or (not guards_only and isinstance(inner, list | dict))):
                 self.defects.append(Defect("misplaced", (*path, key), "file" if event.is_guard else "event"))
@@ -145,18 +152,5 @@ class Contents:
         return found
 
 
-def _numbered(value: Any) -> Iterator[tuple[Any, Any]]:
-    return enumerate(value if isinstance(value, list) else ())
-
-
 def _is_group(value: Any) -> bool:
     return isinstance(value, dict) and isinstance(value.get("hooks"), list)
-
-
-def _handlers(group: dict[str, Any]) -> Iterator[tuple[KeyPath, dict[str, Any]]]:
-    """A flat handler is included, so that mending the structure uncovers no further findings."""
-    if "hooks" not in group and ("command" in group or "type" in group):
-        yield (), group
-    for index, handler in _numbered(group.get("hooks")):
-        if isinstance(handler, dict):
-            yield ("hooks", index), handler

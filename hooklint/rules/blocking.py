@@ -13,6 +13,7 @@ from hooklint.rules.intent import (
     SOFTENED,
     TROUBLE,
     all_tests,
+    awaited_argument,
     code_of,
     comments_at,
     deciding_site,
@@ -43,6 +44,8 @@ def _means_to_object(analysis: Analysis, outcome: Outcome, ending: Ending) -> bo
     in_handler = FAILURE in all_tests(ending.cause) and COMMAND not in test
     if AVAILABLE in test or in_handler or re.search(SOFTENED, comment):
         return False
+    if any(reply.plain(place) in ("block", "deny") for reply in outcome.stdout.replies for place in reply.places()):
+        return True
     if re.search(REFUSAL, re.sub(r"(?i)permission denied|connection refused", "", said)):
         return not re.search(r"(?i)\bcontinuing\b|non-?blocking|not block|\bwould\b", said)
     if ending.how != "exit" or re.search(SOFTENED, said):
@@ -83,9 +86,11 @@ def exit_1_does_not_block(analysis: Analysis) -> Iterator[Problem]:
     """
     if analysis.event.exit2 == "ignored" or analysis.hook.is_async:
         return
+    if awaited_argument(analysis):  # mending that fault must not uncover this one
+        analysis = Analysis(analysis.hook, gives_arguments=True)
     meant: dict[Span, list[tuple[Outcome, Ending, bool]]] = {}
     for outcome in analysis.outcomes:
-        if outcome.status in (0, 2) or outcome.verdict.decision or outcome.stdout.may_hold_reply or outcome.is_dead:
+        if outcome.status in (0, 2) or outcome.verdict.decision or outcome.stdout.may_hold_reply or outcome.is_guess:
             continue
         if lost := _test_never_reached(outcome):
             cure = "add `|| status=$?` to the command, and test that"
@@ -102,9 +107,12 @@ def exit_1_does_not_block(analysis: Analysis) -> Iterator[Problem]:
     for literal, uses in meant.items():
         for outcome, ending, _ in [use for use in uses if use[2]][:1]:
             is_inside = literal.source is ending.span.source and ending.span.start <= literal.start < ending.span.end
-            repair = _exit_2(analysis, literal, ending) if all(use[2] for use in uses) else None
+            is_sure = all(use[2] for use in uses) and not outcome.stdout.replies
+            repair = _exit_2(analysis, literal, ending) if is_sure else None
             cure = "use exit 2" if ending.how == "exit" else "print the reason to stderr and exit 2"
-            cure += ", and print the reason to stderr" * bool(outcome.stdout.texts and not outcome.stderr.texts)
+            cure += ", and print the reason to stderr" * bool(
+                (outcome.stdout.texts or outcome.stdout.replies) and not outcome.stderr.texts
+            )
             yield Problem(ending.span if is_inside else literal, _effect_of_exit_2(analysis), cure, repair)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from hooklint.core.text import code, series
 from hooklint.rules.fields import has_real_alternative
-from hooklint.rules.intent import code_of, words_of
+from hooklint.rules.intent import awaited_argument, code_of, words_of
 from hooklint.rules.registry import Problem, Survey, family
 from hooklint.scripts.analysis import Analysis
 from hooklint.scripts.values import Read, reads, wording
@@ -121,18 +121,9 @@ def input_not_in_arguments(analysis: Analysis) -> Iterator[Problem]:
     if trace.reads_stdin or not analysis.is_complete:
         return
     cure = "read the JSON on stdin"
-    for read in reads(trace.reads, "argument"):
-        line = read.span.line.text if read.span.source.path in trace.scripts else "input"
-        names_input = re.search(r"(?i)command|\bcmd|file|tool|input|json|prompt|payload|content|target|path", line)
-        names_input = names_input or (
-            re.search(r"exit[ (]2", read.span.source.text) if analysis.event.has_tool else None
-        )
-        has_default = read in trace.defaulted and not re.search(
-            r""":?-(?:""|'')?\}|(?:\|\||\?\?|or) *(?:""|''|["']\{\}["'])""", line
-        )
-        if names_input and not has_default and (read in trace.tested or read in trace.used):
-            yield Problem(read.span, "the command passes no arguments, so this is always empty", cure)
-            return
+    if read := awaited_argument(analysis):
+        yield Problem(read.span, "the command passes no arguments, so this is always empty", cure)
+        return
     counted = [read for read in reads(trace.tested, "argument") if read.name == ("*",)]
     if (
         counted

@@ -181,8 +181,10 @@ def unknown_event(contents: Contents) -> Iterator[Problem]:
         {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "date"}]}]}}
     """
     bundle, document = contents.bundle, contents.document
-    for defect in _defects(contents, "unknown-event"):
+    for defect in (defect for defect in contents.defects if defect.kind == "unknown-event"):
         name, span, value = str(defect.path[-1]), document.key(defect.path), document.get(defect.path)
+        if name == "event" and isinstance(value, str):
+            name, span = value, document.value(defect.path)
         is_label = re.match(r"[_/$#]|comment|description|note", name) and defect.loss != "file"
         if is_label or value in ([], None):
             continue
@@ -190,7 +192,7 @@ def unknown_event(contents: Contents) -> Iterator[Problem]:
         habit = respelling(squash(name).removesuffix("hook").removeprefix("on"), mistaken)
         spelling = respelling(name, bundle.events) or nearest(name, bundle.events, 0.9)
         meant = spelling or mistaken.get(habit) or nearest(name, bundle.events, 0.7)
-        cost = what_is_lost(contents) if defect.loss == "file" else "its hooks never run"
+        cost = what_is_lost(contents) if defect.loss == "file" and not contents.unread else "its hooks never run"
         escape = "if your client is newer and has this event, list it under `extra-events`"
         cure = f"did you mean `{meant}`?" + ("" if spelling else f" Or, {escape}") if meant else escape
         if name in bundle.settings:

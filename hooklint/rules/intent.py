@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 
 from hooklint.core.source import Source, Span
+from hooklint.scripts.analysis import Analysis
 from hooklint.scripts.outcomes import Outcome
 from hooklint.scripts.state import Cause, Write
-from hooklint.scripts.values import NOTHING, Sources, wording
+from hooklint.scripts.values import NOTHING, Read, Sources, reads, wording
 
 REFUSAL = (
     r"(?i)\b(?:block(?:ed|ing)|den(?:y|ied|ying)|refus\w+|reject\w*|forbid\w*|prohibit\w*|disallow\w*|violation"
@@ -30,6 +31,7 @@ INSTRUCTION = (
     r"(?i)\bClaude[,:]|\byou (?:must|should|need|have to|cannot|can't)|\b(?:please|before|first|instead)\b"
     r"|(?:^|[.:!\n]\s*)\W*(?:fix|remove|run|use|add|update|write|apply|remember|make sure|do not|don't|never|always)\b"
 )
+_EMPTY_DEFAULT = r""":?-(?:""|'')?\}|(?:\|\||\?\?|or) *(?:""|''|["']\{\}["'])"""
 
 
 def words_of(writes: list[Write]) -> str:
@@ -64,3 +66,16 @@ def deciding_site(outcome: Outcome) -> tuple[Span, Cause] | None:
         return verdict.reply.key_span(verdict.because), verdict.reply.write.cause
     ending = outcome.ending
     return (ending.span, ending.cause) if ending else None
+
+
+def awaited_argument(analysis: Analysis) -> Read | None:
+    """Where a script that never reads stdin takes the input from an argument that is not passed."""
+    trace = analysis.trace
+    for read in reads(trace.reads, "argument") if analysis.is_complete and not trace.reads_stdin else ():
+        line = read.span.line.text if read.span.source.path in trace.scripts else "input"
+        names_input = re.search(r"(?i)command|\bcmd|file|tool|input|json|prompt|payload|content|target|path", line)
+        is_guard = analysis.event.has_tool and re.search(r"exit[ (]2", read.span.source.text)
+        has_default = read in trace.defaulted and not re.search(_EMPTY_DEFAULT, line)
+        if (names_input or is_guard) and not has_default and (read in trace.tested or read in trace.used):
+            return read
+    return None

@@ -21,13 +21,16 @@ from hooklint.scripts.values import Const, Value, concat, span_of
 
 
 class Analysis:
-    """A command hook with what it can do. With gaps, the outcomes are real but may not be all."""
+    """A command hook with what it can do. With gaps, the outcomes are real but may not be all.
 
-    def __init__(self, hook: Hook) -> None:
+    `gives_arguments` supposes a client that passes the input as arguments, as some authors do.
+    """
+
+    def __init__(self, hook: Hook, gives_arguments: bool = False) -> None:
         self.hook = hook
         self.event = hook.event
         self.trace = Trace()
-        self.host = Host(hook, self.trace)
+        self.host = Host(hook, self.trace, gives_arguments)
         self.outcomes: list[Outcome] = []
         self.crash: Exception | None = None
         place = hook.words[0].whole

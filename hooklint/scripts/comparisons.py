@@ -107,7 +107,7 @@ def _judge(m: Machine, op: str, subject: Value, pattern: Value, span: Span) -> V
     if right and op == "equals" and isinstance(subject, Unknown):
         # The arguments are the same on every run. If we lost them on the way, no guess at a subcommand is safe.
         if ARGUMENTS in sources and not _varies(sources):
-            subject.ask().unusual = subject.ask().is_absent = True
+            subject.ask().unusual = subject.ask().is_guess = True
         return yes_or_no(subject.ask(), subject.ask().bit(right.value), sources)
     question = m.host.question((op, identity(subject), identity(pattern)))
     question.judges = JUDGED in sources

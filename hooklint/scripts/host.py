@@ -128,7 +128,8 @@ def _tools_in(tools: tuple[str, ...], mask: int) -> tuple[str, ...]:
 
 
 class Host:
-    def __init__(self, hook: Hook, trace: Trace) -> None:
+    def __init__(self, hook: Hook, trace: Trace, gives_arguments: bool) -> None:
+        self.gives_arguments = gives_arguments
         self.hook = hook
         self.event = hook.event
         self.project = hook.project
@@ -224,7 +225,6 @@ class Host:
         value.path = path
         is_tool = self.event.has_tool and path == (self.event.matcher["field"],)
         value.question = self.tool if is_tool else self.question(path, unusual=shape.is_absent)
-        value.question.is_absent = shape.is_absent
         return value
 
     def variable(self, name: str, span: Span, facts: Facts) -> Value:

@@ -13,6 +13,7 @@ from hooklint.scripts.state import Ending
 from hooklint.scripts.values import (
     ABSENT,
     ARGUMENTS,
+    EVENT_DATA,
     FALSE,
     MISSING,
     TRUE,
@@ -111,7 +112,8 @@ def argument_list(m: Machine, before: list[Value], span: Span) -> Value:
 
 def _beyond(m: Machine, items: List, span: Span) -> Value:
     if any(read.name == ("*",) for read in reads(items.sources, "argument")):
-        return Const(MISSING, None, m.host.note_read(Read("argument", ("1",), span), m.state.facts))
+        sources = m.host.note_read(Read("argument", ("1",), span), m.state.facts)
+        return Unknown(sources | {EVENT_DATA}, "string") if m.host.gives_arguments else Const(MISSING, None, sources)
     return ABSENT
 
 

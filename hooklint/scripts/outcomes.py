@@ -46,9 +46,9 @@ class Outcome:
         self.is_unusual = _is_unusual(facts)
 
     @property
-    def is_dead(self) -> bool:
-        """Whether it needs an input field that is never sent."""
-        return any(question.is_absent and not mask & Question.FALSY for question, mask in self.facts.items())
+    def is_guess(self) -> bool:
+        """Whether it needs an argument that the command may not give."""
+        return any(question.is_guess and not mask & Question.FALSY for question, mask in self.facts.items())
 
     @cached_property
     def stdout(self) -> Output:

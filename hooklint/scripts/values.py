@@ -50,7 +50,7 @@ class Question:
     several paths was taken has a bit for each path, and `implies` holds what was known on it.
     """
 
-    __slots__ = ("options", "implies", "unusual", "judges", "is_state", "is_absent")
+    __slots__ = ("options", "implies", "unusual", "judges", "is_state", "is_guess")
     OTHER, FALSY = 1, 2
 
     def __init__(self, implies: list[Facts] | None = None, unusual: bool = False) -> None:
@@ -59,7 +59,7 @@ class Question:
         self.unusual = unusual  # a truthy answer takes a crash, or an environment variable of the user's own
         self.judges = False  # a truthy answer means that the input matched something
         self.is_state = False  # a truthy answer means that some file exists
-        self.is_absent = False  # it is about an input field that is never sent, or an argument that may not be
+        self.is_guess = False  # it is about arguments that are the same on every run, but that we lost track of
 
     def bit(self, constant: Any) -> int:
         return self.options.setdefault(constant, 4 << len(self.options)) if constant else self.FALSY

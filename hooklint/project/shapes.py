@@ -1,0 +1,51 @@
+"""Finds the groups and handlers that an author meant, even in a shape that the client refuses.
+
+They are checked like any other, so that mending the structure uncovers no further findings.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from hooklint.core.validation import KeyPath
+
+Written = tuple[KeyPath, dict[str, Any] | str]  # a string is a bare command
+
+
+def numbered(value: Any) -> Iterator[tuple[Any, Any]]:
+    return enumerate(value if isinstance(value, list) else ())
+
+
+def _is_entry(value: Any) -> bool:
+    """A string that names no script may be a comment."""
+    return isinstance(value, dict) or (
+        isinstance(value, str) and bool(re.search(r"/[\w-]+\.(?:sh|py|\w?[jt]s)\b", value))
+    )
+
+
+def records_in(hooks: Any) -> Iterator[tuple[int, str, dict[str, Any]]]:
+    """The index, event name and content of each entry, where `hooks` is a list and the event a field."""
+    for index, record in numbered(hooks):
+        if isinstance(record, dict) and isinstance(record.get("event"), str):
+            yield index, record["event"], record
+
+
+def groups_in(value: Any) -> Iterator[Written]:
+    """What stands under an event: a list of groups, a lone group, or commands by tool."""
+    entries: list[Written]
+    if isinstance(value, list):
+        entries = [((index,), each) for index, each in enumerate(value)]
+    elif isinstance(value, dict) and value.keys().isdisjoint(("hooks", "command", "type")):
+        entries = [((tool,), each) for tool, each in value.items() if isinstance(each, str)]
+    else:
+        entries = [((), value)]
+    return (entry for entry in entries if _is_entry(entry[1]))
+
+
+def handlers_in(group: dict[str, Any] | str) -> Iterator[Written]:
+    if isinstance(group, str) or ("hooks" not in group and ("command" in group or "type" in group)):
+        yield (), group
+    else:
+        yield from ((("hooks", index), each) for index, each in numbered(group.get("hooks")) if _is_entry(each))
