@@ -37,7 +37,7 @@ class Group:
 class Hook:
     def __init__(self, group: Group, path: KeyPath, written: dict[str, Any] | str) -> None:
         self.is_bare = isinstance(written, str)  # a command where a handler belongs
-        data = {"command": written} if isinstance(written, str) else written
+        data: dict[str, Any] = {"command": written} if isinstance(written, str) else written
         self.group = group
         self.project = group.project
         self.document = group.document

@@ -18,6 +18,7 @@ from hooklint.scripts.relevance import skip_if_irrelevant
 from hooklint.scripts.state import changed_cells
 from hooklint.scripts.values import (
     ABSENT,
+    CODE,
     FAILURE,
     MISSING,
     NOTHING,
@@ -35,7 +36,7 @@ from hooklint.scripts.values import (
     known_text,
 )
 
-_MAX_CALL_DEPTH = 16
+_MAX_CALL_DEPTH = 24
 _CHEAP_FUNCTION = 150  # steps, over all calls so far
 _SHORT_SCRIPT = 500  # steps in which every function is run
 
@@ -101,15 +102,15 @@ def opaque_call(m: Machine, callee: Value, arguments: Arguments) -> Value:
     m.risk()
     values = [*arguments.values, *arguments.keywords.values()]
     result = m.derive(callee, *values)
-    if UNFOLLOWED in callee.sources:
-        m.trace.gap(arguments.span, "a call into code that was not followed")
+    if CODE in callee.sources:
+        m.gap(arguments.span, "a call into code that was not followed")
         unfollowed(m, arguments.span)
         for value in values:
             _escape(m, value)
     for value in values:
         text = value.function.span.text if type(value) is Closure else ""
         if re.search(r"\.exit\(|console\.(?!error|warn)|print\(", text):
-            m.trace.gap(arguments.span, "a callback that is run by a library")
+            m.gap(arguments.span, "a callback that is run by a library")
             unfollowed(m, arguments.span)
         elif "console." in text:
             m.write(2, Unknown(frozenset([UNFOLLOWED])), arguments.span)
@@ -198,7 +199,7 @@ def invoke(m: Machine, function: ir.Function, scope: Scope, body: Thunk, skipped
     cost = m.costs.get(function) or m.costs.setdefault(function, _Cost())
     if function in m.calls or len(m.calls) >= _MAX_CALL_DEPTH or (cost.steps > _CHEAP_FUNCTION and not cost.speaks):
         if function not in m.calls and (cost.speaks or not cost.steps):
-            m.trace.gap(function.span, "calls nest too deeply")
+            m.gap(function.span, "calls nest too deeply")
         result = Unknown(skipped().sources | cost.sources | {SKIPPED})
         for cell in cost.changed:
             m.state.set(cell, Unknown(result.sources))

@@ -90,7 +90,8 @@ def _start(m: Machine, words: list[Word], span: Span) -> Value:
         return _unknown_program(m, words, span)
     name = program_name(text)
     path = known_text(m.look(m.resolve(words[0].value))) or ""
-    if "/" in text and m.host.real(path) and not re.search(_INSTALLED, path):
+    is_path = "/" in text and not text.startswith("@")  # or else an npm package
+    if is_path and m.host.real(path) and not re.search(_INSTALLED, path):
         return run_file(m, words, None, span)
     if name in _INTERPRETERS:
         return _interpret(m, name, words[1:], span)
@@ -100,7 +101,7 @@ def _start(m: Machine, words: list[Word], span: Span) -> Value:
         return start(m, inner, span)
     if name in TOOLS:
         return TOOLS[name](m, words[1:], span)
-    if "/" in text and not re.search(_INSTALLED, path) and not re.match(r"/(?:usr|bin|opt|sbin)/", path):
+    if is_path and not re.search(_INSTALLED, path) and not re.match(r"/(?:usr|bin|opt|sbin)/", path):
         return run_file(m, words, None, span)
     return installed(m, words, span)
 
@@ -113,7 +114,7 @@ def _unknown_program(m: Machine, words: list[Word], span: Span) -> Value:
         if re.search(mark, hint) and not re.search(r"[/.]\w", hint) and following:
             return _interpret(m, name, words[1:], span)
     if len(parts_of(words[0].value)) > 1 or UNFOLLOWED in words[0].value.sources or "hook" in hint:
-        m.trace.gap(words[0].span, "the program's path is computed")
+        m.gap(words[0].span, "the program's path is computed")
         return unfollowed(m, span)
     return installed(m, words, span)
 
@@ -127,7 +128,7 @@ def installed(m: Machine, words: Sequence[Word], span: Span) -> Value:
         result.sources |= m.look(stdin.buffer).sources
     if "incomplete" in m.process.flags or (m.process.in_command and any("hook" in wording(w.value) for w in words)):
         result.sources |= {UNFOLLOWED}
-        m.trace.gap(span, "an installed program or an unknown function answers")
+        m.gap(span, "an installed program or an unknown function answers")
     streams = m.process.streams  # what it says on stderr is not the hook's own word
     m.write(1, Unknown(result.sources, "string", raw=streams.get(1) is streams.get(2)), span)
     m.trace.remark("program", span, [wording(word.value) for word in words] if not m.in_background else [])
@@ -141,7 +142,7 @@ def _unwrap(m: Machine, name: str, words: list[Word]) -> list[Word]:
         text = wording(rest[0].value)
         if text.startswith("-"):
             if text == "--directory" and len(rest) > 1:
-                m.state.set(m.process.cwd, m.resolve(rest[1].value))
+                m.change_folder(rest[1].value)
             del rest[: 2 if text in valued else 1]
         elif verb and re.fullmatch(verb, text):
             verb, rest = "", rest[1:]
@@ -190,7 +191,7 @@ def _run_text(
 
     def run(each: Value) -> Value:
         if not any(type(part) is Const for part in parts_of(each)):
-            m.trace.gap(span, "the program's text is computed")
+            m.gap(span, "the program's text is computed")
             return unfollowed(m, span)
         if language == "shell":
             _note_pasted_paths(m, each)
@@ -251,7 +252,7 @@ def locate(m: Machine, word: Word, how: Start, program: str) -> Source | None:
     path = known_text(resolved)
     m.trace.used |= resolved.sources
     if not path:
-        m.trace.gap(word.span, "the script's path is computed")
+        m.gap(word.span, "the script's path is computed")
         return None
     if program in ("node", "bun", "tsx", "ts-node") and not m.host.is_file(path):
         path = next((path + end for end in (".js", ".ts", "/index.js") if m.host.is_file(path + end)), path)
@@ -279,7 +280,7 @@ def run_file(m: Machine, words: list[Word], program: str | None, span: Span, fla
     if m.is_unheard:
         return Unknown()
     if language is None or "\0" in source.text[:1000]:
-        m.trace.gap(words[0].span, "scripts in this language are not analysed")
+        m.gap(words[0].span, "scripts in this language are not analysed")
         return unfollowed(m, span)
     flags = (flags or set()) | _dialect(name)
     if not program and re.match(r"#!\S*sh +-\w*e", source.text):

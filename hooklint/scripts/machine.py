@@ -257,6 +257,11 @@ class Machine:
         """Whether nothing that runs here can reach the client."""
         return self.in_background and all(self.process.streams[at].kind not in ("stdout", "stderr") for at in (1, 2))
 
+    def gap(self, span: Span, reason: str) -> None:
+        """Notes code that is not followed, if the client could hear it."""
+        if not self.is_unheard:
+            self.trace.gap(span, reason)
+
     def risk(self) -> None:
         """Something here can raise an exception. One such path for each `try` is enough to reach its handlers."""
         if self.unarmed and self.state.alive:
@@ -332,6 +337,10 @@ class Machine:
         if name == "PWD":
             return self.state.get(self.process.cwd)
         return self.host.variable(name, span, self.state.facts)
+
+    def change_folder(self, path: Value) -> Value:
+        self.state.set(self.process.cwd, self.resolve(path))
+        return ABSENT
 
     def resolve(self, path: Value) -> Value:
         """The absolute form of a path that is known."""

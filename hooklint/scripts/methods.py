@@ -16,12 +16,12 @@ from hooklint.scripts.paths import home_path, join_path
 from hooklint.scripts.process import Arguments, Closure, Namespace
 from hooklint.scripts.values import (
     ABSENT,
+    CODE,
     EMPTY,
     FALSE,
     MISSING,
     NULL,
     TRUE,
-    UNFOLLOWED,
     Cell,
     Const,
     External,
@@ -56,7 +56,7 @@ def call_method(m: Machine, receiver: Value, name: str, arguments: Arguments) ->
     if any(_defines(m.look(leaf), name) for leaf in m.leaves(receiver)):
         key = Const(name, arguments.span.find(name))
         return m.each(receiver, lambda each: call(m, member(m, each, key, arguments.span), arguments))
-    if name in METHODS and UNFOLLOWED not in receiver.sources:
+    if name in METHODS and CODE not in receiver.sources:
         return METHODS[name](m, receiver, arguments)
     looked = m.look(receiver)
     if type(looked) is Const and looked.value is MISSING:

@@ -17,7 +17,6 @@ from hooklint.scripts.values import (
     FALSE,
     MISSING,
     TRUE,
-    UNFOLLOWED,
     ZERO,
     Cell,
     Choice,
@@ -35,6 +34,7 @@ from hooklint.scripts.values import (
     constant,
     known_text,
     reads,
+    unknown_module,
 )
 
 CLASS = "__class__"
@@ -64,7 +64,7 @@ def _member(m: Machine, holder: Value, content: Value, key: Value, span: Span) -
         cell = content.find(name)
         if cell is None and (exports := content.find("module")):
             return member(m, member(m, m.state.get(exports), Const("exports"), span), key, span)
-        found = m.state.get(cell) if cell else Unknown(frozenset([UNFOLLOWED]))
+        found = m.state.get(cell) if cell else unknown_module()
         takes_class = type(found) is Closure and found.function.binds_self and content.bases is not None
         return _bound(m, found, content, span) if takes_class else found
     if name == "length":

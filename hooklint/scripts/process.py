@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from hooklint.core.source import Span
 from hooklint.scripts.ir import Function
-from hooklint.scripts.values import ABSENT, EMPTY, NOTHING, ZERO, Cell, List, Value
+from hooklint.scripts.values import ABSENT, EMPTY, NOTHING, ZERO, Cell, Const, External, List, Value
 
 Language = Literal["shell", "python", "javascript", "jq"]
 
@@ -90,8 +90,18 @@ class Word(NamedTuple):
 class Library(NamedTuple):
     """A language's built-in functions and attributes, by dotted name."""
 
-    functions: Mapping[str, Callable[..., Value]]
+    functions: dict[str, Callable[..., Value]]
     attributes: Mapping[str, Callable[..., Value]]
+
+    def define(self, names: str, function: Callable[..., Value]) -> None:
+        self.functions.update(dict.fromkeys(names.split(), function))
+
+
+def descriptor_of(file: Value) -> int | None:
+    """Of a number, or of a standard stream under one of its names."""
+    if type(file) is External:
+        return next((at for at, name in enumerate(("stdin", "stdout", "stderr")) if name in file.name), None)
+    return file.value if type(file) is Const and type(file.value) is int else None
 
 
 class Process:

@@ -34,7 +34,7 @@ def load(m: Machine, source: Source, language: Language) -> Program | None:
             source.parsed[language] = error
     program = source.parsed[language]
     if isinstance(program, ParseError):
-        m.trace.gap(program.span, f"it cannot be parsed: {program}")
+        m.gap(program.span, f"it cannot be parsed: {program}")
         if program.certain and HOLE not in source.text:
             m.trace.remark("syntax-error", program.span, (language, str(program)))
         return None
@@ -47,10 +47,10 @@ def script_source(m: Machine, path: str, span: Span) -> Source | None:
         source = m.host.source(path)
     except LimitError as limit:
         m.trace.remark("limit", span, str(limit))
-        m.trace.gap(span, str(limit))
+        m.gap(span, str(limit))
         return None
     if source is None:
-        m.trace.gap(span, "the file is not part of the project")
+        m.gap(span, "the file is not part of the project")
     else:
         m.trace.scripts[source.path] = source
     return source
@@ -69,7 +69,7 @@ def run_process(
     """Returns the exit status. `script` is the path of the file, or a name for a program given as text."""
     program = load(m, source, language)
     if program and (source in m.calls or m.process.depth >= _MAX_PROCESS_DEPTH):
-        m.trace.gap(span, "the script starts itself, or processes nest too deeply")
+        m.gap(span, "the script starts itself, or processes nest too deeply")
         program = None
     if program is None:
         return unfollowed(m, span)

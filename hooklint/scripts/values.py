@@ -20,6 +20,7 @@ GUESSED = "a path that may lie elsewhere"
 ARGUMENTS = "the words that the command gave"
 SKIPPED = "a silent function that was not run"
 UNFOLLOWED = "code that was not followed"
+CODE = "a module that was not followed, or a part of one"
 
 MAX_TEXT_PARTS = 600
 MAX_TEXT_LENGTH = 400_000
@@ -236,6 +237,10 @@ class External(Value):
         self.name = name
         self.detail = detail
         self.sources = NOTHING
+
+
+def unknown_module() -> Unknown:
+    return Unknown(frozenset([UNFOLLOWED, CODE]))
 
 
 def sources_of(values: Iterable[Value]) -> Sources:

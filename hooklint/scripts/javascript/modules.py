@@ -8,7 +8,8 @@ import re
 from hooklint.core.source import Source, Span
 from hooklint.scripts import ir
 from hooklint.scripts.calls import run_to_exit
-from hooklint.scripts.javascript.library import FUNCTIONS, LIBRARY, run_deferred
+from hooklint.scripts.javascript.events import run_deferred
+from hooklint.scripts.javascript.library import LIBRARY
 from hooklint.scripts.machine import Machine
 from hooklint.scripts.objects import member
 from hooklint.scripts.operations import to_text
@@ -17,7 +18,6 @@ from hooklint.scripts.programs import load, script_source
 from hooklint.scripts.values import (
     ABSENT,
     NEWLINE,
-    UNFOLLOWED,
     Cell,
     Const,
     External,
@@ -26,6 +26,7 @@ from hooklint.scripts.values import (
     Value,
     concat,
     known_text,
+    unknown_module,
 )
 
 _SUFFIXES = ("", ".js", ".ts", ".cjs", ".mjs", ".json", "/index.js", "/index.ts")
@@ -89,16 +90,12 @@ def _prepare(m: Machine, scope: Scope, program: ir.Program, is_main: bool) -> No
 def import_module(m: Machine, span: Span, specifier: Value, exact: bool | None = None) -> Value:
     name = known_text(m.look(specifier))
     if name is None:
-        m.trace.gap(span, "the imported path is computed")
-        return Unknown(frozenset([UNFOLLOWED]))
+        m.gap(span, "the imported path is computed")
+        return unknown_module()
     name = name.removeprefix("file://")
     if not name.startswith((".", "/")):
         is_framework = re.search(r"hook|^[@~#]/|^#", name) and "async_hooks" not in name
-        return (
-            Unknown(frozenset([UNFOLLOWED]))
-            if is_framework
-            else External(re.sub(r"^node:|/promises$|/posix$", "", name))
-        )
+        return unknown_module() if is_framework else External(re.sub(r"^node:|/promises$|/posix$", "", name))
     base = posixpath.dirname(m.scope.path) or known_text(m.look(m.process.cwd)) or "?"
     stem = posixpath.normpath(posixpath.join(base, name))
     candidates = [*(stem + suffix for suffix in _SUFFIXES), re.sub(r"js$", "ts", stem)]
@@ -114,7 +111,7 @@ def import_module(m: Machine, span: Span, specifier: Value, exact: bool | None =
     if path is None:
         m.risk()
     if path is None or path.endswith(".json"):
-        return Unknown() if name.endswith(".json") or path else Unknown(frozenset([UNFOLLOWED]))
+        return Unknown() if name.endswith(".json") or path else unknown_module()
     return m.process.modules.get(path) or _load_module(m, path, span)
 
 
@@ -122,7 +119,7 @@ def _load_module(m: Machine, path: str, span: Span) -> Value:
     source = script_source(m, path, span)
     program = load(m, source, "javascript") if source else None
     if program is None:
-        return Unknown(frozenset([UNFOLLOWED]))
+        return unknown_module()
     module = m.process.modules[path] = Namespace(Scope(None, path=path))
     _prepare(m, module.scope, program, is_main=False)
     outer, m.scope = m.scope, module.scope
@@ -158,6 +155,6 @@ def bind_imports(m: Machine, span: Span, source: ir.Node, names: list[tuple[str,
     return ABSENT
 
 
-FUNCTIONS["require"] = _require
-FUNCTIONS["import"] = lambda m, a, kind: import_module(m, a.span, a.get(0), exact=kind == "module")
-FUNCTIONS["module.createRequire"] = lambda m, a: External("require", "commonjs")
+LIBRARY.define("require", _require)
+LIBRARY.define("import", lambda m, a, kind: import_module(m, a.span, a.get(0), exact=kind == "module"))
+LIBRARY.define("module.createRequire", lambda m, a: External("require", "commonjs"))

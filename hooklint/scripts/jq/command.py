@@ -93,7 +93,7 @@ def _evaluate(m: Machine, text: Value, content: Value, subject: Value, span: Spa
     program: Program | None = source.parsed["jq"]
     if program is None:
         if m.process.streams[1].kind == "stdout":
-            m.trace.gap(span, "this jq program is not followed")
+            m.gap(span, "this jq program is not followed")
         given = [cell.initial for cell in m.scope.names.values()]
         return m.derive(subject, *given, tags=mentioned_fields(m, content, text, span))
     return with_name(m, ".", subject, program.body)

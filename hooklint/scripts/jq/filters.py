@@ -115,6 +115,8 @@ def function(m: Machine, span: Span, name: str, arguments: list[ir.Node]) -> Val
     if name in _TESTS and len(arguments) == 1:
         return judge(m, _TESTS[name], subject, m.run(arguments[0]), span)
     match name:
+        case "@sh" if arguments:  # each value becomes one quoted word, which is what a hole is to the shell
+            return m.run(arguments[0])
         case "empty":
             return ABSENT
         case "env":

@@ -18,7 +18,7 @@ from hooklint.scripts.methods import get, method, search
 from hooklint.scripts.objects import CLASS, argument_list, combine, elements, length, member
 from hooklint.scripts.operations import nothing, parse_json, serialise, to_text, transform, type_of
 from hooklint.scripts.paths import home_path, join_path
-from hooklint.scripts.process import NOWHERE, Arguments, Library, Stream
+from hooklint.scripts.process import NOWHERE, Arguments, Library, Stream, descriptor_of
 from hooklint.scripts.python.forms import exit_with
 from hooklint.scripts.values import (
     ABSENT,
@@ -27,7 +27,6 @@ from hooklint.scripts.values import (
     NEWLINE,
     NULL,
     TRUE,
-    UNFOLLOWED,
     Cell,
     Const,
     External,
@@ -37,10 +36,22 @@ from hooklint.scripts.values import (
     Value,
     concat,
     known_text,
+    unknown_module,
     wording,
 )
 
-FUNCTIONS: dict[str, Callable[..., Value]] = {}
+LIBRARY = Library(
+    {},
+    {
+        "sys.argv": lambda m, span: argument_list(m, [m.process.script], span),
+        "sys.executable": lambda m, span: Const("python3"),
+        "sys.platform": lambda m, span: Const("linux"),
+        "os.name": lambda m, span: Const("posix"),
+        "os.sep": lambda m, span: Const("/"),
+        "typing.TYPE_CHECKING": lambda m, span: FALSE,
+    },
+)
+_define = LIBRARY.define
 _LEVELS = ("debug", "info", "warning", "error", "exception", "critical")
 _TYPES = {"dict": "object", "str": "string", "list": "array", "bool": "boolean", "int": "number"}
 
@@ -50,8 +61,8 @@ def _stream(m: Machine, file: Value) -> Stream:
         return m.process.streams[1] if type(file) is Const else NOWHERE
     if isinstance(file.detail, Stream):
         return file.detail
-    descriptor = next((at for at, name in enumerate(("stdin", "stdout", "stderr")) if name in file.name), -1)
-    return m.process.streams.get(descriptor, NOWHERE)
+    descriptor = descriptor_of(file)
+    return NOWHERE if descriptor is None else m.process.streams[descriptor]
 
 
 def _write(m: Machine, file: Value, text: Value, span: Span) -> Value:
@@ -198,11 +209,6 @@ def _log(m: Machine, a: Arguments, *_: Any) -> Value:
     return m.write(2, m.derive(*a.values), a.span)
 
 
-def _chdir(m: Machine, a: Arguments) -> Value:
-    m.state.set(m.process.cwd, m.resolve(a.get(0)))
-    return ABSENT
-
-
 def _sleep(m: Machine, a: Arguments) -> Value:
     seconds = getattr(a.get(0), "value", None)
     if isinstance(seconds, int | float) and not m.in_background:
@@ -234,10 +240,6 @@ def _add_argument(m: Machine, a: Arguments, parser: dict[str, Value]) -> Value:
     return ABSENT
 
 
-def _alias(names: str, function: Callable[..., Value]) -> None:
-    FUNCTIONS.update(dict.fromkeys(names.split(), function))
-
-
 for _name in (
     "sys.stdin",
     "sys.stdin.buffer",
@@ -247,100 +249,88 @@ for _name in (
     "sys.stderr.buffer",
     "<file>",
 ):
-    _alias(
+    _define(
         f"{_name}.read {_name}.readline", lambda m, a, stream=None, name=_name: _read(m, External(name, stream), a.span)
     )
-    _alias(
+    _define(
         f"{_name}.write",
         lambda m, a, stream=None, name=_name: _write(m, External(name, stream), to_text(m, a.get(0), a.span), a.span),
     )
-    _alias(f"{_name}.flush {_name}.close {_name}.reconfigure", nothing)
-    _alias(f"{_name}.isatty", lambda *_: FALSE)
+    _define(f"{_name}.flush {_name}.close {_name}.reconfigure", nothing)
+    _define(f"{_name}.isatty", lambda *_: FALSE)
 for _level in _LEVELS:
-    _alias(f"logging.{_level} logger.{_level}", _log)
-_alias("print", _print)
-_alias("input", lambda m, a: _read(m, External("sys.stdin"), a.span))
-_alias("open io.open os.fdopen", lambda m, a: _open(m, a.get(0, "file"), a.get(1, "mode"), a.span))
-_alias(
+    _define(f"logging.{_level} logger.{_level}", _log)
+_define("print", _print)
+_define("input", lambda m, a: _read(m, External("sys.stdin"), a.span))
+_define("open io.open os.fdopen", lambda m, a: _open(m, a.get(0, "file"), a.get(1, "mode"), a.span))
+_define(
     "io.TextIOWrapper asyncio.run typing.cast", lambda m, a: a.values[-1] if "cast(" in a.span.text[:12] else a.get(0)
 )
-_alias("sys.exit exit quit os._exit", lambda m, a: exit_with(m, a.get(0), a.span))
-_alias("SystemExit", lambda m, a: Object({"code": a.get(0), CLASS: External("SystemExit")}))
-_alias("json.load", lambda m, a: parse_json(m, _read(m, a.get(0), a.span), a.span))
-_alias("json.loads orjson.loads", lambda m, a: parse_json(m, a.get(0), a.span))
-_alias("json.dumps orjson.dumps", lambda m, a: serialise(m, a.get(0), a.span))
-_alias("json.dump", lambda m, a: _write(m, a.get(1, "fp"), serialise(m, a.get(0), a.span), a.span))
-_alias("os.getenv os.environ.get", lambda m, a: get(m, External("os.environ"), a))
-_alias("os.getcwd pathlib.Path.cwd", lambda m, a: m.state.get(m.process.cwd))
-_alias("os.chdir", _chdir)
-_alias("pathlib.Path.home", lambda m, a: Const(HOME))
-_alias(
+_define("sys.exit exit quit os._exit", lambda m, a: exit_with(m, a.get(0), a.span))
+_define("SystemExit", lambda m, a: Object({"code": a.get(0), CLASS: External("SystemExit")}))
+_define("json.load", lambda m, a: parse_json(m, _read(m, a.get(0), a.span), a.span))
+_define("json.loads orjson.loads", lambda m, a: parse_json(m, a.get(0), a.span))
+_define("json.dumps orjson.dumps", lambda m, a: serialise(m, a.get(0), a.span))
+_define("json.dump", lambda m, a: _write(m, a.get(1, "fp"), serialise(m, a.get(0), a.span), a.span))
+_define("os.getenv os.environ.get", lambda m, a: get(m, External("os.environ"), a))
+_define("os.getcwd pathlib.Path.cwd", lambda m, a: m.state.get(m.process.cwd))
+_define("os.chdir", lambda m, a: m.change_folder(a.get(0)))
+_define("pathlib.Path.home", lambda m, a: Const(HOME))
+_define(
     "pathlib.Path pathlib.PurePath pathlib.PurePosixPath os.path.join",
     lambda m, a: join_path(m, a.span, *a.values or [Const(".")]),
 )
-_alias("os.path.abspath os.path.realpath", lambda m, a: m.resolve(a.get(0)))
-_alias("os.path.dirname", lambda m, a: transform(m, a.get(0), posixpath.dirname))
-_alias("os.path.basename", lambda m, a: transform(m, a.get(0), posixpath.basename))
-_alias("os.path.normpath os.fspath textwrap.dedent", lambda m, a: a.get(0))
-_alias("os.path.expanduser", lambda m, a: home_path(m, a.get(0), a.span))
-_alias("os.path.exists os.path.isfile os.path.isdir os.access", lambda m, a: disk.exists(m, a.get(0), a.span))
-_alias("os.path.getmtime os.stat", lambda m, a: m.derive(disk.exists(m, a.get(0), a.span)))
-_alias(
+_define("os.path.abspath os.path.realpath", lambda m, a: m.resolve(a.get(0)))
+_define("os.path.dirname", lambda m, a: transform(m, a.get(0), posixpath.dirname))
+_define("os.path.basename", lambda m, a: transform(m, a.get(0), posixpath.basename))
+_define("os.path.normpath os.fspath textwrap.dedent", lambda m, a: a.get(0))
+_define("os.path.expanduser", lambda m, a: home_path(m, a.get(0), a.span))
+_define("os.path.exists os.path.isfile os.path.isdir os.access", lambda m, a: disk.exists(m, a.get(0), a.span))
+_define("os.path.getmtime os.stat", lambda m, a: m.derive(disk.exists(m, a.get(0), a.span)))
+_define(
     "os.remove os.unlink os.rename os.replace shutil.move",
     lambda m, a: m.derive(*(disk.change(m, each) for each in a.values[:2])),
 )
-_alias("os.open os.mkdir", lambda m, a: disk.lock(m, a.get(0), a.span))
-_alias("dataclasses.asdict vars", _as_dict)
-_alias("logging.basicConfig", _configure_logging)
-_alias("contextlib.redirect_stdout", lambda m, a: a.get(0))
-_alias("sys.path.insert sys.path.append", _add_to_path)
-_alias("subprocess.run", _subprocess())
-_alias("subprocess.call", _subprocess("returncode"))
-_alias("subprocess.check_call", _subprocess("returncode", checks=True))
-_alias("subprocess.check_output", _subprocess("stdout", checks=True))
-_alias("subprocess.Popen", _subprocess(waits=False))
-_alias("os.system", lambda m, a: m.derive(run_child(m, shell_words(m, a.get(0), a.span), {}, ABSENT, False, a.span)))
-_alias(
+_define("os.open os.mkdir", lambda m, a: disk.lock(m, a.get(0), a.span))
+_define("dataclasses.asdict vars", _as_dict)
+_define("logging.basicConfig", _configure_logging)
+_define("contextlib.redirect_stdout", lambda m, a: a.get(0))
+_define("sys.path.insert sys.path.append", _add_to_path)
+_define("subprocess.run", _subprocess())
+_define("subprocess.call", _subprocess("returncode"))
+_define("subprocess.check_call", _subprocess("returncode", checks=True))
+_define("subprocess.check_output", _subprocess("stdout", checks=True))
+_define("subprocess.Popen", _subprocess(waits=False))
+_define("os.system", lambda m, a: m.derive(run_child(m, shell_words(m, a.get(0), a.span), {}, ABSENT, False, a.span)))
+_define(
     "re.search re.match re.fullmatch",
     lambda m, a: search(m, a.get(0) if len(a.values) < 3 and not a.keywords else m.derive(a.get(0)), a.get(1), a.span),
 )
-_alias(
+_define(
     "re.compile",
     lambda m, a: External("<regex>", a.get(0) if len(a.values) == 1 and not a.keywords else m.derive(a.get(0))),
 )
-_alias("str", lambda m, a: to_text(m, a.get(0, default=EMPTY), a.span))
-_alias("bool", lambda m, a: m.truth(a.get(0)))
-_alias("len", lambda m, a: length(m, a.get(0)))
-_alias("int", _int)
-_alias("any", _any)
-_alias("isinstance", _isinstance)
-_alias("dict copy.deepcopy copy.copy", _dict)
-_alias("list tuple set frozenset sorted reversed iter", _as_list)
-_alias("enumerate", _enumerate)
-_alias("next", _next)
-_alias("getattr", lambda m, a: m.fallback(member(m, a.get(0), a.get(1), a.span), lambda: a.get(2), only_null=True))
-_alias(
+_define("str", lambda m, a: to_text(m, a.get(0, default=EMPTY), a.span))
+_define("bool", lambda m, a: m.truth(a.get(0)))
+_define("len", lambda m, a: length(m, a.get(0)))
+_define("int", _int)
+_define("any", _any)
+_define("isinstance", _isinstance)
+_define("dict copy.deepcopy copy.copy", _dict)
+_define("list tuple set frozenset sorted reversed iter", _as_list)
+_define("enumerate", _enumerate)
+_define("next", _next)
+_define("getattr", lambda m, a: m.fallback(member(m, a.get(0), a.get(1), a.span), lambda: a.get(2), only_null=True))
+_define(
     "importlib.import_module importlib.util.module_from_spec __import__ runpy.run_path runpy.run_module",
-    lambda m, a: m.derive(*a.values, tags=[UNFOLLOWED]),
+    lambda m, a: m.derive(*a.values, unknown_module()),
 )
-_alias("os.listdir os.scandir glob.glob", lambda m, a: disk.listing(m, a.get(0), a.span))
-_alias("atexit.register", lambda m, a: m.set_trap("EXIT", a.get(0)) if len(a.values) == 1 else a.get(0))
-_alias("fnmatch.fnmatch fnmatch.fnmatchcase", lambda m, a: judge(m, "glob", a.get(0), a.get(1), a.span))
-_alias("time.sleep", _sleep)
-_alias("logging.getLogger", lambda m, a: External("logger"))
-_alias("traceback.print_exc", _log)
-_alias("argparse.ArgumentParser", lambda m, a: External("<parser>", {}))
-_alias("<parser>.add_argument", _add_argument)
-_alias("<parser>.parse_args", _parse_arguments)
-
-LIBRARY = Library(
-    FUNCTIONS,
-    {
-        "sys.argv": lambda m, span: argument_list(m, [m.process.script], span),
-        "sys.executable": lambda m, span: Const("python3"),
-        "sys.platform": lambda m, span: Const("linux"),
-        "os.name": lambda m, span: Const("posix"),
-        "os.sep": lambda m, span: Const("/"),
-        "typing.TYPE_CHECKING": lambda m, span: FALSE,
-    },
-)
+_define("os.listdir os.scandir glob.glob", lambda m, a: disk.listing(m, a.get(0), a.span))
+_define("atexit.register", lambda m, a: m.set_trap("EXIT", a.get(0)) if len(a.values) == 1 else a.get(0))
+_define("fnmatch.fnmatch fnmatch.fnmatchcase", lambda m, a: judge(m, "glob", a.get(0), a.get(1), a.span))
+_define("time.sleep", _sleep)
+_define("logging.getLogger", lambda m, a: External("logger"))
+_define("traceback.print_exc", _log)
+_define("argparse.ArgumentParser", lambda m, a: External("<parser>", {}))
+_define("<parser>.add_argument", _add_argument)
+_define("<parser>.parse_args", _parse_arguments)

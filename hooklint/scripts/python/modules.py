@@ -15,7 +15,17 @@ from hooklint.scripts.objects import member
 from hooklint.scripts.process import Namespace, Scope
 from hooklint.scripts.programs import load, script_source
 from hooklint.scripts.python.library import LIBRARY
-from hooklint.scripts.values import ABSENT, UNFOLLOWED, Cell, Const, External, Unknown, Value, known_text
+from hooklint.scripts.values import (
+    ABSENT,
+    UNFOLLOWED,
+    Cell,
+    Const,
+    External,
+    Unknown,
+    Value,
+    known_text,
+    unknown_module,
+)
 
 _FRAMEWORKS = ("hook", "claude")  # in the name of a package that may answer for the script
 
@@ -79,7 +89,7 @@ def _unresolved(m: Machine, name: str, level: int, span: Span) -> Value:
     if is_own and searched and not m.in_try and "environment" not in m.process.flags:
         m.trace.remark("import", span, f"Python does not find `{'.' * level}{name}` on this script's search path")
     if is_own or not searched or any(word in name for word in _FRAMEWORKS):
-        return Unknown(frozenset([UNFOLLOWED]))
+        return unknown_module()
     return External(name)
 
 
@@ -102,7 +112,7 @@ def import_names(m: Machine, span: Span, name: str, level: int, names: list[tupl
             if type(module) is Namespace:
                 m.scope.names = {**module.scope.names, **m.scope.names}
             elif UNFOLLOWED in module.sources:
-                m.trace.gap(span, "names come from a module that was not followed")
+                m.gap(span, "names come from a module that was not followed")
             continue
         value = member(m, module, Const(original), span)
         is_package = type(module) is Namespace and module.scope.path.endswith("/__init__.py")

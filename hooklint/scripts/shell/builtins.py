@@ -84,7 +84,7 @@ def run_text(m: Machine, text: Value, span: Span) -> Value:
     program = load(m, source, "shell") if is_literal else None
     if program is None:
         m.process.flags.add("incomplete")
-        m.trace.gap(span, "`eval` runs computed text")
+        m.gap(span, "`eval` runs computed text")
         return unfollowed(m, span)
     outer, m.process.holes = m.process.holes, holes
     m.calls.append(source)
