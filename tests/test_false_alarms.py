@@ -305,3 +305,18 @@ if (input.tool_input.command.includes("sudo")) {{ console.error("No"); process.e
 if (isSafe(input.tool_input.command)) console.log('{ALLOW}');
 """
     assert project.script(text, ".js").failing() == []
+
+
+def test_a_cached_reader_with_branches_reads_once(project):
+    text = """import functools, json, sys
+@functools.cache
+def event():
+    data = json.load(sys.stdin)
+    if not data.get("cwd"):
+        return {}
+    return data
+if event().get("tool_name") == "Bash" and "publish" in event()["tool_input"]["command"]:
+    print("Use CI", file=sys.stderr)
+    sys.exit(1)
+"""
+    assert project.script(text, ".py").failing() == ["exit-1-does-not-block"]

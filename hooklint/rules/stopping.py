@@ -11,7 +11,7 @@ from hooklint.rules.intent import all_tests, code_of, deciding_site
 from hooklint.rules.registry import Problem, family
 from hooklint.rules.rewrites import imports
 from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.values import SKIPPED, UNFOLLOWED, Question, Sources, known_text, reads, wording
+from hooklint.scripts.values import SKIPPED, UNFOLLOWED, Question, Read, Sources, known_text, reads, wording
 
 rule = family("Exit status")
 
@@ -32,10 +32,7 @@ def missing_stop_guard(analysis: Analysis) -> Iterator[Problem]:
     event, field = analysis.event, analysis.event.loop_guard
     if not field or analysis.hook.is_async or analysis.hook.data.get("once"):
         return
-    is_understood = any(read.name == (field,) for read in analysis.trace.reads)
-    if not is_understood and any(
-        re.search(rf"[.\"']{field}", code_of(source)) for source in analysis.trace.scripts.values()
-    ):
+    if _may_test_unseen(analysis, field):
         return
     for outcome in analysis.usual:
         answer = outcome.facts.get(analysis.host.looping, -1)
@@ -61,8 +58,22 @@ def missing_stop_guard(analysis: Analysis) -> Iterator[Problem]:
         return
 
 
+def _may_test_unseen(analysis: Analysis, field: str) -> bool:
+    """The code names the field, and neither this registration nor one for another event is seen to read it."""
+    hook, scripts = analysis.hook, analysis.trace.scripts.values()
+    if _reads_of(analysis, field) or not any(re.search(rf"[.\"']{field}", code_of(source)) for source in scripts):
+        return False
+    guarded = (other for other in hook.project.hooks if other.event.loop_guard and other.event is not hook.event)
+    sibling = next((other for other in guarded if other.words and other.summary == hook.summary), None)
+    return not (sibling and analysis.is_complete and _reads_of(Analysis(sibling), field))
+
+
+def _reads_of(analysis: Analysis, field: str) -> list[Read]:
+    return [read for read in reads(analysis.trace.reads, "input") if read.name == (field,)]
+
+
 def _tries_to_test(analysis: Analysis, field: str) -> bool:
-    own = (read for read in reads(analysis.trace.reads, "input") if read.name == (field,))
+    own = _reads_of(analysis, field)
     return any(read in analysis.trace.tested or re.search(r"\bif\b", read.span.line.text) for read in own)
 
 
@@ -122,9 +133,7 @@ def _guard(analysis: Analysis, field: str) -> Repair | None:
             )
         if is_statement and "javascript" in span.source.parsed:
             return after(span, f"if ({span.text}.{field}) process.exit(0);")
-    for read in reads(trace.reads, "input"):
-        if read.name == (field,) and re.fullmatch(
-            rf"\s*const \{{[^}}:]*\b{field}\b[^}}:]*\}} = .*\);?\s*", read.span.line.text
-        ):
+    for read in _reads_of(analysis, field):
+        if re.fullmatch(rf"\s*const \{{[^}}:]*\b{field}\b[^}}:]*\}} = .*\);?\s*", read.span.line.text):
             return after(read.span, f"if ({field}) process.exit(0);")
     return None

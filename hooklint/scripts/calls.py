@@ -179,7 +179,8 @@ def _call_closure(m: Machine, closure: Closure, arguments: Arguments) -> Value:
     memory = closure.scope.names.setdefault(f"<cache {function.span.start}>", Cell(ABSENT))
     if ABSENT in m.leaves(m.state.get(memory)):
         earlier = [leaf for leaf in m.leaves(m.state.get(memory)) if leaf is not ABSENT]
-        m.state.set(memory, earlier[0] if earlier else invoke(m, function, scope, body, skipped))
+        result = earlier[0] if earlier else invoke(m, function, scope, body, skipped)
+        m.state.set(memory, result)
     return m.state.get(memory)
 
 

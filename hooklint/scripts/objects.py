@@ -10,6 +10,7 @@ from hooklint.scripts.choices import MAX_SAMPLES, one_of
 from hooklint.scripts.machine import Machine
 from hooklint.scripts.process import Arguments, Closure, Namespace, Stream
 from hooklint.scripts.state import Ending
+from hooklint.scripts.trace import Comparison
 from hooklint.scripts.values import (
     ABSENT,
     ARGUMENTS,
@@ -145,6 +146,9 @@ def _field(m: Machine, holder: Value, content: Object, key: Value, span: Span) -
         if content.rest or not options or len(options) > MAX_SAMPLES:
             return m.derive(content, key)
         if type(key) is Input and key.question:  # a table of handlers by tool
+            for name, value in content.fields.items():
+                if type(value) is Closure and name in content.keys:
+                    m.trace.comparisons.append(Comparison("equals", key, Const(name, content.keys[name]), span))
             masks = [key.question.bit(name) for name in content.fields if name != CLASS]
             return Choice(key.question, (*zip(masks, options, strict=True), (~sum(set(masks)), ABSENT)), key.sources)
         return m.choose(m.derive(key), one_of(options), ABSENT)

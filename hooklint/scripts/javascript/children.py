@@ -122,7 +122,8 @@ def finish(m: Machine, a: Arguments, child: Child) -> Value:
 
     def run() -> Value:
         m.state.set(child.is_waiting, FALSE)
-        m.state.set(child.result, child.run(m))
+        result = child.run(m)
+        m.state.set(child.result, result)
         for descriptor, name in ((1, "stdout"), (2, "stderr")):
             callback(m, m.state.get(child.readers[descriptor]), child.span, field(name))
         return ABSENT

@@ -18,7 +18,7 @@ from hooklint.scripts.methods import get, method, search
 from hooklint.scripts.objects import CLASS, argument_list, combine, elements, length, member
 from hooklint.scripts.operations import nothing, parse_json, serialise, to_text, transform, type_of
 from hooklint.scripts.paths import home_path, join_path
-from hooklint.scripts.process import NOWHERE, Arguments, Library, Stream, descriptor_of
+from hooklint.scripts.process import NOWHERE, Arguments, Library, Namespace, Scope, Stream, descriptor_of
 from hooklint.scripts.python.forms import exit_with
 from hooklint.scripts.values import (
     ABSENT,
@@ -180,7 +180,15 @@ def _add_to_path(m: Machine, a: Arguments) -> Value:
     return ABSENT
 
 
-def _as_dict(m: Machine, a: Arguments) -> Value:
+def _named_tuple(m: Machine, a: Arguments) -> Value:
+    text, kind = known_text(a.get(1)), Namespace(Scope(None), wording(a.get(0)), [])
+    names = List(map(Const, text.replace(",", " ").split())) if text else elements(m, a.get(1))
+    kind.scope.names["__fields__"] = Cell(names)
+    return kind if len(a.values) == 2 and not a.keywords else m.derive(*a.values)
+
+
+@method("_asdict")
+def _as_dict(m: Machine, instance: Value, a: Arguments) -> Value:
     def fields(instance: Value) -> Value:
         if type(instance) is not Object:
             return m.derive(instance)
@@ -191,7 +199,7 @@ def _as_dict(m: Machine, a: Arguments) -> Value:
         own = {name: member(m, instance, Const(name), a.span) for name in names if name != CLASS}
         return Object(own, dict.fromkeys(own, a.span), None, a.span)
 
-    return Cell(m.map(a.get(0), fields))
+    return Cell(m.map(instance, fields))
 
 
 def _configure_logging(m: Machine, a: Arguments) -> Value:
@@ -292,7 +300,8 @@ _define(
     lambda m, a: m.derive(*(disk.change(m, each) for each in a.values[:2])),
 )
 _define("os.open os.mkdir", lambda m, a: disk.lock(m, a.get(0), a.span))
-_define("dataclasses.asdict vars", _as_dict)
+_define("dataclasses.asdict vars", lambda m, a: _as_dict(m, a.get(0), a))
+_define("collections.namedtuple", _named_tuple)
 _define("logging.basicConfig", _configure_logging)
 _define("contextlib.redirect_stdout", lambda m, a: a.get(0))
 _define("sys.path.insert sys.path.append", _add_to_path)

@@ -223,6 +223,7 @@ def _open(m: Machine, redirects: Sequence[nodes.Redirect]) -> dict[int, Stream]:
         if operator in (">&", "<&") and (name.isdecimal() or name == "-"):
             stream = (m.process.streams | streams).get(int(name[:4]) if name != "-" else -1, NOWHERE)
         elif operator.startswith("<<") or (first and operator == "<"):
+            m.trace.used |= target.sources if known_text(target) == "" else set()  # or the line end would hide them
             stream = Stream("pipe", concat([target, NEWLINE]) if operator == "<<<" else target)
         elif operator == "<":
             stream = disk.device(m, target, span) or Stream("pipe", disk.read(m, target, span))
