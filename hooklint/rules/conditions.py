@@ -112,8 +112,15 @@ def _dead_tests(
         for span, (name, _) in found.items()
         if name in delivered or (name.startswith("mcp__") and any(hook.sees_other_tools for hook in hooks))
     ]
+    serves_other_agents = live and any(
+        name.islower() and "__" not in name and not respelling(name, real) for name, _ in found.values()
+    )
     for span, (name, analysis) in found.items():
-        if span in live or name in analysis.hook.project.options.extra_tools:
+        if (
+            (serves_other_agents and name.islower())
+            or span in live
+            or name in analysis.hook.project.options.extra_tools
+        ):
             continue
         meant = bundle.former_names.get(name) or respelling(name, real)
         meant = meant or (None if live else bundle.tool_table["lookAlikes"].get(name))

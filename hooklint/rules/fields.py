@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from hooklint.core.bundle import Event
 from hooklint.core.edits import Repair
@@ -134,10 +134,20 @@ def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]
         cure = f"a failed call fires {event.facts['failureEvent']} instead"
     is_fault = is_needed or (meant is not None and is_tested)
     is_another_tools = any(input_schema(event, tool, path) for tool in event.bundle.tools) and len(path) > 1
-    if not is_fault and not meant and (not is_tested or is_another_tools):
+    if (
+        not is_fault
+        and not meant
+        and (not is_tested or is_another_tools or _is_one_of_several_guesses(analysis, below))
+    ):
         return
     repair = _rename(span, path, meant) if meant and is_fault and len(below) == 1 else None
     yield Problem(span, message, cure, repair, None if is_fault else "note", hook=analysis.hook)
+
+
+def _is_one_of_several_guesses(analysis: Analysis, own: list[Read]) -> bool:
+    """An author who tries several names knows that none may be there."""
+    groups = (group for group in analysis.trace.alternatives if not group.isdisjoint(own))
+    return any(other not in own for group in groups for other in reads(group, "input"))
 
 
 def _rename(span: Span, path: Path, meant: Path) -> Repair | None:
@@ -155,6 +165,16 @@ def _rename(span: Span, path: Path, meant: Path) -> Repair | None:
         if len(path) == 1 and before.endswith(".get(")
         else None
     )
+
+
+def _is_sent_by(analysis: Analysis, tools: Sequence[str], fields: list[Read]) -> bool:
+    return any(input_schema(analysis.event, tool, read.name) is not None for tool in tools for read in fields)
+
+
+def _has_own_refusal(analysis: Analysis, tool: str, fields: list[Read]) -> bool:
+    """Whether some refusal is only for tools that send none of the fields, and so cannot be meant to rest on them."""
+    refused = (analysis.tools_of(outcome) for outcome in analysis.usual if outcome.verdict.objects)
+    return any(tool in tools and not _is_sent_by(analysis, tools, fields) for tools in refused)
 
 
 def _blind_spots(analysis: Analysis) -> Iterator[Problem]:
@@ -180,7 +200,7 @@ def _blind_spots(analysis: Analysis) -> Iterator[Problem]:
             if tool in _senders(analysis, read) and read in trace.tested and is_sent(analysis, read)
         ]
         reached.sort(key=lambda read: "path" not in read.name[1])
-        if reached and all(input_schema(hook.event, tool, read.name) is None for read in arguments):
+        if reached and not _is_sent_by(analysis, [tool], arguments) and not _has_own_refusal(analysis, tool, arguments):
             own = hook.event.bundle.tools[tool].get("input", {}).get("required", ())
             message = (
                 f"{tool} has no {code('.'.join(reached[0].name))}, "

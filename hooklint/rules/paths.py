@@ -29,7 +29,7 @@ def consequence(hook: Hook, status: int) -> str:
     event = hook.event
     if event.exit2 == "block" and not hook.is_async and (status == 2 or hook.fails_closed):
         return f"the hook fails with exit {status} and blocks {event.action} every time"
-    return "the hook never runs" + (", and allows everything" if event.is_guard else "")
+    return "the hook never runs" + (", and allows everything" if event.is_guard and event.exit2 == "block" else "")
 
 
 def _shown(launch: Launch) -> str:

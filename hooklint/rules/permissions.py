@@ -17,10 +17,6 @@ from hooklint.scripts.values import COMMAND, JUDGED, SKIPPED, UNFOLLOWED, Facts,
 rule = family("Output")
 
 
-def _tools(analysis: Analysis, outcome: Outcome) -> tuple[str, ...]:
-    return analysis.host.tools_in(outcome.facts.get(analysis.host.tool, -1))
-
-
 def _rewrites(analysis: Analysis) -> Iterator[tuple[Outcome, Span]]:
     field = analysis.event.field_for("rewrite-input")
     for outcome in analysis.usual if field else ():
@@ -40,7 +36,7 @@ def partial_updated_input(analysis: Analysis) -> Iterator[Problem]:
         jq '{hookSpecificOutput: {hookEventName: "PreToolUse", updatedInput: (.tool_input + {timeout: 300000})}}'
     """
     for outcome, span in _rewrites(analysis):
-        given, tools = outcome.verdict.effects["rewrite-input"], _tools(analysis, outcome)
+        given, tools = outcome.verdict.effects["rewrite-input"], analysis.tools_of(outcome)
         if type(given) is not Object or given.rest or not 0 < len(tools) < 6:
             continue
         required = (analysis.event.bundle.tools[tool].get("input", {}).get("required", ()) for tool in tools)
@@ -57,7 +53,8 @@ def partial_updated_input(analysis: Analysis) -> Iterator[Problem]:
 def competing_updated_input(survey: Survey) -> Iterator[Problem]:
     """Two handlers rewrite the same tool's input.
 
-    They run side by side on the original input, and only one result is used.
+    They run side by side on the original input, and only one result is used. If they look for different
+    patterns, this is a note.
 
     Bad (group on PreToolUse):
         {"matcher": "Bash", "hooks": [
@@ -75,7 +72,7 @@ def competing_updated_input(survey: Survey) -> Iterator[Problem]:
         hook = analysis.hook
         if not outcomes or hook.is_async or hook.dropped:
             continue
-        tools = {tool for outcome in outcomes for tool in _tools(analysis, outcome)}
+        tools = {tool for outcome in outcomes for tool in analysis.tools_of(outcome)}
         for other, others_tools in earlier[-20:]:
             rival = other.hook
             is_apart = hook.condition and rival.condition and hook.condition != rival.condition
@@ -98,11 +95,22 @@ def competing_updated_input(survey: Survey) -> Iterator[Problem]:
                     hook.span,
                     message,
                     "do both rewrites in one script",
+                    level="note" if _look_for_different_calls(analysis, other) else None,
                     related=[(rival.span, "the other handler")],
                     hook=hook,
                 )
                 break
         earlier.append((analysis, tools))
+
+
+def _look_for_different_calls(*rewriters: Analysis) -> bool:
+    """Each rewrites only what matches a pattern, and they share none, so few calls meet both."""
+    one, other = (
+        {each.literal.value for each in rewriter.trace.comparisons if each.op != "equals"} for rewriter in rewriters
+    )
+    return one.isdisjoint(other) and all(
+        _needs_a_match(outcome.facts, each.host.tool) for each in rewriters for outcome, _ in _rewrites(each)
+    )
 
 
 def _needs_a_match(facts: Facts, tool: Question, depth: int = 4) -> bool:
@@ -155,7 +163,7 @@ def blanket_allow(analysis: Analysis) -> Iterator[Problem]:
             read.name[:1] == ("tool_input",) and outcome.facts.get(analysis.host.question(read.name)) == Question.FALSY
             for read in reads(tests, "input")
         )
-        tools = [tool for tool in _tools(analysis, outcome) if bundle.tools[tool].get("changes")]
+        tools = [tool for tool in analysis.tools_of(outcome) if bundle.tools[tool].get("changes")]
         is_broad = refuses or any(pattern_kind(tool, bundle) == "command" for tool in tools)
         if tools and is_broad and not needs_no_input and (refuses or JUDGED not in tests):
             calls = f"{series(tools[:3])} call" if len(hook.tools) < 8 else "tool call"

@@ -14,7 +14,7 @@ from hooklint.rules.registry import Problem, family, replace
 from hooklint.rules.rewrites import add_event_name, lift, nest
 from hooklint.scripts.analysis import Analysis
 from hooklint.scripts.output import Reply
-from hooklint.scripts.values import Const, Object, Text, span_of, wording
+from hooklint.scripts.values import Const, Object, Text, Value, span_of, wording
 from hooklint.scripts.verdict import describe_violation, reply_violations
 
 rule = family("Output")
@@ -126,7 +126,7 @@ def invalid_output(analysis: Analysis) -> Iterator[Problem]:
         )
         if (
             replacement
-            and type(reply.get(replacement)) in (Const, Text)
+            and _is_plain(reply.get(replacement))
             and all("response" in event.bundle.tools[tool] for tool in analysis.hook.tools)
         ):
             message = (
@@ -150,6 +150,10 @@ def invalid_output(analysis: Analysis) -> Iterator[Problem]:
                 repair = None  # it may serve the other event for callers that we do not know
             message = f"{describe_violation(event, violation)}: the client drops this reply as a hook error"
             yield Problem(reply.key_span(place), message, cure, repair)
+
+
+def _is_plain(value: Value | None) -> bool:
+    return type(value) in (Const, Text) or getattr(value, "kind", None) == "string"
 
 
 def _is_for_another_host(analysis: Analysis, reply: Reply, place: str) -> bool:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from hooklint.rules.registry import Problem, family
-from hooklint.rules.rewrites import to_stderr
+from hooklint.rules.rewrites import is_joined, stderr_advice, to_stderr
 from hooklint.scripts.analysis import Analysis
 from hooklint.scripts.values import parts_of, span_of
 
@@ -31,23 +31,29 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
     if analysis.event.facts.get("reasonFor") == "nobody" or analysis.hook.is_async:
         return
     shown_elsewhere = {write.span for each in analysis.outcomes if each.status != 2 for write in each.stdout.writes}
+    reported = set()
     for outcome in analysis.outcomes:
         ending = outcome.ending if outcome.status == 2 and outcome.verdict.because == "status" else None
         if not ending or not outcome.stdout.texts or outcome.stdout.replies:
             continue
-        said = outcome.said(ending.cause) or outcome.stdout.texts
+        own = (write for write in outcome.stdout.texts if not is_joined(write.span))
+        beside = [write for write in own if write.span.source.path == ending.span.source.path]
+        said = outcome.said(ending.cause) or beside
         is_relayed = any(not hasattr(part, "span") for write in outcome.stderr.writes for part in parts_of(write.value))
         if (
             is_relayed
+            or not said
+            or id(ending.cause) in reported
             or any(write.channel == "stderr" for write in said)
             or (outcome.stderr.texts and not outcome.said(ending.cause))
         ):
             continue
         spans = list(dict.fromkeys(write.span for write in said))
+        reported.add(id(ending.cause))
         message = "with exit 2 the client drops stdout, so this reason is never shown"
         repair = to_stderr(spans, analysis.trace) if shown_elsewhere.isdisjoint(spans) else None
         place = spans[0] if outcome.said(ending.cause) else spans[-1]
-        yield Problem(place, message, "print it to stderr", repair, related=[(ending.span, "exit 2 is given here")])
+        yield Problem(place, message, stderr_advice(place), repair, related=[(ending.span, "exit 2 is given here")])
 
 
 @rule("note")

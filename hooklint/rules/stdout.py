@@ -9,13 +9,13 @@ from hooklint.core.bundle import Event
 from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Span
 from hooklint.rules.registry import Problem, family
-from hooklint.rules.rewrites import imports, to_stderr
+from hooklint.rules.rewrites import imports, stderr_advice, to_stderr
 from hooklint.scripts.analysis import Analysis
 from hooklint.scripts.output import Reply
 from hooklint.scripts.values import Json, Object, parts_of, wording
 
 rule = family("Output")
-_ADDRESSED = r"(?i)\bClaude[,:] |\byou (?:must|should|need to|have to)\b"
+_ADDRESSED = r"(?i)\bClaude[,:] |\byou (?:must|should|need to|have to)\b|\bfix\b.{0,60} before (?:finish|stopp)ing"
 _IMPERATIVE = (
     r"(?im)^\W*(?:\w+: *)?(?:apply|remember|reminder|consider|make sure|do not|don't|always|never|please|before \w+ing"
     r"|use \w+ instead|next steps?)\b|[.!] (?:Remember|Make sure|Do not|Remove|Consider) "
@@ -54,7 +54,7 @@ def polluted_json(analysis: Analysis) -> Iterator[Problem]:
             spans = list(dict.fromkeys(write.span for write in stdout.texts))
             repair = to_stderr(spans, analysis.trace) if event.stdout == "dropped" and len(replies) == 1 else None
             message = "this text is on stdout with the JSON reply, so the client does not parse the reply"
-            yield Problem(spans[0], message, "print it to stderr", repair, related=related)
+            yield Problem(spans[0], message, stderr_advice(spans[0]), repair, related=related)
         elif other := next((reply for reply in replies if reply.write.span != lost.write.span), None):
             message = "this is a second JSON object on stdout, so the client drops both"
             yield Problem(other.write.span, message, "exit after the first reply, or merge the two", related=related)

@@ -101,6 +101,9 @@ class Analysis:
             each.source is span.source and each.start < span.end and span.start < each.end for each in self._spans
         )
 
+    def tools_of(self, outcome: Outcome) -> tuple[str, ...]:
+        return self.host.tools_in(outcome.facts.get(self.host.tool, -1))
+
     def replies(self) -> Iterator[tuple[Outcome, Reply]]:
         return ((outcome, reply) for outcome in self.usual for reply in outcome.stdout.replies)
 

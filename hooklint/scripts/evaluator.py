@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 
 from hooklint.core.source import Span
 from hooklint.scripts import ir
@@ -144,7 +145,17 @@ def _loop(m: Machine, node: ir.Loop) -> Value:
 
 def iterate(m: Machine, items: Value, body: Callable[[Value], Value]) -> Value:
     """Runs the body once, for an item that stands for all of them. A very short list is run item by item."""
-    found = elements(m, items)
+    found, known = elements(m, items), len(m.trace.reads)
+    result = _visit_items(m, items, found, body)
+    if len(m.trace.reads) > known + 1:  # the items may be keys that are tried in turn
+        places = {item.span for item in found.items if type(item) is Const}
+        m.trace.alternatives.append(
+            frozenset(read for read in islice(m.trace.reads, known, None) if read.span in places)
+        )
+    return result
+
+
+def _visit_items(m: Machine, items: Value, found: List, body: Callable[[Value], Value]) -> Value:
     if found.filled is None and len(found.items) <= (3 if m.loops == 0 else 1):
 
         def in_turn() -> Value:

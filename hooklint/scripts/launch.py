@@ -130,7 +130,7 @@ def installed(m: Machine, words: Sequence[Word], span: Span) -> Value:
         result.sources |= {UNFOLLOWED}
         m.gap(span, "an installed program or an unknown function answers")
     streams = m.process.streams  # what it says on stderr is not the hook's own word
-    m.write(1, Unknown(result.sources, "string", raw=streams.get(1) is streams.get(2)), span)
+    m.write(1, Unknown(result.sources, "string", raw=streams[1] is streams[2]), span)
     m.trace.remark("program", span, [wording(word.value) for word in words] if not m.in_background else [])
     return result
 

@@ -285,10 +285,10 @@ class Machine:
     def write_to(self, stream: Stream, text: Value, span: Span) -> Value:
         if stream.kind in ("pipe", "file"):
             self.trace.diverted.add(span)
-        if stream.kind in ("stdout", "stderr"):
+        if stream.kind == "stdout" or stream.kind == "stderr":
             self.effects += stream.kind == "stdout"
             self.logs += stream.kind == "stderr"
-            self.state.record(Write("stdout" if stream.kind == "stdout" else "stderr", text, span, self.state.cause))
+            self.state.record(Write(stream.kind, text, stream.joined_at or span, self.state.cause))
         elif stream.kind == "pipe":
             self.state.set(stream.buffer, concat([self.state.get(stream.buffer), text]))
         elif stream.kind == "file" and known_text(stream.buffer.initial) == EXPORTS:

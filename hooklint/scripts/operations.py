@@ -19,6 +19,7 @@ from hooklint.scripts.values import (
     ABSENT,
     EMPTY,
     FALSE,
+    GUESSED,
     MISSING,
     TRUE,
     Cell,
@@ -65,9 +66,11 @@ def to_text(m: Machine, value: Value, span: Span) -> Value:
             plain = content.value
             if type(plain) is str:
                 return content
+            is_lost = plain in (None, MISSING) and language in ("python", "javascript")  # and likely tested for
+            sources = content.sources | {GUESSED} if is_lost else content.sources
             if plain is MISSING:
-                return Const({"python": "None", "javascript": "undefined"}.get(language, ""), None, content.sources)
-            return Const(str(plain) if language == "python" else json.dumps(plain), content.span, content.sources)
+                return Const({"python": "None", "javascript": "undefined"}.get(language, ""), None, sources)
+            return Const(str(plain) if language == "python" else json.dumps(plain), content.span, sources)
         if type(content) is Object and CLASS in content.fields:
             message = content.fields.get("message")
             return to_text(m, message, span) if message else m.derive(content, kind="string")
@@ -208,6 +211,8 @@ def trim(m: Machine, value: Value, characters: str | None = None) -> Value:
                 del parts[at]
         if parts and type(parts[-1]) is Choice:
             parts[-1] = trim(m, parts[-1], characters)
+            if 1 < len(parts) < 5 and any(known_text(leaf) == "" for leaf in m.leaves(parts[-1])):
+                return m.map(parts[-1], lambda last: trim(m, concat([*parts[:-1], last]), characters))
         return concat(parts) if parts else tainted(EMPTY, content)
 
     return m.map(value, convert)

@@ -15,12 +15,13 @@ Language = Literal["shell", "python", "javascript", "jq"]
 class Stream:
     """`buffer` holds the text of a pipe, or the path of a file."""
 
-    __slots__ = ("kind", "buffer", "read_at")
+    __slots__ = ("kind", "buffer", "read_at", "joined_at")
 
     def __init__(self, kind: Literal["stdin", "stdout", "stderr", "pipe", "file", "null"], content: Value = EMPTY):
         self.kind = kind
         self.buffer = Cell(content)
         self.read_at = Cell(ABSENT)  # a constant with the span of the first read
+        self.joined_at: Span | None = None  # the `2>&1` that is to blame for what arrives here
 
 
 NOWHERE = Stream("null")

@@ -13,6 +13,7 @@ from hooklint.scripts.javascript.library import LIBRARY
 from hooklint.scripts.machine import Machine
 from hooklint.scripts.objects import member
 from hooklint.scripts.operations import to_text
+from hooklint.scripts.paths import flatten
 from hooklint.scripts.process import Arguments, Namespace, Scope
 from hooklint.scripts.programs import load, script_source
 from hooklint.scripts.values import (
@@ -88,7 +89,12 @@ def _prepare(m: Machine, scope: Scope, program: ir.Program, is_main: bool) -> No
 
 
 def import_module(m: Machine, span: Span, specifier: Value, exact: bool | None = None) -> Value:
-    name = known_text(m.look(specifier))
+    specifier = flatten(m, specifier)
+    is_certain = specifier.size == 1
+    return m.each(specifier, lambda each: _import(m, span, known_text(each), exact, is_certain))
+
+
+def _import(m: Machine, span: Span, name: str | None, exact: bool | None, is_certain: bool) -> Value:
     if name is None:
         m.gap(span, "the imported path is computed")
         return unknown_module()
@@ -101,7 +107,8 @@ def import_module(m: Machine, span: Span, specifier: Value, exact: bool | None =
     candidates = [*(stem + suffix for suffix in _SUFFIXES), re.sub(r"js$", "ts", stem)]
     path = next(filter(m.host.is_file, candidates), None)
     is_exact = "node" in m.process.flags and m.scope.path.endswith("js") if exact is None else exact
-    if (path is None or (is_exact and path != stem)) and not m.in_try and not m.host.may_appear(stem) and m.scope.path:
+    is_needed = is_certain and m.scope.path and not m.in_try
+    if (path is None or (is_exact and path != stem)) and is_needed and not m.host.may_appear(stem):
         reason = (
             f"`{name}` does not exist"
             if path is None

@@ -56,12 +56,15 @@ def run_jq(m: Machine, words: list[Word], span: Span) -> Value:
     m.scope, m.process.language = scope, "jq"
     subject = m.derive(subject) if "-s" in options and "-R" not in options else subject
     result = m.each(text, lambda each: _evaluate(m, each, content, subject, span))
-    m.write(1, m.map(result, lambda each: _printed(m, each, bool(options & {"-r", "-j"}), span)), span)
+    printed = m.map(result, lambda each: _printed(m, each, bool(options & {"-r", "-j"}), span))
+    may_fail = type(subject) is Unknown and m.in_condition and "-e" not in options
+    status = Unknown(subject.sources, "number") if may_fail else ZERO
+    m.write(1, m.choose(status, EMPTY, printed), span)
     m.scope, m.process.language, m.process.holes = outer
     if "-e" in options:
         m.trace.tested |= result.sources
         return status_of(m, is_true(m, span, result), span)
-    return Unknown(subject.sources, "number") if type(subject) is Unknown and m.in_condition else ZERO
+    return status
 
 
 def _bind_arguments(m: Machine, words: list[Word], scope: Scope, span: Span) -> list[Word]:

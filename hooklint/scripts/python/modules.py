@@ -73,6 +73,12 @@ def _module(m: Machine, name: str, level: int, span: Span) -> Value:
     return m.process.modules[path]
 
 
+def _is_a_distribution(m: Machine, folder: str) -> bool:
+    """Whether `pip install -e` may have put this folder of a project on the search path."""
+    names = (posixpath.normpath(f"{folder}/{name}") for name in ("pyproject.toml", "setup.py"))
+    return folder.startswith(PROJECT) and any(map(m.host.is_file, names))
+
+
 def _unresolved(m: Machine, name: str, level: int, span: Span) -> Value:
     m.risk()
     top, _, rest = name.partition(".")
@@ -86,7 +92,8 @@ def _unresolved(m: Machine, name: str, level: int, span: Span) -> Value:
     )
     is_own = bool(level) or elsewhere or renamed or partly
     searched = all(folder and m.host.real(folder) for folder in m.process.search_path)
-    if is_own and searched and not m.in_try and "environment" not in m.process.flags:
+    may_be_installed = not level and any(_is_a_distribution(m, folder) and _find(m, folder, name) for folder in nearby)
+    if is_own and searched and not may_be_installed and not m.in_try and "environment" not in m.process.flags:
         m.trace.remark("import", span, f"Python does not find `{'.' * level}{name}` on this script's search path")
     if is_own or not searched or any(word in name for word in _FRAMEWORKS):
         return unknown_module()

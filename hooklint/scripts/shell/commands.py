@@ -222,6 +222,9 @@ def _open(m: Machine, redirects: Sequence[nodes.Redirect]) -> dict[int, Stream]:
         name = known_text(target) or ""
         if operator in (">&", "<&") and (name.isdecimal() or name == "-"):
             stream = (m.process.streams | streams).get(int(name[:4]) if name != "-" else -1, NOWHERE)
+            if descriptor == 2 and stream.kind == "stdout":
+                stream = Stream("stdout")
+                stream.joined_at = span
         elif operator.startswith("<<") or (first and operator == "<"):
             m.trace.used |= target.sources if known_text(target) == "" else set()  # or the line end would hide them
             stream = Stream("pipe", concat([target, NEWLINE]) if operator == "<<<" else target)

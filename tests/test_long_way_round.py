@@ -1,0 +1,168 @@
+"""Faults and look-alikes that are reached through launchers, fallbacks and redirections."""
+
+import json
+
+import pytest
+
+from tests.projects import HOOKS
+from tests.test_false_alarms import READ_JS, READ_PY
+
+NAMELESS = 'console.log(JSON.stringify({ hookSpecificOutput: { permissionDecision: "deny" } }));\n'
+READ_SH = 'input=$(cat)\ntool=$(jq -r .tool_name <<<"$input")\nline=$(jq -r .tool_input.command <<<"$input")\n'
+
+
+def test_a_path_that_may_be_null_is_no_missing_script(project):
+    text = """const fs = require("fs");
+function locate(path) {
+  if (fs.existsSync(path)) return path;
+  try { const other = require.resolve("fmt"); return fs.existsSync(other) ? other : null; } catch { return null; }
+}
+const root = process.env.CLAUDE_PROJECT_DIR;
+const tool = locate(root + "/node_modules/fmt/cli.js");
+if (tool) require("child_process").spawnSync(process.execPath, [tool], { cwd: root });
+"""
+    assert project.script(text, ".js").rules() == []
+
+
+@pytest.mark.parametrize("default", ['""', "0"])
+def test_jq_prints_or_else_its_fallback_does(project, default):
+    text = f"""number=$(tracker list | jq -r .id || echo {default})
+echo "{{\\"systemMessage\\": \\"Ticket $number\\"}}"
+"""
+    assert project.script(text).rules() == []
+
+
+@pytest.mark.parametrize("keys", [("output", "error"), ("output", "text", "content", "body", "error")])
+def test_keys_that_are_tried_in_turn(project, keys):
+    text = f"{READ_PY}for key in {keys}:\n    if key in event:\n        open('log', 'a').write(event[key])\n"
+    assert project.script(text, ".py", event="PostToolUseFailure").rules() == []
+
+
+def test_a_tool_that_has_a_refusal_of_its_own(project):
+    text = f"""{READ_SH}if [[ $tool = Bash && $line =~ ^sudo ]]; then echo "No sudo" >&2; exit 2; fi
+if [[ $tool = Edit && ! -f plan.md ]]; then echo "Plan first" >&2; exit 2; fi
+"""
+    assert project.script(text, matcher="Edit|Bash").rules() == []
+
+
+def test_the_redirection_is_blamed_for_joined_output(project):
+    project.write({".claude/hooks/setup.sh": "echo Ready >&2\n"})
+    project.script(f"""bash {HOOKS}/setup.sh 2>&1\necho '{{"systemMessage": "Hello"}}'\n""")
+    (finding,) = project.findings()
+    assert (finding.rule, finding.path.rpartition("/")[2], finding.line) == ("polluted-json", "hook.sh", 1)
+    assert (finding.help, finding.fix) == ("remove this redirection", None)
+
+
+def test_a_helpers_progress_is_not_the_reason(project):
+    project.write({".claude/hooks/setup.sh": "echo Ready\n"})
+    assert project.script(f"bash {HOOKS}/setup.sh\n[ -f plan.md ] || exit 2\n").rules() == []
+
+
+def test_one_refusal_is_one_finding(project):
+    text = "echo Report\nif [ -f extra ]; then echo Extra; fi\nif [ -f bad ]; then echo Blocked; exit 2; fi\n"
+    assert project.script(text).rules() == ["block-reason-on-stdout"]
+
+
+@pytest.mark.parametrize(("other", "rules"), [("finder", []), ("Grep", ["dead-tool-check"])])
+def test_lower_case_names_of_another_agent(project, other, rules):
+    text = f'{READ_JS}if (["Read", "glob", "{other}"].includes(input.tool_name)) process.exit(0);\n'
+    assert project.script(text, ".js", matcher="*").rules() == rules
+
+
+@pytest.mark.parametrize(("files", "rules"), [({"pyproject.toml": ""}, []), ({}, ["unresolved-import"])])
+def test_a_package_that_may_be_installed(project, files, rules):
+    project.write({"kit/__init__.py": "", "kit/log.py": "", "kit/hook.py": "import kit.log\n", **files})
+    assert project.hook('python3 "$CLAUDE_PROJECT_DIR"/kit/hook.py').rules() == rules
+
+
+@pytest.mark.parametrize(("second", "severity"), [("git commit", "note"), ("git push", "warning")])
+def test_rewrites_of_different_commands(project, second, severity):
+    reply = {"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": {"command": "date"}}}
+    for name, start in (("a", "git push"), ("b", second)):
+        text = f"{READ_SH}if [[ $line == '{start}'* ]]; then echo '{json.dumps(reply)}'; fi\n"
+        project.write({f".claude/hooks/{name}.sh": text})
+    (finding,) = project.hook(f"bash {HOOKS}/a.sh", f"bash {HOOKS}/b.sh").findings()
+    assert (finding.rule, finding.severity) == ("competing-updated-input", severity)
+
+
+def test_a_module_under_one_of_two_roots(project):
+    text = """const root = require("fs").existsSync("/opt/kit") ? "/opt/kit" : __dirname;
+require(require("path").join(root, "guard.js"));
+"""
+    assert project.write({".claude/hooks/guard.js": NAMELESS}).script(text, ".js").rules() == ["invalid-output"]
+
+
+def test_a_files_text_cannot_replace_a_tools_output(project):
+    reply = '{hookSpecificOutput: {hookEventName: "PostToolUse", updatedToolOutput: $text}}'
+    project.script(f"jq -n --rawfile text summary.txt '{reply}'\n", event="PostToolUse")
+    assert project.rules() == ["invalid-output"]
+
+
+def test_a_failed_permission_hook_allows_nothing(project):
+    (finding,) = project.hook(f"{HOOKS}/gone.sh", event="PermissionRequest").findings()
+    assert finding.message.endswith("the hook never runs")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'const build = input.build_id || input.buildNumber || "unknown";\nif (build !== "unknown") log(build);',
+        "for (const each of [input.plan, input.roadmap, input.agenda, input.extra?.plan]) if (each) log(each);",
+    ],
+)
+def test_probes_for_optional_fields(project, text):
+    assert project.script(READ_JS + text, ".js").rules() == []
+
+
+def test_an_absent_field_with_a_working_fallback(project):
+    text = f"""{READ_PY}response = event["tool_response"]
+status = response.get("exit_code")
+if status is not None:
+    if status != 0:
+        sys.exit(0)
+elif "committed" not in response.get("stdout", ""):
+    sys.exit(0)
+print(json.dumps({{"systemMessage": "Committed"}}))
+"""
+    assert project.script(text, ".py", event="PostToolUse").failing() == []
+
+
+def test_a_variable_that_guards_the_scripts_own_recursion(project):
+    text = """import os, subprocess, sys
+if os.environ.get("CLAUDE_STOP_HOOK_ACTIVE"):
+    sys.exit(0)
+os.environ["CLAUDE_STOP_HOOK_ACTIVE"] = "1"
+subprocess.run(["make", "test"], capture_output=True)
+"""
+    assert project.script(text, ".py", event="Stop").rules() == []
+
+
+def test_a_table_of_several_hosts_variables(project):
+    text = """import os
+names = ("CLAUDE_CODE_SESSION_ID", "CLAUDE_SESSION_ID", "OTHER_AGENT_SESSION")
+print(next((os.environ[name] for name in names if os.environ.get(name)), "none"))
+"""
+    assert project.script(text, ".py", event="SessionStart").rules() == []
+
+
+def test_an_installed_tool_in_a_dotfiles_home(project):
+    assert project.write({".zshrc": ""}).hook("bash /Users/me/.claude/hooks/from-installer.sh").rules() == []
+
+
+def test_an_approval_after_early_returns(project):
+    text = f"""{READ_JS}const opensReview = (line) => /^tracker review new/.test(line);
+function decide() {{
+  if (input.tool_name !== "Bash") return {{}};
+  if (!opensReview(input.tool_input.command)) return {{}};
+  return {{ hookSpecificOutput: {{ hookEventName: "PreToolUse", permissionDecision: "allow" }} }};
+}}
+console.log(JSON.stringify(decide()));
+"""
+    assert project.script(text, ".js").rules() == []
+
+
+def test_a_tool_that_is_matched_under_its_former_name_for_a_budget(project):
+    text = f"""{READ_SH}if [[ $tool = Task && -f spent ]]; then echo "No more agents" >&2; exit 2; fi
+if [[ $line =~ ^sudo ]]; then echo "No sudo" >&2; exit 2; fi
+"""
+    assert project.script(text, matcher="Task|Bash").rules() == ["dead-tool-check"]
