@@ -6,7 +6,8 @@ import json
 import re
 from bisect import bisect_right
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
 Quoting = Literal["none", "json", "yaml-single", "yaml-plain", "block", "single", "double", "heredoc", "bare"]
@@ -30,7 +31,7 @@ class Source:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [0, *(found.end() for found in re.finditer("\n", self.text))]
+        return list(accumulate([len(line) + 1 for line in self.text.split("\n")[:-1]], initial=0))
 
     @cached_property
     def newline(self) -> str:
@@ -91,6 +92,10 @@ class Span(NamedTuple):
         while isinstance(span.source, Embedded):
             span = span.source.outer(span)[0]
         return span
+
+
+# For the parsers' inner loops: twice as fast as the class's own constructor.
+new_span: Callable[[tuple[Source, int, int]], Span] = partial(tuple.__new__, Span)
 
 
 class Piece(NamedTuple):

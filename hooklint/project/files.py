@@ -115,17 +115,27 @@ class Files:
             self._sources[path] = self._load(path, limit)
         return self._sources[path]
 
+    def head(self, path: str, size: int) -> bytes | None:
+        """The first bytes of a regular file with no unsaved text over it. Raises OSError."""
+        if not self.is_file(path) or self._unsaved(path) is not None:
+            return None
+        with open(path, "rb", buffering=0) as handle:
+            return handle.read(size)
+
+    def _unsaved(self, path: str) -> str | None:
+        return self.overlay.get(path, self.overlay.get(os.path.realpath(path))) if self.overlay else None
+
     def _load(self, path: str, limit: int) -> Source:
         info = self.stat(path)
         if not self.is_file(path):
             raise OSError(0, "not a regular file")
-        text = self.overlay.get(path, self.overlay.get(os.path.realpath(path))) if self.overlay else None
+        text = self._unsaved(path)
         if max(info.st_size if info else 0, len(text or "")) > limit:
             raise LimitError(f"the file is larger than {limit // 2**20} MiB")
         source = Source(path, "")
         if info:
-            with open(path, "rb") as handle:
-                source = Source.decode(path, handle.read(limit))
+            with open(path, "rb", buffering=0) as handle:
+                source = Source.decode(path, handle.read(info.st_size))
         return source if text is None else Source(path, text, source.encoding, source.data)
 
 

@@ -16,6 +16,12 @@ _QUOTING: dict[str | None, Quoting] = {'"': "json", "'": "yaml-single", "|": "bl
 _REPAIRS = r"(?m)^(?!hooks:)([\w-]+:[ \t]+)(?![|>][+-]?\s*$)(?=.*(?:: |[][{}*&#!|>%@`]))([^\r\n]+)|^\t+"
 
 
+def may_declare_hooks(head: bytes | None) -> bool:
+    """A look at a file's first bytes, which settles it for nearly all skills, commands and agents."""
+    plain = head and re.match(rb"---\r?\n((?:(?!---\r?\n).*\n)*+)---|[#\w<][^\0]", head)
+    return not plain or bool(re.search(rb"""(?m)^["']?(?:hooks|[A-Z]\w+)["']?[ \t]*:""", plain[1] or b""))
+
+
 def load_frontmatter(source: Source, kind: Kind, event_names: list[str]) -> Document | None:
     """None for a file that declares no hooks. Raises LimitError."""
     text = source.text

@@ -25,6 +25,7 @@ def up_to_top(path: str, files: Files) -> Iterator[str]:
 class Repository:
     def __init__(self, top: str) -> None:
         self.top = top
+        self._by_prefix: dict[str, dict[str, str]] = {}
 
     def run(self, *arguments: str) -> bytes | None:
         """Git's output, or None if it fails. The repository's configuration gets no chance to start a program."""
@@ -56,17 +57,23 @@ class Repository:
         output = self.run("ls-files", "-z", "--stage", "--others", "--exclude-standard")
         return None if output is None else "\0" + os.fsdecode(output)
 
-    @cached_property
-    def _tracked(self) -> dict[str, str]:
-        return {path: entry for entry, path in re.findall("\0(\\d{6} \\w+) \\d\t([^\0]*)", self.listing or "")}
+    def _tracked_under(self, prefix: str) -> dict[str, str]:
+        """The listing is sorted, so the entries with one prefix can be read without the rest."""
+        if prefix not in self._by_prefix:
+            listing, mark = self.listing or "", f"\t{prefix}"
+            start, end = listing.rfind("\0", 0, listing.find(mark)), listing.find("\0", listing.rfind(mark))
+            entries = re.findall("\0(\\d{6} \\w+) \\d\t([^\0]*)", listing[start:end]) if mark in listing else []
+            self._by_prefix[prefix] = {path: entry for entry, path in entries}
+        return self._by_prefix[prefix]
 
     def index_entry(self, path: str) -> list[str]:
         """The mode and object id of a tracked file; empty for any other."""
-        return self._tracked.get(path[len(self.top) + 1 :], "").split()
+        name = path[len(self.top) + 1 :]
+        return self._tracked_under(name.partition("/")[0]).get(name, "").split()
 
     def ignores(self, path: str) -> bool:
         name = path[len(self.top) + 1 :]
-        if name in self._tracked or f"\0{name}\0" in (self.listing or ""):
+        if self.index_entry(path) or f"\0{name}\0" in (self.listing or ""):
             return False
         return self.run("check-ignore", "-q", "--", name) is not None
 

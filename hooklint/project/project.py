@@ -15,7 +15,7 @@ from hooklint.core.source import Source
 from hooklint.project.discovery import CLAUDE, MANIFEST_FOLDER, PLUGIN_HOOKS, Discovery
 from hooklint.project.document import Document, Kind, Unreadable
 from hooklint.project.files import is_within, user_folder
-from hooklint.project.frontmatter import load_frontmatter
+from hooklint.project.frontmatter import load_frontmatter, may_declare_hooks
 from hooklint.project.git import Repository
 from hooklint.project.hook import Hook
 from hooklint.project.json_document import load_json
@@ -110,10 +110,12 @@ class Project:
         is_markdown = kind in ("skill", "command", "agent")
         source, document = Source(path, ""), None
         try:
+            if is_markdown and not may_declare_hooks(self.files.head(path, 4096)):
+                return
             source = self.files.read(path, MAX_CONFIG_BYTES)
             if not is_markdown:
                 document = load_json(source, kind)
-            elif "hooks" in source.text or "Use" in source.text:
+            else:
                 document = load_frontmatter(source, kind, list(self.bundle.events))
         except LimitError as limit:
             error = Unreadable("limit", source.whole.before, str(limit), "split or simplify the file")

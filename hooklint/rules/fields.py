@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import lru_cache
 
 from hooklint.core.bundle import Event
 from hooklint.core.edits import Repair
@@ -13,7 +14,7 @@ from hooklint.rules.intent import code_of
 from hooklint.rules.registry import Problem, Survey, family, replace
 from hooklint.scripts.analysis import Analysis
 from hooklint.scripts.host import input_schema
-from hooklint.scripts.values import Input, Json, Question, Read, reads
+from hooklint.scripts.values import NOTHING, Input, Json, Question, Read, reads
 
 rule = family("Input")
 Path = tuple[str, ...]
@@ -26,19 +27,24 @@ def _senders(analysis: Analysis, read: Read) -> list[str | None]:
     return tools + [None] * (not tools or (analysis.hook.sees_other_tools and bool(mask & Question.OTHER)))
 
 
+@lru_cache(4096)
+def _sends(event: Event, tools: tuple[str | None, ...], path: Path) -> bool:
+    return any(input_schema(event, tool, path) is not None for tool in tools)
+
+
 def is_sent(analysis: Analysis, read: Read, path: Path | None = None) -> bool:
-    return any(
-        input_schema(analysis.event, tool, read.name if path is None else path) is not None
-        for tool in _senders(analysis, read)
-    )
+    return _sends(analysis.event, tuple(_senders(analysis, read)), read.name if path is None else path)
+
+
+def _beside(analysis: Analysis, own: list[Read]) -> list[Read]:
+    """The input reads in the fallback chains that hold any of these."""
+    groups = [group for group in analysis.trace.alternatives if not group.isdisjoint(own)]
+    return reads(NOTHING.union(*groups), "input")
 
 
 def has_real_alternative(analysis: Analysis, read: Read) -> bool:
     """Whether the value only ever stands in a fallback chain with a field that does exist."""
-    groups = (group for group in analysis.trace.alternatives if read in group)
-    others = (
-        other for group in groups for other in reads(group, "input") if other.name != read.name[: len(other.name)]
-    )
+    others = (other for other in _beside(analysis, [read]) if other.name != read.name[: len(other.name)])
     return any(
         is_sent(analysis, other) and other.name not in (("tool_name",), ("hook_event_name",)) for other in others
     )
@@ -92,7 +98,7 @@ def unknown_input_field(survey: Survey) -> Iterator[Problem]:
         if (analysis, path) in reported or any(has_real_alternative(*pair) for pair in pairs):
             continue
         for problem in _never_sent(analysis, read, span):
-            chain = (other for group in analysis.trace.alternatives if read in group for other in reads(group, "input"))
+            chain = _beside(analysis, [read])
             reported |= {
                 (analysis, path),
                 *((analysis, other.name[: len(path)]) for other in chain if not problem.level),
@@ -146,8 +152,7 @@ def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]
 
 def _is_one_of_several_guesses(analysis: Analysis, own: list[Read]) -> bool:
     """An author who tries several names knows that none may be there."""
-    groups = (group for group in analysis.trace.alternatives if not group.isdisjoint(own))
-    return any(other not in own for group in groups for other in reads(group, "input"))
+    return any(other not in own for other in _beside(analysis, own))
 
 
 def _rename(span: Span, path: Path, meant: Path) -> Repair | None:
@@ -167,8 +172,8 @@ def _rename(span: Span, path: Path, meant: Path) -> Repair | None:
     )
 
 
-def _is_sent_by(analysis: Analysis, tools: Sequence[str], fields: list[Read]) -> bool:
-    return any(input_schema(analysis.event, tool, read.name) is not None for tool in tools for read in fields)
+def _is_sent_by(analysis: Analysis, tools: tuple[str, ...], fields: list[Read]) -> bool:
+    return any(_sends(analysis.event, tools, read.name) for read in fields)
 
 
 def _has_own_refusal(analysis: Analysis, tool: str, fields: list[Read]) -> bool:
@@ -200,7 +205,11 @@ def _blind_spots(analysis: Analysis) -> Iterator[Problem]:
             if tool in _senders(analysis, read) and read in trace.tested and is_sent(analysis, read)
         ]
         reached.sort(key=lambda read: "path" not in read.name[1])
-        if reached and not _is_sent_by(analysis, [tool], arguments) and not _has_own_refusal(analysis, tool, arguments):
+        if (
+            reached
+            and not _is_sent_by(analysis, (tool,), arguments)
+            and not _has_own_refusal(analysis, tool, arguments)
+        ):
             own = hook.event.bundle.tools[tool].get("input", {}).get("required", ())
             message = (
                 f"{tool} has no {code('.'.join(reached[0].name))}, "

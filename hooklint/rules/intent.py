@@ -56,7 +56,9 @@ def comments_at(span: Span) -> str:
 
 def code_of(source: Source) -> str:
     """The text without whole-line comments and docstrings."""
-    return re.sub(r'(?m)^[ \t]*(?:#|//|\*).*|"""[\s\S]*?"""', "", source.text)
+    if "code" not in source.parsed:
+        source.parsed["code"] = re.sub(r'(?m)^[ \t]*+(?:#|//|\*).*|"""[\s\S]*?"""', "", source.text)
+    return str(source.parsed["code"])
 
 
 def deciding_site(outcome: Outcome) -> tuple[Span, Cause] | None:

@@ -60,7 +60,7 @@ def missing_stop_guard(analysis: Analysis) -> Iterator[Problem]:
 
 def _may_test_unseen(analysis: Analysis, field: str) -> bool:
     """The code names the field, and neither this registration nor one for another event is seen to read it."""
-    hook, scripts = analysis.hook, analysis.trace.scripts.values()
+    hook, scripts = analysis.hook, [source for source in analysis.trace.scripts.values() if field in source.text]
     if _reads_of(analysis, field) or not any(re.search(rf"[.\"']{field}", code_of(source)) for source in scripts):
         return False
     guarded = (other for other in hook.project.hooks if other.event.loop_guard and other.event is not hook.event)

@@ -27,6 +27,7 @@ from hooklint.scripts.values import (
     TRUE,
     UNFOLLOWED,
     Cell,
+    Choice,
     Const,
     External,
     List,
@@ -59,7 +60,8 @@ def _call(m: Machine, node: ir.Call) -> Value:
     is_method = type(node.callee) is ir.Member
     callee = m.run(node.callee.holder if is_method else node.callee)
     name = m.run(node.callee.key) if is_method else ABSENT
-    values = list(values_of(m, node.arguments).items)
+    is_spread = ir.Spread in map(type, node.arguments)
+    values = list(values_of(m, node.arguments).items if is_spread else map(m.run, node.arguments))
     keywords: dict[str, Value] = {}
     for keyword, inner in node.keywords:
         value = m.run(inner)
@@ -79,6 +81,8 @@ def _call(m: Machine, node: ir.Call) -> Value:
 
 
 def call(m: Machine, callee: Value, arguments: Arguments) -> Value:
+    if type(callee) is not Choice:
+        return _call_one(m, callee, arguments)
     return m.each(callee, lambda each: _call_one(m, each, arguments))
 
 
@@ -107,8 +111,7 @@ def opaque_call(m: Machine, callee: Value, arguments: Arguments) -> Value:
         unfollowed(m, arguments.span)
         for value in values:
             _escape(m, value)
-    for value in values:
-        text = value.function.span.text if type(value) is Closure else ""
+    for text in [value.function.span.text for value in values if type(value) is Closure]:
         if re.search(r"\.exit\(|console\.(?!error|warn)|print\(", text):
             m.gap(arguments.span, "a callback that is run by a library")
             unfollowed(m, arguments.span)

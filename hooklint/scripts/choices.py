@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 
 from hooklint.scripts.values import (
     ABSENT,
@@ -37,7 +38,7 @@ def narrow(question: Question, mask: int, facts: Facts) -> Facts | None:
     implies = question.implies
     if implies is None:
         return {question: mask} if mask else None
-    paths = []
+    shared = None
     while mask:
         index = mask.bit_length() - 1
         mask ^= 1 << index
@@ -45,24 +46,27 @@ def narrow(question: Question, mask: int, facts: Facts) -> Facts | None:
             if other in facts and not facts[other] & answers:
                 break
         else:
-            paths.append({**implies[index], question: 1 << index})
-    return paths[0] if len(paths) == 1 else common(paths)
+            path = implies[index].copy()
+            path[question] = 1 << index
+            shared = path if shared is None else _in_both(shared, path)
+    return shared
+
+
+def _in_both(one: Facts, other: Facts) -> Facts:
+    return {question: mask | other[question] for question, mask in one.items() if question in other}
 
 
 def common(alternatives: list[Facts]) -> Facts | None:
     """What holds whichever alternative does."""
-    if len(alternatives) <= 1:
-        return alternatives[0] if alternatives else None
-    shared = alternatives[0]
-    for facts in alternatives[1:]:
-        shared = {question: mask | facts[question] for question, mask in shared.items() if question in facts}
-    return shared
+    return reduce(_in_both, alternatives) if alternatives else None
 
 
 def learn(facts: Facts, learned: Facts) -> bool:
     """Adds to `facts`; False on a contradiction."""
     for question, mask in learned.items():
-        facts[question] = mask = facts.get(question, -1) & mask
+        if question in facts:
+            mask &= facts[question]
+        facts[question] = mask
         if not mask:
             return False
     return True
@@ -83,9 +87,11 @@ def consequences(truth: Value, facts: Facts) -> tuple[Facts | None, Facts | None
         if type(arm) is Const:
             (if_true if arm.value else if_false).append(learned)
             continue
-        for side, inner in zip((if_true, if_false), consequences(arm, facts), strict=True):
-            if inner is not None and learn(inner, learned):
-                side.append(inner)
+        yes, no = consequences(arm, facts)
+        if yes is not None and learn(yes, learned):
+            if_true.append(yes)
+        if no is not None and learn(no, learned):
+            if_false.append(no)
     return common(if_true), common(if_false)
 
 
@@ -199,14 +205,15 @@ def _simplified(large: Choice) -> Value:
 def merge(question: Question, arms: Arms, sources: Sources) -> Value:
     """Like `choice`, but pushed inside objects, lists and text, so that a run of `if`s costs linear space."""
     first = arms[0][1]
-    kind = type(first)
-    if all(value is first for _, value in arms):
+    kinds = {type(value) for _, value in arms if value is not first}
+    if not kinds:
         return first
-    if first.depth <= MAX_DEPTH and kind in (Object, List) and all(type(value) is kind for _, value in arms):
+    kinds.add(type(first))
+    if type(first) in (Object, List) and len(kinds) == 1 and first.depth <= MAX_DEPTH:
         objects = [(mask, value) for mask, value in arms if isinstance(value, Object)]
         lists = [(mask, value) for mask, value in arms if isinstance(value, List)]
         return _merge_objects(question, objects, sources) if objects else _merge_lists(question, lists, sources)
-    if any(type(value) is Text for _, value in arms):
+    if Text in kinds:
         texts = [parts_of(value) for _, value in arms]
         shared = next(
             (at for at, row in enumerate(zip(*texts, strict=False)) if len(set(row)) > 1), min(map(len, texts))

@@ -24,11 +24,13 @@ from hooklint.scripts.values import (
     Value,
 )
 
+_GLOBALS = External("")
+
 
 @evaluates(ir.Name)
 def _name(m: Machine, node: ir.Name) -> Value:
     cell = m.scope.find(node.name)
-    return m.state.get(cell) if cell else member(m, External(""), Const(node.name), node.span)
+    return m.state.store.get(cell, cell.initial) if cell else member(m, _GLOBALS, Const(node.name), node.span)
 
 
 @evaluates(ir.Member)
@@ -38,7 +40,7 @@ def _member(m: Machine, node: ir.Member) -> Value:
 
 @evaluates(ir.Op)
 def _op(m: Machine, node: ir.Op) -> Value:
-    result: Value = node.function(m, node.span, *[m.run(argument) for argument in node.arguments])
+    result: Value = node.function(m, node.span, *map(m.run, node.arguments))
     return result
 
 

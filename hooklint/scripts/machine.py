@@ -9,7 +9,7 @@ from typing import Any
 
 from hooklint.core.errors import MAX_STEPS, LimitError
 from hooklint.core.source import Span
-from hooklint.scripts.choices import condense, consequences, leaves, narrow, settle, spread, yes_or_no
+from hooklint.scripts.choices import choice, condense, consequences, leaves, narrow, settle, spread, yes_or_no
 from hooklint.scripts.host import EXPORTS, PROJECT, Host, is_absolute
 from hooklint.scripts.ir import Exit, Node
 from hooklint.scripts.process import NOWHERE, Process, Scope, Stream
@@ -104,13 +104,13 @@ class Machine:
     def look(self, value: Value) -> Value:
         """The present content of a mutable object."""
         if type(value) is Cell:
-            value = self.state.get(value)
+            value = self.state.store.get(value, value.initial)
         return settle(value, self.state.facts) if type(value) is Choice else value
 
     def map(self, value: Value, change: Callable[[Value], Value]) -> Value:
         """Applies `change`, which must not branch, to the content of each possible arm."""
         if type(value) is Cell:
-            value = self.state.get(value)
+            value = self.state.store.get(value, value.initial)
         if type(value) is not Choice:
             return change(value)
         self.steps += value.size // 4
@@ -123,13 +123,15 @@ class Machine:
 
     def derive(self, *values: Value, kind: str | None = None, tags: Iterable[Any] = ()) -> Unknown:
         """Some value computed from these."""
-        return Unknown(sources_of(map(self.look, values)).union(tags), kind)
+        sources = sources_of(map(self.look, values))
+        return Unknown(sources.union(tags) if tags else sources, kind)
 
     def truth(self, value: Value) -> Value:
         """The value as a tree of choices between true and false."""
         if type(value) is Const or (type(value) is Choice and value.is_constant):
             return value
-        return condense(self.map(value, self._truth), self.state.facts)
+        truth = self.map(value, self._truth)
+        return condense(truth, self.state.facts) if truth.size > 2 else truth
 
     def _truth(self, value: Value) -> Value:
         if type(value) is Const:
@@ -165,6 +167,9 @@ class Machine:
         truth = self.truth(test)
         if type(truth) is Const:
             return yes if truth.value else no
+        if type(truth) is Choice and truth.depth == 1 and truth.is_constant and truth.question not in self.state.facts:
+            arms = [(mask, yes if side.value else no) for mask, side in truth.arms]  # type: ignore[attr-defined]
+            return choice(truth.question, arms, truth.sources)  # the usual test, without the general walk
         return self.map(
             truth,
             lambda side: (
@@ -178,7 +183,7 @@ class Machine:
         """`is_test` is false for a choice that the author did not write as a decision, such as a default."""
         truth = self.truth(test)
         if is_test:
-            self.trace.tested |= test.sources | truth.sources
+            self.trace.tested.update(test.sources, truth.sources)
         if type(truth) is Const:
             return yes() if truth.value else no()
         if_true, if_false = consequences(truth, self.state.facts)
@@ -215,18 +220,21 @@ class Machine:
     def leave(self, kind: Exit, value: Value = ABSENT) -> Value:
         if self.state.alive:
             self.pending[kind].append((self.state, value))
-            self.state = State(alive=False)
+            self.state = State(False)
             self.departures += 1
         return ABSENT
 
     def collect(self, kinds: tuple[Exit, ...], action: Thunk) -> tuple[Value, list[list[End]]]:
         """Runs `action`, and hands over the paths that left it in each of these ways."""
-        outer = [self.pending[kind] for kind in kinds]
-        caught: list[list[End]] = [[] for _ in kinds]
-        self.pending.update(zip(kinds, caught, strict=True))
+        pending, outer = self.pending, self.pending.copy()
+        caught: list[list[End]] = []
+        for kind in kinds:
+            pending[kind] = []
+            caught.append(pending[kind])
         value = action()
-        self.pending.update(zip(kinds, outer, strict=True))
-        self.departures -= sum(map(len, caught))
+        for kind in kinds:
+            self.departures -= len(pending[kind])
+            pending[kind] = outer[kind]
         return value, caught
 
     def until(self, kind: Exit, action: Thunk) -> Value:

@@ -42,7 +42,10 @@ CLASS = "__class__"
 
 
 def member(m: Machine, holder: Value, key: Value, span: Span) -> Value:
-    key = m.look(key)
+    if type(key) is not Const:
+        key = m.look(key)
+    elif type(holder) is not Choice and type(holder) is not Cell:
+        return _member(m, holder, holder, key, span)
     if type(key) is Choice and type(holder) is Input and not holder.path and m.loops:
         return m.derive(holder, key)  # the steps of a dotted path: only the first is a field of the input
     if type(key) is Choice and key.size <= 12:
@@ -55,12 +58,12 @@ def each_span(key: Value, otherwise: Span) -> Span:
 
 
 def _member(m: Machine, holder: Value, content: Value, key: Value, span: Span) -> Value:
-    known = constant(key)
-    name = known.value if known else None
     if type(content) is External:
         return _attribute(m, content, key, span)
     if type(content) is Object:
         return _field(m, holder, content, key, span)
+    known = constant(key)
+    name = known.value if known else None
     if type(content) is Namespace and isinstance(name, str):
         cell = content.find(name)
         if cell is None and (exports := content.find("module")):

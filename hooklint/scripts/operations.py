@@ -59,6 +59,8 @@ def opaque(m: Machine, span: Span, *values: Value) -> Value:
 
 def to_text(m: Machine, value: Value, span: Span) -> Value:
     """The value as the current language would print it."""
+    if type(value) in (Text, Unknown) or (type(value) is Const and type(value.value) is str):
+        return value
     language = m.process.language
 
     def convert(content: Value) -> Value:
@@ -78,11 +80,11 @@ def to_text(m: Machine, value: Value, span: Span) -> Value:
             return Json(freeze(m, content), span, is_json=language in ("jq", "shell"))
         return content if isinstance(content, Text | Unknown | Json) else m.derive(content, kind="string")
 
-    return value if type(value) is Text else m.map(value, convert)
+    return m.map(value, convert)
 
 
 def template(m: Machine, span: Span, *parts: Value) -> Value:
-    return concat(to_text(m, part, span) for part in parts)
+    return concat([to_text(m, part, span) for part in parts])
 
 
 def literal_text(text: str, span: Span) -> ir.Node:
@@ -133,7 +135,8 @@ def make_list(m: Machine, span: Span, *nodes: ir.Node) -> Value:
 
 def make_object(m: Machine, span: Span, *entries: tuple[ir.Node | None, ir.Node]) -> Value:
     """Each entry is a key and a value; without a key the value is spread."""
-    made: Value = Object({}, None, None, span)
+    blank = Object({}, None, None, span)
+    made: Value = blank
     fields: dict[str, Value] = {}
     keys: dict[str, Span] = {}
     for key_node, value_node in entries:
@@ -145,7 +148,7 @@ def make_object(m: Machine, span: Span, *entries: tuple[ir.Node | None, ir.Node]
             made = combine(m, made, Object(fields, keys, None if key_node is None else m.derive(key, value)))
             made = combine(m, made, value) if key_node is None else made
             fields, keys = {}, {}
-    return Cell(combine(m, made, Object(fields, keys)))
+    return Cell(Object(fields, keys, None, span) if made is blank else combine(m, made, Object(fields, keys)))
 
 
 def serialise(m: Machine, value: Value, span: Span) -> Value:

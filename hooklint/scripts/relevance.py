@@ -3,47 +3,48 @@
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import lru_cache
 
 from hooklint.scripts.ir import Function
 from hooklint.scripts.machine import Machine
 from hooklint.scripts.process import Closure, Namespace, Scope
 from hooklint.scripts.values import COMMAND, Read, Sources, Unknown, Value
 
-_RELEVANT = (
-    r"[eE]xit|stdin|readFileSync\(0|console\.(?:log|info)|\.stdout\.write|print\((?!.*stderr)|inherit|/dev/(?:std|tty)"
-    r"|CLAUDE_(?:TOOL|FILE)|tool_input|tool_name|stop_hook|[dD]ecision|hookSpecific|additionalContext|systemMessage"
-    r"""|["'](?:Task|deny|block)["']|\b(?:global|nonlocal) |(?:self|this)\.\w+[( ]|(?:require|import)\([^"']"""
-)
+_RELEVANT_WORDS = (
+    "exit", "Exit", "stdin", "readFileSync(0", "console.log", "console.info", ".stdout.write", "inherit", "/dev/std",
+    "/dev/tty", "CLAUDE_TOOL", "CLAUDE_FILE", "tool_input", "tool_name", "stop_hook", "ecision", "hookSpecific",
+    "additionalContext", "systemMessage", '"Task"', "'Task'", '"deny"', "'deny'", '"block"', "'block'", "nonlocal ",
+)  # fmt: skip
+# Apart, since the regex engine seeks a leading literal much faster than an alternation.
+_RELEVANT_FORMS = (
+    r"print\((?!.*stderr)", r"global (?<!\wglobal )", r"self\.\w+[( ]", r"this\.\w+[( ]", r"require\([^\"']",
+    r"import\([^\"']",
+)  # fmt: skip
 _EFFECTS = {
-    "logs": r"stderr|console\.",
-    "writes": r"(?:[wW]rite\w*|appendFile\w*|unlink\w*|rename(?:Sync)?|touch|rmSync|dump)\)?\(",
-    "reads": r"\b(?:read\w*|exists\w*|is_?file|open\w*|l?stat(?:Sync)?|listdir|glob)\)?\(",
-    "runs": r"exec|spawn|subprocess",
+    "writes": r"(?:[wW]rite\w*|appendFile\w*|unlink\w*|rename(?:Sync)?|touch|rmSync|dump)$",
+    "reads": r"\b(?:read\w*|exists\w*|is_?file|open\w*|l?stat(?:Sync)?|listdir|glob)$",
 }
+_TELLTALES = {"stderr": "logs", "console.": "logs", "exec": "runs", "spawn": "runs", "subprocess": "runs"}
 _WORTH_SKIPPING = 250  # characters, with all that the function calls
 _LONG = "long"
 
 
-@cache
-def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
-    called, changed = (
-        r"(?<![\w.$])([\w$]+)(?:\.(\w+))?\)?\(",
-        r"(?m)^\s*([\w$]+)(?:\.push\(|\.append\(|(?:\.\w+|\[.*?\])? [+|]?= )",
-    )
-    return re.compile(_RELEVANT), re.compile(called), re.compile(changed)
+@lru_cache(4096)
+def _effects_of(called: str) -> list[str]:
+    return [effect for effect, pattern in _EFFECTS.items() if re.search(pattern, called)]
 
 
-def _scan(function: Function) -> tuple[set[str], set[tuple[str, str]], set[str]] | None:
-    """A function's own effects, the names that it calls and those that it changes."""
-    relevant, called, changed = _patterns()
+def _scan(function: Function) -> tuple[set[str], list[list[str]], set[str]] | None:
+    """A function's own effects, the dotted names that it calls and the names that it changes."""
     text = function.span.text
-    if relevant.search(text):
+    if any(map(text.__contains__, _RELEVANT_WORDS)) or any(re.search(form, text) for form in _RELEVANT_FORMS):
         return None
-    effects = {name for name, pattern in _EFFECTS.items() if re.search(pattern, text)} | (
-        {_LONG} if len(text) > _WORTH_SKIPPING else set()
-    )
-    return effects, set(called.findall(text)), set(changed.findall(text))
+    called = {name[::-1] for name in re.findall(r"\(\)?([\w$.]+)", text[::-1])}  # backwards, to lead with a literal
+    changed = re.findall(r"\n[ \t]*+([\w$]++)(?:\.push\(|\.append\(|(?:\.\w+|\[.*?\])? [+|]?= )", text)
+    effects = {effect for name in called for effect in _effects_of(name)}
+    effects.update(effect for word, effect in _TELLTALES.items() if word in text)
+    names = [name.split(".") for name in sorted(called) if name[0] != "." and name.count(".") < 2]
+    return effects | {_LONG} if len(text) > _WORTH_SKIPPING else effects, names, set(changed)
 
 
 def side_effects(m: Machine, closure: Closure, depth: int = 0) -> frozenset[str] | None:
@@ -63,9 +64,9 @@ def _side_effects(m: Machine, closure: Closure, depth: int) -> frozenset[str] | 
     if own is None or any(scope.find(name) for name in own[2]):
         return None
     effects = set(own[0])
-    for name, inner in own[1]:
+    for name, *inner in own[1]:
         callee = _value(m, scope, name)
-        callee = _value(m, callee, inner) or callee if inner and type(callee) is Namespace else callee
+        callee = _value(m, callee, inner[0]) or callee if inner and type(callee) is Namespace else callee
         found = side_effects(m, callee, depth + 1) if type(callee) is Closure else frozenset()
         if found is None or (callee is not None and callee.size > 1):
             return None

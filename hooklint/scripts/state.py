@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from hooklint.core.source import Span
@@ -29,6 +27,9 @@ class Cause(NamedTuple):
             causes.append(cause)
             cause = cause.earlier
         return causes
+
+
+_NO_CAUSE = Cause(None, 0, {}, NOTHING, False)
 
 
 class Write(NamedTuple):
@@ -73,7 +74,7 @@ class State:
         self.facts: Facts = {}
         self.journal = _START  # the cells written, so that a merge looks only at those
         self.log = _START
-        self.cause = Cause(None, 0, {}, NOTHING, False)
+        self.cause = _NO_CAUSE
         self.alive = alive
         self.pinned: tuple[Question, ...] = ()  # questions whose answers are never forgotten
 
@@ -121,66 +122,81 @@ def join(
 
     The sources of values that meet in one variable are added to `alternatives`.
     """
-    states = [state for state, _ in ends]
-    paths = [_learned_since(mark, state) for state in states]
-    implies = [learned for learned, _ in paths]
-    sources = NOTHING.union(*(causes for _, causes in paths))
+    implies: list[Facts] = []
+    sources = NOTHING
+    for state, _ in ends:
+        learned, causes = _learned_since(mark, state)
+        implies.append(learned)
+        sources = sources if causes <= sources else sources | causes
     question = Question(implies)
-    bits = [1 << index for index in range(len(states))]
+    states = [state for state, _ in ends]
+    paths = [(1 << index, state) for index, state in enumerate(states)]
 
     def merged_value(arms: list[tuple[int, Value]]) -> Value:
-        origins = {
-            value.sources for _, value in arms if value.sources and type(value) is not Object and not _is_status(value)
-        }
+        origins = []
+        for _, value in arms:
+            if value.sources and type(value) is not Object and value.sources not in origins and not _is_status(value):
+                origins.append(value.sources)
         if len(origins) > 1:
             alternatives.append(NOTHING.union(*origins))
         return merge(question, arms, sources)
 
-    value = merged_value([(bit, end[1]) for bit, end in zip(bits, ends, strict=True)])
-    cells = changed_cells(states, mark)
-    changes = [(cell, [(bit, each.get(cell)) for bit, each in zip(bits, states, strict=True)]) for cell in cells]
-    logs = [(bit, each.entries(mark.log)) for bit, each in zip(bits, states, strict=True)]
-    shared = common(implies) or {}
-
-    merged = states[0]
-    for asked in {*merged.pinned, *(asked for cause in _causes_since(mark, merged) for asked in cause.learned)}:
-        masks = [each.facts.get(asked, -1) for each in states]
-        merged.facts[asked] = _union(masks)
-        if merged.facts[asked] == -1:
-            del merged.facts[asked]
-    merged.journal, merged.log, merged.cause = mark
-    for cell, arms in changes:
-        merged.store[cell] = merged_value(arms)
-        merged.journal = (merged.journal, cell, merged.journal[2] + 1)
-    if any(entries for _, entries in logs):
-        merged.record(Fork(question, logs))
-    shared = {asked: mask for asked, mask in shared.items() if asked in merged.facts and asked not in merged.pinned}
+    merged, value = ends[0]
+    if any(other is not value for _, other in ends):
+        value = merged_value([(1 << index, end[1]) for index, end in enumerate(ends)])
+    journal = mark.journal
+    for cell in changed_cells(states, mark):
+        merged.store[cell] = merged_value([(bit, state.store.get(cell, cell.initial)) for bit, state in paths])
+        journal = (journal, cell, journal[2] + 1)
+    has_log = any(state.log is not mark.log for state in states)
+    fork = Fork(question, [(bit, state.entries(mark.log)) for bit, state in paths]) if has_log else None
+    _widen_facts(mark, states)
+    merged.journal, merged.log, merged.cause = journal, mark.log, mark.cause
+    if fork:
+        merged.record(fork)
+    facts, pinned = merged.facts, merged.pinned
+    shared = {asked: mask for asked, mask in (common(implies) or {}).items() if asked in facts and asked not in pinned}
     if shared or keep_cause:
         merged.assume(shared, sources if keep_cause else NOTHING, tested=False)
     return merged, value
 
 
-def _is_status(value: Value) -> bool:
-    return type(value) is Choice and any(arm is ZERO for _, arm in value.arms)
-
-
-def _causes_since(mark: Mark, state: State) -> Iterator[Cause]:
-    cause: Cause | None = state.cause
-    while cause and cause.depth > mark.cause.depth:
-        yield cause
+def _widen_facts(mark: Mark, states: list[State]) -> None:
+    """Leaves the first state with only the facts that hold in all."""
+    first = states[0]
+    questions, cause = set(first.pinned), first.cause
+    while cause.depth > mark.cause.depth and cause.earlier:
+        questions.update(cause.learned)
         cause = cause.earlier
+    for question in questions:
+        mask = 0
+        for state in states:
+            mask |= state.facts.get(question, -1)
+        if mask == -1:
+            first.facts.pop(question, None)
+        else:
+            first.facts[question] = mask
+
+
+def _is_status(value: Value) -> bool:
+    return type(value) is Choice and ZERO in [arm for _, arm in value.arms]
 
 
 def _learned_since(mark: Mark, state: State) -> tuple[Facts, Sources]:
     """Only the latest tests are remembered, so that many exits in a row cost linear time."""
     learned: Facts = {}
-    sources = NOTHING
-    for cause in islice(_causes_since(mark, state), _REMEMBERED_TESTS):
-        learned |= cause.learned
-        sources |= cause.sources
-    facts = state.facts
-    pinned = {question: facts[question] for question in state.pinned if question in facts}
-    return {question: facts[question] for question in learned if question in facts} | pinned, sources
+    sources, facts, cause = NOTHING, state.facts, state.cause
+    oldest = max(mark.cause.depth, cause.depth - _REMEMBERED_TESTS)
+    while cause.depth > oldest and cause.earlier:
+        for question in cause.learned:
+            if question in facts:
+                learned[question] = facts[question]
+        sources = sources | cause.sources if sources else cause.sources
+        cause = cause.earlier
+    for question in state.pinned:
+        if question in facts:
+            learned[question] = facts[question]
+    return learned, sources
 
 
 def changed_cells(states: list[State], mark: Mark) -> set[Cell]:
@@ -193,10 +209,3 @@ def changed_cells(states: list[State], mark: Mark) -> set[Cell]:
             cells.add(chain[1])
             chain = chain[0]
     return cells
-
-
-def _union(masks: list[int]) -> int:
-    total = 0
-    for mask in masks:
-        total |= mask
-    return total

@@ -142,11 +142,17 @@ class Text(Value):
 
     def __init__(self, parts: tuple[Value, ...]) -> None:
         self.parts = parts
-        self.sources = sources_of(parts)
-        constants = [part.value for part in parts if type(part) is Const]
-        self.known = "".join(constants) if len(constants) == len(parts) else None
-        self.depth = 0 if self.known is not None else max(part.depth for part in parts) + 1
-        self.truth: Value | None = TRUE if constants else None
+        self.truth: Value | None = None
+        sources, depth = NOTHING, 0
+        for part in parts:
+            if type(part) is Const:
+                self.truth = TRUE
+            elif part.depth >= depth:
+                depth = part.depth + 1
+            if part.sources and not part.sources <= sources:
+                sources = sources | part.sources if sources else part.sources
+        self.sources, self.depth = sources, depth
+        self.known = None if depth else "".join([part.value for part in parts])  # type: ignore[attr-defined]
 
 
 class Json(Value):
@@ -178,8 +184,7 @@ class Object(Value):
         self.keys = keys or {}
         self.rest = rest
         self.span = span
-        self.sources = sources_of(fields.values()) | (rest.sources if rest else NOTHING)
-        self.depth = max([field.depth for field in fields.values()], default=0) + 1
+        self.sources, self.depth = _summary(fields.values(), rest)
 
     def with_field(self, name: str, value: Value, span: Span) -> Object:
         return Object({**self.fields, name: value}, {**self.keys, name: span}, self.rest, self.span)
@@ -193,29 +198,35 @@ class List(Value):
     def __init__(self, items: Iterable[Value], filled: Value | None = None) -> None:
         self.items = tuple(items)
         self.filled = filled
-        self.sources = sources_of(self.items) | (filled.sources if filled else NOTHING)
-        self.depth = max([item.depth for item in self.items], default=0) + 1
+        self.sources, self.depth = _summary(self.items, filled)
 
 
 class Choice(Value):
     """One of several values, depending on the answer to a question."""
 
     __slots__ = ("question", "arms", "size", "depth", "has_cells", "is_constant")
+    has_cells: bool
+    is_constant: bool
 
     def __init__(self, question: Question, arms: tuple[tuple[int, Value], ...], sources: Sources) -> None:
         self.question = question
         self.arms = arms
         size = depth = 0
-        self.has_cells, self.is_constant = False, True
+        has_cells, is_constant = False, True
         for _, value in arms:
-            size += value.size
-            if type(value) is not Const:
+            if type(value) is Const:
+                size += 1
+            else:
+                size += value.size
                 depth = depth if depth > value.depth else value.depth
-                self.has_cells |= type(value) is Cell or (type(value) is Choice and value.has_cells)
-                self.is_constant &= type(value) is Choice and value.is_constant
-            if value.sources and not value.sources <= sources:
+                if type(value) is Choice:
+                    has_cells, is_constant = has_cells or value.has_cells, is_constant and value.is_constant
+                else:
+                    has_cells, is_constant = has_cells or type(value) is Cell, False
+            if value.sources and value.sources is not sources and not value.sources <= sources:
                 sources |= value.sources
         self.size, self.depth, self.sources = size, depth + 1, sources
+        self.has_cells, self.is_constant = has_cells, is_constant
 
 
 class Cell(Value):
@@ -246,9 +257,20 @@ def unknown_module() -> Unknown:
 def sources_of(values: Iterable[Value]) -> Sources:
     found = NOTHING
     for value in values:
-        if value.sources:
+        if value.sources and value.sources is not found:
             found = found | value.sources if found else value.sources
     return found
+
+
+def _summary(members: Iterable[Value], extra: Value | None) -> tuple[Sources, int]:
+    """The sources and the depth of a container."""
+    sources, depth = extra.sources if extra else NOTHING, 0
+    for member in members:
+        if member.sources and not member.sources <= sources:
+            sources = sources | member.sources if sources else member.sources
+        if member.depth > depth:
+            depth = member.depth
+    return sources, depth + 1
 
 
 def reads(sources: Iterable[Any], kind: str) -> list[Read]:
@@ -283,10 +305,17 @@ def parts_of(value: Value) -> tuple[Value, ...]:
 
 def concat(values: Iterable[Value]) -> Value:
     """Joins values that are already text."""
-    values = list(values)
-    parts = [part for value in values for part in parts_of(value)]
+    parts: list[Value] = []
+    of_blanks = NOTHING
+    for value in values:
+        if type(value) is Text:
+            parts += value.parts
+        elif type(value) is not Const or value.value != "":
+            parts.append(value)
+        elif value.sources:
+            of_blanks |= value.sources
     if len(parts) <= 1:
-        return parts[0] if parts else Const("", None, sources_of(values))
+        return parts[0] if parts else Const("", None, of_blanks)
     text = Text(tuple(parts))
     if len(parts) > MAX_TEXT_PARTS or len(text.known or "") > MAX_TEXT_LENGTH or text.depth > 40:
         return Unknown(text.sources, "string")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from hooklint.core.source import Embedded, Source, Span
+from hooklint.core.source import Embedded, Source, Span, new_span
 from hooklint.scripts import ir
 from hooklint.scripts import operations as ops
 from hooklint.scripts.comparisons import COMPARISONS, negate
@@ -73,7 +73,7 @@ class _Lowerer:
         self.source = source
 
     def span(self, node: Tree) -> Span:
-        return Span(self.source, node.start_byte, node.end_byte)
+        return new_span((self.source, node.start_byte, node.end_byte))
 
     def text(self, node: Tree) -> str:
         return self.source.text[node.start_byte : node.end_byte]
@@ -85,8 +85,8 @@ class _Lowerer:
         if node is None:
             return None
         kind = node.type
-        if method := getattr(self, f"on_{kind}", None):
-            return method(node)
+        if kind in _METHODS:
+            return _METHODS[kind](self, node)
         inner = self.inner(node)
         if kind in _TRANSPARENT and inner:
             return self.lower(inner[0])
@@ -308,7 +308,8 @@ class _Lowerer:
     # Expressions
 
     def on_identifier(self, node: Tree) -> Node:
-        return ir.Name(self.text(node), self.span(node))
+        start, end = node.byte_range
+        return ir.Name(self.source.text[start:end], new_span((self.source, start, end)))
 
     on_this = on_super = on_identifier
 
@@ -425,3 +426,6 @@ class _Lowerer:
                 else ir.Form(ops.either, (left, right, operator == "??"), span)
             )
         return ir.Op(COMPARISONS.get(operator, ops.add if operator == "+" else ops.opaque), [left, right], span)
+
+
+_METHODS = {name[3:]: method for name, method in vars(_Lowerer).items() if name.startswith("on_")}

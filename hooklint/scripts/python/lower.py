@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import ast
+import io
 import re
 import warnings
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any
 
-from hooklint.core.source import Source, Span
+from hooklint.core.source import Source, Span, new_span
 from hooklint.scripts import ir
 from hooklint.scripts import operations as ops
 from hooklint.scripts.comparisons import COMPARISONS, negate
@@ -33,7 +35,7 @@ _OPERATORS = {
 
 
 def parse(source: Source) -> Program:
-    text = re.sub("[\ud800-\udfff]", "?", source.text)
+    text = source.text if source.text.isascii() else re.sub("[\ud800-\udfff]", "?", source.text)
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(text)
@@ -60,7 +62,7 @@ class _Lowerer:
     def __init__(self, source: Source, text: str) -> None:
         self.source = source
         self.text = text
-        self.starts = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", text)), len(text)]
+        self.starts = [0, *accumulate(map(len, io.StringIO(text, newline=""))), len(text)]
         self.is_ascii = text.isascii()
 
     def offset(self, line: int, column: int) -> int:
@@ -70,21 +72,19 @@ class _Lowerer:
         return start + len(self.text[start : start + column].encode()[:column].decode(errors="ignore"))
 
     def span(self, node: Any) -> Span:
-        return Span(
-            self.source, self.offset(node.lineno, node.col_offset), self.offset(node.end_lineno, node.end_col_offset)
-        )
+        start, end = self.offset(node.lineno, node.col_offset), self.offset(node.end_lineno, node.end_col_offset)
+        return new_span((self.source, start, end))
 
     def lower(self, node: Any) -> Node:
         if node is None:
             return None
-        method = getattr(self, f"on_{type(node).__name__}", None)
-        if method:
-            return method(node)
+        if method := _METHODS.get(type(node)):
+            return method(self, node)
         inner = [self.lower(child) for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
         return ir.Op(ops.opaque, inner, self.span(node))
 
     def all(self, nodes: Sequence[Any]) -> list[Node]:
-        return [self.lower(node) for node in nodes]
+        return list(map(self.lower, nodes))
 
     def block(self, body: Sequence[ast.stmt]) -> Node:
         return ir.Block(self.all(body))
@@ -400,3 +400,6 @@ class _Lowerer:
         return ir.Op(ops.opaque, [made], span) if isinstance(node, ast.DictComp) else made
 
     on_SetComp = on_GeneratorExp = on_DictComp = on_ListComp
+
+
+_METHODS = {getattr(ast, name[3:]): method for name, method in vars(_Lowerer).items() if name.startswith("on_")}

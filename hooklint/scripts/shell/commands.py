@@ -28,6 +28,7 @@ from hooklint.scripts.values import (
     TRUE,
     ZERO,
     Cell,
+    Const,
     External,
     List,
     Unknown,
@@ -297,16 +298,17 @@ def _command(m: Machine, node: nodes.Command) -> Value:
         for setting in node.settings:
             assign(m, setting.name, setting_value(m, setting), setting.span)
         return finish(m, process.captured, node.span)
-    if node.words[0].span.text in ("local", "declare", "typeset", "readonly", "export"):
+    name, text = node.words[0].span.text, node.span.text
+    if name in nodes.DECLARERS:
         return finish(m, declare(m, node.words), node.span)
-    is_printed = node.words[0].span.text in ("echo", "printf", "eval")
+    is_printed = name in ("echo", "printf", "eval")
     words = [word for each in node.words if type(each) is nodes.WordNode for word in expand(m, each, is_printed)]
-    if ("'$" in node.span.text or "\\$" in node.span.text) and not is_printed:
+    if ("'$" in text or "\\$" in text) and not is_printed:
         _note_literal_variables(m, words)
     outer = process.environment
     if node.settings:
         process.environment = outer | {setting.name: Cell(setting_value(m, setting)) for setting in node.settings}
-    status = m.each(flatten(m, words[0].value), lambda first: _dispatch(m, first, words, node.span)) if words else ZERO
+    status = _run_words(m, words, node.span) if words else ZERO
     process.environment = outer if node.settings else process.environment
     return finish(m, status, node.span)
 
@@ -316,6 +318,12 @@ def _note_literal_variables(m: Machine, words: list[Word]) -> None:
         found = re.fullmatch(r"\$\{?(\w+)\}?(?:/\S*)?", known_text(word.value) or "")
         if found and found[1] in m.host.bundle.variables and not re.fullmatch(r"-\w*[ce]|grep", before.span.text):
             m.trace.remark("single-quoted", word.span, found[1])
+
+
+def _run_words(m: Machine, words: list[Word], span: Span) -> Value:
+    if type(words[0].value) is Const:
+        return _dispatch(m, words[0].value, words, span)
+    return m.each(flatten(m, words[0].value), lambda first: _dispatch(m, first, words, span))
 
 
 def _dispatch(m: Machine, first: Value, words: list[Word], span: Span) -> Value:

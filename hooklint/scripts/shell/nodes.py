@@ -8,6 +8,8 @@ from typing import NamedTuple
 from hooklint.core.source import Span
 from hooklint.scripts.ir import Node
 
+DECLARERS = frozenset(("local", "declare", "typeset", "readonly", "export"))
+
 
 class WordNode(NamedTuple):
     parts: Sequence[tuple[Node, bool]]  # each with whether it is quoted

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 
-from hooklint.core.source import Source, Span, rewrite
+from hooklint.core.source import Source, Span, new_span, rewrite
 from hooklint.scripts import ir
 from hooklint.scripts.comparisons import negate
 from hooklint.scripts.ir import Node, ParseError, Program
 from hooklint.scripts.operations import both, either
 from hooklint.scripts.shell.nodes import (
+    DECLARERS,
     Case,
     Command,
     Definition,
@@ -28,17 +29,20 @@ from hooklint.scripts.shell.nodes import (
 )
 from hooklint.scripts.shell.scanner import Scanner
 from hooklint.scripts.syntax import rejected_by
-from hooklint.scripts.values import TRUE, Const
+from hooklint.scripts.values import NOTHING, TRUE, Const
 
 _KEYWORD = re.compile(
     r"(?:if|then|elif|else|fi|for|select|while|until|do|done|case|esac|function|time|[{}!]|\[\[|\]\])(?![^\s;&|()<>])"
 )
 _CLOSERS = frozenset(("then", "elif", "else", "fi", "do", "done", "esac", "}"))
 _REDIRECT = re.compile(r"(\d{1,3}|\{\w+\})?(<<<|<<-?|&>>?|>>|>&|<&|>\||<>|[<>](?!\())")
+# What most often comes next in a command, so that it needs no closer look: its end, or a word with nothing to expand.
+# An underscore may be part of a hole.
+_AHEAD = re.compile(r"""[ \t]*(?:(?P<end>(?=[\n;|)]|&&|\Z))|(?P<plain>[^\s|&;()<>\\'"$`#=_]++)(?=[ \t\n;|)]|\Z))?""")
 _SETTING = re.compile(r"([A-Za-z_]\w*)(\[[^]\n]*\])?(\+)?=", re.ASCII)
 _FUNCTION = re.compile(r"([\w:.-]+)[ \t]*\([ \t]*\)")
-_DECLARERS = frozenset(("local", "declare", "typeset", "readonly", "export"))
 _BASH_COMMANDS = frozenset(("source", "declare", "typeset", "mapfile", "readarray", "shopt", "pushd", "popd", "let"))
+_BASH_WORDS = {"[": "==", "test": "==", "set": "pipefail", "trap": "ERR"}
 _BINARY = re.compile(r"(==|=~|!=|=|<|>|-(?:eq|ne|lt|le|gt|ge|nt|ot|ef))(?=\s)")
 
 
@@ -77,7 +81,6 @@ class Parser(Scanner):
                 break
             start = self.at
             node = self.and_or()
-            self.skip()
             if self.take("&"):
                 node = Subshell(node, self.since(start), background=True)
             elif not self.text.startswith((";;", ";&"), self.at):
@@ -96,14 +99,14 @@ class Parser(Scanner):
     def and_or(self) -> Node:
         node = self.pipeline()
         while True:
-            self.skip()
             operator = self.text[self.at : self.at + 2]
             if operator not in ("&&", "||"):
                 return node
             self.at += 2
             self.skip(newlines=True)
             right = self.pipeline()
-            node = ir.Branch(Succeeds(node), *((right, None) if operator == "&&" else (None, right)))
+            sides = (right, None) if operator == "&&" else (Status(TRUE, self.since(self.at)), right)
+            node = ir.Branch(Succeeds(node), *sides)
 
     def pipeline(self) -> Node:
         start, keyword = self.at, self.keyword()
@@ -275,8 +278,16 @@ class Parser(Scanner):
         words: list[WordNode | Setting] = []
         redirects: list[Redirect] = []
         while True:
-            if not self.redirect(redirects):
-                may_assign = not words or words[0].span.text in _DECLARERS
+            ahead = _AHEAD.match(self.text, self.at)
+            assert ahead
+            self.at = ahead.end()
+            if ahead.lastgroup == "end":
+                break
+            if ahead.lastgroup == "plain":
+                span = self.since(ahead.start("plain"))
+                words.append(WordNode([(Const(ahead["plain"], span, NOTHING, "bare"), False)], span))
+            elif not self.redirect(redirects):
+                may_assign = not words or words[0].span.text in DECLARERS
                 if may_assign and (setting := self.setting()):
                     (words if words else settings).append(setting)
                 elif word := self.word():
@@ -286,19 +297,18 @@ class Parser(Scanner):
             end = self.at
         if end == start or self.text.startswith("(", self.at):
             raise self.fail("a command is missing here" if end == start else "this `(` is out of place")
-        command = Command(settings, words, Span(self.source, start, end))
+        command = Command(settings, words, new_span((self.source, start, end)))
         self.note_bashisms(command)
         return Redirected(command, redirects) if redirects else command
 
     def note_bashisms(self, command: Command) -> None:
         name = command.words[0].span.text if command.words else ""
-        options = {"[": "==", "test": "==", "set": "pipefail", "trap": "ERR"}
         if name in _BASH_COMMANDS:
             self.bashism(command.words[0].span.start, len(name), f"`{name}`")
-        elif name in options:
+        elif name in _BASH_WORDS:
             for word in command.words:
-                if word.span.text == options[name]:
-                    self.bashism(word.span.start, len(options[name]), f"`{options[name]}` in `{name}`")
+                if word.span.text == _BASH_WORDS[name]:
+                    self.bashism(word.span.start, len(_BASH_WORDS[name]), f"`{_BASH_WORDS[name]}` in `{name}`")
 
     def setting(self) -> Setting | None:
         found = _SETTING.match(self.text, self.at)

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 
 from hooklint.core.errors import MAX_NESTING
-from hooklint.core.source import Quoting, Source, Span, rewrite
+from hooklint.core.source import Quoting, Source, Span, new_span, rewrite
 from hooklint.scripts import ir
 from hooklint.scripts.ir import Node, ParseError
 from hooklint.scripts.operations import pasted
 from hooklint.scripts.shell.nodes import Arithmetic, Capture, Parameter, Redirect, WordNode
 from hooklint.scripts.template import HOLE
-from hooklint.scripts.values import Const
+from hooklint.scripts.values import NOTHING, Const
 
 Parts = list[tuple[Node, bool]]
 _BLANK = re.compile(r"(?:[ \t]+|\\\n|#[^\n]*)*")
@@ -45,6 +45,7 @@ class Scanner:
         self.text = source.text
         self.at = 0
         self.remarks = remarks
+        self.has_holes = HOLE in self.text
         self.heredocs: list[tuple[Redirect, str, bool]] = []
 
     def commands(self, closing: str) -> Node:
@@ -52,7 +53,7 @@ class Scanner:
         raise NotImplementedError
 
     def since(self, start: int) -> Span:
-        return Span(self.source, start, self.at)
+        return new_span((self.source, start, self.at))
 
     def fail(self, message: str, start: int | None = None) -> ParseError:
         start = min(self.at if start is None else start, max(len(self.text.rstrip()) - 1, 0))
@@ -70,8 +71,9 @@ class Scanner:
     def skip(self, newlines: bool = False) -> None:
         while True:
             self.at = _BLANK.match(self.text, self.at).end()  # type: ignore[union-attr]
-            if not (newlines and self.take("\n")):
+            if not (newlines and self.text.startswith("\n", self.at)):
                 return
+            self.at += 1
             while self.heredocs:
                 self.read_heredoc(*self.heredocs.pop(0))
 
@@ -90,8 +92,10 @@ class Scanner:
 
     def literal(self, parts: Parts, start: int, end: int, quoting: Quoting) -> None:
         text = self.text[start:end]
-        pieces = re.split(rf"({HOLE}\d+_)", text) if HOLE in text else [text]
-        for index, piece in enumerate(pieces):
+        if not self.has_holes:
+            parts.append((Const(text, new_span((self.source, start, end)), NOTHING, quoting), quoting != "bare"))
+            return
+        for index, piece in enumerate(re.split(rf"({HOLE}\d+_)", text)):
             span = Span(self.source, start, start + len(piece))
             hole = index % 2 and ir.Form(pasted, (int(piece[len(HOLE) : -1]),), span)
             parts.append((hole or Const(piece, span, quoting=quoting), quoting != "bare" or bool(hole)))
@@ -104,6 +108,8 @@ class Scanner:
         depth = 0
         while self.at < len(text):
             character = text[self.at]
+            if character in " \n;" and plain is _BARE and not depth:
+                break
             if found := plain.match(text, self.at):
                 self.literal(parts, self.at, found.end(), "bare")
                 self.at = found.end()
@@ -143,7 +149,8 @@ class Scanner:
     def double_quoted(self, parts: Parts) -> None:
         start = self.at
         self.at += 1
-        parts.append((Const("", self.since(self.at), quoting="double"), True))
+        if self.text.startswith('"', self.at):
+            parts.append((Const("", self.since(self.at), quoting="double"), True))
         self.quoted(parts, _IN_QUOTES, "double")
         if not self.take('"'):
             raise self.fail("a double quote is never closed", start)

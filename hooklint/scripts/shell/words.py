@@ -22,6 +22,7 @@ from hooklint.scripts.values import (
     MISSING,
     TRUE,
     Cell,
+    Choice,
     Const,
     Input,
     List,
@@ -85,8 +86,8 @@ def setting_value(m: Machine, setting: Setting) -> Value:
 
 
 def text_of(m: Machine, value: Value, span: Span) -> Value:
-    if type(value) is Const and type(value.value) is str:
-        return value
+    if type(value) is not List and type(value) is not Choice:
+        return to_text(m, value, span)
     return m.map(
         value, lambda each: join_items(m, each, _SPACE, span) if type(each) is List else to_text(m, each, span)
     )
@@ -106,8 +107,10 @@ def _expand_parts(m: Machine, word: WordNode) -> list[tuple[Value, bool, object]
 
 def expand_one(m: Machine, word: WordNode) -> Value:
     """A word where nothing is split: an assignment, a test, a redirection."""
-    parts = [text_of(m, value, word.span) for value, _, _ in _expand_parts(m, word)]
-    return parts[0] if len(parts) == 1 else concat(parts)
+    parts = _expand_parts(m, word)
+    if len(parts) == 1:
+        return text_of(m, parts[0][0], word.span)
+    return concat([text_of(m, value, word.span) for value, _, _ in parts])
 
 
 def expand(m: Machine, word: WordNode, is_printed: bool = False) -> list[Word]:
@@ -125,6 +128,8 @@ def expand(m: Machine, word: WordNode, is_printed: bool = False) -> list[Word]:
                 items = [one_of(value.items)] if value.filled else value.items
                 return [Word(text_of(m, item, word.span), word.span) for item in items]
         text = text_of(m, value, word.span)
+        if quoted and len(word.parts) == 1:
+            return [Word(text, word.span)]
         if quoted:
             fields[-1].append(text)
             continue
