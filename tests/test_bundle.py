@@ -90,7 +90,7 @@ def test_an_invented_event_is_covered_with_no_code_change(project, tmp_path):
         | {f".claude/hooks/{name}.sh": text for name, text in scripts.items()}
     )
     assert project.rules() == ["unknown-event"]
-    findings = check_target(Workspace(Setup(), bundle=Bundle(str(folder))), Target(absolute(project.root))).findings
+    findings = check_target(Workspace(Setup(), bundle=Bundle(str(folder))), Target.at(absolute(project.root))).findings
     expected = {
         "dead-matcher",
         "unsupported-handler",

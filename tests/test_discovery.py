@@ -4,6 +4,7 @@ import os
 import pytest
 
 import hooklint
+from hooklint.engine.targets import Setup, Workspace
 from tests.projects import GUARD, HOOKS, SETTINGS, WEAK_GUARD, Project, settings
 
 BROKEN = settings("date", matcher="bash")
@@ -123,3 +124,18 @@ def test_one_broken_file_hides_nothing(project):
 def test_a_stray_file_without_the_hooks_wrapper(project):
     stray = '{"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "date"}]}]}'
     assert project.write({".claude/hooks/hooks.json": stray}).rules() == ["misplaced-hooks"]
+
+
+def test_many_files_of_one_project_are_checked_in_one_pass(project):
+    names = [f".claude/hooks/{letter}.sh" for letter in "abcdefgh"]
+    project.write(dict.fromkeys(names, WEAK_GUARD)).hook(*(f'"$CLAUDE_PROJECT_DIR"/{name}' for name in names))
+    assert len(Workspace(Setup()).targets(project.root / name for name in names)) == 1
+    assert [each["path"] for each in project.json("check", *names[:7])["findings"]] == names[:7]
+    project.cli("check", "--fix", "--unsafe-fixes", *names[:7])
+    assert [project.read(name) == WEAK_GUARD for name in names] == [False] * 7 + [True]
+
+
+def test_many_repositories_are_fixed_side_by_side(project):
+    repositories = [Project(project.root / letter).script(WEAK_GUARD).commit() for letter in "abcdefg"]
+    assert project.cli("check", "--fix", "--unsafe-fixes").returncode == 0
+    assert {each.read(".claude/hooks/hook.sh") for each in repositories} == {WEAK_GUARD.replace("exit 1", "exit 2")}

@@ -20,7 +20,7 @@ NESTED = '"hookSpecificOutput": {"hookEventName": "PreToolUse", "additionalConte
 
 
 def fix(root, unsafe=True):
-    return fixer.fix_target(Setup(), Target(absolute(root)), unsafe, write=True)
+    return fixer.fix_target(Setup(), Target.at(absolute(root)), unsafe, write=True)
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)

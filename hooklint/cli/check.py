@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from hooklint import __version__
@@ -15,7 +16,7 @@ from hooklint.core.text import plural, printable
 from hooklint.engine.baseline import DEFAULT_NAME, Baseline, baseline_for
 from hooklint.engine.check import Report, check_target, combine
 from hooklint.engine.inspection import enabled_rules
-from hooklint.engine.parallel import check_all
+from hooklint.engine.parallel import are_apart, check_afresh, for_each_target
 from hooklint.engine.targets import Setup, Target, Workspace
 from hooklint.project.files import absolute, relative
 from hooklint.report import machine, text
@@ -44,11 +45,10 @@ def run_check(request: Request) -> int:
         if request.fix or request.diff:
             from hooklint.engine.fixer import fix_target
 
-            reports: Iterable[Report] = (
-                fix_target(workspace.setup, target, request.unsafe_fixes, not request.diff) for target in targets
-            )
+            fix = partial(fix_target, unsafe=request.unsafe_fixes, write=not request.diff)
+            reports = for_each_target(fix, workspace.setup, targets, side_by_side=request.diff or are_apart(targets))
         else:
-            reports = check_all(workspace, targets)
+            reports = for_each_target(check_afresh, workspace.setup, targets)
         report = combine(with_progress(reports, len(targets)))
         if request.write_baseline:
             return _write_baseline(workspace, targets, report)
@@ -73,14 +73,15 @@ def _check_stdin(request: Request, workspace: Workspace, path: str) -> Report:
         workspace.files.overlay[path] = Source.decode(path, sys.stdin.buffer.read(MAX_CONFIG_BYTES + 1)).text
     except UnicodeError:
         raise UsageError("standard input is not text") from None
-    report = check_target(workspace, Target(path))
+    report = check_target(workspace, Target.at(path))
     own = tuple(finding for finding in report.findings if absolute(finding.path) == path)
     return report._replace(findings=own, fails=report.fails and any(each.severity != "note" for each in own))
 
 
 def _write_baseline(workspace: Workspace, targets: list[Target], report: Report) -> int:
+    checked = [path for target in targets for path in target.paths]
     folder = os.path.commonpath(
-        [each.path if workspace.files.is_folder(each.path) else os.path.dirname(each.path) for each in targets]
+        [path if workspace.files.is_folder(path) else os.path.dirname(path) for path in checked]
     )
     options, repository = workspace.options_for(absolute(folder)), workspace.discovery.repository(absolute(folder))
     path = (
@@ -88,7 +89,7 @@ def _write_baseline(workspace: Workspace, targets: list[Target], report: Report)
         or f"{repository.top if repository else absolute(folder)}/{DEFAULT_NAME}"
     )
     rules = {rule.name for rule in enabled_rules(options)} | {finding.rule for finding in report.findings}
-    Baseline(path, workspace.files, must_exist=False).write(report.findings, [each.path for each in targets], rules)
+    Baseline(path, workspace.files, must_exist=False).write(report.findings, checked, rules)
     emit([f"Recorded {plural(len(report.findings), 'finding')} in {printable(relative(path, absolute('.')))}."])
     return 0
 

@@ -14,7 +14,7 @@ from hooklint.engine.inspection import Inspection, Located
 from hooklint.engine.publish import place, publish
 from hooklint.engine.suppress import Suppressor
 from hooklint.engine.targets import Target, Workspace
-from hooklint.project.files import absolute, is_within
+from hooklint.project.files import absolute
 from hooklint.scripts.trace import Gap
 
 Result = TypeVar("Result")
@@ -57,14 +57,14 @@ def surviving(
     problems = [located for inspection in inspections for located in inspection.problems()]
     suppressor = Suppressor(inspections)
     problems = list(filter(suppressor.keeps, problems))
-    problems += filter(suppressor.keeps, list(suppressor.unused(inspections, target.path)))
+    problems += filter(suppressor.keeps, list(suppressor.unused(inspections, target)))
     analyses = {hook: analysis for each in inspections for hook, analysis in each.analyses.items()}
 
     def concerns_target(located: Located) -> bool:
         paths = [located.span.source.path]
-        for hook in located.hooks if not is_within(paths[0], target.path) else ():
+        for hook in located.hooks if not target.covers(paths[0]) else ():
             paths += [hook.document.source.path, *(analyses[hook].trace.scripts if hook in analyses else ())]
-        return is_within(located.project.root, target.path) or any(is_within(path, target.path) for path in paths)
+        return target.covers(located.project.root) or any(map(target.covers, paths))
 
     cwd = absolute(".")
     pairs = sorted(
@@ -90,8 +90,8 @@ def check_target(workspace: Workspace, target: Target) -> Report:
     for inspection in inspections:
         for number, hook in enumerate(inspection.project.hooks):
             trace = inspection.analyses[hook].trace if hook in inspection.analyses else None
-            if is_within(hook.project.root, target.path) or any(
-                is_within(path, target.path) for path in (hook.document.source.path, *(trace.scripts if trace else ()))
+            if any(
+                map(target.covers, (hook.project.root, hook.document.source.path, *(trace.scripts if trace else ())))
             ):
                 hooks.add((hook.document.source.path, number))
                 scripts += trace.scripts if trace else ()

@@ -1,41 +1,45 @@
-"""Checks many targets on all cores."""
+"""Works through many targets, on all cores."""
 
 from __future__ import annotations
 
 import gc
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from hooklint.engine.check import Report, check_target
 from hooklint.engine.targets import Setup, Target, Workspace
 
+Job = Callable[[Setup, Target], Report]
 _WORTH_A_POOL = 6  # targets
 _MAX_GARBAGE = 1_500_000  # objects
 
 
-def collect_garbage() -> None:
-    """For a process that has turned the collector off, between two pieces of work."""
-    if gc.get_count()[0] > _MAX_GARBAGE:
+def check_afresh(setup: Setup, target: Target) -> Report:
+    return check_target(Workspace(setup), target)
+
+
+def are_apart(targets: list[Target]) -> bool:
+    """Whether each is a repository, or the rest of a folder of them, so that no two can fix one file."""
+    return all(target.apart or os.path.exists(f"{path}/.git") for target in targets for path in target.paths)
+
+
+def _do(job: Job, setup: Setup, target: Target) -> Report:
+    if gc.get_count()[0] > _MAX_GARBAGE:  # the command line has turned the collector off
         gc.collect()
+    return job(setup, target)
 
 
-def _check(setup: Setup, target: Target) -> Report:
-    report = check_target(Workspace(setup), target)
-    collect_garbage()
-    return report
-
-
-def check_all(workspace: Workspace, targets: list[Target]) -> Iterator[Report]:
+def for_each_target(job: Job, setup: Setup, targets: list[Target], side_by_side: bool = True) -> Iterator[Report]:
     """Yields each target's report as it is done."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if cores < 2 or len(targets) < _WORTH_A_POOL:
-        yield from (check_target(workspace, target) for target in targets)
+    if cores < 2 or len(targets) < _WORTH_A_POOL or not side_by_side:
+        yield from (_do(job, setup, target) for target in targets)
         return
     from concurrent.futures import ProcessPoolExecutor, as_completed
 
-    setup = workspace.setup._replace(flags=dict(workspace.setup.flags))
+    setup = setup._replace(flags=dict(setup.flags))
     pool = ProcessPoolExecutor(min(cores, 8))
     try:
-        yield from (done.result() for done in as_completed([pool.submit(_check, setup, target) for target in targets]))
+        yield from (done.result() for done in as_completed([pool.submit(_do, job, setup, each) for each in targets]))
     finally:
         pool.shutdown(cancel_futures=True)

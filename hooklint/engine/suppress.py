@@ -9,6 +9,7 @@ from typing import NamedTuple
 from hooklint.core.source import Source, Span
 from hooklint.core.text import code, suggestion
 from hooklint.engine.inspection import Inspection, Located, enabled_rules
+from hooklint.engine.targets import Target
 from hooklint.project.options import Options, Suppression
 from hooklint.rules import RULES
 from hooklint.rules.registry import Problem
@@ -108,8 +109,8 @@ class Suppressor:
         self.count += bool(silencers)
         return not silencers
 
-    def unused(self, inspections: Iterable[Inspection], checked: str) -> Iterator[Located]:
-        """`checked` is the folder that was looked at; a suppression for files beyond it may still be needed."""
+    def unused(self, inspections: Iterable[Inspection], checked: Target) -> Iterator[Located]:
+        """A suppression for files beyond those `checked` may still be needed."""
         for inspection, comments in self.comments.values():
             for comment in comments:
                 if comment not in self.used:
@@ -118,7 +119,7 @@ class Suppressor:
         for source, inspection in by_file.items():
             options = inspection.project.options
             position = 0
-            for entry in options.suppress if source and (options.folder + "/").startswith(checked + "/") else ():
+            for entry in options.suppress if source and checked.covers(options.folder) else ():
                 assert source
                 header = Span(source, position, len(source.text)).find("suppress]]")
                 span = header.line if header.text == "suppress]]" else source.whole.find(entry.rule)

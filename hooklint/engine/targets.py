@@ -13,7 +13,7 @@ from hooklint.core.bundle import Bundle, default_bundle
 from hooklint.core.errors import UsageError
 from hooklint.core.text import code
 from hooklint.project.discovery import CLAUDE, Discovery
-from hooklint.project.files import Files, absolute, is_within, user_folder
+from hooklint.project.files import Files, absolute, ancestors, is_within, user_folder
 from hooklint.project.git import up_to_top
 from hooklint.project.options import Options, OptionsFinder
 from hooklint.project.project import Project, Scope, projects_at
@@ -21,11 +21,20 @@ from hooklint.rules import RULES
 
 
 class Target(NamedTuple):
-    """A file or a folder to check. The folders in `apart` are targets of their own."""
+    """Files or folders that are checked in one pass. The folders in `apart` are targets of their own."""
 
-    path: str
+    paths: frozenset[str]
     apart: frozenset[str] = frozenset()
     looks_up: bool = True  # at the project around it
+
+    @classmethod
+    def at(cls, path: str) -> Target:
+        return cls(frozenset([path]))
+
+    def covers(self, path: str) -> bool:
+        if len(self.paths) == 1:
+            return is_within(path, *self.paths)
+        return not self.paths.isdisjoint(ancestors(path))
 
 
 class Setup(NamedTuple):
@@ -60,34 +69,49 @@ class Workspace:
         for path in named:
             if not self.files.exists(absolute(path)):
                 raise UsageError(f"{code(os.fspath(path), 200)} does not exist")
-        targets = []
+        targets: list[Target] = []
+        parts: dict[tuple[str, ...], list[str]] = {}  # of one project, which is then analysed once
         for path in dict.fromkeys(map(absolute, named or ["."])):
             inner = self.discovery.repositories_in(path) if self.files.is_folder(path) else []
-            targets += [Target(path, frozenset(inner), bool(named) or f"/{CLAUDE}/" in path + "/"), *map(Target, inner)]
-        return targets + [Target(user_folder())] * (user and self.files.exists(user_folder()))
+            around = () if inner or not named or self.discovery.is_root(path) else tuple(self.roots_around(path))
+            if around:
+                parts.setdefault(around, []).append(path)
+            else:
+                looks_up = bool(named) or f"/{CLAUDE}/" in path + "/"
+                targets += [Target(frozenset([path]), frozenset(inner), looks_up), *map(Target.at, inner)]
+        targets += (Target(frozenset(group)) for group in parts.values())
+        return targets + [Target.at(user_folder())] * (user and self.files.exists(user_folder()))
 
     def projects(self, target: Target) -> list[Project]:
-        path = target.path
-        is_folder = self.files.is_folder(path)
-        options = self.options_for(path if is_folder else posixpath.dirname(path))
-        roots = self.discovery.roots(path, target.apart) if is_folder else []
+        paths = sorted(target.paths)
+        roots = dict.fromkeys(root for path in paths for root in self._roots_for(path, target))
+        found = [project for root in roots for project in self.projects_rooted_at(root)]
+        for extra in sorted({extra for path in paths for extra in self._user_settings_for(path)}):
+            found = [each for each in found if f"{each.folder}/settings.json" != extra or each.is_plugin]
+            only = None if extra.endswith("/settings.json") else extra
+            found.append(self.project(posixpath.dirname(extra), "user", only))
+        for path in paths:
+            is_configuration = path.endswith((".json", ".md")) and not self.files.is_folder(path)
+            if is_configuration and not any(each.loads(path) for each in found):
+                found += self._on_its_own(path)
+        return found
+
+    def _options_at(self, path: str) -> Options:
+        return self.options_for(path if self.files.is_folder(path) else posixpath.dirname(path))
+
+    def _roots_for(self, path: str, target: Target) -> list[str]:
+        roots = self.discovery.roots(path, target.apart) if self.files.is_folder(path) else []
         if target.looks_up and path not in roots:
             roots += self.roots_around(path)
-        found = [
-            project for root in roots if not options.excludes(root + "/") for project in self.projects_rooted_at(root)
-        ]
-        patterns = (
-            os.path.join(_glob_escape(options.folder), os.path.expanduser(each)) for each in options.user_settings
-        )
-        for extra in sorted({absolute(name) for pattern in patterns for name in _glob(pattern)}):
-            if is_within(extra, path) or is_within(path, posixpath.dirname(extra)):
-                found = [each for each in found if f"{each.folder}/settings.json" != extra or each.is_plugin]
-                found.append(
-                    self.project(posixpath.dirname(extra), "user", None if extra.endswith("/settings.json") else extra)
-                )
-        if path.endswith((".json", ".md")) and not is_folder and not any(each.loads(path) for each in found):
-            found += self._on_its_own(path)
-        return found
+        options = self._options_at(path)
+        return [root for root in roots if not options.excludes(root + "/")]
+
+    def _user_settings_for(self, path: str) -> list[str]:
+        options = self._options_at(path)
+        base = _glob_escape(options.folder)
+        patterns = (os.path.join(base, os.path.expanduser(each)) for each in options.user_settings)
+        extras = (absolute(name) for pattern in patterns for name in _glob(pattern))
+        return [extra for extra in extras if is_within(extra, path) or is_within(path, posixpath.dirname(extra))]
 
     def roots_around(self, path: str) -> Iterator[str]:
         """Up to the top of the repository. The home folder counts only for paths inside its .claude folder."""

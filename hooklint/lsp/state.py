@@ -75,7 +75,7 @@ class Site:
             self.inspections = with_room(
                 lambda: [Inspection(project, earlier.get(project.scope)) for project in projects]
             )
-        pairs, _, _ = with_room(lambda: surviving(self.workspace, self.inspections, Target(self.root)))
+        pairs, _, _ = with_room(lambda: surviving(self.workspace, self.inspections, Target.at(self.root)))
         self.findings, self.dependencies = {}, self._dependencies()
         for pair in pairs:
             self.findings.setdefault(pair[0].span.source.path, []).append(pair)
