@@ -80,9 +80,7 @@ def _check_stdin(request: Request, workspace: Workspace, path: str) -> Report:
 
 def _write_baseline(workspace: Workspace, targets: list[Target], report: Report) -> int:
     checked = [path for target in targets for path in target.paths]
-    folder = os.path.commonpath(
-        [path if workspace.files.is_folder(path) else os.path.dirname(path) for path in checked]
-    )
+    folder = os.path.commonpath([path if os.path.isdir(path) else os.path.dirname(path) for path in checked])
     options, repository = workspace.options_for(absolute(folder)), workspace.discovery.repository(absolute(folder))
     path = (
         baseline_for(options, absolute(folder), workspace.files)

@@ -27,12 +27,13 @@ class Event:
         self.loop_guard: str | None = facts.get("loopGuard")
         self.is_guard: bool = facts.get("guard", False)
         self.has_tool: bool = self.matcher.get("domain") == "tool"
+        self._by_effect = {does: name for name, does in reversed(self.fields.items())}
 
     def field_for(self, effect: str) -> str | None:
         """The dotted name of an output field that has this effect here."""
-        return next((name for name, does in self.fields.items() if does == effect), None)
+        return self._by_effect.get(effect)
 
-    @property
+    @cached_property
     def context_field(self) -> str | None:
         """The field that adds text to the model's context, whatever else it does."""
         names = (name for name, does in self.fields.items() if does in ("context", "continue") and "." in name)

@@ -49,7 +49,7 @@ class Source:
 
     @property
     def whole(self) -> Span:
-        return Span(self, 0, len(self.text))
+        return new_span((self, 0, len(self.text)))
 
 
 class Span(NamedTuple):
@@ -77,7 +77,7 @@ class Span(NamedTuple):
 
     @property
     def after(self) -> Span:
-        return Span(self.source, self.end, self.end)
+        return new_span((self.source, self.end, self.end))
 
     def part(self, start: int, end: int) -> Span:
         return Span(self.source, self.start + start, self.start + end)

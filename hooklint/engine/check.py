@@ -90,9 +90,8 @@ def check_target(workspace: Workspace, target: Target) -> Report:
     for inspection in inspections:
         for number, hook in enumerate(inspection.project.hooks):
             trace = inspection.analyses[hook].trace if hook in inspection.analyses else None
-            if any(
-                map(target.covers, (hook.project.root, hook.document.source.path, *(trace.scripts if trace else ())))
-            ):
+            paths = (hook.project.root, hook.document.source.path, *(trace.scripts if trace else ()))
+            if any(map(target.covers, paths)):
                 hooks.add((hook.document.source.path, number))
                 scripts += trace.scripts if trace else ()
                 gaps += {gap.span: gap for gap in trace.gaps}.values() if trace and workspace.setup.lists_gaps else ()

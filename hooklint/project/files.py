@@ -20,7 +20,7 @@ def user_folder() -> str:
 
 
 def is_within(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip("/") + "/")
+    return path.startswith(folder) and (path[len(folder) : len(folder) + 1] in "/" or folder.endswith("/"))
 
 
 def relative(path: str, folder: str) -> str:

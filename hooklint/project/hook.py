@@ -144,7 +144,7 @@ class Hook:
 
     @property
     def condition(self) -> ToolRule | None:
-        return parse_rule(self.text("if") or "", self.event.bundle)
+        return parse_rule(self.text("if") or "", self.event.bundle) if "if" in self.data else None
 
     @cached_property
     def tools(self) -> tuple[str, ...]:
@@ -152,11 +152,11 @@ class Hook:
         if not self.event.has_tool:
             return ()
         bundle = self.event.bundle
-        possible = self.event.matcher.get("values", bundle.tools)
-        tools = tuple(tool for tool in matched_tools(self.group.matcher, bundle) if tool in possible)
+        possible, tools = self.event.matcher.get("values"), matched_tools(self.group.matcher, bundle)
+        tools = tuple(tool for tool in tools if tool in possible) if possible else tools
         if self.condition and (named := bundle.current_name(self.condition.tool)) in tools:
             return (named,)
-        return tools if tools or "mcp" in self.group.matcher.text else tuple(possible)
+        return tools if tools or "mcp" in self.group.matcher.text else tuple(possible or bundle.tools)
 
     @cached_property
     def sees_other_tools(self) -> bool:

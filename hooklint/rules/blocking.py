@@ -180,7 +180,7 @@ def refusal_exits_0(analysis: Analysis) -> Iterator[Problem]:
         r"|denied|refused|refusing|rejected)\b(?! by:| tasks)"
     )
     announced: dict[Span, bool] = {}
-    for outcome in analysis.usual:
+    for outcome in analysis.usual if any(each.status == 0 and each.writes for each in analysis.usual) else ():
         is_idle = (
             outcome.status == 0
             and not outcome.endings

@@ -53,12 +53,12 @@ def unexpanded_variable(analysis: Analysis) -> Iterator[Problem]:
     for span in [*tildes, *(remark.span for remark in trace.remarks("quoted-tilde"))]:
         repair = replace(span.part(1, 2), "$HOME") if span.text.startswith('"~/') else None
         yield Problem(span, "quotes keep `~` from being expanded, so this path does not exist", "use `$HOME`", repair)
-    for word in hook.words:
+    for word in (word for word in hook.words if "{{" in word.text or "%" in word.text):
         for found in re.finditer(r"\{\{\s*(?:tool|file|prompt|session|cwd)[\w. ]*\}\}|%CLAUDE_\w+%", word.text):
             cure = _FROM_STDIN if found[0][0] == "{" else f'write `"${found[0][1:-1]}"`'
             if found[0][0] == "{" or not re.search(r"(?i)\bcmd(?:\.exe)? ", hook.summary):
                 yield Problem(Span(word, *found.span()), f"nothing replaces {code(found[0])}: it stays literal", cure)
-    for read in reads(trace.used, "env"):
+    for read in reads(trace.used, "env") if hook.project.env else ():
         inner = re.match(r"~/|.*?\$\{?[A-Z_]+", hook.project.env.get(read.name[0], ""))
         if inner and read.span.source in hook.words:
             message = f"{code(read.name[0])} holds {code(inner[0])} as plain text: values under `env` are not expanded"

@@ -102,7 +102,7 @@ def deprecated_output(analysis: Analysis) -> Iterator[Problem]:
         echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny"}}'
     """
     for old, new in analysis.event.facts.get("deprecated", {}).items():
-        for _, reply in analysis.replies():
+        for _, reply in analysis.replies:
             if reply.get(old) and not reply.get(new) and not reply_violations(analysis.event, reply):
                 yield Problem(
                     reply.key_span(old),

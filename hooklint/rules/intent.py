@@ -39,7 +39,9 @@ def words_of(writes: list[Write]) -> str:
 
 
 def last_test(cause: Cause) -> Sources:
-    return next((each.sources for each in cause.chain() if each.tested), NOTHING)
+    while cause.earlier and not cause.tested:
+        cause = cause.earlier
+    return cause.sources
 
 
 def all_tests(cause: Cause) -> Sources:

@@ -19,9 +19,9 @@ rule = family("Output")
 
 def _rewrites(analysis: Analysis) -> Iterator[tuple[Outcome, Span]]:
     field = analysis.event.field_for("rewrite-input")
-    for outcome in analysis.usual if field else ():
-        if field and outcome.verdict.reply and "rewrite-input" in outcome.verdict.effects:
-            yield outcome, outcome.verdict.reply.key_span(field)
+    for outcome, reply in analysis.replies:
+        if field and "rewrite-input" in outcome.verdict.effects:
+            yield outcome, reply.key_span(field)
 
 
 @rule("error")
@@ -140,7 +140,8 @@ def blanket_allow(analysis: Analysis) -> Iterator[Problem]:
         if grep -q production; then echo "Not in production" >&2; exit 2; fi
     """
     hook, bundle = analysis.hook, analysis.event.bundle
-    if hook.is_async or (hook.condition and not hook.condition.is_bare) or not analysis.event.is_guard:
+    is_narrowed = hook.condition and not hook.condition.is_bare
+    if not analysis.replies or hook.is_async or is_narrowed or not analysis.event.is_guard:
         return
     refuses = any(outcome.verdict.objects for outcome in analysis.outcomes)
     for outcome in analysis.usual:

@@ -78,7 +78,7 @@ def misplaced_output_field(analysis: Analysis) -> Iterator[Problem]:
         echo '{"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": "Amounts are in cents."}}'
     """
     event = analysis.event
-    for outcome, reply in analysis.replies():
+    for outcome, reply in analysis.replies:
         found = misplaced(event, reply)
         if not found or outcome.objects_on_stderr:
             continue
@@ -118,7 +118,7 @@ def invalid_output(analysis: Analysis) -> Iterator[Problem]:
         echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask"}}'
     """
     event = analysis.event
-    for outcome, reply in analysis.replies():
+    for outcome, reply in analysis.replies:
         if outcome.objects_on_stderr:
             continue
         replacement = (
@@ -158,7 +158,7 @@ def _is_plain(value: Value | None) -> bool:
 
 def _is_for_another_host(analysis: Analysis, reply: Reply, place: str) -> bool:
     """The same reply also goes out with the right name, and this name is none of the client's."""
-    twins = (other for _, other in analysis.replies() if other.write.span == reply.write.span)
+    twins = (other for _, other in analysis.replies if other.write.span == reply.write.span)
     return reply.plain(place) not in analysis.event.bundle.events and any(
         other.plain(place) == analysis.event.name for other in twins
     )
@@ -239,7 +239,7 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
     """
     event = analysis.event
     found: dict[bool, list[Problem]] = {True: [], False: []}
-    for outcome, reply in analysis.replies():
+    for outcome, reply in analysis.replies:
         if (
             reply.value.rest
             or outcome.status == 2

@@ -203,7 +203,7 @@ def needs_newer_client(survey: Survey) -> Iterator[Problem]:
         if group.matcher.kind == "list" and "," in group.matcher.text:
             uses.append((group.matcher_source.whole, "a comma in a matcher", since["matcherCommas"]))
     for analysis in survey.analyses:
-        for _, reply in analysis.replies():
+        for _, reply in analysis.replies:
             names = ((place, place.rpartition(".")[2]) for place in reply.places())
             uses += ((reply.key_span(place), f"`{name}`", since["outputFields"].get(name)) for place, name in names)
     for span, what, version in uses:

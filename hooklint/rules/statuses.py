@@ -30,7 +30,6 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
     """
     if analysis.event.facts.get("reasonFor") == "nobody" or analysis.hook.is_async:
         return
-    shown_elsewhere = {write.span for each in analysis.outcomes if each.status != 2 for write in each.stdout.writes}
     reported = set()
     for outcome in analysis.outcomes:
         ending = outcome.ending if outcome.status == 2 and outcome.verdict.because == "status" else None
@@ -51,6 +50,7 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
         spans = list(dict.fromkeys(write.span for write in said))
         reported.add(id(ending.cause))
         message = "with exit 2 the client drops stdout, so this reason is never shown"
+        shown_elsewhere = {write.span for each in analysis.outcomes if each.status != 2 for write in each.stdout.writes}
         repair = to_stderr(spans, analysis.trace) if shown_elsewhere.isdisjoint(spans) else None
         place = spans[0] if outcome.said(ending.cause) else spans[-1]
         yield Problem(place, message, stderr_advice(place), repair, related=[(ending.span, "exit 2 is given here")])
@@ -70,8 +70,10 @@ def accidental_exit_status(analysis: Analysis) -> Iterator[Problem]:
         if [ -f TODO.md ]; then echo "Read TODO.md."; fi
     """
     for outcome in analysis.usual:
+        if outcome.status != 1 or outcome.verdict.decision:
+            continue
         origin, ending = span_of(outcome.status_value), outcome.ending
-        if outcome.status != 1 or not origin or not ending or outcome.verdict.decision:
+        if not origin or not ending:
             continue
         if ending.how == "errexit" and re.match(r"e?grep ", origin.text) and re.match(r"\w+=", ending.span.text):
             yield Problem(origin, "when grep finds nothing, `set -e` ends the hook here with status 1", "add `|| true`")

@@ -110,7 +110,7 @@ def unescaped_json_output(analysis: Analysis) -> Iterator[Problem]:
     Good:
         jq '{decision: "block", reason: "Refused: \(.prompt)"}'
     """
-    for outcome, reply in analysis.replies():
+    for outcome, reply in analysis.replies:
         if (
             any(getattr(hole, "raw", False) for hole in reply.pasted)
             and _matters(analysis.event, reply)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 
 from hooklint.core.errors import MAX_OUTCOMES, LimitError
@@ -13,7 +13,6 @@ from hooklint.scripts.host import Host
 from hooklint.scripts.launch import start
 from hooklint.scripts.machine import Machine
 from hooklint.scripts.outcomes import Outcome, unfold
-from hooklint.scripts.output import Reply
 from hooklint.scripts.process import Word
 from hooklint.scripts.programs import run_process
 from hooklint.scripts.trace import Trace
@@ -43,6 +42,8 @@ class Analysis:
         except Exception as error:  # one script must not end the whole run
             self.crash = error
             self.trace.gap(place, "hooklint failed on it")
+        self.usual = [each for each in self.outcomes if not each.is_unusual]  # with no crash or special environment
+        self.replies = [(outcome, reply) for outcome in self.usual for reply in outcome.stdout.replies]
 
     def _evaluate(self, place: Span) -> None:
         machine, hook = Machine(self.host), self.hook
@@ -82,11 +83,6 @@ class Analysis:
         return not self.trace.gaps
 
     @cached_property
-    def usual(self) -> list[Outcome]:
-        """The outcomes that need no crash and no special environment."""
-        return [outcome for outcome in self.outcomes if not outcome.is_unusual]
-
-    @cached_property
     def _spans(self) -> list[Span]:
         spans = [read.span for read in self.trace.reads]
         for outcome in self.outcomes:
@@ -103,9 +99,6 @@ class Analysis:
 
     def tools_of(self, outcome: Outcome) -> tuple[str, ...]:
         return self.host.tools_in(outcome.facts.get(self.host.tool, -1))
-
-    def replies(self) -> Iterator[tuple[Outcome, Reply]]:
-        return ((outcome, reply) for outcome in self.usual for reply in outcome.stdout.replies)
 
 
 def users_by_script(analyses: Iterable[Analysis]) -> dict[str, list[Analysis]]:

@@ -80,9 +80,9 @@ def consequences(truth: Value, facts: Facts) -> tuple[Facts | None, Facts | None
         return {}, {}
     if_true: list[Facts] = []
     if_false: list[Facts] = []
+    question, allowed = truth.question, facts.get(truth.question, -1)
     for mask, arm in truth.arms:
-        learned = narrow(truth.question, mask, facts)
-        if learned is None:
+        if not mask & allowed or (learned := narrow(question, mask, facts)) is None:
             continue
         if type(arm) is Const:
             (if_true if arm.value else if_false).append(learned)
@@ -125,8 +125,12 @@ def settle(value: Value, facts: Facts) -> Value:
 def leaves(value: Value, facts: Facts) -> list[Value]:
     if type(value) is not Choice:
         return [value]
+    found: list[Value] = []
     allowed = facts.get(value.question, -1)
-    return [leaf for mask, arm in value.arms if mask & allowed for leaf in leaves(arm, facts)]
+    for mask, arm in value.arms:
+        if mask & allowed:
+            found += leaves(arm, facts) if type(arm) is Choice else (arm,)
+    return found
 
 
 def spread(value: Choice, change: Callable[[Value], Value], facts: Facts) -> Value:

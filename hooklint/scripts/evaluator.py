@@ -122,8 +122,8 @@ def _is_tail(target: ir.Unpack, index: int) -> bool:
 
 def _bind_name(m: Machine, name: str, value: Value, declare: bool) -> None:
     scope = m.scope
-    if m.process.language == "python" and not declare and name not in scope.function.outer:
-        scope = scope.function
+    if m.process.language == "python" and not declare and name not in (function := scope.function).outer:
+        scope = function
         cell = scope.names.get(name)
     else:
         cell = scope.names.get(name) if declare else scope.find(name)

@@ -13,7 +13,7 @@ from hooklint.scripts.calls import unfollowed
 from hooklint.scripts.machine import Machine
 from hooklint.scripts.paths import flatten
 from hooklint.scripts.process import Language, Word
-from hooklint.scripts.programs import run_process, script_source
+from hooklint.scripts.programs import front_end, run_process, script_source
 from hooklint.scripts.template import embed
 from hooklint.scripts.trace import Launch, Start
 from hooklint.scripts.values import (
@@ -83,8 +83,6 @@ def start(m: Machine, words: Sequence[Word], span: Span) -> Value:
 
 
 def _start(m: Machine, words: list[Word], span: Span) -> Value:
-    from hooklint.scripts.shell.tools import TOOLS
-
     text = known_text(words[0].value)
     if text is None:
         return _unknown_program(m, words, span)
@@ -99,8 +97,8 @@ def _start(m: Machine, words: list[Word], span: Span) -> Value:
         if name == "uv" and (known_text(inner[0].value) or "").endswith(".py"):
             return run_file(m, inner, "python", span, {"environment"})
         return start(m, inner, span)
-    if name in TOOLS:
-        return TOOLS[name](m, words[1:], span)
+    if tool := front_end("shell").TOOLS.get(name):
+        return tool(m, words[1:], span)  # type: ignore[no-any-return]
     if is_path and not re.search(_INSTALLED, path) and not re.match(r"/(?:usr|bin|opt|sbin)/", path):
         return run_file(m, words, None, span)
     return installed(m, words, span)
@@ -291,11 +289,16 @@ def run_file(m: Machine, words: list[Word], program: str | None, span: Span, fla
     return run_process(m, language, source, script, [word.value for word in words[1:]], span, flags)
 
 
+@lru_cache(256)
+def _named_in(shebang: str) -> str:
+    names = [program_name(word) for word in shebang.split()]
+    return next((name for name in names if name in _INTERPRETERS), "python" if "uv" in names else "")
+
+
 def shebang_program(source: Source) -> str:
     """The interpreter that the author meant. Without a shebang that is sh, unless the file's name says otherwise."""
     if source.text.startswith("#!"):
-        names = [program_name(word) for word in source.line(1).text[2:].split()]
-        return next((name for name in names if name in _INTERPRETERS), "python" if "uv" in names else "")
+        return _named_in(source.text[2:500].partition("\n")[0])
     suffix = posixpath.splitext(source.path)[1]
     if suffix in (".js", ".mjs", ".cjs", ".ts", ".mts"):
         return "node"

@@ -75,7 +75,7 @@ class Machine:
         payload.path = ()
         self.process.streams = {0: Stream("stdin", Json(payload, span)), 1: Stream("stdout"), 2: Stream("stderr")}
         self.scope: Scope = self.process.globals
-        self.pending: dict[Exit, list[End]] = {kind: [] for kind in ("return", "break", "continue", "throw", "exit")}
+        self.pending: dict[Exit, list[End]] = {"return": [], "break": [], "continue": [], "throw": [], "exit": []}
         self.steps = 0
         self.departures = 0  # how many paths have jumped away
         self.effects = 0  # how many writes to stdout, exits and reads of stdin there have been
@@ -119,7 +119,7 @@ class Machine:
         return spread(value, lambda arm: self.map(arm, change) if type(arm) is Cell else change(arm), self.state.facts)
 
     def leaves(self, value: Value) -> list[Value]:
-        return leaves(value, self.state.facts)
+        return leaves(value, self.state.facts) if type(value) is Choice else [value]
 
     def derive(self, *values: Value, kind: str | None = None, tags: Iterable[Any] = ()) -> Unknown:
         """Some value computed from these."""
@@ -253,10 +253,10 @@ class Machine:
         shared = [cell for stream in self.process.streams.values() for cell in (stream.buffer, stream.read_at)]
         _, (exits, *_) = self.collect(("exit", "throw", "return", "break", "continue"), action)
         for index, (state, _) in enumerate(exits, 1):
-            kept = [state.get(cell) for cell in shared]
-            state.store, state.journal = store if index == len(exits) else store.copy(), mark.journal
-            for cell, value in zip(shared, kept, strict=True):
-                state.set(cell, value)
+            own, state.store, state.journal = state.store, store if index == len(exits) else store.copy(), mark.journal
+            for cell in shared:
+                if cell in own:
+                    state.set(cell, own[cell])
         self.departures = departures
         return self.join(mark, exits, keep_cause=False)
 

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 from hooklint.core.errors import MAX_OUTCOMES, MAX_STEPS
 from hooklint.project.hook import Hook
 from hooklint.scripts.choices import learn, narrow
-from hooklint.scripts.output import Output
+from hooklint.scripts.output import read_stream
 from hooklint.scripts.state import Ending, Entry, Fork, State, Write
 from hooklint.scripts.values import (
     COMMAND,
@@ -33,6 +32,20 @@ from hooklint.scripts.verdict import Verdict
 class Outcome:
     """Under these facts: this stdout, this stderr, this status."""
 
+    __slots__ = (
+        "hook",
+        "facts",
+        "status_value",
+        "status",
+        "entries",
+        "endings",
+        "writes",
+        "is_unusual",
+        "stdout",
+        "stderr",
+        "verdict",
+    )
+
     def __init__(self, hook: Hook, facts: Facts, status: Value, entries: list[Write | Ending]) -> None:
         self.hook = hook
         self.facts = facts
@@ -41,27 +54,17 @@ class Outcome:
             status.value % 256 if type(status) is Const and isinstance(status.value, int) else None
         )
         self.entries = entries
-        self.endings = [entry for entry in entries if isinstance(entry, Ending)]
-        self.writes = [entry for entry in entries if isinstance(entry, Write)]
+        self.endings = [entry for entry in entries if type(entry) is Ending]
+        self.writes = writes = [entry for entry in entries if type(entry) is Write]
         self.is_unusual = _is_unusual(facts)
+        self.stdout, self.stderr = read_stream(writes, "stdout"), read_stream(writes, "stderr")
+        # As if the client waited for the hook; `async-cannot-block` deals with the difference.
+        self.verdict = Verdict(hook, self.status, self.stdout, self.stderr, as_if_waited=True)
 
     @property
     def is_guess(self) -> bool:
         """Whether it needs an argument that the command may not give."""
         return any(question.is_guess and not mask & Question.FALSY for question, mask in self.facts.items())
-
-    @cached_property
-    def stdout(self) -> Output:
-        return Output([write for write in self.writes if write.channel == "stdout"])
-
-    @cached_property
-    def stderr(self) -> Output:
-        return Output([write for write in self.writes if write.channel == "stderr"])
-
-    @cached_property
-    def verdict(self) -> Verdict:
-        """As if the client waited for the hook; `async-cannot-block` deals with the difference."""
-        return Verdict(self.hook, self.status, self.stdout, self.stderr, as_if_waited=True)
 
     @property
     def objects_on_stderr(self) -> bool:
@@ -130,14 +133,15 @@ class _Unfolder:
     def pick(self, holder: Choice | Fork, explore: bool) -> Any:
         """One possible arm. With `explore`, the others wait for an outcome of their own."""
         self.picks += 1
-        options = []
+        options, facts, question = [], self.facts, holder.question
+        allowed = facts.get(question, -1)
         for mask, arm in holder.arms:
-            if (learned := narrow(holder.question, mask, self.facts)) is not None:
+            if mask & allowed and (learned := narrow(question, mask, facts)) is not None:
                 options.append(((id(holder), mask, self.context), learned, arm))
         if not options:
             raise _Impossible
         if len(options) > 1:
-            options.sort(key=lambda each: (_is_unusual(each[1]), -self.weight(each[2]), each[0] in self.taken))
+            options.sort(key=self.rank)
             for key, learned, arm in options[1:] if explore else ():
                 if key not in self.queued and (self.tells(arm) or self.tells(options[0][2])):
                     self.queued.add(key)
@@ -147,6 +151,10 @@ class _Unfolder:
         self.trail.append(learned)
         learn(self.facts, learned)
         return arm
+
+    def rank(self, option: tuple[Any, Facts, Any]) -> tuple[bool, int, bool]:
+        key, learned, arm = option
+        return _is_unusual(learned), -self.weight(arm), key in self.taken
 
     def tells(self, arm: Any) -> bool:
         """False for a part of the log that holds only the output of other programs."""

@@ -25,6 +25,7 @@ from hooklint.scripts.values import (
 )
 
 SOME_TEXT = "\u2026"
+_ANNOUNCEMENT = re.compile(r'\{\s*"async"\s*:\s*true\b[^{}\n]*\}')
 
 
 class Reply(NamedTuple):
@@ -65,6 +66,8 @@ class Reply(NamedTuple):
 class Output:
     """The writes to one stream, sorted by what they are."""
 
+    __slots__ = ("writes", "replies", "texts", "malformed", "may_hold_reply", "has_unknown", "goes_async")
+
     def __init__(self, writes: list[Write]) -> None:
         self.writes = writes
         self.replies: list[Reply] = []
@@ -73,9 +76,7 @@ class Output:
         self.may_hold_reply = False
         self.has_unknown = False
         pending = list(writes)
-        announcement = (
-            re.match(r'\{\s*"async"\s*:\s*true\b[^{}\n]*\}', known_text(writes[0].value) or "") if writes else None
-        )
+        announcement = _ANNOUNCEMENT.match(known_text(writes[0].value) or "") if writes else None
         self.goes_async = bool(announcement)
         if announcement:
             pending[0] = writes[0]._replace(value=Const(announcement.string[announcement.end() :]))
@@ -140,6 +141,14 @@ class Output:
             self.malformed.append((write, parsed.error.lower().removesuffix(" at")))
         else:
             self.texts.append(write)
+
+
+_SILENCE = Output([])
+
+
+def read_stream(writes: list[Write], channel: str) -> Output:
+    own = [write for write in writes if write.channel == channel]
+    return Output(own) if own else _SILENCE
 
 
 def _stripped(parts: tuple[Value, ...]) -> list[Value]:

@@ -28,14 +28,18 @@ NOWHERE = Stream("null")
 
 
 class Scope:
-    __slots__ = ("names", "parent", "function", "outer", "path")
+    __slots__ = ("names", "parent", "_function", "outer", "path")
 
     def __init__(self, parent: Scope | None, is_function: bool = True, path: str = "") -> None:
         self.names: dict[str, Cell] = {}
         self.parent = parent
-        self.function: Scope = self if is_function or not parent else parent.function
-        self.outer: set[str] = set()  # Python's global and nonlocal names
+        self._function: Scope | None = None if is_function or not parent else parent.function  # None: itself
+        self.outer: tuple[str, ...] = ()  # Python's global and nonlocal names
         self.path: str = path or (parent.path if parent else "")  # the file that the code is in
+
+    @property
+    def function(self) -> Scope:
+        return self._function or self
 
     def find(self, name: str) -> Cell | None:
         scope: Scope | None = self
@@ -105,6 +109,9 @@ def descriptor_of(file: Value) -> int | None:
     return file.value if type(file) is Const and type(file.value) is int else None
 
 
+_NO_LIBRARY, _NO_CALLS = Library({}, {}), List([])
+
+
 class Process:
     def __init__(self, language: Language, parent: Process | None, script: Value, arguments: list[Value]) -> None:
         self.language = language
@@ -112,7 +119,7 @@ class Process:
         self.script = script
         self.arguments = Cell(List(arguments))
         self.streams: dict[int, Stream] = dict(parent.streams) if parent else {}
-        self.library = Library({}, {})
+        self.library = _NO_LIBRARY
         self.globals = Scope(None)
         self.cwd = Cell(ABSENT)
         self.status = Cell(ZERO)
@@ -121,7 +128,7 @@ class Process:
         self.search_path: list[str | None] = []
         self.flags: set[str] = set()  # shell options, and `sh` for a shell that is not bash
         self.traps: dict[str, Cell] = {}
-        self.deferred = Cell(List([]))
+        self.deferred = Cell(_NO_CALLS)
         self.holes: list[Value] = []  # values that a shell pasted into this program's text
         self.depth: int = parent.depth + 1 if parent else 0
         self.in_command: bool = parent.in_command if parent else True

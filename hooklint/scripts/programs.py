@@ -21,7 +21,7 @@ _MAX_PROCESS_DEPTH = 8
 
 @cache
 def front_end(language: Language) -> Any:
-    """A package with `parse(source)` and `main(machine, program, source)`, loaded on first use."""
+    """A language's package, loaded on first use. Those that run as a process have `parse` and `main`."""
     return import_module(f"hooklint.scripts.{language}")
 
 

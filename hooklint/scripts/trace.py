@@ -63,7 +63,7 @@ class Trace:
         self._remarks.setdefault(kind, {}).setdefault(span, Remark(span, detail))
 
     def remarks(self, kind: str) -> list[Remark]:
-        return list(self._remarks.get(kind, {}).values())
+        return list(self._remarks[kind].values()) if kind in self._remarks else []
 
     @property
     def reads_stdin(self) -> bool:

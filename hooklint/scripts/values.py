@@ -89,7 +89,7 @@ class Const(Value):
 
 
 TRUE, FALSE, NULL, ABSENT, EMPTY, ZERO, ONE = map(Const, (True, False, None, MISSING, "", 0, 1))
-NEWLINE = Const("\n")
+NEWLINE, SPACE = Const("\n"), Const(" ")
 
 
 class Unknown(Value):
@@ -274,8 +274,10 @@ def _summary(members: Iterable[Value], extra: Value | None) -> tuple[Sources, in
 
 
 def reads(sources: Iterable[Any], kind: str) -> list[Read]:
-    found = (each for each in sources if type(each) is Read and each.kind == kind)
-    return sorted(found, key=lambda read: (read.span.source.path, read.span.start, read.name))
+    found = [each for each in sources if type(each) is Read and each.kind == kind]
+    if len(found) > 1:
+        found.sort(key=lambda read: (read.span.source.path, read.span.start, read.name))
+    return found
 
 
 def constant(value: Value) -> Const | None:

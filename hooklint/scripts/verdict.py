@@ -37,6 +37,8 @@ def reply_violations(event: Event, reply: Reply) -> list[Violation]:
 class Verdict:
     """`status` is None where it is not known. `because` is the field that decided, or `status`, or `onFailure`."""
 
+    __slots__ = ("event", "decision", "because", "reason", "effects", "reply", "violations", "is_unsure", "discarded")
+
     def __init__(
         self, hook: Hook, status: int | None, stdout: Output, stderr: Output, as_if_waited: bool = False
     ) -> None:
@@ -121,6 +123,8 @@ class Verdict:
             self.decision, self.because = decision, because
 
     def _read_status(self, hook: Hook, status: int | None, stdout: Output, stderr: Output) -> None:
+        if status == 0 and not stdout.writes:
+            return
         facts = self.event.facts
         message = concat(write.value for write in stderr.writes)
         failed = status not in (0, 2, None) or bool(stdout.malformed or self.violations or len(stdout.replies) > 1)

@@ -21,6 +21,7 @@ from hooklint.scripts.values import (
     ABSENT,
     EMPTY,
     NEWLINE,
+    SPACE,
     ZERO,
     Cell,
     Const,
@@ -55,7 +56,7 @@ _define = LIBRARY.define
 
 def _console(descriptor: int) -> Callable[..., Value]:
     def log(m: Machine, a: Arguments) -> Value:
-        parts = [part for value in a.values for part in (Const(" "), to_text(m, value, a.span))][1:]
+        parts = [part for value in a.values for part in (SPACE, to_text(m, value, a.span))][1:]
         return m.write(descriptor, concat([*parts, NEWLINE]), a.span)
 
     return log

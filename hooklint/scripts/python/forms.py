@@ -78,7 +78,7 @@ def run_generator(m: Machine, span: Span, body: ir.Node, yielded: ir.Node) -> Va
 
 
 def outer_names(m: Machine, span: Span, names: list[str]) -> Value:
-    m.scope.function.outer.update(names)
+    m.scope.function.outer += tuple(names)
     return ABSENT
 
 

@@ -26,6 +26,7 @@ from hooklint.scripts.values import (
     FALSE,
     NEWLINE,
     NULL,
+    SPACE,
     TRUE,
     Cell,
     Const,
@@ -80,7 +81,7 @@ def _read(m: Machine, file: Value, span: Span) -> Value:
 
 
 def _print(m: Machine, a: Arguments) -> Value:
-    separator = to_text(m, a.keywords.get("sep", Const(" ")), a.span)
+    separator = to_text(m, a.keywords.get("sep", SPACE), a.span)
     parts = [part for value in a.values for part in (separator, to_text(m, value, a.span))][1:]
     ending = to_text(m, a.keywords.get("end", NEWLINE), a.span)
     return _write(m, a.keywords.get("file", ABSENT), concat([*parts, ending]), a.span)

@@ -2,5 +2,6 @@
 
 from hooklint.scripts.shell.commands import main
 from hooklint.scripts.shell.parser import parse
+from hooklint.scripts.shell.tools import TOOLS
 
-__all__ = ["main", "parse"]
+__all__ = ["TOOLS", "main", "parse"]

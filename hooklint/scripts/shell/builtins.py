@@ -23,6 +23,7 @@ from hooklint.scripts.values import (
     ARGUMENTS,
     AVAILABLE,
     EMPTY,
+    SPACE,
     TRUE,
     ZERO,
     Cell,
@@ -60,7 +61,7 @@ def split_options(words: list[Word], valued: Sequence[str] = ()) -> tuple[dict[s
         text = known_text(word.value) or ""
         if text == "--":
             operands += remaining
-        elif re.fullmatch(r"--?[A-Za-z0-9][\w=,.-]*", text):
+        elif text[:1] == "-" and re.fullmatch(r"--?[A-Za-z0-9][\w=,.-]*", text):
             names = [text] if text[1] == "-" else [f"-{letter}" for letter in text[1:]]
             options |= dict.fromkeys(names, TRUE)
             if names[-1] in valued:
@@ -127,7 +128,7 @@ BUILTINS["test"] = lambda m, words, span: _test(m, words, span)
 BUILTINS["["] = lambda m, words, span: _test(m, words[:-1], span)
 BUILTINS["false"] = lambda m, words, span: Const(1, span)
 BUILTINS["eval"] = lambda m, words, span: m.each(
-    flatten(m, concat(part for word in words for part in (word.value, Const(" ")))),
+    flatten(m, concat(part for word in words for part in (word.value, SPACE))),
     lambda text: run_text(m, text, span),
 )
 BUILTINS |= dict.fromkeys((":", "true", "disown", "umask", "ulimit", "let"), lambda *_: ZERO)

@@ -205,7 +205,7 @@ def _unchecked(m: Machine, stage: Node) -> Thunk:
 @evaluates(nodes.Redirected)
 def _redirected(m: Machine, node: nodes.Redirected) -> Value:
     streams = _open(m, node.redirects)
-    if type(node.body) is nodes.Command and [word.span.text for word in node.body.words] == ["exec"]:
+    if type(node.body) is nodes.Command and len(node.body.words) == 1 and node.body.words[0].span.text == "exec":
         m.process.streams.update(streams)
         return ABSENT
     with connected(m, streams):

@@ -15,6 +15,7 @@ from hooklint.scripts.machine import Machine
 from hooklint.scripts.operations import transform, trim
 from hooklint.scripts.paths import flatten
 from hooklint.scripts.process import NOWHERE, Word
+from hooklint.scripts.programs import front_end
 from hooklint.scripts.shell.builtins import Builtin, builtin, split_options
 from hooklint.scripts.shell.conditions import status_of
 from hooklint.scripts.shell.scanner import unescape
@@ -23,6 +24,7 @@ from hooklint.scripts.values import (
     EMPTY,
     GUESSED,
     NEWLINE,
+    SPACE,
     ZERO,
     Const,
     Input,
@@ -72,10 +74,10 @@ def _coalesced(value: Value) -> list[Value]:
 @tool("echo")
 def _echo(m: Machine, words: list[Word], span: Span) -> Value:
     options = ""
-    while words and re.fullmatch(r"-[neE]+", known_text(words[0].value) or ""):
-        options += known_text(words[0].value) or ""
+    while words and (first := known_text(words[0].value) or "")[:1] == "-" and re.fullmatch(r"-[neE]+", first):
+        options += first
         words = words[1:]
-    text = concat([part for word in words for part in (Const(" "), word.value)][1:])
+    text = concat([part for word in words for part in (SPACE, word.value)][1:])
     if "sh" in m.process.flags and m.process.streams[1].kind != "stderr":
         if any(type(part) is Json for part in parts_of(text)):
             m.trace.remark("echo-of-json", span.find("echo"))
@@ -290,6 +292,5 @@ def _git(m: Machine, words: list[Word], span: Span) -> Value:
 
 @tool("jq", "gojq", "jaq")
 def _jq(m: Machine, words: list[Word], span: Span) -> Value:
-    from hooklint.scripts.jq.command import run_jq
-
-    return run_jq(m, words, span)
+    status: Value = front_end("jq").run_jq(m, words, span)
+    return status

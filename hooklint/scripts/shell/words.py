@@ -20,6 +20,7 @@ from hooklint.scripts.values import (
     ABSENT,
     EMPTY,
     MISSING,
+    SPACE,
     TRUE,
     Cell,
     Choice,
@@ -33,8 +34,6 @@ from hooklint.scripts.values import (
     parts_of,
     reads,
 )
-
-_SPACE = Const(" ")
 
 
 def lookup(m: Machine, name: str, span: Span) -> Value:
@@ -88,9 +87,7 @@ def setting_value(m: Machine, setting: Setting) -> Value:
 def text_of(m: Machine, value: Value, span: Span) -> Value:
     if type(value) is not List and type(value) is not Choice:
         return to_text(m, value, span)
-    return m.map(
-        value, lambda each: join_items(m, each, _SPACE, span) if type(each) is List else to_text(m, each, span)
-    )
+    return m.map(value, lambda each: join_items(m, each, SPACE, span) if type(each) is List else to_text(m, each, span))
 
 
 def _expand_parts(m: Machine, word: WordNode) -> list[tuple[Value, bool, object]]:
