@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from hooklint.core.source import Span
 from hooklint.scripts import ir
 from hooklint.scripts.evaluator import bind
 from hooklint.scripts.machine import Machine, Thunk, evaluates
-from hooklint.scripts.methods import call_method
 from hooklint.scripts.objects import CLASS, elements, member, update
 from hooklint.scripts.operations import to_text
 from hooklint.scripts.process import Arguments, Closure, Namespace, Scope
@@ -37,6 +36,8 @@ from hooklint.scripts.values import (
     known_text,
 )
 
+Method = Callable[[Machine, Value, Arguments], Value]
+METHODS: dict[str, Method] = {}  # filled by methods.py
 _MAX_CALL_DEPTH = 24
 _CHEAP_FUNCTION = 150  # steps, over all calls so far
 _SHORT_SCRIPT = 500  # steps in which every function is run
@@ -84,6 +85,32 @@ def call(m: Machine, callee: Value, arguments: Arguments) -> Value:
     if type(callee) is not Choice:
         return _call_one(m, callee, arguments)
     return m.each(callee, lambda each: _call_one(m, each, arguments))
+
+
+def call_method(m: Machine, receiver: Value, name: str, arguments: Arguments) -> Value:
+    if any(_defines(m.look(leaf), name) for leaf in m.leaves(receiver)):
+        key = Const(name, arguments.span.find(name))
+        return m.each(receiver, lambda each: call(m, member(m, each, key, arguments.span), arguments))
+    if name in METHODS and CODE not in receiver.sources:
+        return METHODS[name](m, receiver, arguments)
+    looked = m.look(receiver)
+    if type(looked) is Const and looked.value is MISSING:
+        return looked
+    return opaque_call(m, looked, arguments)
+
+
+def _defines(content: Value, name: str) -> bool:
+    if type(content) is Object:
+        kind = content.fields.get(CLASS)
+        own = name in content.fields and not isinstance(content.fields[name], Const | Cell)
+        return (own and name not in ("get", "items")) or (isinstance(kind, Namespace) and kind.find(name) is not None)
+    if type(content) is External:
+        return content.name not in ("os.environ", "<regex>") or name not in METHODS
+    return type(content) is Namespace
+
+
+def callback(m: Machine, function: Value, span: Span, *values: Value) -> Value:
+    return call(m, function, Arguments(list(values), {}, span))
 
 
 def _call_one(m: Machine, callee: Value, arguments: Arguments) -> Value:

@@ -53,11 +53,17 @@ def narrow(question: Question, mask: int, facts: Facts) -> Facts | None:
 
 
 def _in_both(one: Facts, other: Facts) -> Facts:
-    return {question: mask | other[question] for question, mask in one.items() if question in other}
+    shared = {}
+    for question in one:
+        if question in other:
+            shared[question] = one[question] | other[question]
+    return shared
 
 
 def common(alternatives: list[Facts]) -> Facts | None:
     """What holds whichever alternative does."""
+    if len(alternatives) == 1:
+        return alternatives[0]
     return reduce(_in_both, alternatives) if alternatives else None
 
 

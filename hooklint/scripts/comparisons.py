@@ -21,6 +21,7 @@ from hooklint.scripts.values import (
     FALSE,
     JUDGED,
     MISSING,
+    NOTHING,
     TRUE,
     Choice,
     Const,
@@ -37,8 +38,8 @@ from hooklint.scripts.values import (
     constant,
     identity,
     known_text,
-    parts_of,
     reads,
+    sources_of,
     wording,
 )
 
@@ -68,8 +69,8 @@ def negate(m: Machine, span: Span, value: Value) -> Value:
 
 def tainted(result: Value, *operands: Value) -> Value:
     """A decided result still remembers what was looked at."""
-    if type(result) is Const and any(operand.sources for operand in operands):
-        return Const(result.value, result.span, result.sources.union(*(operand.sources for operand in operands)))
+    if type(result) is Const and (sources := sources_of(operands)):
+        return Const(result.value, result.span, result.sources | sources)
     return result
 
 
@@ -83,6 +84,8 @@ def judge(m: Machine, op: str, subject: Value, pattern: Value, span: Span) -> Va
         return same
     if subject.size * pattern.size > 100:
         return m.truth(m.derive(subject, pattern))
+    if type(subject) is not Choice and type(pattern) is not Choice:
+        return _judge(m, op, subject, pattern, span)
     return m.map(subject, lambda one: m.map(pattern, lambda other: _judge(m, op, one, other, span)))
 
 
@@ -176,13 +179,15 @@ def _present(value: Value) -> Value:
 
 
 def _is_payload(value: Value) -> bool:
-    return any(type(part) is Json and type(part.value) is Input for part in parts_of(value))
+    if type(value) is Text:
+        return value.depth > 1 and any(map(_is_payload, value.parts))
+    return type(value) is Json and type(value.value) is Input
 
 
 def mentioned_fields(m: Machine, subject: Value, program: Value, span: Span) -> Sources:
     """The input fields that a pattern or a sed program digs out of the raw JSON."""
-    if not any(_is_payload(leaf) for leaf in m.leaves(subject)):
-        return frozenset()
+    if not subject.depth or not any(map(_is_payload, m.leaves(subject))):
+        return NOTHING
     words = set(re.findall(r"[a-z_]+", wording(program)))
     fields = [name for name in m.host.event.input_schema["properties"] if name in words] or ["tool_input"]
     known = (name for name in fields if name in m.host.event.input_schema["properties"])

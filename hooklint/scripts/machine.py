@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from hooklint.core.errors import MAX_STEPS, LimitError
@@ -67,7 +68,7 @@ class Machine:
         self.trace = host.trace
         self.state = State()
         self.state.facts.update(host.facts)
-        self.state.pinned = (host.tool, host.looping)
+        self.state.pinned = {host.tool: host.facts[host.tool], host.looping: -1}
         self.process = Process("shell", None, EMPTY, [])
         self.process.cwd = Cell(Const(PROJECT, None, frozenset([CWD])))
         span = host.hook.words[0].whole
@@ -114,9 +115,7 @@ class Machine:
         if type(value) is not Choice:
             return change(value)
         self.steps += value.size // 4
-        if not value.has_cells:
-            return spread(value, change, self.state.facts)
-        return spread(value, lambda arm: self.map(arm, change) if type(arm) is Cell else change(arm), self.state.facts)
+        return spread(value, partial(self.map, change=change) if value.has_cells else change, self.state.facts)
 
     def leaves(self, value: Value) -> list[Value]:
         return leaves(value, self.state.facts) if type(value) is Choice else [value]
@@ -202,10 +201,10 @@ class Machine:
     def fan_out(self, paths: list[tuple[Any, Any]], sources: Sources, tested: bool = True) -> Value:
         start, mark, departures = self.state, self.state.mark(), self.departures
         ends = []
-        for index, (learned, action) in enumerate(paths, 1):
-            self.steps += 1 + len(start.store) // 200
-            self.state = (start if index == len(paths) else start.fork()).assume(learned, sources, tested)
-            value = action() if self.state.alive else ABSENT
+        self.steps += len(paths) * (1 + len(start.store) // 200)
+        for path in paths:
+            self.state = (start if path is paths[-1] else start.fork()).assume(path[0], sources, tested)
+            value = path[1]() if self.state.alive else ABSENT
             ends.append((self.state, value))
         return self.join(mark, ends, self.departures > departures)
 

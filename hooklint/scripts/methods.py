@@ -7,19 +7,18 @@ from collections.abc import Callable
 
 from hooklint.core.source import Span
 from hooklint.scripts import disk
+from hooklint.scripts.calls import METHODS, Method, callback
 from hooklint.scripts.choices import MAX_SAMPLES, one_of
 from hooklint.scripts.comparisons import judge
 from hooklint.scripts.machine import Machine
 from hooklint.scripts.objects import CLASS, combine, elements, member, set_member, update
 from hooklint.scripts.operations import to_text, transform, trim
 from hooklint.scripts.paths import home_path, join_path
-from hooklint.scripts.process import Arguments, Closure, Namespace
+from hooklint.scripts.process import Arguments, Closure
 from hooklint.scripts.values import (
     ABSENT,
-    CODE,
     EMPTY,
     FALSE,
-    MISSING,
     NULL,
     TRUE,
     Cell,
@@ -38,9 +37,6 @@ from hooklint.scripts.values import (
     parts_of,
 )
 
-Method = Callable[[Machine, Value, Arguments], Value]
-METHODS: dict[str, Method] = {}
-
 
 def method(*names: str) -> Callable[[Method], Method]:
     def register(function: Method) -> Method:
@@ -48,36 +44,6 @@ def method(*names: str) -> Callable[[Method], Method]:
         return function
 
     return register
-
-
-def call_method(m: Machine, receiver: Value, name: str, arguments: Arguments) -> Value:
-    from hooklint.scripts.calls import call, opaque_call
-
-    if any(_defines(m.look(leaf), name) for leaf in m.leaves(receiver)):
-        key = Const(name, arguments.span.find(name))
-        return m.each(receiver, lambda each: call(m, member(m, each, key, arguments.span), arguments))
-    if name in METHODS and CODE not in receiver.sources:
-        return METHODS[name](m, receiver, arguments)
-    looked = m.look(receiver)
-    if type(looked) is Const and looked.value is MISSING:
-        return looked
-    return opaque_call(m, looked, arguments)
-
-
-def _defines(content: Value, name: str) -> bool:
-    if type(content) is Object:
-        kind = content.fields.get(CLASS)
-        own = name in content.fields and not isinstance(content.fields[name], Const | Cell)
-        return (own and name not in ("get", "items")) or (isinstance(kind, Namespace) and kind.find(name) is not None)
-    if type(content) is External:
-        return content.name not in ("os.environ", "<regex>") or name not in METHODS
-    return type(content) is Namespace
-
-
-def callback(m: Machine, function: Value, span: Span, *values: Value) -> Value:
-    from hooklint.scripts.calls import call
-
-    return call(m, function, Arguments(list(values), {}, span))
 
 
 @method("get")

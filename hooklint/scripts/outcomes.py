@@ -202,12 +202,12 @@ class _Unfolder:
 
     def entries(self, log: Sequence[Entry], into: list[Any]) -> list[Any]:
         for entry in log:
-            if isinstance(entry, Fork):
+            if type(entry) is Fork:
                 self.entries(self.pick(entry, explore=True), into)
-            elif isinstance(entry, Write):
+            elif type(entry) is Write:
                 text = self.value(entry.value, entry.channel == "stdout") if entry.value.depth else entry.value
                 into.append(entry if text is entry.value else Write(entry.channel, text, entry.span, entry.cause))
-            else:
+            elif type(entry) is Ending:
                 into.append(entry._replace(status=self.value(entry.status, True)) if entry.status.depth else entry)
         return into
 

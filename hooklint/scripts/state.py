@@ -76,7 +76,7 @@ class State:
         self.log = _START
         self.cause = _NO_CAUSE
         self.alive = alive
-        self.pinned: tuple[Question, ...] = ()  # questions whose answers are never forgotten
+        self.pinned: Facts = {}  # questions whose answers are never forgotten, with those at the start
 
     def fork(self) -> State:
         other = State.__new__(State)
@@ -164,10 +164,14 @@ def join(
 def _widen_facts(mark: Mark, states: list[State]) -> None:
     """Leaves the first state with only the facts that hold in all."""
     first = states[0]
-    questions, cause = set(first.pinned), first.cause
+    questions: set[Question] = set()
+    cause = first.cause
     while cause.depth > mark.cause.depth and cause.earlier:
         questions.update(cause.learned)
         cause = cause.earlier
+    for question, at_start in first.pinned.items():
+        if first.facts.get(question, at_start) != at_start:
+            questions.add(question)
     for question in questions:
         mask = 0
         for state in states:
@@ -193,19 +197,23 @@ def _learned_since(mark: Mark, state: State) -> tuple[Facts, Sources]:
                 learned[question] = facts[question]
         sources = sources | cause.sources if sources else cause.sources
         cause = cause.earlier
-    for question in state.pinned:
-        if question in facts:
+    for question, at_start in state.pinned.items():
+        if facts.get(question, at_start) != at_start:
             learned[question] = facts[question]
     return learned, sources
 
 
 def changed_cells(states: list[State], mark: Mark) -> set[Cell]:
     cells: set[Cell] = set()
-    seen: set[int] = set()
+    seen: set[int] = set()  # many states share most of their journals
+    start, is_many = mark.journal[2], len(states) > 2
     for state in states:
         chain = state.journal
-        while chain[2] > mark.journal[2] and id(chain) not in seen:
-            seen.add(id(chain))
+        while chain[2] > start:
+            if is_many:
+                if id(chain) in seen:
+                    break
+                seen.add(id(chain))
             cells.add(chain[1])
             chain = chain[0]
     return cells

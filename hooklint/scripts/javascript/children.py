@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from hooklint.scripts.calls import callback
 from hooklint.scripts.children import command_words, run_child, shell_words
 from hooklint.scripts.javascript.events import defer
 from hooklint.scripts.machine import Machine
-from hooklint.scripts.methods import callback
 from hooklint.scripts.objects import member
 from hooklint.scripts.operations import to_text
 from hooklint.scripts.process import NOWHERE, Arguments, Closure, Stream, Word, descriptor_of

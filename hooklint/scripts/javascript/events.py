@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from hooklint.core.source import Span
+from hooklint.scripts.calls import callback
 from hooklint.scripts.machine import Machine
-from hooklint.scripts.methods import callback
 from hooklint.scripts.objects import elements, member
 from hooklint.scripts.process import Arguments, Closure
 from hooklint.scripts.values import ABSENT, ZERO, Cell, Const, External, List, Unknown, Value, wording

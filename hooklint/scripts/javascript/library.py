@@ -6,13 +6,14 @@ import posixpath
 from collections.abc import Callable
 
 from hooklint.scripts import disk
+from hooklint.scripts.calls import call_method, callback
 from hooklint.scripts.comparisons import judge
 from hooklint.scripts.host import HOME
 from hooklint.scripts.javascript import children, events
 from hooklint.scripts.javascript.events import STDIN
 from hooklint.scripts.javascript.forms import regex
 from hooklint.scripts.machine import Machine
-from hooklint.scripts.methods import call_method, callback, entries, join_items
+from hooklint.scripts.methods import entries, join_items
 from hooklint.scripts.objects import argument_list, combine, elements, member, update
 from hooklint.scripts.operations import nothing, parse_json, serialise, to_text, transform, type_of
 from hooklint.scripts.paths import join_path

@@ -67,11 +67,14 @@ class _Lowerer:
 
     def offset(self, line: int, column: int) -> int:
         start = self.starts[line - 1]
-        if self.is_ascii or self.text[start : start + column].isascii():
+        if self.text[start : start + column].isascii():
             return start + column
         return start + len(self.text[start : start + column].encode()[:column].decode(errors="ignore"))
 
     def span(self, node: Any) -> Span:
+        if self.is_ascii:
+            start, end = self.starts[node.lineno - 1], self.starts[node.end_lineno - 1]
+            return new_span((self.source, start + node.col_offset, end + node.end_col_offset))
         start, end = self.offset(node.lineno, node.col_offset), self.offset(node.end_lineno, node.end_col_offset)
         return new_span((self.source, start, end))
 

@@ -35,6 +35,7 @@ _KEYWORD = re.compile(
     r"(?:if|then|elif|else|fi|for|select|while|until|do|done|case|esac|function|time|[{}!]|\[\[|\]\])(?![^\s;&|()<>])"
 )
 _CLOSERS = frozenset(("then", "elif", "else", "fi", "do", "done", "esac", "}"))
+_END_OF_LIST = re.compile(rf"\Z|\)|;[;&]|(?:{'|'.join(sorted(_CLOSERS))})(?![^\s;&|()<>])")
 _REDIRECT = re.compile(r"(\d{1,3}|\{\w+\})?(<<<|<<-?|&>>?|>>|>&|<&|>\||<>|[<>](?!\())")
 # What most often comes next in a command, so that it needs no closer look: its end, or a word with nothing to expand.
 # An underscore may be part of a hole.
@@ -73,11 +74,7 @@ class Parser(Scanner):
         body = []
         while True:
             self.skip(newlines=True)
-            if (
-                self.at >= len(self.text)
-                or self.text.startswith((")", ";;", ";&"), self.at)
-                or self.keyword() in _CLOSERS
-            ):
+            if _END_OF_LIST.match(self.text, self.at):
                 break
             start = self.at
             node = self.and_or()
