@@ -139,3 +139,10 @@ def test_many_repositories_are_fixed_side_by_side(project):
     repositories = [Project(project.root / letter).script(WEAK_GUARD).commit() for letter in "abcdefg"]
     assert project.cli("check", "--fix", "--unsafe-fixes").returncode == 0
     assert {each.read(".claude/hooks/hook.sh") for each in repositories} == {WEAK_GUARD.replace("exit 1", "exit 2")}
+
+
+@pytest.mark.parametrize("before", ["", "description: " + "long " * 2000 + "\n"], ids=["first", "late"])
+@pytest.mark.parametrize("key", ["hooks", '"hooks"'])
+def test_hooks_are_found_wherever_they_stand_in_the_frontmatter(project, before, key):
+    hooks = f"{key}:\n  Stopp:\n    - hooks: []\n"
+    assert project.write({".claude/skills/a/SKILL.md": f"---\n{before}{hooks}---\n"}).rules() == ["unknown-event"]

@@ -166,3 +166,14 @@ def test_a_tool_that_is_matched_under_its_former_name_for_a_budget(project):
 if [[ $line =~ ^sudo ]]; then echo "No sudo" >&2; exit 2; fi
 """
     assert project.script(text, matcher="Task|Bash").rules() == ["dead-tool-check"]
+
+
+def test_a_count_with_a_fallback_never_trips_errexit(project):
+    parts = "".join(f'if [ -f {name} ]; then found="$found$(cat {name})"; else found=$(ls); fi\n' for name in "abcdef")
+    assert project.script(f'set -e\n{parts}count=$(echo "$found" | grep -c . || echo 0)\n').rules() == []
+
+
+def test_a_scoped_package_is_no_script(project):
+    assert (
+        "not part of the project" not in project.script("npx @acme/format --write\n").cli("check", "--verbose").stdout
+    )

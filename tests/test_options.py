@@ -183,3 +183,9 @@ def test_linked_options_from_elsewhere_are_not_echoed(project):
     done = project.cli("check")
     assert done.returncode == 2
     assert "PRIVATE_NAME" not in done.stderr
+
+
+def test_a_suppression_for_a_misspelt_event(project):
+    entry = 'rule = "exit-1-does-not-block"\nfile = "**"\nreason = "Known"\nevent = "PreTooluse"\n'
+    project.script(WEAK_GUARD).write({"hooklint.toml": f"[[suppress]]\n{entry}"})
+    assert [each.help for each in project.findings()] == ["use exit 2", "mend the name; did you mean `PreToolUse`?"]

@@ -125,12 +125,14 @@ class Suppressor:
                 span = header.line if header.text == "suppress]]" else source.whole.find(entry.rule)
                 position = span.end
                 if entry not in self.used:
-                    yield from _unused(inspection, entry.rule, span)
+                    yield from _unused(inspection, entry.rule, span, entry.event)
 
 
-def _unused(inspection: Inspection, rule: str, span: Span) -> Iterator[Located]:
+def _unused(inspection: Inspection, rule: str, span: Span, event: str | None = None) -> Iterator[Located]:
     enabled = [each.name for each in enabled_rules(inspection.project.options)]
     if _UNUSED in enabled and (rule in enabled or rule not in RULES):
         message = f"nothing here needs {code(rule)} silenced" if rule in RULES else f"there is no rule {code(rule)}"
         cure = "remove the suppression" if rule in RULES else f"mend the name{suggestion(rule, RULES)}"
+        if event and event not in (events := inspection.project.bundle.events):
+            message, cure = f"there is no event {code(event)}", f"mend the name{suggestion(event, events)}"
         yield Located(inspection.project, RULES[_UNUSED], Problem(span, message, cure))

@@ -271,10 +271,13 @@ def _some(m: Machine, receiver: Value, a: Arguments) -> Value:
     return m.truth(_visit(m, receiver, a)[2])
 
 
-@method("every", "findIndex", "reduce")
+@method("reduce")
+def _reduce(m: Machine, receiver: Value, a: Arguments) -> Value:
+    return m.derive(receiver, a.get(1))
+
+
+@method("every", "findIndex")
 def _every(m: Machine, receiver: Value, a: Arguments) -> Value:
-    if ".reduce(" in a.span.text:
-        return m.derive(receiver, a.get(1))
     return m.derive(m.truth(_visit(m, receiver, a)[2]))
 
 
@@ -293,10 +296,16 @@ def _filter(m: Machine, receiver: Value, a: Arguments) -> Value:
     return Cell(List(found.items, m.truth(m.derive(m.truth(answer))) if found.items else FALSE))
 
 
-@method("map", "flatMap")
+@method("map")
 def _map(m: Machine, receiver: Value, a: Arguments) -> Value:
     filled, _, answer = _visit(m, receiver, a)
-    return Cell(List([m.derive(answer) if ".flatMap(" in a.span.text else answer], filled))
+    return Cell(List([answer], filled))
+
+
+@method("flatMap")
+def _flat_map(m: Machine, receiver: Value, a: Arguments) -> Value:
+    filled, _, answer = _visit(m, receiver, a)
+    return Cell(List([m.derive(answer)], filled))
 
 
 @method("sort", "reverse", "flat")

@@ -201,8 +201,8 @@ def set_member(m: Machine, holder: Value, key: Value, value: Value, span: Span) 
             m.state.record(Ending("exit", value, span, m.state.cause))
         elif (holder.name, name) == ("sys", "stdout"):
             m.process.streams[1] = m.process.streams[2 if getattr(value, "name", "") == "sys.stderr" else 1]
-        elif (holder.name, name) == ("sys", "stdin") and "StringIO" in span.line.text:
-            m.process.streams[0] = Stream("pipe", m.derive(value))
+        elif (holder.name, name) == ("sys", "stdin") and isinstance(stream := getattr(value, "detail", None), Stream):
+            m.process.streams[0] = stream
         elif (holder.name, name) == ("sys", "excepthook"):
             m.set_trap("ERR", value)
         elif holder.name == "console" and name:

@@ -7,7 +7,6 @@ import re
 
 from hooklint.core.source import Source, Span
 from hooklint.scripts import ir
-from hooklint.scripts.calls import run_to_exit
 from hooklint.scripts.javascript.events import run_deferred
 from hooklint.scripts.javascript.library import LIBRARY
 from hooklint.scripts.machine import Machine
@@ -16,6 +15,7 @@ from hooklint.scripts.operations import to_text
 from hooklint.scripts.paths import flatten
 from hooklint.scripts.process import Arguments, Namespace, Scope
 from hooklint.scripts.programs import load, script_source
+from hooklint.scripts.termination import run_to_exit
 from hooklint.scripts.values import (
     ABSENT,
     NEWLINE,

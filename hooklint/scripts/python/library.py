@@ -272,9 +272,9 @@ for _level in _LEVELS:
 _define("print", _print)
 _define("input", lambda m, a: _read(m, External("sys.stdin"), a.span))
 _define("open io.open os.fdopen", lambda m, a: _open(m, a.get(0, "file"), a.get(1, "mode"), a.span))
-_define(
-    "io.TextIOWrapper asyncio.run typing.cast", lambda m, a: a.values[-1] if "cast(" in a.span.text[:12] else a.get(0)
-)
+_define("io.TextIOWrapper asyncio.run", lambda m, a: a.get(0))
+_define("typing.cast", lambda m, a: a.get(1))
+_define("io.StringIO", lambda m, a: External("<file>", Stream("pipe", to_text(m, a.get(0, default=EMPTY), a.span))))
 _define("sys.exit exit quit os._exit", lambda m, a: exit_with(m, a.get(0), a.span))
 _define("SystemExit", lambda m, a: Object({"code": a.get(0), CLASS: External("SystemExit")}))
 _define("json.load", lambda m, a: parse_json(m, _read(m, a.get(0), a.span), a.span))

@@ -7,7 +7,6 @@ import sys
 
 from hooklint.core.source import Source, Span
 from hooklint.scripts import ir
-from hooklint.scripts.calls import run_to_exit
 from hooklint.scripts.evaluator import bind
 from hooklint.scripts.host import PLUGIN, PROJECT
 from hooklint.scripts.machine import Machine
@@ -15,6 +14,7 @@ from hooklint.scripts.objects import member
 from hooklint.scripts.process import Namespace, Scope
 from hooklint.scripts.programs import load, script_source
 from hooklint.scripts.python.library import LIBRARY
+from hooklint.scripts.termination import run_to_exit
 from hooklint.scripts.values import (
     ABSENT,
     UNFOLLOWED,
