@@ -146,3 +146,16 @@ def test_many_repositories_are_fixed_side_by_side(project):
 def test_hooks_are_found_wherever_they_stand_in_the_frontmatter(project, before, key):
     hooks = f"{key}:\n  Stopp:\n    - hooks: []\n"
     assert project.write({".claude/skills/a/SKILL.md": f"---\n{before}{hooks}---\n"}).rules() == ["unknown-event"]
+
+
+@pytest.mark.parametrize("named", ["shared", "shared/guard.sh"])
+def test_a_script_is_found_by_the_path_behind_its_link(project, named):
+    project.write({"shared/guard.sh": WEAK_GUARD}).hook(f"{HOOKS}/guard.sh")
+    (project.root / ".claude/hooks").symlink_to("../shared")
+    assert [each["rule"] for each in project.json("check", named)["findings"]] == ["exit-1-does-not-block"]
+
+
+@pytest.mark.parametrize(("broken", "named"), [("team.json", "team.json"), (SETTINGS, ".claude/hooks/hook.sh")])
+def test_broken_json_never_passes_a_named_file(project, broken, named):
+    project.script(WEAK_GUARD).write({broken: '{"hooks": {},}'})
+    assert [each["rule"] for each in project.json("check", named)["findings"]] == ["invalid-json"]

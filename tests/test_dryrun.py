@@ -200,3 +200,9 @@ def test_nan_is_not_json(project):
 def test_list_does_not_vouch_for_an_installed_program(project):
     (entry,) = project.hook("npm run -s guard").json("list")["hooks"]
     assert (entry["complete"], entry["cost"]["effects"]) == (False, ["unknown"])
+
+
+def test_a_date_in_a_test_file_is_sent_as_text(project):
+    case = 'event = "PreToolUse"\ntool = "mcp__diary__add"\ninput = { day = 2024-01-31 }\nmodel-sees = "2024-01-31"\n'
+    project.hook("cat >&2; exit 2", matcher="*").write({"hooklint-tests.toml": f"[[test]]\n{case}"})
+    assert project.cli("test").returncode == 0

@@ -235,3 +235,17 @@ def test_a_file_with_two_paths_is_fixed_once(project):
     done = project.cli("check", "--fix")
     assert (done.returncode, done.stderr) == (0, "")
     assert project.read("hooks/hooks.json") == settings('bash "${CLAUDE_PLUGIN_ROOT}"/hooks/a.sh')
+
+
+@pytest.mark.parametrize(("program", "has_fix"), [("npm test", True), ("judge-answer", False)])
+def test_a_stop_guard_does_not_take_the_input_from_a_program(project, program, has_fix):
+    (finding,) = project.script(f"#!/bin/bash\n{program} >&2 || exit 2\n", event="Stop").findings()
+    assert (finding.rule, finding.fix is not None) == ("missing-stop-guard", has_fix)
+
+
+def test_a_fix_that_is_held_back_is_named(project):
+    project.write({SETTINGS: '{"hooks": {"Stop": [{"hooks": []}], "Stop": []}} // two\n'})
+    assert (
+        "not fixed, since the fix would bring on `duplicate-key`"
+        in project.cli("check", "--fix", "--unsafe-fixes").stderr
+    )

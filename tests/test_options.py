@@ -3,7 +3,7 @@ import json
 import pytest
 
 from hooklint import UsageError
-from tests.projects import HOOKS, SETTINGS, WEAK_GUARD, handler, settings
+from tests.projects import GUARD, HOOKS, SETTINGS, WEAK_GUARD, Project, handler, settings
 
 EXIT_1 = "exit-1-does-not-block"
 SCRIPT = ".claude/hooks/hook.sh"
@@ -189,3 +189,31 @@ def test_a_suppression_for_a_misspelt_event(project):
     entry = 'rule = "exit-1-does-not-block"\nfile = "**"\nreason = "Known"\nevent = "PreTooluse"\n'
     project.script(WEAK_GUARD).write({"hooklint.toml": f"[[suppress]]\n{entry}"})
     assert [each.help for each in project.findings()] == ["use exit 2", "mend the name; did you mean `PreToolUse`?"]
+
+
+def test_each_repository_gets_the_baseline_that_it_reads(project):
+    for name in ("a", "b", "a/inner"):
+        Project(project.root / name).script(WEAK_GUARD).commit()
+    Project(project.root / "clean").script(GUARD).commit()
+    assert project.cli("check", "--write-baseline").stdout.count("Recorded 1 finding in") == 3
+    assert project.cli("check").returncode == 0
+    written = {path.parent.name for path in project.root.rglob(".hooklint-baseline.json")}
+    assert written == {"a", "b", "inner"}
+
+
+def test_the_users_baseline_stays_in_the_users_folder(project):
+    home, work = Project(project.root / "home"), Project(project.root / "work").script(WEAK_GUARD).commit()
+    home.hook("date", matcher="bash")
+    work.cli("check", "--user", "--write-baseline", env={"HOME": str(home.root)})
+    assert work.cli("check", "--user", env={"HOME": str(home.root)}).returncode == 0
+    assert (home.root / ".claude/.hooklint-baseline.json").exists()
+
+
+@pytest.mark.parametrize("arguments", [[SETTINGS], ["--baseline", "ci/accepted.json"]])
+def test_a_baseline_is_written_where_it_is_read(project, arguments):
+    project.script(WEAK_GUARD).cli("check", "--write-baseline", *arguments)
+    assert project.cli("check", *arguments).returncode == 0
+
+
+def test_exclude_takes_an_absolute_path(project):
+    assert project.script(WEAK_GUARD).cli("check", "--exclude", project.root / ".claude/hooks/hook.sh").returncode == 0

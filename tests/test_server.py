@@ -169,3 +169,14 @@ def test_hover_and_definition(editor):
     shown = json.dumps(editor.at("hover", SETTINGS, 2, 8))
     assert all(word in shown for word in ("Can block", "tool_input", "permissionDecision"))
     assert [each["uri"] for each in editor.at("definition", SETTINGS, 8, 50)] == [editor.uri(SCRIPT)]
+
+
+def test_a_script_that_is_opened_by_the_path_behind_its_link(project):
+    project.write({"shared/guard.sh": WEAK_GUARD}).hook(f"{HOOKS}/guard.sh")
+    (project.root / ".claude/hooks").symlink_to("../shared")
+    editor = Editor(project.root)
+    editor.open("shared/guard.sh")
+    assert editor.rules("shared/guard.sh") == ["exit-1-does-not-block"]
+    editor.change("shared/guard.sh", GUARD)
+    assert editor.rules("shared/guard.sh") == []
+    editor.close()

@@ -19,6 +19,8 @@ from hooklint.report import machine, text
 
 _SHOWN_LINES = 12
 
+_OWN_LIMIT = " (that limit is hooklint's own: the client may well run them)"
+
 
 def _emit(lines: Iterator[str] | list[str]) -> None:
     emit(text.defused(mask_secrets(line)) for line in lines)
@@ -43,7 +45,10 @@ def _emit_json(data: dict[str, Any]) -> None:
 def _skipped_files(session: Session) -> list[dict[str, str]]:
     documents = (each.document for each in session.unreadable())
     return [
-        {"path": relative(each.source.path, absolute(".")), "reason": each.error.message}
+        {
+            "path": relative(each.source.path, absolute(".")),
+            "reason": each.error.message + _OWN_LIMIT * (each.error.cause == "limit"),
+        }
         for each in documents
         if each.error
     ]

@@ -57,3 +57,4 @@ class Finding(NamedTuple):
     excerpt_column: int  # where the excerpt starts in its line
     events: tuple[str, ...]
     anchor: str  # what the finding is about, without positions or wording: the basis of fingerprints
+    root: str  # of its project, as an absolute path

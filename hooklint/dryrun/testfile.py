@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from typing import Any, NamedTuple
 
 from hooklint.core.errors import UsageError
@@ -78,5 +79,6 @@ def _case(entry: dict[str, Any], where: str) -> Case:
     if not expected:
         raise UsageError(f"{where}: it expects nothing; add `verdict` or `model-sees`")
     fields = {name: entry[key] for key, name in (("tool", "tool_name"), ("input", "tool_input")) if key in entry}
-    call = Call(entry["event"], fields | entry.get("set", {}), tuple(entry.get("active", ())))
+    as_json = json.dumps(fields | entry.get("set", {}), default=lambda date: date.isoformat())
+    call = Call(entry["event"], json.loads(as_json), tuple(entry.get("active", ())))
     return Case(entry.get("name") or where, call, expected)

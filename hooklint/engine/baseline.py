@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import posixpath
 from collections import Counter
 from collections.abc import Collection, Iterable
@@ -51,7 +52,9 @@ class Baseline:
             )
         except (ValueError, KeyError, TypeError, RecursionError, OverflowError) as error:
             reason = f"{error} is missing" if isinstance(error, KeyError) else error
-            raise UsageError(f"{name}: not a hooklint baseline ({reason})") from None
+            raise UsageError(
+                f"{name}: not a hooklint baseline ({reason}); mend it, or delete it and write it again"
+            ) from None
 
     def _key(self, finding: Finding) -> Key:
         return relative(absolute(finding.path), posixpath.dirname(self.path)), finding.rule, fingerprint(finding)
@@ -74,4 +77,5 @@ class Baseline:
         entries = [
             {"path": key[0], "rule": key[1], "fingerprint": key[2], "count": counts[key]} for key in sorted(counts)
         ]
+        os.makedirs(folder, exist_ok=True)
         write_atomically(self.path, (json.dumps({"version": VERSION, "findings": entries}, indent=2) + "\n").encode())

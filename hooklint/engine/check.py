@@ -33,6 +33,7 @@ class Report(NamedTuple):
     fixed: int = 0
     diffs: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
+    roots: frozenset[str] = frozenset()  # of the projects
 
 
 def with_room(action: Callable[[], Result]) -> Result:
@@ -50,6 +51,11 @@ def with_room(action: Callable[[], Result]) -> Result:
 with_room.__code__ = with_room.__code__.replace(co_stacksize=2**17)
 
 
+def _covers_any(workspace: Workspace, target: Target, paths: Iterable[str]) -> bool:
+    """A hook may name through a link what the user has named by its real path."""
+    return any(target.covers(path) or target.covers(workspace.files.real(path)) for path in paths)
+
+
 def surviving(
     workspace: Workspace, inspections: list[Inspection], target: Target
 ) -> tuple[list[tuple[Located, Finding]], int, int]:
@@ -64,7 +70,8 @@ def surviving(
         paths = [located.span.source.path]
         for hook in located.hooks if not target.covers(paths[0]) else ():
             paths += [hook.document.source.path, *(analyses[hook].trace.scripts if hook in analyses else ())]
-        return target.covers(located.project.root) or any(map(target.covers, paths))
+        hides_hooks = located.rule.name == "invalid-json"  # which may be those that run the target
+        return hides_hooks or _covers_any(workspace, target, [located.project.root, *paths])
 
     cwd = absolute(".")
     pairs = sorted(
@@ -91,7 +98,7 @@ def check_target(workspace: Workspace, target: Target) -> Report:
         for number, hook in enumerate(inspection.project.hooks):
             trace = inspection.analyses[hook].trace if hook in inspection.analyses else None
             paths = (hook.project.root, hook.document.source.path, *(trace.scripts if trace else ()))
-            if any(map(target.covers, paths)):
+            if _covers_any(workspace, target, paths):
                 hooks.add((hook.document.source.path, number))
                 scripts += trace.scripts if trace else ()
                 gaps += {gap.span: gap for gap in trace.gaps}.values() if trace and workspace.setup.lists_gaps else ()
@@ -105,6 +112,7 @@ def check_target(workspace: Workspace, target: Target) -> Report:
         listed,
         suppressed,
         baselined,
+        roots=frozenset(inspection.project.root for inspection in inspections),
     )
 
 
@@ -132,4 +140,5 @@ def combine(reports: Iterable[Report]) -> Report:
         sum(report.fixed for report in every),
         tuple(sorted(diff for report in every for diff in report.diffs)),
         tuple(sorted(notice for report in every for notice in report.notices)),
+        frozenset().union(*(report.roots for report in every)),
     )

@@ -90,7 +90,7 @@ class _Fixer:
     def converge(self, unsafe: bool) -> tuple[Report, int]:
         """After a round that does harm, ever fewer fixes are tried at once, until the one to refuse is found."""
         report, fixed = self.check({}, set()), 0
-        refused: set[tuple[str, str, str]] = set()
+        refused: dict[tuple[str, str, str], str] = {}
         batch: int | None = None
         rounds = 0.0
         while rounds < _MAX_ROUNDS:
@@ -105,14 +105,19 @@ class _Fixer:
             before, applied = self.files, set(fixes)
             after = self.apply(fixes)
             rounds += 1 if batch is None else _TRIAL
-            if not _breakage(after.findings) - _breakage(report.findings):
+            if not (harm := _breakage(after.findings) - _breakage(report.findings)):
                 report, fixed = after, fixed + sum(each.fix in applied for each in wanted)
                 continue
             self.files, batch = before, len(fixes) // 2 or None
             if batch is None:
-                refused.update(_identity(each) for each in wanted if each.fix in applied)
+                refused |= {_identity(each): f"`{min(harm)[1]}`" for each in wanted if each.fix in applied}
         findings = (each._replace(fix=None) if _identity(each) in refused else each for each in report.findings)
-        return report._replace(findings=tuple(findings)), fixed
+        notices = (
+            f"{each.path}:{each.line}: not fixed, since the fix would bring on {refused[_identity(each)]}"
+            for each in report.findings
+            if _identity(each) in refused
+        )
+        return report._replace(findings=tuple(findings), notices=tuple(notices)), fixed
 
     def write(self) -> list[str]:
         """Returns a notice for each file that was left as it is."""

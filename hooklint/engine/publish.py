@@ -45,6 +45,7 @@ def publish(located: Located, cwd: str) -> Finding:
         *_excerpt(span),
         tuple(dict.fromkeys(hook.event.name for hook in located.hooks)),
         _anchor(located),
+        located.project.root,
     )
 
 

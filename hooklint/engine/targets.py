@@ -17,6 +17,7 @@ from hooklint.project.files import Files, absolute, ancestors, is_within, user_f
 from hooklint.project.git import up_to_top
 from hooklint.project.options import Options, OptionsFinder
 from hooklint.project.project import Project, Scope, projects_at
+from hooklint.project.structure import Contents
 from hooklint.rules import RULES
 
 
@@ -135,12 +136,14 @@ class Workspace:
             return [self.project(posixpath.dirname(folder), "plugin")]
         project = self.project(folder, "user", path)
         is_foreign = re.search(r"/\.(?!claude)[a-z]+$", folder)
-        is_settings = (
-            "settings" in name
-            or name.endswith(".md")
-            or not {"hooks", "permissions"}.isdisjoint(project.read_data(path))
-        )
+        is_settings = "settings" in name or name.endswith(".md") or any(map(_looks_like_settings, project.contents))
         return [project] if is_settings and not is_foreign else []
+
+
+def _looks_like_settings(contents: Contents) -> bool:
+    document = contents.document
+    names = re.findall(r'"(\w+)"\s*:', document.source.text) if document.error else document.data
+    return not {"hooks", "permissions"}.isdisjoint(names)
 
 
 def _glob_escape(path: str) -> str:

@@ -24,12 +24,15 @@ class Converter:
     def __init__(self) -> None:
         self.codec = PositionCodec()
         self._uris: dict[str, str] = {}  # as the editor spells them
+        self.links: dict[str, str] = {}  # for an open file, the other path by which a hook names it
 
     def path(self, uri: str) -> str | None:
         name = to_fs_path(uri) if uri.startswith("file:") else None
-        if name:
-            self._uris[absolute(name)] = uri
-        return name and absolute(name)
+        if not name:
+            return None
+        path = self.links.get(absolute(name), absolute(name))
+        self._uris[path] = uri
+        return path
 
     def uri(self, path: str) -> str:
         return self._uris.get(path) or from_fs_path(path) or path

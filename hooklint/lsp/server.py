@@ -6,6 +6,7 @@ import asyncio
 import gc
 import json
 import logging
+from contextlib import suppress
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -87,6 +88,10 @@ def _initialized(params: types.InitializedParams) -> None:
 
 @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
 def _opened(params: types.DidOpenTextDocumentParams) -> None:
+    path = server.convert.path(params.text_document.uri)
+    with suppress(UsageError):  # the update reports it
+        if path and (link := server.state.link_to(path)):
+            server.convert.links[path] = link
     server.update(params.text_document.uri)
 
 

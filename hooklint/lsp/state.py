@@ -99,6 +99,13 @@ class EditorState:
                 self.sites[root].refresh()
         return any(site.concerns(path) for site in self.sites.values())
 
+    def link_to(self, path: str) -> str | None:
+        """The path through a symbolic link by which alone the hooks know this file."""
+        if self.is_concerned(path):
+            return None
+        known = (each for site in self.sites.values() for each in site.dependencies)
+        return min((each for each in known if self.files.real(each) == self.files.real(path)), default=None)
+
     def set_text(self, path: str, text: str | None) -> None:
         """Lays an editor's text over the file; None goes back to the disk."""
         if self.files.overlay.get(path) != text:

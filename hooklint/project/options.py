@@ -61,7 +61,7 @@ class OptionsFinder:
     def __init__(self, files: Files, rules: Collection[str], flags: Mapping[str, Any], config: str | None) -> None:
         self.files = files
         self.rules = rules
-        self.flags = _Reader(rules, "the command line").read(dict(flags))
+        self.flags = _Reader(rules, "the given options").read(dict(flags))
         self._by_folder: dict[str, Options | None] = {}
         self._forced = self._load(absolute(config), required=True) if config else None
 
@@ -71,6 +71,8 @@ class OptionsFinder:
         flags = {
             name: getattr(options, name) + value if name in adding else value for name, value in self.flags.items()
         }
+        if "exclude" in flags:  # an absolute path becomes a pattern that is anchored in the folder
+            flags["exclude"] = tuple(re.sub(f"^{re.escape(options.folder)}/", "/", each) for each in flags["exclude"])
         return options._replace(**flags)
 
     def _nearest(self, start: str) -> Options | None:

@@ -70,12 +70,21 @@ def bad_shebang(analysis: Analysis) -> Iterator[Problem]:
                 f"a byte-order mark hides the shebang: {consequence(hook, 127 if hook.is_exec_form else 2)}",
                 "save it as plain UTF-8",
             )
+        elif has_shebang and source.encoding == "utf-8-sig" and program in _SHELLS and _is_disarmed_by_noise(analysis):
+            message = 'after a byte-order mark the shebang fails with "No such file", so the client ignores exit 2'
+            yield Problem(first, message, "save it as plain UTF-8")
         elif needs_shebang and not has_shebang:
             message = (
                 "the script is started directly and has no shebang: "
                 f"{consequence(hook, 127 if hook.is_exec_form else 2)}"
             )
             yield Problem(first, message, "start the file with a `#!` line, or name the interpreter in the command")
+
+
+def _is_disarmed_by_noise(analysis: Analysis) -> bool:
+    by_bash = any(launch.program == "bash" for launch in analysis.trace.launches)  # dash says "not found"
+    refuses = any(outcome.status == 2 and not outcome.stdout.writes for outcome in analysis.usual)
+    return by_bash and refuses and "exit2Unless" in analysis.event.facts
 
 
 def _has_bashisms(source: Source) -> bool:

@@ -14,6 +14,7 @@ from hooklint.scripts.analysis import Analysis
 from hooklint.scripts.values import SKIPPED, UNFOLLOWED, Question, Read, Sources, known_text, reads, wording
 
 rule = family("Exit status")
+_WORKS_ON_FILES = r"test|lint|check|build|\b(?:git|make|tsc|ruff|mypy|cargo|go|prettier|black|ls|find|diff|cmp)\b"
 
 
 @rule("warning")
@@ -113,7 +114,8 @@ def _guard(analysis: Analysis, field: str) -> Repair | None:
         script = trace.scripts.get(trace.launches[0].real or "") if trace.launches else None
         is_alone = script and "shell" in script.parsed and not re.search(r"[;|&]", hook.summary)
         header = re.match(r"#!.*(?:\n#.*)*", script.text) if script and is_alone else None
-        if not analysis.is_complete or (hook.is_exec_form and not header):
+        may_need_input = any(not re.search(_WORKS_ON_FILES, span.text) for span, _ in trace.remarks("inherits-stdin"))
+        if not analysis.is_complete or may_need_input or (hook.is_exec_form and not header):  # grep would use it up
             return None
         if script and header:
             return after(Span(script, header.end() - 1, header.end()), f"if {grep}; then exit 0; fi")

@@ -124,6 +124,8 @@ def installed(m: Machine, words: Sequence[Word], span: Span) -> Value:
     stdin = m.process.streams.get(0)
     if stdin and stdin.kind != "stdin":
         result.sources |= m.look(stdin.buffer).sources
+    elif stdin:
+        m.trace.remark("inherits-stdin", span)
     if "incomplete" in m.process.flags or (m.process.in_command and any("hook" in wording(w.value) for w in words)):
         result.sources |= {UNFOLLOWED}
         m.gap(span, "an installed program or an unknown function answers")
