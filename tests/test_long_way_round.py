@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.projects import HOOKS
+from tests.projects import HOOKS, SETTINGS, group, handler
 from tests.test_false_alarms import READ_JS, READ_PY
 
 NAMELESS = 'console.log(JSON.stringify({ hookSpecificOutput: { permissionDecision: "deny" } }));\n'
@@ -177,3 +177,64 @@ def test_a_scoped_package_is_no_script(project):
     assert (
         "not part of the project" not in project.script("npx @acme/format --write\n").cli("check", "--verbose").stdout
     )
+
+
+@pytest.mark.parametrize(
+    ("suffix", "options", "text"),
+    [
+        (".sh", {"event": "UserPromptSubmit"}, "trap 'echo Error at $LINENO >&2; exit 1' ERR\nlint-prompt\n"),
+        (".sh", {"event": "SubagentStop"}, """echo '{"status": "recorded", "stop_reason": "done"}'\n"""),
+        (
+            ".sh",
+            {"matcher": "Write"},
+            """path=$(jq -r .tool_input.file_path)
+for name in a.lock b.lock c.lock d.lock; do
+  if [[ $path == *"/$name" || $path == "$name" ]]; then echo Blocked >&2; exit 2; fi
+done
+""",
+        ),
+        (
+            ".js",
+            {"matcher": "Write|NotebookEdit"},
+            f"""{READ_JS}const given = input.tool_input;
+const path = typeof given.file_path === "string" ? given.file_path : given.notebook_path;
+if (/secret/.test(path)) {{ console.error("No secrets"); process.exit(2); }}
+""",
+        ),
+    ],
+    ids=["an ERR trap", "a status report", "a bare name beside its suffix", "typeof between tools"],
+)
+def test_look_alike(project, suffix, options, text):
+    assert project.script(text, suffix, **options).rules() == []
+
+
+def test_the_lost_reason_is_the_callers(project):
+    project.write({".claude/hooks/save.sh": '[ -f state ] || { echo "No state"; exit 1; }\n'})
+    (finding,) = project.script(f'bash {HOOKS}/save.sh\necho "Review first"\nexit 2\n').findings()
+    assert (finding.rule, finding.excerpt) == ("block-reason-on-stdout", 'echo "Review first"')
+
+
+@pytest.mark.parametrize(("command", "severity"), [("guard", "note"), ("other", "error")])
+def test_a_group_for_a_removed_tool_beside_its_successor(project, command, severity):
+    groups = [group("guard", matcher="Edit"), group(command, matcher="MultiEdit")]
+    (finding,) = project.write({SETTINGS: json.dumps({"hooks": {"PreToolUse": groups}})}).findings()
+    assert (finding.rule, finding.severity) == ("dead-matcher", severity)
+
+
+def test_a_field_without_which_the_hook_always_refuses(project):
+    text = 'slug=$(jq -r ".slug // empty")\n[ -n "$slug" ] || { echo "No slug" >&2; exit 1; }\necho "/tmp/$slug"\n'
+    assert project.script(text, event="WorktreeCreate").failing() == ["unknown-input-field"]
+
+
+def test_a_condition_that_starts_like_a_regular_expression(project):
+    assert project.hook(handler("date") | {"if": "Bash(.*--force.*)"}).rules() == ["dead-condition"]
+
+
+def test_a_refusal_after_a_state_file_was_read(project):
+    text = """const fs = require("fs");
+function job() { try { return JSON.parse(fs.readFileSync("job.json", "utf8")); } catch { return null; } }
+const current = job();
+if (!current) process.exit(0);
+if (fs.existsSync(`locks/${current.name}`)) { console.error("Blocked: the job is locked"); process.exit(1); }
+"""
+    assert project.script(text, ".js").rules() == ["exit-1-does-not-block"]

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Span
 from hooklint.rules.intent import (
+    ANNOUNCEMENT,
     INSTRUCTION,
     REFUSAL,
     SOFTENED,
@@ -41,7 +42,8 @@ def _effect_of_exit_2(analysis: Analysis) -> str:
 
 def _means_to_object(analysis: Analysis, outcome: Outcome, ending: Ending) -> bool:
     said, comment, test = words_of(outcome.said(ending.cause)), comments_at(ending.span), last_test(ending.cause)
-    in_handler = FAILURE in all_tests(ending.cause) and COMMAND not in test
+    after_failure = FAILURE in all_tests(ending.cause) and COMMAND not in test
+    in_handler = after_failure and (test == {FAILURE} or not re.match(ANNOUNCEMENT, said))
     if AVAILABLE in test or in_handler or re.search(SOFTENED, comment):
         return False
     if any(reply.plain(place) in ("block", "deny") for reply in outcome.stdout.replies for place in reply.places()):
@@ -175,10 +177,6 @@ def refusal_exits_0(analysis: Analysis) -> Iterator[Problem]:
     """
     if analysis.event.exit2 != "block" or analysis.hook.is_async:
         return
-    announcement = (
-        r"(?i)^\W*(?:[\w -]{1,24}[]:]\W*)?(?:\w+ )?(?:blocked|blocking"
-        r"|denied|refused|refusing|rejected)\b(?! by:| tasks)"
-    )
     announced: dict[Span, bool] = {}
     for outcome in analysis.usual if any(each.status == 0 and each.writes for each in analysis.usual) else ():
         is_idle = (
@@ -189,7 +187,7 @@ def refusal_exits_0(analysis: Analysis) -> Iterator[Problem]:
         )
         for write in (*outcome.stdout.texts, *outcome.stderr.texts):
             text = wording(write.value)
-            if JUDGED in last_test(write.cause) and re.match(announcement, text) and not re.search(SOFTENED, text):
+            if JUDGED in last_test(write.cause) and re.match(ANNOUNCEMENT, text) and not re.search(SOFTENED, text):
                 announced[write.span] = announced.get(write.span, True) and is_idle
     for span in (span for span, is_idle in announced.items() if is_idle):
         yield Problem(
@@ -293,7 +291,7 @@ def event_cannot_block(analysis: Analysis) -> Iterator[Problem]:
             only_the_call = (
                 JUDGED in test
                 and COMMAND not in test
-                and not reads(test, "file")
+                and all(read.name[0] for read in reads(test, "file"))  # fixed files, and not the one just written
                 and all(read.name[-1] in ("file_path", "command", "tool_name") for read in reads(test, "input"))
             )
             if site and only_the_call and outcome.verdict.reason and re.search(claims, wording(outcome.verdict.reason)):

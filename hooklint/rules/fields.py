@@ -129,6 +129,8 @@ def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]
         any(not outcome.facts.get(each, -1) & Question.FALSY for each in questions) for outcome in acting
     )
     is_tested = any(other in trace.tested or other in trace.used for other in below)
+    refusals = [outcome.verdict.objects for outcome in analysis.usual]
+    is_needed |= is_tested and bool(refusals) and all(refusals) and len(acting) < len(analysis.outcomes)
     sender = event.name if len(path) == 1 or None in tools else series(sorted(filter(None, tools))[:4], "or")
     message = f"{sender} never sends {code('.'.join(path))}"
     cure = (
@@ -249,7 +251,9 @@ def relative_path_comparison(analysis: Analysis) -> Iterator[Problem]:
             rf"{anchored}((?:\\?\.)?[A-Za-z_][\w.-]*)(/|$)(?![^(]*\|)", str(literal.value)
         )
         is_path = found and (found[2] or "." in found[1]) and isinstance(literal.value, str)
-        if found and is_path and not any(f"/{found[1]}" in text or f"*{found[1]}" in text for text in texts):
+        if not (found and is_path) or re.search(r"""\*["']?/["']?\$""", span.line.text):
+            continue
+        if not any(f"/{found[1]}" in text or f"*{found[1]}" in text for text in texts):
             yield Problem(
                 span,
                 (

@@ -15,6 +15,9 @@ REFUSAL = (
     r"|not (?:allowed|permitted)|must not|may not|off[- ]limits|cannot (?:stop|finish|commit|edit|modify|write|push)"
     r"|bloque\w+|interdit\w*|blockiert|verboten)\b|\bBLOCK\b|[\U0001f6ab\u26d4\U0001f6d1]|禁止|阻止|拒绝|拒否|ブロック|차단"
 )
+ANNOUNCEMENT = (
+    r"(?i)^\W*(?:[\w -]{1,24}[]:]\W*)?(?:\w+ )?(?:blocked|blocking|denied|refused|refusing|rejected)\b(?! by:| tasks)"
+)
 SOFTENED = (
     r"(?i)\bwarn\w*|\bcontinuing\b|non-?blocking|not block\w*|\bwould\b"
     r"|dry[- ]run|advisory|anyway|\bfyi\b|\bnote:|\u26a0"

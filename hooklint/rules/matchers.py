@@ -57,7 +57,7 @@ def dead_matcher(group: Group) -> Iterator[Problem]:
             f"this matcher never matches, so its hooks never run: {flaw.what}",
             flaw.cure,
             repair,
-            "note" if is_open else None,
+            "note" if is_open or _is_left_over(group) else None,
         )
         return
     for branch, flaw in dead:
@@ -66,6 +66,16 @@ def dead_matcher(group: Group) -> Iterator[Problem]:
             span = Span(source, branch.start, branch.start + len(branch.text))
             repair = replace(span, flaw.twins[0]) if flaw.twins else None
             yield Problem(span, f"this part of the matcher never matches: {flaw.what}", flaw.cure, repair, "warning")
+
+
+def _is_left_over(group: Group) -> bool:
+    """The group is for a tool that is gone, and its successor's group has the same hooks."""
+    successor = group.event.bundle.tool_table["removed"].get(group.matcher.text)
+    if successor is None:
+        return False
+    others = (hook for hook in group.project.hooks if hook.event is group.event)
+    running = {hook.summary for hook in others if hook.group.matcher.matches(successor)}
+    return all(hook.summary in running for hook in group.hooks)
 
 
 def _flaw(group: Group, branch: Branch) -> Flaw | None:

@@ -171,7 +171,8 @@ def relative_script_path(analysis: Analysis) -> Iterator[Problem]:
     starts_in_root = hook.event.facts.get("startsInRoot")
     is_pinned = hook.project.env.get(host.bundle.environment["pinsWorkingDirectory"], "0") not in ("0", "false", "")
     for launch in analysis.trace.launches:
-        if CWD not in launch.sources or not (launch.in_command or (launch.how == "source" and _is_literal(launch))):
+        is_own_part = launch.how == "source" or ("/.claude/" in launch.path and not host.is_probed(launch.path))
+        if CWD not in launch.sources or not (launch.in_command or (is_own_part and _is_literal(launch))):
             continue
         if _own_file_under_project(analysis, launch):
             message = (
@@ -186,6 +187,7 @@ def relative_script_path(analysis: Analysis) -> Iterator[Problem]:
             )
         elif launch.real and host.is_file(launch.path) and not is_pinned and starts_in_root != "always":
             cost = consequence(hook, 2 if launch.program in ("python", "sh") else 127)
+            cost = cost if launch.in_command or launch.how == "source" else "that script is not found"
             message = f"this path is relative: once the model has run `cd`, {cost}"
             repair = _anchor(launch, analysis, "CLAUDE_PROJECT_DIR")
             yield Problem(
@@ -204,7 +206,13 @@ def _is_literal(launch: Launch) -> bool:
 def _anchor(launch: Launch, analysis: Analysis, variable: str) -> Repair | None:
     span, hook = launch.span, analysis.hook
     found = re.match(r"""(["']?)(\$PWD/|\$\{PWD\}/|\$\(pwd\)/|(?:\./)?(?=[\w.]))""", span.text)
-    if not found or found[1] == "'" or re.search(r"\b(?:cd|pushd) |--directory", span.source.text[: span.start]):
+    is_shell = launch.in_command or "shell" in span.source.parsed
+    if (
+        not found
+        or not is_shell
+        or found[1] == "'"
+        or re.search(r"\b(?:cd|pushd) |--directory", span.source.text[: span.start])
+    ):
         return None
     if span.source not in hook.words and launch.in_command and hook.is_exec_form:
         return None
@@ -239,11 +247,11 @@ def unquoted_path_variable(analysis: Analysis) -> Iterator[Problem]:
         yield Problem(span, message, "put the inner command in single quotes, and the variable in double quotes")
     for span, names in analysis.trace.remarks("split-path"):
         in_command = span.source.path == analysis.hook.document.source.path
-        if any(name in span.text for name in names) or (in_command and (names or "--show-toplevel" in span.text)):
+        starts_script = names and any(launch.span[:2] == span[:2] for launch in analysis.trace.launches)
+        is_named = any(name in span.text for name in names)
+        if is_named or starts_script or (in_command and (names or "--show-toplevel" in span.text)):
             repair = Repair("Add double quotes", [Edit(span.before, '"'), Edit(span.after, '"')], safe=True)
-            is_one_path = (
-                any(name in span.text for name in names) and '"' not in span.text
-            ) or "--show-toplevel" in span.text
+            is_one_path = (is_named and '"' not in span.text) or "--show-toplevel" in span.text
             message = f"{code(span.text)} is not quoted: the command breaks if the path has a space"
             yield Problem(span, message, "put it in double quotes", repair if is_one_path else None)
 

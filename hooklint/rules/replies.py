@@ -281,7 +281,8 @@ def _meaning(event: Event, reply: Reply, place: str) -> tuple[bool, str] | None:
     refuses |= value is False and bool(re.fullmatch(r"approved?|allow(?:ed)?|ok|proceed|permit|valid", name))
     own = [field_name(field) for field in (*event.fields, NESTED)]
     spelling = respelling(name, own) or nearest(name, own, 0.87)
-    if spelling and spelling != name and value is not True:
+    is_idle = spelling == "stopReason" and reply.get("continue") is None  # even if it were spelt right
+    if spelling and spelling != name and value is not True and not is_idle:
         return refuses, f"did you mean `{known[spelling]}`?"
     if refuses:
         field = event.field_for("permission")

@@ -42,6 +42,8 @@ def is_joined(write: Span) -> bool:
 
 
 def stderr_advice(write: Span) -> str:
+    if write.text.startswith("npm "):
+        return "add `--silent`, or npm prints a banner"
     return "remove this redirection" if is_joined(write) else "print it to stderr"
 
 

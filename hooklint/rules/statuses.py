@@ -35,16 +35,20 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
         ending = outcome.ending if outcome.status == 2 and outcome.verdict.because == "status" else None
         if not ending or not outcome.stdout.texts or outcome.stdout.replies:
             continue
-        own = (write for write in outcome.stdout.texts if not is_joined(write.span))
-        beside = [write for write in own if write.span.source.path == ending.span.source.path]
-        said = outcome.said(ending.cause) or beside
+        decided = outcome.said(ending.cause)
+        beside = [
+            write
+            for write in decided or outcome.stdout.texts
+            if write.span.source.path == ending.span.source.path and not is_joined(write.span)
+        ]
+        said = beside or decided
         is_relayed = any(not hasattr(part, "span") for write in outcome.stderr.writes for part in parts_of(write.value))
         if (
             is_relayed
             or not said
             or id(ending.cause) in reported
-            or any(write.channel == "stderr" for write in said)
-            or (outcome.stderr.texts and not outcome.said(ending.cause))
+            or any(write.channel == "stderr" for write in decided)
+            or (outcome.stderr.texts and not decided)
         ):
             continue
         spans = list(dict.fromkeys(write.span for write in said))
@@ -52,7 +56,7 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
         message = "with exit 2 the client drops stdout, so this reason is never shown"
         shown_elsewhere = {write.span for each in analysis.outcomes if each.status != 2 for write in each.stdout.writes}
         repair = to_stderr(spans, analysis.trace) if shown_elsewhere.isdisjoint(spans) else None
-        place = spans[0] if outcome.said(ending.cause) else spans[-1]
+        place = spans[0] if decided else spans[-1]
         yield Problem(place, message, stderr_advice(place), repair, related=[(ending.span, "exit 2 is given here")])
 
 

@@ -45,6 +45,22 @@ def stdin_read_twice(analysis: Analysis) -> Iterator[Problem]:
         )
 
 
+@rule("error")
+def stdin_not_ready(analysis: Analysis) -> Iterator[Problem]:
+    """Node's `process.stdin.read()` is called without waiting for the input.
+
+    It returns only what is already buffered, and at the start of a script that is always null.
+
+    Bad (.js script on PreToolUse Bash):
+        const input = JSON.parse(process.stdin.read() ?? "{}");
+    Good:
+        const input = JSON.parse(require("node:fs").readFileSync(0, "utf8"));
+    """
+    for span, _ in analysis.trace.remarks("early-read"):
+        message = "nothing is buffered yet, so this returns null and the hook never sees its input"
+        yield Problem(span, message, 'use `fs.readFileSync(0, "utf8")`')
+
+
 @rule("warning")
 def stdio_device_path(analysis: Analysis) -> Iterator[Problem]:
     """`/dev/stdin`, `/dev/stderr` or `/dev/tty` is opened by name.

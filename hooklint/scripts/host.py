@@ -108,7 +108,7 @@ def _shape(event: Event, tools: tuple[str, ...], has_other_tools: bool, path: tu
     is_truthy = len(path) == 1 and path[0] in event.input_schema["required"] and kind != "boolean"
     tags = frozenset([EVENT_DATA] * (path[0] not in event.bundle.schema("input/common")["properties"]))
     return _Shape(
-        kind if isinstance(kind, str) else None,
+        kind if isinstance(kind, str) and None not in schemas else None,  # `typeof` may be how it tells tools apart
         kind == "string" and bool(re.search(_FREE_TEXT, path[-1])),
         is_truthy,
         is_absent,

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from hooklint.core.source import Source, Span
 from hooklint.scripts.calls import unfollowed
 from hooklint.scripts.machine import Machine
+from hooklint.scripts.packages import PackageScript, package_script
 from hooklint.scripts.paths import flatten
 from hooklint.scripts.process import Language, Word
 from hooklint.scripts.programs import front_end, run_process, script_source
@@ -93,6 +94,8 @@ def _start(m: Machine, words: list[Word], span: Span) -> Value:
         return run_file(m, words, None, span)
     if name in _INTERPRETERS:
         return _interpret(m, name, words[1:], span)
+    if m.process.in_command and (script := package_script(m, name, words[1:])):
+        return _run_package_script(m, script, span)
     if name in _WRAPPERS and (inner := _unwrap(m, name, words[1:])):
         if name == "uv" and (known_text(inner[0].value) or "").endswith(".py"):
             return run_file(m, inner, "python", span, {"environment"})
@@ -102,6 +105,15 @@ def _start(m: Machine, words: list[Word], span: Span) -> Value:
     if is_path and not re.search(_INSTALLED, path) and not re.match(r"/(?:usr|bin|opt|sbin)/", path):
         return run_file(m, words, None, span)
     return installed(m, words, span)
+
+
+def _run_package_script(m: Machine, script: PackageScript, span: Span) -> Value:
+    if script.has_banner:
+        m.write(1, Const("> (npm's banner)\n"), span)
+    outer, m.process.cwd = m.process.cwd, Cell(Const(script.folder))
+    status = _run_text(m, "shell", Const(script.command), [], span, {"sh"})
+    m.process.cwd = outer
+    return status
 
 
 def _unknown_program(m: Machine, words: list[Word], span: Span) -> Value:

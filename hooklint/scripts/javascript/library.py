@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Callable
 
 from hooklint.scripts import disk
@@ -73,6 +74,12 @@ def _writer(descriptor: int) -> Callable[..., Value]:
 
 def _stdin(m: Machine, a: Arguments) -> Value:
     return m.read_input(a.span)
+
+
+def _read_buffered(m: Machine, a: Arguments) -> Value:
+    if "node" in m.process.flags and not re.search(r"readable|await|\.on(?:ce)?\(|set[TI]\w+\(", a.span.source.text):
+        m.trace.remark("early-read", a.span)
+    return m.derive(_stdin(m, a)) if m.loops else _stdin(m, a)
 
 
 def _read_file(m: Machine, a: Arguments) -> Value:
@@ -157,7 +164,8 @@ _define("process.on process.once", lambda m, a: _on_process(m, a, a.get(1)))
 _define("process.off process.removeListener", lambda m, a: _on_process(m, a, ABSENT))
 _define("clearTimeout <reject> process.stdin.destroy process.stdin.removeAllListeners", nothing)
 _define("Bun.stdin.text stream/consumers.text", _stdin)
-_define("process.stdin.read process.stdin.text", lambda m, a: m.derive(_stdin(m, a)) if m.loops else _stdin(m, a))
+_define("process.stdin.read", _read_buffered)
+_define("process.stdin.text", _stdin)
 _define("Bun.stdin.json stream/consumers.json process.stdin.json", lambda m, a: parse_json(m, _stdin(m, a), a.span))
 _define("Response", lambda m, a: STDIN if descriptor_of(a.get(0)) == 0 else m.derive(*a.values))
 _define("Bun.write", _write_file)

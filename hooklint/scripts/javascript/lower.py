@@ -379,6 +379,8 @@ class _Lowerer:
         callee = self.field(node, "function") or self.field(node, "constructor")
         arguments = [] if given is None else self.items(given) if given.type == "arguments" else [self.lower(given)]
         method = callee.key.value if type(callee) is ir.Member and type(callee.key) is Const else None
+        if method == "then" and len(arguments) == 2:
+            method, callee = "catch", callee._replace(holder=ir.Call(callee, [arguments.pop(0)], [], span))
         if method in ("catch", "finally") and arguments:
             error = ir.Name("<error>", span)
             reaction = ir.Call(arguments[0], [error] * (method == "catch"), [], span)

@@ -12,6 +12,7 @@ from hooklint.scripts.javascript.library import LIBRARY
 from hooklint.scripts.machine import Machine
 from hooklint.scripts.objects import member
 from hooklint.scripts.operations import to_text
+from hooklint.scripts.packages import manifest
 from hooklint.scripts.paths import flatten
 from hooklint.scripts.process import Arguments, Namespace, Scope
 from hooklint.scripts.programs import load, script_source
@@ -52,8 +53,8 @@ def _declared_type(m: Machine, path: str) -> str | None:
         return "module" if path.endswith(".mjs") else "commonjs"
     while path.count("/") > 3:
         path = posixpath.dirname(path)
-        if m.host.is_file(f"{path}/package.json"):
-            kind = m.host.project.read_data(m.host.real(f"{path}/package.json") or "").get("type")
+        if (package := manifest(m, path)) is not None:
+            kind = package.get("type")
             return kind if isinstance(kind, str) else None
     return None
 

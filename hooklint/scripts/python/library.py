@@ -211,6 +211,13 @@ def _configure_logging(m: Machine, a: Arguments) -> Value:
     return ABSENT
 
 
+def _stream_handler(m: Machine, a: Arguments) -> Value:
+    is_unconditional = not any(cause.tested for cause in m.state.cause.chain())
+    if is_unconditional and descriptor_of(a.get(0, "stream")) == 1 and not m.process.log_levels:
+        m.process.log_stream, m.process.log_levels = 1, _LEVELS[2:]
+    return Unknown(truthy=True)
+
+
 def _log(m: Machine, a: Arguments, *_: Any) -> Value:
     """Logging goes to stderr or to a file, unless it is pointed at a stream."""
     if a.span.text.partition("(")[0].rpartition(".")[2] in m.process.log_levels:
@@ -273,6 +280,7 @@ _define("print", _print)
 _define("input", lambda m, a: _read(m, External("sys.stdin"), a.span))
 _define("open io.open os.fdopen", lambda m, a: _open(m, a.get(0, "file"), a.get(1, "mode"), a.span))
 _define("io.TextIOWrapper asyncio.run", lambda m, a: a.get(0))
+_define("functools.wraps", nothing)
 _define("typing.cast", lambda m, a: a.get(1))
 _define("io.StringIO", lambda m, a: External("<file>", Stream("pipe", to_text(m, a.get(0, default=EMPTY), a.span))))
 _define("sys.exit exit quit os._exit", lambda m, a: exit_with(m, a.get(0), a.span))
@@ -303,6 +311,7 @@ _define(
 _define("os.open os.mkdir", lambda m, a: disk.lock(m, a.get(0), a.span))
 _define("dataclasses.asdict vars", lambda m, a: _as_dict(m, a.get(0), a))
 _define("collections.namedtuple", _named_tuple)
+_define("logging.StreamHandler", _stream_handler)
 _define("logging.basicConfig", _configure_logging)
 _define("contextlib.redirect_stdout", lambda m, a: a.get(0))
 _define("sys.path.insert sys.path.append", _add_to_path)

@@ -23,6 +23,7 @@ from hooklint.scripts.shell.tools import TOOLS
 from hooklint.scripts.shell.words import assign, expand, expand_list, expand_one, lookup, setting_value
 from hooklint.scripts.values import (
     ABSENT,
+    FAILURE,
     FALSE,
     NEWLINE,
     TRUE,
@@ -87,6 +88,7 @@ def finish(m: Machine, status: Value, span: Span) -> Value:
 
     def failed() -> Value:
         if "ERR" in process.traps:
+            m.state.assume({}, frozenset([FAILURE]))
             _run_trap(m, process.traps["ERR"], span)
         return m.exit(status, span, "errexit") if "errexit" in process.flags else ABSENT
 

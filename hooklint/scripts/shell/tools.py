@@ -198,7 +198,8 @@ def _filter(valued: tuple[str, ...], programs: int = 0, keeps_lines: bool = Fals
         result = m.derive(
             content, program, kind="string", tags=mentioned_fields(m, content, program, span) if text else ()
         )
-        result.raw = keeps_lines and getattr(content, "raw", False) and not re.search(r"-n? ?1\b", span.text)
+        is_raw = any(getattr(each, "raw", False) for each in m.leaves(content))
+        result.raw = keeps_lines and is_raw and not re.search(r"-n? ?1\b", span.text)
         keeps_value = keeps_lines and all(
             type(each) in (Input, Json) or "\n" not in ("\n" if known_text(each) is None else wording(each))
             for each in m.leaves(content)

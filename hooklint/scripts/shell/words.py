@@ -207,6 +207,8 @@ def _edit(m: Machine, value: Value, operator: str, operand: Value) -> Value:
     pattern = known_text(operand)
     if operator in (",,", "^^"):
         return transform(m, value, str.lower if operator == ",," else str.upper)
+    if pattern == "./" and operator[0] == "#" and getattr(value, "path", ())[-1:] == ("file_path",):
+        return value  # which is absolute
     if operator[0] not in "#%" or pattern is None or pattern.count("*") > 3:
         return m.derive(value, operand, kind="string")
 
