@@ -157,5 +157,11 @@ def test_a_script_is_found_by_the_path_behind_its_link(project, named):
 
 @pytest.mark.parametrize(("broken", "named"), [("team.json", "team.json"), (SETTINGS, ".claude/hooks/hook.sh")])
 def test_broken_json_never_passes_a_named_file(project, broken, named):
-    project.script(WEAK_GUARD).write({broken: '{"hooks": {},}'})
+    project.script(WEAK_GUARD).write({broken: '{"hooks": {"Stop": []},}'})
     assert [each["rule"] for each in project.json("check", named)["findings"]] == ["invalid-json"]
+
+
+@pytest.mark.parametrize("named", ["tsconfig.json", "README.md"])
+def test_a_named_file_that_has_nothing_to_do_with_hooks(project, named):
+    project.write({SETTINGS: "{,}", "README.md": "# Shop\n", "tsconfig.json": '// Aliases\n{"paths": {"hooks": []}}'})
+    assert project.json("check", named)["findings"] == []

@@ -18,6 +18,7 @@ COMMAND = f"{HOOKS}/guard.sh"
         {"PreToolUse": handler(COMMAND)},
         {"PreToolUse": {"matcher": "Bash", "hooks": [handler(COMMAND)]}},
         {"PreToolUse": [{"matcher": "Bash", "hooks": [COMMAND]}]},
+        {"PreToolUse": [{"matcher": "Bash", "hooks": handler(COMMAND)}]},
         [handler(COMMAND, event="PreToolUse")],
         [{"event": "PreToolUse", "hooks": [handler(COMMAND)]}],
     ],

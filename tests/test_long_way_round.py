@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.projects import HOOKS, SETTINGS, group, handler
+from tests.projects import HOOKS, SETTINGS, group, handler, settings
 from tests.test_false_alarms import READ_JS, READ_PY
 
 NAMELESS = 'console.log(JSON.stringify({ hookSpecificOutput: { permissionDecision: "deny" } }));\n'
@@ -238,3 +238,34 @@ if (!current) process.exit(0);
 if (fs.existsSync(`locks/${current.name}`)) { console.error("Blocked: the job is locked"); process.exit(1); }
 """
     assert project.script(text, ".js").rules() == ["exit-1-does-not-block"]
+
+
+def test_a_root_that_is_found_by_walking_up(project):
+    command = 'top=$PWD; while [ ! -f "$top/shop.toml" ] && [ "$top" != / ]; do top=${top%/*}; done; bash "$top/a.sh"'
+    assert project.write({"a.sh": "date\n"}).hook(command).rules() == []
+
+
+def test_gits_dot_before_a_wildcard(project):
+    assert project.write({SETTINGS: json.dumps({"permissions": {"deny": ["Bash(git restore .*)"]}})}).rules() == []
+
+
+def test_a_plugins_settings_template(project):
+    template = settings("bash hooks/a.sh")
+    project.write({".claude-plugin/plugin.json": '{"name": "a"}', "settings.json": template, "hooks/a.sh": "date\n"})
+    assert project.rules() == ["misplaced-hooks"]
+
+
+def test_an_argument_that_is_only_piped_to_jq(project):
+    text = 'input=$1\nline=$(echo "$input" | jq -r .command)\n[[ $line == *sudo* ]] && exit 2\nexit 0\n'
+    assert project.script(text).rules() == ["input-not-in-arguments"]
+
+
+def test_an_approval_of_whatever_is_not_questioned(project):
+    reply = """jq -n --arg d "$d" '{hookSpecificOutput: {hookEventName: "PreToolUse", permissionDecision: $d}}'"""
+    text = f"if jq -r .tool_input.content | grep -q TOKEN; then d=ask; {reply}; else d=allow; {reply}; fi\n"
+    assert project.script(text, matcher="Write").rules() == ["blanket-allow"]
+
+
+def test_a_serialised_part_of_the_input_reads_no_other_field(project):
+    text = READ_JS + 'if (/sudo/.test(JSON.stringify(input.toolInput))) { console.error("No"); process.exit(2); }\n'
+    assert project.script(text, ".js").rules() == ["unknown-input-field"]

@@ -15,6 +15,7 @@ from hooklint.engine.publish import place, publish
 from hooklint.engine.suppress import Suppressor
 from hooklint.engine.targets import Target, Workspace
 from hooklint.project.files import absolute
+from hooklint.scripts.disk import SCRIPT_SUFFIXES
 from hooklint.scripts.trace import Gap
 
 Result = TypeVar("Result")
@@ -66,11 +67,13 @@ def surviving(
     problems += filter(suppressor.keeps, list(suppressor.unused(inspections, target)))
     analyses = {hook: analysis for each in inspections for hook, analysis in each.analyses.items()}
 
+    names_script = any(path.endswith(SCRIPT_SUFFIXES) for path in target.paths)
+
     def concerns_target(located: Located) -> bool:
         paths = [located.span.source.path]
         for hook in located.hooks if not target.covers(paths[0]) else ():
             paths += [hook.document.source.path, *(analyses[hook].trace.scripts if hook in analyses else ())]
-        hides_hooks = located.rule.name == "invalid-json"  # which may be those that run the target
+        hides_hooks = names_script and located.rule.name == "invalid-json"  # which may be those that run the target
         return hides_hooks or _covers_any(workspace, target, [located.project.root, *paths])
 
     cwd = absolute(".")

@@ -142,8 +142,10 @@ class Workspace:
 
 def _looks_like_settings(contents: Contents) -> bool:
     document = contents.document
-    names = re.findall(r'"(\w+)"\s*:', document.source.text) if document.error else document.data
-    return not {"hooks", "permissions"}.isdisjoint(names)
+    if document.error:
+        opening = r'"hooks"\s*:\s*\{\s*"[A-Z]|"permissions"\s*:\s*\{\s*"(?:allow|deny|ask)"'
+        return bool(re.search(opening, document.source.text))
+    return not {"hooks", "permissions"}.isdisjoint(document.data)
 
 
 def _glob_escape(path: str) -> str:

@@ -44,7 +44,7 @@ def pattern_flaw(pattern: str, kind: str) -> tuple[str, str] | None:
         if re.search(r"\||^\^|\\\.|\w\$$", pattern):
             return "a path pattern is a glob, not a regular expression or a list", "write one glob in each rule"
     if kind == "command":
-        names_dotfiles = re.match(r"(?:rm|cat|ls|cp|mv|chmod|source|git add)\b", pattern)
+        names_dotfiles = re.match(r"(?:rm|cat|ls|cp|mv|chmod|source|git (?:add|checkout|restore))\b", pattern)
         joins_commands = re.search(r"^\^|^\.\*[^/ ]|\\s[+*]|\(\w+\|\w+\)", pattern)
         if joins_commands or (re.search(r" \.[*+]$", pattern) and not names_dotfiles):
             return "a command pattern is not a regular expression", "use `*` as the only wildcard, in one rule each"

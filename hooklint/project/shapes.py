@@ -48,4 +48,7 @@ def handlers_in(group: dict[str, Any] | str) -> Iterator[Written]:
     if isinstance(group, str) or ("hooks" not in group and ("command" in group or "type" in group)):
         yield (), group
     else:
-        yield from ((("hooks", index), each) for index, each in numbered(group.get("hooks")) if _is_entry(each))
+        inner = group.get("hooks")
+        entries: list[Written] = [(("hooks", index), each) for index, each in numbered(inner)]
+        entries += [(("hooks",), inner)] if inner and not entries else []
+        yield from (entry for entry in entries if _is_entry(entry[1]))

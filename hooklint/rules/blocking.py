@@ -43,7 +43,7 @@ def _effect_of_exit_2(analysis: Analysis) -> str:
 def _means_to_object(analysis: Analysis, outcome: Outcome, ending: Ending) -> bool:
     said, comment, test = words_of(outcome.said(ending.cause)), comments_at(ending.span), last_test(ending.cause)
     after_failure = FAILURE in all_tests(ending.cause) and COMMAND not in test
-    in_handler = after_failure and (test == {FAILURE} or not re.match(ANNOUNCEMENT, said))
+    in_handler = after_failure and not re.match(ANNOUNCEMENT, said)
     if AVAILABLE in test or in_handler or re.search(SOFTENED, comment):
         return False
     if any(reply.plain(place) in ("block", "deny") for reply in outcome.stdout.replies for place in reply.places()):
@@ -281,7 +281,7 @@ def event_cannot_block(analysis: Analysis) -> Iterator[Problem]:
         cure = f"answer `deny` in `{field}`, or {cure}"
     claims = (
         r"(?i)refusing|prevent|will not be|^\W*(?:blocked|denied)\b|(?:is|was"
-        r"|been) (?:blocked|denied)|not (?:allowed|permitted) to"
+        r"|been) (?:blocked|denied)|not (?:allowed|permitted) to|ブロック|阻止|차단"
     )
     for outcome in analysis.usual if event.exit2 in ("ignored", "feedback") and not analysis.hook.rewakes else ():
         reply, ending = outcome.verdict.reply, outcome.ending

@@ -183,7 +183,7 @@ def unknown_event(contents: Contents) -> Iterator[Problem]:
     bundle, document = contents.bundle, contents.document
     for defect in (defect for defect in contents.defects if defect.kind == "unknown-event"):
         name, span, value = str(defect.path[-1]), document.key(defect.path), document.get(defect.path)
-        if name == "event" and isinstance(value, str):
+        if name == "event" and isinstance(document.get(defect.path[:-2]), list):
             name, span = value, document.value(defect.path)
         is_label = re.match(r"[_/$#]|comment|description|note", name) and defect.loss != "file"
         if is_label or value in ([], None):

@@ -42,7 +42,8 @@ def _own_file_under_project(analysis: Analysis, launch: Launch) -> bool:
     sought = (
         analysis.hook.project.is_plugin and is_within(launch.path, PROJECT) and launch.path not in host.trace.probed
     )
-    return sought and launch.in_command and host.is_file(PLUGIN + launch.path[len(PROJECT) :])
+    is_template = analysis.hook.document.source.path.endswith("/settings.json")  # to be copied into a project
+    return sought and not is_template and launch.in_command and host.is_file(PLUGIN + launch.path[len(PROJECT) :])
 
 
 @rule("error")
@@ -132,6 +133,8 @@ def script_not_executable(analysis: Analysis) -> Iterator[Problem]:
         path = launch.real
         if launch.how != "direct" or not path or not project.files.is_file(path) or not project.may_read(path):
             continue
+        if is_within(launch.path, HOME) and not project.is_personal:  # an installed copy, whose mode we do not know
+            continue
         if (
             launch.path in analysis.trace.probed and "-x " in launch.span.source.text
         ) or "chmod" in launch.span.source.text:
@@ -170,9 +173,12 @@ def relative_script_path(analysis: Analysis) -> Iterator[Problem]:
     hook, host = analysis.hook, analysis.host
     starts_in_root = hook.event.facts.get("startsInRoot")
     is_pinned = hook.project.env.get(host.bundle.environment["pinsWorkingDirectory"], "0") not in ("0", "false", "")
+    starts_relative = any(launch.in_command and CWD in launch.sources for launch in analysis.trace.launches)
     for launch in analysis.trace.launches:
         is_own_part = launch.how == "source" or ("/.claude/" in launch.path and not host.is_probed(launch.path))
-        if CWD not in launch.sources or not (launch.in_command or (is_own_part and _is_literal(launch))):
+        inherits_fault = starts_relative and re.search(r"\bcd |chdir", launch.span.source.text)
+        is_at_fault = launch.in_command or (is_own_part and _is_literal(launch) and not inherits_fault)
+        if CWD not in launch.sources or not is_at_fault or _is_searched_for(analysis, launch):
             continue
         if _own_file_under_project(analysis, launch):
             message = (
@@ -199,6 +205,12 @@ def relative_script_path(analysis: Analysis) -> Iterator[Problem]:
             )
 
 
+def _is_searched_for(analysis: Analysis, launch: Launch) -> bool:
+    """Whether the same word may also name another path, as after a walk up from the working directory."""
+    others = (other for other in analysis.trace.launches if other.span == launch.span)
+    return any(other.path != launch.path and CWD in other.sources for other in others)
+
+
 def _is_literal(launch: Launch) -> bool:
     return "$" not in launch.span.text
 
@@ -206,13 +218,9 @@ def _is_literal(launch: Launch) -> bool:
 def _anchor(launch: Launch, analysis: Analysis, variable: str) -> Repair | None:
     span, hook = launch.span, analysis.hook
     found = re.match(r"""(["']?)(\$PWD/|\$\{PWD\}/|\$\(pwd\)/|(?:\./)?(?=[\w.]))""", span.text)
-    is_shell = launch.in_command or "shell" in span.source.parsed
-    if (
-        not found
-        or not is_shell
-        or found[1] == "'"
-        or re.search(r"\b(?:cd|pushd) |--directory", span.source.text[: span.start])
-    ):
+    is_plain = launch.in_command or launch.how == "source"  # or else it may stand in another language's string
+    moves = re.search(r"\b(?:cd|pushd) |--directory", span.source.text[: span.start])
+    if not found or not is_plain or found[1] == "'" or moves:
         return None
     if span.source not in hook.words and launch.in_command and hook.is_exec_form:
         return None
@@ -228,7 +236,8 @@ def _anchor(launch: Launch, analysis: Analysis, variable: str) -> Repair | None:
     for test in re.finditer(rf'-[efrsx] ("?)((?:\./)?){path}(?![\w./-])', span.source.text[: span.start]):
         anchor = f"${variable}/" if test[1] else f'"${variable}"/'
         edits.append(Edit(Span(span.source, *test.span(2)), anchor))  # or the test would skip the script
-    return Repair(f"Start the path with `{prefix}`", edits, safe=not hook.project.is_plugin)
+    is_safe = launch.in_command and not hook.project.is_plugin  # a script may also be run without the variable
+    return Repair(f"Start the path with `{prefix}`", edits, is_safe)
 
 
 @rule("warning")

@@ -143,7 +143,7 @@ def blanket_allow(analysis: Analysis) -> Iterator[Problem]:
     is_narrowed = hook.condition and not hook.condition.is_bare
     if not analysis.replies or hook.is_async or is_narrowed or not analysis.event.is_guard:
         return
-    refuses = any(outcome.verdict.objects for outcome in analysis.outcomes)
+    refuses = any(outcome.verdict.objects or outcome.verdict.decision == "ask" for outcome in analysis.outcomes)
     for outcome in analysis.usual:
         site = (
             deciding_site(outcome)

@@ -255,7 +255,7 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
             found[refuses].append(
                 Problem(
                     reply.key_span(place),
-                    f"the client does not know {code(field_name(place))}, so this reply has no effect",
+                    f"the client does not know {code(field_name(place))}, so it has no effect",
                     cure,
                 )
             )

@@ -36,17 +36,6 @@ def imports(span: Span, module: str) -> bool:
     return bool(re.search(rf"(?m)^import .*\b{module}\b", span.source.text))
 
 
-def is_joined(write: Span) -> bool:
-    """Whether the text was written to stderr, and reaches stdout through this `2>&1`."""
-    return write.text.startswith("2>")
-
-
-def stderr_advice(write: Span) -> str:
-    if write.text.startswith("npm "):
-        return "add `--silent`, or npm prints a banner"
-    return "remove this redirection" if is_joined(write) else "print it to stderr"
-
-
 def to_stderr(writes: Sequence[Span], trace: Trace) -> Repair | None:
     if not trace.diverted.isdisjoint(writes):
         return None

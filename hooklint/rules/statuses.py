@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from hooklint.rules.registry import Problem, family
-from hooklint.rules.rewrites import is_joined, stderr_advice, to_stderr
+from hooklint.rules.rewrites import to_stderr
 from hooklint.scripts.analysis import Analysis
 from hooklint.scripts.values import parts_of, span_of
 
@@ -35,11 +35,12 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
         ending = outcome.ending if outcome.status == 2 and outcome.verdict.because == "status" else None
         if not ending or not outcome.stdout.texts or outcome.stdout.replies:
             continue
-        decided = outcome.said(ending.cause)
+        stray = dict(analysis.trace.remarks("stray-output"))
+        decided = [write for write in outcome.said(ending.cause) if write.span not in stray]
         beside = [
             write
             for write in decided or outcome.stdout.texts
-            if write.span.source.path == ending.span.source.path and not is_joined(write.span)
+            if write.span.source.path == ending.span.source.path and write.span not in stray
         ]
         said = beside or decided
         is_relayed = any(not hasattr(part, "span") for write in outcome.stderr.writes for part in parts_of(write.value))
@@ -57,7 +58,7 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
         shown_elsewhere = {write.span for each in analysis.outcomes if each.status != 2 for write in each.stdout.writes}
         repair = to_stderr(spans, analysis.trace) if shown_elsewhere.isdisjoint(spans) else None
         place = spans[0] if decided else spans[-1]
-        yield Problem(place, message, stderr_advice(place), repair, related=[(ending.span, "exit 2 is given here")])
+        yield Problem(place, message, "print it to stderr", repair, related=[(ending.span, "exit 2 is given here")])
 
 
 @rule("note")

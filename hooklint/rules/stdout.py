@@ -9,7 +9,7 @@ from hooklint.core.bundle import Event
 from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Span
 from hooklint.rules.registry import Problem, family
-from hooklint.rules.rewrites import imports, stderr_advice, to_stderr
+from hooklint.rules.rewrites import imports, to_stderr
 from hooklint.scripts.analysis import Analysis
 from hooklint.scripts.output import Reply
 from hooklint.scripts.values import Json, Object, parts_of, wording
@@ -50,12 +50,16 @@ def polluted_json(analysis: Analysis) -> Iterator[Problem]:
         if lost is None or outcome.objects_on_stderr or event.stdout == "path":
             continue
         related = [(lost.write.span, "the reply is printed here")]
+        stray = dict(analysis.trace.remarks("stray-output"))
+        others = (reply for reply in replies if reply is not lost)
         if stdout.texts:
             spans = list(dict.fromkeys(write.span for write in stdout.texts))
             repair = to_stderr(spans, analysis.trace) if event.stdout == "dropped" and len(replies) == 1 else None
             message = "this text is on stdout with the JSON reply, so the client does not parse the reply"
-            yield Problem(spans[0], message, stderr_advice(spans[0]), repair, related=related)
-        elif other := next((reply for reply in replies if reply.write.span != lost.write.span), None):
+            yield Problem(spans[0], message, stray.get(spans[0], "print it to stderr"), repair, related=related)
+        elif other := next(
+            (each for each in others if each.write.span != lost.write.span or each.write.span in stray), None
+        ):
             message = "this is a second JSON object on stdout, so the client drops both"
             yield Problem(other.write.span, message, "exit after the first reply, or merge the two", related=related)
 

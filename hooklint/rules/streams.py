@@ -56,7 +56,10 @@ def stdin_not_ready(analysis: Analysis) -> Iterator[Problem]:
     Good:
         const input = JSON.parse(require("node:fs").readFileSync(0, "utf8"));
     """
-    for span, _ in analysis.trace.remarks("early-read"):
+    for span, _ in analysis.trace.remarks("buffered-read"):
+        sources = (span.source, *analysis.trace.scripts.values())
+        if any(re.search(r"readable|await|\.(?:on|once|then)\(|set[TI]\w+\(", source.text) for source in sources):
+            return
         message = "nothing is buffered yet, so this returns null and the hook never sees its input"
         yield Problem(span, message, 'use `fs.readFileSync(0, "utf8")`')
 

@@ -181,7 +181,7 @@ def _present(value: Value) -> Value:
 def _is_payload(value: Value) -> bool:
     if type(value) is Text:
         return value.depth > 1 and any(map(_is_payload, value.parts))
-    return type(value) is Json and type(value.value) is Input
+    return type(value) is Json and type(value.value) is Input and not value.value.path
 
 
 def mentioned_fields(m: Machine, subject: Value, program: Value, span: Span) -> Sources:

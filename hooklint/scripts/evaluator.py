@@ -147,9 +147,9 @@ def _loop(m: Machine, node: ir.Loop) -> Value:
 
 def iterate(m: Machine, items: Value, body: Callable[[Value], Value]) -> Value:
     """Runs the body once, for an item that stands for all of them. A very short list is run item by item."""
-    found, known = elements(m, items), len(m.trace.reads)
+    found, known, effects = elements(m, items), len(m.trace.reads), m.effects
     result = _visit_items(m, items, found, body)
-    if len(m.trace.reads) > known + 1:  # the items may be keys that are tried in turn
+    if len(m.trace.reads) > known + 1 and m.effects == effects:  # the items may be keys that are tried in turn
         places = {item.span for item in found.items if type(item) is Const}
         m.trace.alternatives.append(
             frozenset(read for read in islice(m.trace.reads, known, None) if read.span in places)

@@ -110,6 +110,7 @@ def _start(m: Machine, words: list[Word], span: Span) -> Value:
 def _run_package_script(m: Machine, script: PackageScript, span: Span) -> Value:
     if script.has_banner:
         m.write(1, Const("> (npm's banner)\n"), span)
+        m.trace.remark("stray-output", span, "add `--silent`, or npm prints a banner")
     outer, m.process.cwd = m.process.cwd, Cell(Const(script.folder))
     status = _run_text(m, "shell", Const(script.command), [], span, {"sh"})
     m.process.cwd = outer

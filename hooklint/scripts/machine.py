@@ -370,8 +370,9 @@ class Machine:
 
     def fallback(self, value: Value, default: Thunk, only_null: bool = False) -> Value:
         """`value or default`. A variable of the user's own is taken to have its default, unless it is a switch."""
-        self.trace.defaulted |= value.sources
         looked = self.look(value)
+        if not known_text(looked):
+            self.trace.defaulted |= value.sources
         if type(looked) is Variable or type(looked) is Input:
             test = self.truth(looked)
             if type(test) is not Const:

@@ -304,8 +304,8 @@ def _map(m: Machine, receiver: Value, a: Arguments) -> Value:
 
 @method("flatMap")
 def _flat_map(m: Machine, receiver: Value, a: Arguments) -> Value:
-    filled, _, answer = _visit(m, receiver, a)
-    return Cell(List([m.derive(answer)], filled))
+    mapped = elements(m, _map(m, receiver, a))
+    return Cell(List([m.derive(*mapped.items)], mapped.filled))
 
 
 @method("sort", "reverse", "flat")

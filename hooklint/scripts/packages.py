@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any, NamedTuple
 
 from hooklint.scripts.disk import SCRIPT_SUFFIXES
@@ -22,7 +23,7 @@ def manifest(m: Machine, folder: str) -> dict[str, Any] | None:
 
 
 def package_script(m: Machine, program: str, words: list[Word]) -> PackageScript | None:
-    """What `npm run NAME` starts, if that names a script file. Any option but these leaves it unknown."""
+    """What `npm run NAME` starts, if that mentions a script file and nothing else has a say."""
     if program != "npm":
         return None
     texts, folder = [known_text(word.value) for word in words], m.look(m.process.cwd)
@@ -32,8 +33,18 @@ def package_script(m: Machine, program: str, words: list[Word]) -> PackageScript
         del texts[at : at + 2]
     rest = [text for text in texts if text not in ("-s", "--silent")]
     path = known_text(folder)
-    scripts = (manifest(m, path) or {}).get("scripts") if path and len(rest) == 2 and rest[0] == "run" else None
-    command = scripts.get(rest[1]) if isinstance(scripts, dict) else None
-    if not path or not isinstance(command, str) or not any(word.endswith(SCRIPT_SUFFIXES) for word in command.split()):
+    if not path or len(rest) != 2 or rest[0] != "run" or _is_configured(m, path):
         return None
-    return PackageScript(path, command, rest == texts and not m.host.is_file(f"{path}/.npmrc"))
+    scripts = (manifest(m, path) or {}).get("scripts")
+    command = scripts.get(rest[1]) if isinstance(scripts, dict) and f"pre{rest[1]}" not in scripts else None
+    if not isinstance(command, str) or not any(word.endswith(SCRIPT_SUFFIXES) for word in command.split()):
+        return None
+    return PackageScript(path, command, has_banner=rest == texts)
+
+
+def _is_configured(m: Machine, folder: str) -> bool:
+    """Whether npm may have another shell, or no banner."""
+    variables = " ".join([*m.process.environment, *m.host.project.env]).lower()
+    return m.host.is_file(f"{folder}/.npmrc") or bool(
+        re.search(r"npm_config_(?:loglevel|script|userconfig)", variables)
+    )

@@ -255,11 +255,7 @@ def unknown_module() -> Unknown:
 
 
 def sources_of(values: Iterable[Value]) -> Sources:
-    found = NOTHING
-    for value in values:
-        if value.sources and value.sources is not found:
-            found = found | value.sources if found else value.sources
-    return found
+    return _summary(values, None)[0]
 
 
 def _summary(members: Iterable[Value], extra: Value | None) -> tuple[Sources, int]:
@@ -316,6 +312,8 @@ def concat(values: Iterable[Value]) -> Value:
             parts.append(value)
         elif value.sources:
             of_blanks |= value.sources
+    if of_blanks and parts and type(last := parts[-1]) is Const:  # so that an empty value can be traced to its use
+        parts[-1] = Const(last.value, last.span, last.sources | of_blanks, last.quoting)
     if len(parts) <= 1:
         return parts[0] if parts else Const("", None, of_blanks)
     text = Text(tuple(parts))

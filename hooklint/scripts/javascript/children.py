@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hooklint.scripts.calls import callback
+from hooklint.scripts.calls import callback, opaque_call
 from hooklint.scripts.children import command_words, run_child, shell_words
 from hooklint.scripts.javascript.events import defer
 from hooklint.scripts.machine import Machine
@@ -16,6 +16,7 @@ from hooklint.scripts.values import (
     FALSE,
     NULL,
     TRUE,
+    UNFOLLOWED,
     Cell,
     Const,
     External,
@@ -26,6 +27,8 @@ from hooklint.scripts.values import (
     known_text,
     wording,
 )
+
+_EVENTS = ("stdout", "stderr", "end", "exit", "close", "callback")  # in the order in which they fire
 
 
 class Child:
@@ -38,9 +41,13 @@ class Child:
         self.words += command_words(m, a.get(1), a.span) if has_list else []
         self.streams = self._connect(m, shares_stderr)
         self.is_waiting, self.result = Cell(FALSE), Cell(ABSENT)
-        self.readers = {1: Cell(ABSENT), 2: Cell(ABSENT)}
-        self.on_end = Cell(ABSENT)
-        self.reports_output = False  # to the listener, as `exec` does
+        self.listeners: list[tuple[str, Cell]] = []  # each with one of _EVENTS
+        self.is_detached = bool(getattr(self.option(m, "detached"), "value", True))
+
+    def add_listener(self, m: Machine, event: str, listener: Value) -> None:
+        self.listeners.append((event, Cell(ABSENT)))
+        m.state.set(self.listeners[-1][1], listener)
+        defer(m, External("<child>.finish", self), "child")  # again, since a promise has a queue of its own
 
     def option(self, m: Machine, name: str) -> Value:
         return ABSENT if type(self.options) is Closure else m.look(member(m, self.options, Const(name), self.span))
@@ -72,19 +79,20 @@ def spawn_and_wait(m: Machine, a: Arguments) -> Value:
 
 def spawn(m: Machine, a: Arguments) -> Value:
     child = Child(m, a)
-    if (m.process.streams | child.streams)[1].kind not in ("null", "file"):
+    output = (m.process.streams | child.streams)[1].kind
+    if output not in ("null", "file") and not (child.is_detached and output == "pipe"):
         return _start_later(m, child)
     outer, m.in_background = m.in_background, True
     result = child.run(m)
     m.in_background = outer
-    m.state.set(child.result, Object(dict.fromkeys(result.fields, m.derive(result, tags=[COMMAND]))))
+    m.state.set(child.result, Object(dict.fromkeys(result.fields, m.derive(result, tags=[UNFOLLOWED]))))
     return External("<child>", child)
 
 
 def execute(m: Machine, a: Arguments, takes_line: bool = False) -> Value:
     child = Child(m, a, takes_line)
-    child.reports_output = True
-    m.state.set(child.on_end, next((value for value in a.values if type(value) is Closure), ABSENT))
+    for listener in (value for value in a.values if type(value) is Closure):
+        child.add_listener(m, "callback", listener)
     return _start_later(m, child)
 
 
@@ -100,38 +108,46 @@ def feed(m: Machine, a: Arguments, child: Child) -> Value:
     return m.write_to(child.streams[0], to_text(m, a.get(0), a.span), a.span) if has_text else ABSENT
 
 
-def listen(m: Machine, a: Arguments, child: Child, descriptor: int) -> Value:
-    """`on("data", reader)` or `pipe(stream)`."""
-    if known_text(a.get(0)) == "data":
-        m.state.set(child.readers[descriptor], a.get(1))
-    elif len(a.values) == 1 and type(target := a.get(0)) is External:
-        m.state.set(child.readers[descriptor], External(f"{target.name}.write", target.detail))
-    return Unknown(truthy=True)
+def on_output(m: Machine, a: Arguments, child: Child, stream: str) -> Value:
+    """`on(event, listener)` or `pipe(target)`."""
+    event = known_text(a.get(0))
+    if event in ("data", "end", "close"):
+        child.add_listener(m, stream if event == "data" else "end", a.get(1))
+    elif type(target := a.get(0)) is External:
+        child.add_listener(m, stream, External(f"{target.name}.write", target.detail))
+    elif event != "error":
+        opaque_call(m, ABSENT, a)
+    return External(f"<child>.{stream}", child)
 
 
 def on_end(m: Machine, a: Arguments, child: Child) -> Value:
-    if known_text(a.get(0)) in ("exit", "close"):
-        m.state.set(child.on_end, a.get(1))
-        defer(m, External("<child>.finish", child), "child")  # a promise has a queue of its own
+    if (event := known_text(a.get(0))) in ("exit", "close"):
+        child.add_listener(m, str(event), a.get(1))
     return External("<child>", child)
 
 
-def finish(m: Machine, a: Arguments, child: Child) -> Value:
-    def field(name: str) -> Value:
-        return member(m, child.result, Const(name), child.span)
+def finish(m: Machine, child: Child) -> Value:
+    """Runs the child if it is still waiting, and then each listener that has not been called yet."""
 
     def run() -> Value:
         m.state.set(child.is_waiting, FALSE)
+        outer = m.in_condition, m.in_background
+        m.in_condition, m.in_background = "callback" in dict(child.listeners), m.in_background or child.is_detached
         result = child.run(m)
+        m.in_condition, m.in_background = outer
         m.state.set(child.result, result)
-        for descriptor, name in ((1, "stdout"), (2, "stderr")):
-            callback(m, m.state.get(child.readers[descriptor]), child.span, field(name))
         return ABSENT
 
     m.branch(m.state.get(child.is_waiting), run, lambda: ABSENT, is_test=False)
-    listener, status = m.state.get(child.on_end), field("status")
-    m.state.set(child.on_end, ABSENT)
-    if not child.reports_output:
-        return callback(m, listener, child.span, status, NULL)
-    error = m.choose(status, Unknown(status.sources | {COMMAND}, truthy=True), NULL)
-    return callback(m, listener, child.span, error, field("stdout"), field("stderr"))
+    for event, cell in sorted(child.listeners, key=lambda each: _EVENTS.index(each[0])):
+        if (listener := m.state.get(cell)) is not ABSENT:
+            m.state.set(cell, ABSENT)
+            callback(m, listener, child.span, *_arguments_of(m, event, child))
+    return ABSENT
+
+
+def _arguments_of(m: Machine, event: str, child: Child) -> list[Value]:
+    status, out, error = (member(m, child.result, Const(name), child.span) for name in ("status", "stdout", "stderr"))
+    if event == "callback":
+        return [m.choose(status, Unknown(status.sources | {COMMAND}, truthy=True), NULL), out, error]
+    return {"stdout": [out], "stderr": [error], "end": []}.get(event, [status, NULL])

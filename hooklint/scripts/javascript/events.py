@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from hooklint.core.source import Span
-from hooklint.scripts.calls import callback
+from hooklint.scripts.calls import callback, unfollowed
 from hooklint.scripts.machine import Machine
 from hooklint.scripts.objects import elements, member
 from hooklint.scripts.process import Arguments, Closure
 from hooklint.scripts.values import ABSENT, ZERO, Cell, Const, External, List, Unknown, Value, wording
 
 STDIN = External("process.stdin")
+_MAX_ROUNDS = 6
 _SOON = 250  # milliseconds; a longer timer is a fallback for input that never comes
 
 
@@ -17,7 +18,7 @@ def defer(m: Machine, listener: Value, event: str) -> None:
     m.state.set(m.process.deferred, List([*elements(m, m.process.deferred).items, List([listener, Const(event)])]))
 
 
-def listen(m: Machine, a: Arguments) -> Value:
+def on_stdin(m: Machine, a: Arguments) -> Value:
     """Listeners run once the code that registers them is done: those for data first."""
     event = wording(a.get(0))
     waiting = elements(m, m.process.deferred).items
@@ -38,8 +39,10 @@ def set_timeout(m: Machine, a: Arguments) -> Value:
 
 
 def run_deferred(m: Machine, span: Span) -> Value:
-    for _ in range(3):
+    for _ in range(_MAX_ROUNDS):
         waiting = elements(m, m.process.deferred).items
+        if not waiting:
+            return ABSENT
         m.state.set(m.process.deferred, List([]))
         events = [wording(member(m, each, Const(1), span)) for each in waiting]
         for each, event in zip(waiting, events, strict=True):
@@ -52,6 +55,9 @@ def run_deferred(m: Machine, span: Span) -> Value:
                     else []
                 )
                 callback(m, listener, span, *chunk or [Unknown()] * (event != "end"))
+    if any(wording(member(m, each, Const(1), span)) != "timer" for each in elements(m, m.process.deferred).items):
+        m.gap(span, "callbacks nest too deeply")
+        unfollowed(m, span)
     return ABSENT
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Callable
 
 from hooklint.scripts import disk
@@ -77,8 +76,8 @@ def _stdin(m: Machine, a: Arguments) -> Value:
 
 
 def _read_buffered(m: Machine, a: Arguments) -> Value:
-    if "node" in m.process.flags and not re.search(r"readable|await|\.on(?:ce)?\(|set[TI]\w+\(", a.span.source.text):
-        m.trace.remark("early-read", a.span)
+    if "node" in m.process.flags:
+        m.trace.remark("buffered-read", a.span)
     return m.derive(_stdin(m, a)) if m.loops else _stdin(m, a)
 
 
@@ -157,7 +156,7 @@ _define("process.stderr.write", _writer(2))
 _define("process.exit Deno.exit", _exit)
 _define("process.cwd Deno.cwd", lambda m, a: m.state.get(m.process.cwd))
 _define("process.chdir", lambda m, a: m.change_folder(a.get(0)))
-_define("process.stdin.on process.stdin.once", events.listen)
+_define("process.stdin.on process.stdin.once", events.on_stdin)
 _define("process.stdin.setEncoding process.stdin.resume Bun.stdin.stream", lambda m, a: STDIN)
 _define("readline.createInterface", lambda m, a: STDIN if "stdin" in a.span.text else m.derive(*a.values))
 _define("process.on process.once", lambda m, a: _on_process(m, a, a.get(1)))
@@ -195,10 +194,16 @@ _define("child_process.spawn", children.spawn)
 _define("child_process.exec", lambda m, a: children.execute(m, a, takes_line=True))
 _define("child_process.execFile", children.execute)
 _define("<child>.on <child>.once", children.on_end)
-_define("<child>.finish", children.finish)
+_define("<child>.finish", lambda m, a, child: children.finish(m, child))
 _define("<child>.stdin.write <child>.stdin.end", children.feed)
-_define("<child>.stdout.on <child>.stdout.pipe", lambda m, a, child: children.listen(m, a, child, 1))
-_define("<child>.stderr.on <child>.stderr.pipe", lambda m, a, child: children.listen(m, a, child, 2))
+_define(
+    "<child>.stdout.on <child>.stdout.once <child>.stdout.pipe",
+    lambda m, a, child: children.on_output(m, a, child, "stdout"),
+)
+_define(
+    "<child>.stderr.on <child>.stderr.once <child>.stderr.pipe",
+    lambda m, a, child: children.on_output(m, a, child, "stderr"),
+)
 _define("process.stdin.pipe", _pipe_stdin)
 _define("String", lambda m, a: to_text(m, a.get(0, default=EMPTY), a.span))
 _define("Boolean", lambda m, a: m.truth(a.get(0)))

@@ -211,11 +211,14 @@ def _configure_logging(m: Machine, a: Arguments) -> Value:
     return ABSENT
 
 
-def _stream_handler(m: Machine, a: Arguments) -> Value:
-    is_unconditional = not any(cause.tested for cause in m.state.cause.chain())
-    if is_unconditional and descriptor_of(a.get(0, "stream")) == 1 and not m.process.log_levels:
+def _add_handler(m: Machine, a: Arguments) -> Value:
+    """Only the plainest case is followed: the file's one handler, for stdout, added on every path."""
+    text = a.span.source.text
+    is_alone = text.count("Handler(") == 2 and "Filter" not in text and "basicConfig" not in text
+    is_certain = not any(cause.tested for cause in m.state.cause.chain())
+    if getattr(a.get(0), "name", "") == "<handler for stdout>" and is_alone and is_certain:
         m.process.log_stream, m.process.log_levels = 1, _LEVELS[2:]
-    return Unknown(truthy=True)
+    return ABSENT
 
 
 def _log(m: Machine, a: Arguments, *_: Any) -> Value:
@@ -311,7 +314,11 @@ _define(
 _define("os.open os.mkdir", lambda m, a: disk.lock(m, a.get(0), a.span))
 _define("dataclasses.asdict vars", lambda m, a: _as_dict(m, a.get(0), a))
 _define("collections.namedtuple", _named_tuple)
-_define("logging.StreamHandler", _stream_handler)
+_define(
+    "logging.StreamHandler",
+    lambda m, a: External("<handler for stdout>") if descriptor_of(a.get(0, "stream")) == 1 else Unknown(truthy=True),
+)
+_define("logger.addHandler", _add_handler)
 _define("logging.basicConfig", _configure_logging)
 _define("contextlib.redirect_stdout", lambda m, a: a.get(0))
 _define("sys.path.insert sys.path.append", _add_to_path)

@@ -228,8 +228,8 @@ def _open(m: Machine, redirects: Sequence[nodes.Redirect]) -> dict[int, Stream]:
             if descriptor == 2 and stream.kind == "stdout":
                 stream = Stream("stdout")
                 stream.joined_at = span
+                m.trace.remark("stray-output", span, "remove this redirection")
         elif operator.startswith("<<") or (first and operator == "<"):
-            m.trace.used |= target.sources if known_text(target) == "" else set()  # or the line end would hide them
             stream = Stream("pipe", concat([target, NEWLINE]) if operator == "<<<" else target)
         elif operator == "<":
             stream = disk.device(m, target, span) or Stream("pipe", disk.read(m, target, span))

@@ -149,9 +149,10 @@ class Scanner:
     def double_quoted(self, parts: Parts) -> None:
         start = self.at
         self.at += 1
-        if self.text.startswith('"', self.at):
-            parts.append((Const("", self.since(self.at), quoting="double"), True))
+        before = len(parts)
         self.quoted(parts, _IN_QUOTES, "double")
+        if len(parts) == before:
+            parts.append((Const("", self.since(self.at), quoting="double"), True))
         if not self.take('"'):
             raise self.fail("a double quote is never closed", start)
 
