@@ -56,3 +56,8 @@ def test_an_invented_event_in_a_list_of_records(project):
 )
 def test_exit_1_behind_another_fault(project, text, event, cause):
     assert sorted(project.script(text + "\n", event=event).failing()) == ["exit-1-does-not-block", cause]
+
+
+def test_a_placeholder_behind_an_invented_event(project):
+    project.write({SETTINGS: json.dumps({"hooks": {"preEditHook": {"command": "fmt", "args": ["${file}"]}}})})
+    assert project.rules() == ["unknown-event", "unexpanded-variable"]

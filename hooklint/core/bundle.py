@@ -7,6 +7,8 @@ import os
 from functools import cache, cached_property
 from typing import Any
 
+from hooklint.core.text import respelling, squash
+
 Json = dict[str, Any]
 NESTED = "hookSpecificOutput"
 EVENT_NAME = "hookEventName"
@@ -123,6 +125,11 @@ class Bundle:
             for place in event.fields:
                 places.setdefault(place.rpartition(".")[2], place)
         return places
+
+    def event_meant_by(self, name: str) -> str | None:
+        """The event that people are after when they invent this name."""
+        mistaken: dict[str, str] = self.client["mistakenEvents"]
+        return mistaken.get(respelling(squash(name).removesuffix("hook").removeprefix("on"), mistaken) or "")
 
     def current_name(self, tool: str) -> str:
         return self.former_names.get(tool, tool)

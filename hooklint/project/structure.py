@@ -115,6 +115,9 @@ class Contents:
                 self.defects.append(Defect("unknown-event", here, "file" if _is_group(groups) else "event"))
                 if meant := respelling(name, self.bundle.events):
                     self._read_groups(here, self.bundle.events[meant], groups, dropped=True)
+                elif meant := self.bundle.event_meant_by(name):
+                    for at, data in groups_in(groups):
+                        self._add_group((*here, *at), self.bundle.events[meant], data)
 
     def _read_groups(self, path: KeyPath, event: Event, groups: Any, dropped: bool) -> None:
         if self.document.kind == "agent" and "inAgent" in event.facts:

@@ -15,6 +15,7 @@ from hooklint.scripts.launch import program_name
 from hooklint.scripts.values import reads
 
 rule = family("Launch")
+_PLACEHOLDER = r"\$\{([A-Z_]+)(:?-[^}]*)?\}|\$([A-Z_]{3,})|^~(?=/)|\$\{tool_[\w.]+\}|\$\{(?:file\w*|command)\}"
 _FROM_STDIN = "the input is JSON on stdin: take the value with `jq -r`"
 
 
@@ -106,7 +107,7 @@ def _in_shell_form(analysis: Analysis) -> Iterator[Problem]:
 def _in_exec_form(analysis: Analysis) -> Iterator[Problem]:
     hook, placeholders = analysis.hook, analysis.hook.placeholders
     for word in hook.words:
-        for found in re.finditer(r"\$\{([A-Z_]+)(:?-[^}]*)?\}|\$([A-Z_]{3,})|^~(?=/)|\$\{tool_[\w.]+\}", word.text):
+        for found in re.finditer(_PLACEHOLDER, word.text):
             name, span = found[1] or found[3], Span(word, *found.span())
             if (
                 (found[1] in placeholders and not found[2])
@@ -118,7 +119,9 @@ def _in_exec_form(analysis: Analysis) -> Iterator[Problem]:
             if name in placeholders:
                 yield Problem(span, message, f"write `${{{name}}}`", replace(span, f"${{{name}}}"))
             else:
-                yield Problem(span, message, "use `${CLAUDE_PROJECT_DIR}`, or drop `args` to get a shell")
+                is_input = found[0][2:].islower()
+                cure = "use `${CLAUDE_PROJECT_DIR}`, or drop `args` to get a shell"
+                yield Problem(span, message, "read the JSON on stdin" if is_input else cure)
 
 
 @rule("error")

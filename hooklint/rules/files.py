@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from hooklint.core.edits import Edit, Repair
-from hooklint.core.text import code, nearest, plural, respelling, squash
+from hooklint.core.text import code, nearest, plural, respelling
 from hooklint.core.validation import KeyPath, Violation
 from hooklint.project.document import Document
 from hooklint.project.structure import Contents, Defect, Loss
@@ -188,10 +188,8 @@ def unknown_event(contents: Contents) -> Iterator[Problem]:
         is_label = re.match(r"[_/$#]|comment|description|note", name) and defect.loss != "file"
         if is_label or value in ([], None):
             continue
-        mistaken = bundle.client["mistakenEvents"]
-        habit = respelling(squash(name).removesuffix("hook").removeprefix("on"), mistaken)
         spelling = respelling(name, bundle.events) or nearest(name, bundle.events, 0.9)
-        meant = spelling or mistaken.get(habit) or nearest(name, bundle.events, 0.7)
+        meant = spelling or bundle.event_meant_by(name) or nearest(name, bundle.events, 0.7)
         cost = what_is_lost(contents) if defect.loss == "file" and not contents.unread else "its hooks never run"
         escape = "if your client is newer and has this event, list it under `extra-events`"
         cure = f"did you mean `{meant}`?" + ("" if spelling else f" Or, {escape}") if meant else escape
