@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Sequence
 from functools import partial
@@ -85,7 +84,7 @@ def _write_baselines(workspace: Workspace, targets: list[Target], report: Report
     recorded: dict[str, list[Finding]] = {}
     rules: dict[str, set[str]] = {}
     homes = {}
-    for root in sorted(report.roots or {path if os.path.isdir(path) else os.path.dirname(path) for path in checked}):
+    for root in sorted(report.roots or set(map(workspace.files.folder_at, checked))):
         options, repository = workspace.options_for(root), workspace.discovery.repository(root)
         around = [root, *(path for path in checked if is_within(root, path))]
         top = repository.top if repository else min(around, key=len)

@@ -14,6 +14,15 @@ NESTED = "hookSpecificOutput"
 EVENT_NAME = "hookEventName"
 
 
+def field_name(place: str) -> str:
+    return place.rpartition(".")[2]
+
+
+def is_outer(place: str) -> bool:
+    """Whether a reply's field stands at the top level or directly in the nested object."""
+    return place.rpartition(".")[0] in ("", NESTED)
+
+
 class Event:
     """One entry of events.json; schemas/README.md explains its keys."""
 
@@ -123,7 +132,7 @@ class Bundle:
         places = {EVENT_NAME: f"{NESTED}.{EVENT_NAME}", NESTED: NESTED}
         for event in self.events.values():
             for place in event.fields:
-                places.setdefault(place.rpartition(".")[2], place)
+                places.setdefault(field_name(place), place)
         return places
 
     def event_meant_by(self, name: str) -> str | None:

@@ -98,7 +98,7 @@ class Workspace:
         return found
 
     def _options_at(self, path: str) -> Options:
-        return self.options_for(path if self.files.is_folder(path) else posixpath.dirname(path))
+        return self.options_for(self.files.folder_at(path))
 
     def _roots_for(self, path: str, target: Target) -> list[str]:
         roots = self.discovery.roots(path, target.apart) if self.files.is_folder(path) else []

@@ -77,6 +77,10 @@ class Files:
     def is_folder(self, path: str) -> bool:
         return bool((info := self.stat(path)) and stat.S_ISDIR(info.st_mode))
 
+    def folder_at(self, path: str) -> str:
+        """The folder itself, or the one that holds a file."""
+        return path if self.is_folder(path) else os.path.dirname(path)
+
     def is_executable(self, path: str) -> bool:
         info = self.stat(path)
         return os.name == "nt" or info is None or bool(info.st_mode & stat.S_IXUSR) or path in self.made_executable

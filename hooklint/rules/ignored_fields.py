@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from hooklint.core.bundle import NESTED, Event
+from hooklint.core.bundle import Event, field_name, is_outer
 from hooklint.rules.registry import Problem, family
-from hooklint.rules.replies import does_something, field_name, misplaced
+from hooklint.rules.replies import does_something, misplaced
 from hooklint.scripts.analysis import Analysis
 from hooklint.scripts.output import Reply
 from hooklint.scripts.verdict import reply_violations
@@ -87,9 +87,7 @@ def _foreign_fields(analysis: Analysis, reply: Reply) -> Iterator[Problem]:
 
 
 def _is_foreign(event: Event, place: str) -> bool:
-    return place.rpartition(".")[0] in ("", NESTED) and all(
-        field_name(field) != field_name(place) for field in event.fields
-    )
+    return is_outer(place) and all(field_name(field) != field_name(place) for field in event.fields)
 
 
 @rule("note")

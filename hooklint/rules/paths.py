@@ -224,18 +224,12 @@ def _anchor(launch: Launch, analysis: Analysis, variable: str) -> Repair | None:
         return None
     if span.source not in hook.words and launch.in_command and hook.is_exec_form:
         return None
-    prefix = (
-        f"${{{variable}}}/"
-        if hook.is_exec_form and launch.in_command
-        else f"${variable}/"
-        if found[1]
-        else f'"${variable}"/'
-    )
+    after_quote = {'"': f"${variable}/", "": f'"${variable}"/'}
+    prefix = f"${{{variable}}}/" if hook.is_exec_form and launch.in_command else after_quote[found[1]]
     edits = [Edit(span.part(*found.span(2)), prefix)]
     path = re.escape(span.text[found.end() :].rstrip('"'))
     for test in re.finditer(rf'-[efrsx] ("?)((?:\./)?){path}(?![\w./-])', span.source.text[: span.start]):
-        anchor = f"${variable}/" if test[1] else f'"${variable}"/'
-        edits.append(Edit(Span(span.source, *test.span(2)), anchor))  # or the test would skip the script
+        edits.append(Edit(Span(span.source, *test.span(2)), after_quote[test[1]]))  # or the test would skip the script
     is_safe = launch.in_command and not hook.project.is_plugin  # a script may also be run without the variable
     return Repair(f"Start the path with `{prefix}`", edits, is_safe)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from hooklint.core.bundle import EVENT_NAME, NESTED, Event
+from hooklint.core.bundle import EVENT_NAME, NESTED, Event, field_name, is_outer
 from hooklint.core.edits import Repair
 from hooklint.core.source import Span
 from hooklint.core.text import code, nearest, respelling
@@ -21,10 +21,6 @@ rule = family("Output")
 _VERDICT_WORDS = {"block": "deny", "approve": "allow", "deny": "block", "allow": "approve"}
 
 
-def field_name(place: str) -> str:
-    return place.rpartition(".")[2]
-
-
 def misplaced(event: Event, reply: Reply) -> dict[str, str]:
     """The right place of each field that this event knows at another depth."""
     right: dict[str, str] = {}
@@ -34,7 +30,7 @@ def misplaced(event: Event, reply: Reply) -> dict[str, str]:
     found = {}
     for place in reply.places():
         target = right.get(field_name(place))
-        if target and target != place and place.rpartition(".")[0] in ("", NESTED) and reply.get(target) is None:
+        if target and target != place and is_outer(place) and reply.get(target) is None:
             is_shaped = field_name(place) != "decision" or (type(reply.get(place)) is Object) == ("." in target)
             if (
                 is_shaped
@@ -265,11 +261,7 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
 def _meaning(event: Event, reply: Reply, place: str) -> tuple[bool, str] | None:
     """Whether an unknown key tries to refuse, and the cure; None if it means nothing to us."""
     known, name, value = event.bundle.output_fields, field_name(place), reply.plain(place)
-    if (
-        place in event.fields
-        or place.rpartition(".")[0] not in ("", NESTED)
-        or (name in known and name not in ("message", "action", "content"))
-    ):
+    if place in event.fields or not is_outer(place) or (name in known and name not in ("message", "action", "content")):
         return None
     refuses = (name in ("block", "blocked", "deny", "denied") and value is True) or value in (
         "block",

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
+from hooklint.core.bundle import field_name
 from hooklint.core.source import Span
 from hooklint.core.text import SECRET, code, nearest, plural
 from hooklint.core.validation import KeyPath
@@ -204,7 +205,7 @@ def needs_newer_client(survey: Survey) -> Iterator[Problem]:
             uses.append((group.matcher_source.whole, "a comma in a matcher", since["matcherCommas"]))
     for analysis in survey.analyses:
         for _, reply in analysis.replies:
-            names = ((place, place.rpartition(".")[2]) for place in reply.places())
+            names = ((place, field_name(place)) for place in reply.places())
             uses += ((reply.key_span(place), f"`{name}`", since["outputFields"].get(name)) for place, name in names)
     for span, what, version in uses:
         if version and _number(version) > [*_number(oldest), 10**6, 10**6][:3]:

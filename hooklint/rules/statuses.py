@@ -31,11 +31,11 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
     if analysis.event.facts.get("reasonFor") == "nobody" or analysis.hook.is_async:
         return
     reported = set()
+    stray = dict(analysis.trace.remarks("stray-output"))
     for outcome in analysis.outcomes:
         ending = outcome.ending if outcome.status == 2 and outcome.verdict.because == "status" else None
         if not ending or not outcome.stdout.texts or outcome.stdout.replies:
             continue
-        stray = dict(analysis.trace.remarks("stray-output"))
         decided = [write for write in outcome.said(ending.cause) if write.span not in stray]
         beside = [
             write

@@ -43,6 +43,7 @@ def polluted_json(analysis: Analysis) -> Iterator[Problem]:
         echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask"}}'
     """
     event = analysis.event
+    stray = dict(analysis.trace.remarks("stray-output"))
     for outcome in analysis.usual:
         stdout = outcome.stdout
         replies = [reply for reply in stdout.replies if reply.plain("async") is not True]
@@ -50,7 +51,6 @@ def polluted_json(analysis: Analysis) -> Iterator[Problem]:
         if lost is None or outcome.objects_on_stderr or event.stdout == "path":
             continue
         related = [(lost.write.span, "the reply is printed here")]
-        stray = dict(analysis.trace.remarks("stray-output"))
         others = (reply for reply in replies if reply is not lost)
         if stdout.texts:
             spans = list(dict.fromkeys(write.span for write in stdout.texts))

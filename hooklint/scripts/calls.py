@@ -163,13 +163,8 @@ def _escape(m: Machine, value: Value) -> None:
 def _instantiate(m: Machine, kind: Namespace, arguments: Arguments) -> Value:
     fields: dict[str, Value] = {CLASS: kind}
     instance = Cell(Object(fields))
-    constructor = kind.find("__init__") or kind.find("constructor")
-    if constructor:
-        call(
-            m,
-            member(m, instance, Const("__init__" if kind.find("__init__") else "constructor"), arguments.span),
-            arguments,
-        )
+    if constructor := next(filter(kind.find, ("__init__", "constructor")), None):
+        call(m, member(m, instance, Const(constructor), arguments.span), arguments)
     else:
         declared = getattr(m.look(member(m, kind, Const("__fields__"), arguments.span)), "items", ())
         names = [known_text(name) or "" for name in declared] or ["message"]
@@ -205,8 +200,8 @@ def _call_closure(m: Machine, closure: Closure, arguments: Arguments) -> Value:
     if not function.is_cached or arguments.values:
         return invoke(m, function, scope, body, skipped)
     memory = closure.scope.names.setdefault(f"<cache {function.span.start}>", Cell(ABSENT))
-    if ABSENT in m.leaves(m.state.get(memory)):
-        earlier = [leaf for leaf in m.leaves(m.state.get(memory)) if leaf is not ABSENT]
+    if ABSENT in (remembered := m.leaves(m.state.get(memory))):
+        earlier = [leaf for leaf in remembered if leaf is not ABSENT]
         result = earlier[0] if earlier else invoke(m, function, scope, body, skipped)
         m.state.set(memory, result)
     return m.state.get(memory)

@@ -238,12 +238,8 @@ class Machine:
 
     def until(self, kind: Exit, action: Thunk) -> Value:
         """Runs `action`, and goes on with the paths that ended it or left it by `kind`."""
-        mark, departures, pending = self.state.mark(), self.departures, self.pending
-        caught: list[End] = []
-        outer, pending[kind] = pending[kind], caught
-        value = action()
-        pending[kind] = outer
-        self.departures -= len(caught)
+        mark, departures = self.state.mark(), self.departures
+        value, (caught,) = self.collect((kind,), action)
         return self.join(mark, [*caught, (self.state, value)], self.departures > departures) if caught else value
 
     def isolate(self, action: Thunk) -> Value:

@@ -11,7 +11,7 @@ from hooklint.scripts.calls import METHODS, Method, callback
 from hooklint.scripts.choices import MAX_SAMPLES, one_of
 from hooklint.scripts.comparisons import judge
 from hooklint.scripts.machine import Machine
-from hooklint.scripts.objects import CLASS, combine, elements, member, set_member, update
+from hooklint.scripts.objects import CLASS, combine, elements, fill_absent, member, set_member, update
 from hooklint.scripts.operations import to_text, transform, trim
 from hooklint.scripts.paths import home_path, join_path
 from hooklint.scripts.process import Arguments, Closure
@@ -51,12 +51,8 @@ def get(m: Machine, receiver: Value, a: Arguments) -> Value:
     found = member(m, receiver, a.get(0), a.span)
     default = a.get(1, "default", NULL if m.process.language == "python" else ABSENT)
     if type(default) is Const and not default.value and not default.sources:
-        return m.map(found, lambda each: default if each is ABSENT else each) if _has_no_cells(m, found) else found
+        return fill_absent(m, found, lambda: default)
     return m.fallback(found, lambda: default, only_null=True)
-
-
-def _has_no_cells(m: Machine, value: Value) -> bool:
-    return all(type(leaf) is not Cell for leaf in m.leaves(value))
 
 
 @method("strip", "trim", "rstrip", "trimEnd", "lstrip", "trimStart")

@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 from hooklint.core.source import Span
 from hooklint.scripts.choices import MAX_SAMPLES, one_of
-from hooklint.scripts.machine import Machine
-from hooklint.scripts.process import Arguments, Closure, Namespace, Stream
+from hooklint.scripts.machine import Machine, Thunk
+from hooklint.scripts.process import Closure, Namespace, Stream
 from hooklint.scripts.state import Ending
 from hooklint.scripts.trace import Comparison
 from hooklint.scripts.values import (
@@ -51,6 +51,13 @@ def member(m: Machine, holder: Value, key: Value, span: Span) -> Value:
     if type(key) is Choice and key.size <= 12:
         return m.map(key, lambda each: member(m, holder, each, each_span(each, span)))
     return m.map(holder, lambda content: _member(m, holder, content, key, span))
+
+
+def fill_absent(m: Machine, value: Value, default: Thunk) -> Value:
+    """A value that may be a mutable object stays as it is, since mapping would copy that."""
+    if any(type(leaf) is Cell for leaf in m.leaves(value)):
+        return value
+    return m.map(value, lambda each: default() if each is ABSENT else each)
 
 
 def each_span(key: Value, otherwise: Span) -> Span:
@@ -174,9 +181,9 @@ def _bound(m: Machine, found: Value, this: Value, span: Span) -> Value:
         return found
     bound = Closure(found.function, found.scope, this)
     if found.function.is_property and type(this) is not Choice:
-        from hooklint.scripts.calls import call
+        from hooklint.scripts.calls import callback
 
-        return call(m, bound, Arguments([], {}, span))
+        return callback(m, bound, span)
     return bound
 
 

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from hooklint.core.source import Span
-from hooklint.scripts.calls import call
+from hooklint.scripts.calls import callback
 from hooklint.scripts.machine import Machine, Thunk
 from hooklint.scripts.operations import to_text
-from hooklint.scripts.process import Arguments
 from hooklint.scripts.values import (
     ABSENT,
     FAILURE,
@@ -19,7 +18,7 @@ from hooklint.scripts.values import (
 
 def _notify(m: Machine, kind: str, span: Span, *values: Value) -> None:
     listener = m.state.get(m.process.traps[kind]) if kind in m.process.traps else ABSENT
-    call(m, listener, Arguments(list(values), {}, span))
+    callback(m, listener, span, *values)
 
 
 def run_to_exit(m: Machine, body: Thunk, end: Span) -> Value:

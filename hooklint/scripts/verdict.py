@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Literal
 
-from hooklint.core.bundle import EVENT_NAME, NESTED, Event
+from hooklint.core.bundle import EVENT_NAME, NESTED, Event, is_outer
 from hooklint.core.validation import Violation, violations
 from hooklint.project.hook import Hook
 from hooklint.scripts.output import Output, Reply, as_data
@@ -87,7 +87,7 @@ class Verdict:
         fields = self.event.fields
         for place in present:
             is_known = any(f"{each}.".startswith(f"{place}.") for each in (*fields, f"{NESTED}.{EVENT_NAME}"))
-            if not is_known and place.rpartition(".")[0] in ("", NESTED):
+            if not is_known and is_outer(place):
                 self.discarded.append(f"`{place}`, which has no effect there on {self.event.name}")
         for place, effect in fields.items():
             value = reply.get(place) if place.partition(".")[0] in present else None

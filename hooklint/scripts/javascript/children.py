@@ -47,7 +47,10 @@ class Child:
     def add_listener(self, m: Machine, event: str, listener: Value) -> None:
         self.listeners.append((event, Cell(ABSENT)))
         m.state.set(self.listeners[-1][1], listener)
-        defer(m, External("<child>.finish", self), "child")  # again, since a promise has a queue of its own
+        self.finish_later(m)  # again, since a promise has a queue of its own
+
+    def finish_later(self, m: Machine) -> None:
+        defer(m, External("<child>.finish", self), "child")
 
     def option(self, m: Machine, name: str) -> Value:
         return ABSENT if type(self.options) is Closure else m.look(member(m, self.options, Const(name), self.span))
@@ -65,8 +68,11 @@ class Child:
                 streams[descriptor] = Stream("pipe", text)
         return streams
 
-    def run(self, m: Machine, raises: bool = False) -> Object:
-        return run_child(m, self.words, self.streams, self.option(m, "cwd"), raises, self.span)
+    def run(self, m: Machine, raises: bool = False, in_background: bool = False) -> Object:
+        outer, m.in_background = m.in_background, m.in_background or in_background
+        result = run_child(m, self.words, self.streams, self.option(m, "cwd"), raises, self.span)
+        m.in_background = outer
+        return result
 
 
 def output_of(m: Machine, a: Arguments, takes_line: bool = False) -> Value:
@@ -82,9 +88,7 @@ def spawn(m: Machine, a: Arguments) -> Value:
     output = (m.process.streams | child.streams)[1].kind
     if output not in ("null", "file") and not (child.is_detached and output == "pipe"):
         return _start_later(m, child)
-    outer, m.in_background = m.in_background, True
-    result = child.run(m)
-    m.in_background = outer
+    result = child.run(m, in_background=True)
     m.state.set(child.result, Object(dict.fromkeys(result.fields, m.derive(result, tags=[UNFOLLOWED]))))
     return External("<child>", child)
 
@@ -99,7 +103,7 @@ def execute(m: Machine, a: Arguments, takes_line: bool = False) -> Value:
 def _start_later(m: Machine, child: Child) -> Value:
     """By then its input is written, and its listeners are known."""
     m.state.set(child.is_waiting, TRUE)
-    defer(m, External("<child>.finish", child), "child")
+    child.finish_later(m)
     return External("<child>", child)
 
 
@@ -131,10 +135,9 @@ def finish(m: Machine, child: Child) -> Value:
 
     def run() -> Value:
         m.state.set(child.is_waiting, FALSE)
-        outer = m.in_condition, m.in_background
-        m.in_condition, m.in_background = "callback" in dict(child.listeners), m.in_background or child.is_detached
-        result = child.run(m)
-        m.in_condition, m.in_background = outer
+        outer, m.in_condition = m.in_condition, "callback" in dict(child.listeners)
+        result = child.run(m, in_background=child.is_detached)
+        m.in_condition = outer
         m.state.set(child.result, result)
         return ABSENT
 

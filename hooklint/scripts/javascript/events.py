@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from hooklint.core.source import Span
 from hooklint.scripts.calls import callback, unfollowed
 from hooklint.scripts.machine import Machine
-from hooklint.scripts.objects import elements, member
+from hooklint.scripts.objects import elements, fill_absent, member
 from hooklint.scripts.process import Arguments, Closure
 from hooklint.scripts.values import ABSENT, ZERO, Cell, Const, External, List, Unknown, Value, wording
 
@@ -18,13 +20,17 @@ def defer(m: Machine, listener: Value, event: str) -> None:
     m.state.set(m.process.deferred, List([*elements(m, m.process.deferred).items, List([listener, Const(event)])]))
 
 
+def _events_of(m: Machine, waiting: Iterable[Value], span: Span) -> list[str]:
+    return [wording(member(m, each, Const(1), span)) for each in waiting]
+
+
 def on_stdin(m: Machine, a: Arguments) -> Value:
     """Listeners run once the code that registers them is done: those for data first."""
     event = wording(a.get(0))
     waiting = elements(m, m.process.deferred).items
     if event in ("data", "line", "readable"):
         m.state.set(m.process.deferred, List([List([a.get(1), Const(event)]), *waiting]))
-    elif event in ("end", "close") and not any(wording(member(m, each, Const(1), a.span)) == "end" for each in waiting):
+    elif event in ("end", "close") and "end" not in _events_of(m, waiting, a.span):
         defer(m, a.get(1), "end")
     return STDIN
 
@@ -44,7 +50,7 @@ def run_deferred(m: Machine, span: Span) -> Value:
         if not waiting:
             return ABSENT
         m.state.set(m.process.deferred, List([]))
-        events = [wording(member(m, each, Const(1), span)) for each in waiting]
+        events = _events_of(m, waiting, span)
         for each, event in zip(waiting, events, strict=True):
             listener = member(m, each, ZERO, span)
             place = listener.function.span if type(listener) is Closure else span
@@ -55,7 +61,7 @@ def run_deferred(m: Machine, span: Span) -> Value:
                     else []
                 )
                 callback(m, listener, span, *chunk or [Unknown()] * (event != "end"))
-    if any(wording(member(m, each, Const(1), span)) != "timer" for each in elements(m, m.process.deferred).items):
+    if any(event != "timer" for event in _events_of(m, elements(m, m.process.deferred).items, span)):
         m.gap(span, "callbacks nest too deeply")
         unfollowed(m, span)
     return ABSENT
@@ -69,15 +75,7 @@ def promise(m: Machine, a: Arguments) -> Value:
     callback(m, a.get(0), a.span, External("<resolve>", result), External("<reject>"))
     run_deferred(m, a.span)
     process.deferred, process.flags = outer
-    return (
-        m.map(m.state.get(result), lambda each: Unknown() if each is ABSENT else each)
-        if _is_plain(m, result)
-        else m.state.get(result)
-    )
-
-
-def _is_plain(m: Machine, result: Cell) -> bool:
-    return all(type(leaf) is not Cell for leaf in m.leaves(m.state.get(result)))
+    return fill_absent(m, m.state.get(result), Unknown)
 
 
 def resolve(m: Machine, a: Arguments, result: Cell) -> Value:
