@@ -17,7 +17,7 @@ _PREAMBLE = """# Rules
 
 `hooklint explain RULE` prints one entry. In the examples, `guard.sh` is a script that works and exits 2 for `publish`.
 """
-_LANGUAGES = {"script": "sh", "command": "sh", ".py": "python", ".mjs": "js", "handler": "json", "group": "json"}
+_LANGUAGES = {"script": "sh", "command": "sh", ".py": "python", ".js": "js", ".mjs": "js"}
 
 
 def level_of(rule: Rule) -> str:
