@@ -17,6 +17,7 @@ from hooklint.rules.registry import Problem, Rule, Survey
 from hooklint.scripts.analysis import Analysis, users_by_script
 
 Raised = tuple[Rule, Problem, Hook | None]
+_BATCH = 32  # hooks; one rule on many of them is faster than many rules on one
 
 
 class Located:
@@ -84,37 +85,39 @@ class Inspection:
 
     def problems(self) -> list[Located]:
         hooks = [hook for hook in self.project.hooks if hook.words]
-        for hook in hooks:
-            if hook not in self.analyses:
-                self.analyses[hook] = Analysis(hook)
-            if hook not in self._of_scripts:
-                self._of_scripts[hook] = list(self._run("Analysis", self.analyses[hook], hook))
+        waiting = [hook for hook in hooks if hook not in self._of_scripts]
+        for start in range(0, len(waiting), _BATCH):
+            self._check_scripts(waiting[start : start + _BATCH])
         if self._of_files is None:
             self._of_files = list(self._check_files())
         survey = Survey(self.project, [self.analyses[hook] for hook in hooks])
         raised = [*self._of_files, *(each for hook in hooks for each in self._of_scripts[hook])]
-        return self._merge([*raised, *self._run("Survey", survey, None)])
+        return self._merge([*raised, *self._run("Survey", [(survey, None)])])
+
+    def _check_scripts(self, hooks: list[Hook]) -> None:
+        self.analyses |= {hook: Analysis(hook) for hook in hooks if hook not in self.analyses}
+        self._of_scripts |= {hook: [] for hook in hooks}
+        for raised in self._run("Analysis", [(self.analyses[hook], hook) for hook in hooks]):
+            assert raised[2]
+            self._of_scripts[raised[2]].append(raised)
 
     def _check_files(self) -> Iterator[Raised]:
         for contents in self.project.contents:
-            yield from self._run("Contents", contents, None)
-            for group in contents.groups:
-                yield from self._run("Group", group, next(iter(group.hooks), None))
-            for hook in contents.hooks:
-                yield from self._run("Hook", hook, hook)
+            yield from self._run("Contents", [(contents, None)])
+            yield from self._run("Group", [(group, next(iter(group.hooks), None)) for group in contents.groups])
+            yield from self._run("Hook", [(hook, hook) for hook in contents.hooks])
 
-    def _run(self, kind: str, subject: Any, hook: Hook | None) -> Iterator[Raised]:
+    def _run(self, kind: str, subjects: list[tuple[Any, Hook | None]]) -> Iterator[Raised]:
         for rule in self.rules.get(kind, ()):
-            try:
-                for problem in rule.check(subject):
-                    yield rule, problem, problem.hook or hook
-            except Exception as error:  # one rule's bug must not hide the other findings
-                document = getattr(subject, "document", None) or self.project.contents[0].document
-                yield (
-                    RULES["internal-error"],
-                    crash_problem(error, hook.span if hook else document.source.line(1)),
-                    hook,
-                )
+            check = rule.check
+            for subject, hook in subjects:
+                try:
+                    for problem in check(subject):
+                        yield rule, problem, problem.hook or hook
+                except Exception as error:  # one rule's bug must not hide the other findings
+                    document = getattr(subject, "document", None) or self.project.contents[0].document
+                    span = hook.span if hook else document.source.line(1)
+                    yield RULES["internal-error"], crash_problem(error, span), hook
 
     def _merge(self, raised: Iterable[Raised]) -> list[Located]:
         merged: dict[tuple[str, Span, str], Located] = {}
