@@ -43,8 +43,8 @@ class Source:
         return line, offset - self.line_starts[line - 1] + 1
 
     def line(self, number: int) -> Span:
-        start = self.line_starts[number - 1]
-        end = self.line_starts[number] - 1 if number < len(self.line_starts) else len(self.text)
+        start = self.line_starts[number - 1] if number > 1 else 0
+        end = self.text.find("\n", start) % (len(self.text) + 1)  # the text's end, if there is no other
         return Span(self, start, end - (end > start and self.text[end - 1] == "\r"))
 
     @property

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 SECRET = (
     r"(?<![\w-])(?:sk-(?:ant-|proj-)[\w-]{20,}|sk-[A-Za-z0-9]{32,}|gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,}"
@@ -53,6 +54,7 @@ def series(words: Iterable[str], conjunction: str = "and") -> str:
     return f"{', '.join(first)} {conjunction} {last}" if first else last
 
 
+@lru_cache(4096)
 def squash(name: str) -> str:
     """A name without letter case or separators."""
     return re.sub(r"[\W_]", "", name).lower()

@@ -9,12 +9,12 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from hooklint.core.bundle import Json
-from hooklint.core.source import Source, Span
+from hooklint.core.source import Source
 from hooklint.project.files import absolute, is_within, relative
 from hooklint.project.globs import glob_matcher
 from hooklint.project.hook import Hook
 from hooklint.scripts.ir import ParseError
-from hooklint.scripts.shell.nodes import Command, Redirect
+from hooklint.scripts.shell.nodes import Command
 from hooklint.scripts.shell.parser import Parser
 from hooklint.scripts.values import Const
 
@@ -49,11 +49,9 @@ def _wildcard(pattern: str, text: str) -> bool:
 def _commands(node: Any) -> Iterator[Command]:
     if type(node) is Command:
         yield node
-    if isinstance(node, Redirect):
-        yield from _commands(node.target)
-    elif isinstance(node, tuple | list) and not isinstance(node, Span):
-        for child in node:
-            yield from _commands(child)
+    fields = [getattr(node, name) for name in getattr(node, "__slots__", ())]
+    for child in node if type(node) in (tuple, list) else fields:
+        yield from _commands(child)
 
 
 def _command_matches(pattern: str, line: str) -> bool:

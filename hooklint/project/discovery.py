@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
@@ -99,12 +100,12 @@ class Discovery:
         if not repository or listing is None or (folder != repository.top and repository.ignores(folder + "/")):
             yield from self._walk(folder, frozenset())
             return
-        for mark in (CLAUDE, MANIFEST_FOLDER, PLUGIN_HOOKS):
-            for entry in _entries_with(listing, mark):
-                path = f"{repository.top}/{entry}/"
-                yield from (root for root in _before_each(path, f"/{mark}/") if is_within(root, folder))
-        for entry in {*_entries_with(listing, "\x00160000 "), *_entries_with(listing, "/\0")}:
-            nested = f"{repository.top}/{entry.rstrip('/')}"
+        for marks in (rb"\.claude(?:-plugin)?[/\0]", rb"hooks/hooks\.json\0"):
+            roots = (f"{repository.top}/{start}" for start in _paths_before(listing, marks))
+            yield from (root[:-1] for root in roots if root.endswith("/") and is_within(root, folder))
+        submodules = re.findall(rb"\x00160000 [^\t]*\t([^\0]*)", listing) if b"\x00160000 " in listing else []
+        for entry in {*map(os.fsdecode, submodules), *_paths_before(listing, rb"/\0")}:
+            nested = f"{repository.top}/{entry}"
             wanted = nested != folder and is_within(nested, folder) and not _is_skipped(nested[len(folder) :])
             if wanted and self.files.exists(nested + "/.git"):
                 yield nested
@@ -138,17 +139,7 @@ def _is_skipped(below: str) -> bool:
     return copied or not _SKIPPED.isdisjoint(below.split("/"))
 
 
-def _entries_with(listing: str, text: str) -> Iterator[str]:
-    """Searching the listing as one string keeps large repositories fast."""
-    position = listing.find(text)
-    while position >= 0:
-        end = listing.index("\0", position + 1)
-        yield listing[listing.rindex("\0", 0, position + 1) + 1 : end].rpartition("\t")[2]
-        position = listing.find(text, end)
-
-
-def _before_each(path: str, mark: str) -> Iterator[str]:
-    position = path.find(mark)
-    while position >= 0:
-        yield path[:position]
-        position = path.find(mark, position + 1)
+def _paths_before(listing: bytes, pattern: bytes) -> Iterator[str]:
+    """The start of each path, up to a match in it. One search of the whole keeps large repositories fast."""
+    ends = [found.start() for found in re.finditer(pattern, listing)]
+    return map(os.fsdecode, {listing[listing.rindex(b"\0", 0, end) + 1 : end].rpartition(b"\t")[2] for end in ends})

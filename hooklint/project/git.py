@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -25,7 +26,7 @@ def up_to_top(path: str, files: Files) -> Iterator[str]:
 class Repository:
     def __init__(self, top: str) -> None:
         self.top = top
-        self._by_prefix: dict[str, dict[str, str]] = {}
+        self._entries: dict[str, list[str]] = {}
 
     def run(self, *arguments: str) -> bytes | None:
         """Git's output, or None if it fails. The repository's configuration gets no chance to start a program."""
@@ -52,28 +53,28 @@ class Repository:
         return {name: value for name, value in os.environ.items() if name not in local}
 
     @cached_property
-    def listing(self) -> str | None:
-        """Tracked entries (`mode id stage<TAB>path`) and untracked paths, each between NUL characters."""
+    def listing(self) -> bytes | None:
+        """Untracked paths, then tracked entries (`mode id stage<TAB>path`), each between NUL characters."""
         output = self.run("ls-files", "-z", "--stage", "--others", "--exclude-standard")
-        return None if output is None else "\0" + os.fsdecode(output)
+        return None if output is None else b"\0" + output
 
-    def _tracked_under(self, prefix: str) -> dict[str, str]:
-        """The listing is sorted, so the entries with one prefix can be read without the rest."""
-        if prefix not in self._by_prefix:
-            listing, mark = self.listing or "", f"\t{prefix}"
-            start, end = listing.rfind("\0", 0, listing.find(mark)), listing.find("\0", listing.rfind(mark))
-            entries = re.findall("\0(\\d{6} \\w+) \\d\t([^\0]*)", listing[start:end]) if mark in listing else []
-            self._by_prefix[prefix] = {path: entry for entry, path in entries}
-        return self._by_prefix[prefix]
+    @cached_property
+    def _index(self) -> list[bytes]:
+        first = re.search(rb"\0\d{6} \w+ \d\t", self.listing or b"")
+        return first.string[first.start() + 1 : -1].split(b"\0") if first else []
 
     def index_entry(self, path: str) -> list[str]:
         """The mode and object id of a tracked file; empty for any other."""
-        name = path[len(self.top) + 1 :]
-        return self._tracked_under(name.partition("/")[0]).get(name, "").split()
+        if path not in self._entries:
+            name = os.fsencode(path[len(self.top) + 1 :])
+            at = bisect_left(self._index, name, key=lambda entry: entry.partition(b"\t")[2])
+            head, _, found = b"".join(self._index[at : at + 1]).partition(b"\t")
+            self._entries[path] = head.decode().split()[:2] if found == name else []
+        return self._entries[path]
 
     def ignores(self, path: str) -> bool:
         name = path[len(self.top) + 1 :]
-        if self.index_entry(path) or f"\0{name}\0" in (self.listing or ""):
+        if self.index_entry(path) or os.fsencode(f"\0{name}\0") in (self.listing or b""):
             return False
         return self.run("check-ignore", "-q", "--", name) is not None
 

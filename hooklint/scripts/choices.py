@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import reduce
 
 from hooklint.scripts.values import (
     ABSENT,
@@ -34,37 +33,33 @@ Arms = Sequence[tuple[int, Value]]
 
 def narrow(question: Question, mask: int, facts: Facts) -> Facts | None:
     """What is known once the answer is within `mask`; None if the facts rule that out."""
-    mask &= facts.get(question, -1)
+    if question in facts:
+        mask &= facts[question]
     implies = question.implies
     if implies is None:
         return {question: mask} if mask else None
-    shared = None
+    shared, possible = None, 0
     while mask:
         index = mask.bit_length() - 1
-        mask ^= 1 << index
-        for other, answers in implies[index].items():
-            if other in facts and not facts[other] & answers:
+        bit, path = 1 << index, implies[index]
+        mask ^= bit
+        for other in path:
+            if other in facts and not facts[other] & path[other]:
                 break
         else:
-            path = implies[index].copy()
-            path[question] = 1 << index
-            shared = path if shared is None else _in_both(shared, path)
+            shared, possible = {**path} if shared is None else in_both(shared, path), possible | bit
+    if shared is not None:
+        shared[question] = possible
     return shared
 
 
-def _in_both(one: Facts, other: Facts) -> Facts:
+def in_both(one: Facts, other: Facts) -> Facts:
+    """What holds whichever of the two does."""
     shared = {}
     for question in one:
         if question in other:
             shared[question] = one[question] | other[question]
     return shared
-
-
-def common(alternatives: list[Facts]) -> Facts | None:
-    """What holds whichever alternative does."""
-    if len(alternatives) == 1:
-        return alternatives[0]
-    return reduce(_in_both, alternatives) if alternatives else None
 
 
 def learn(facts: Facts, learned: Facts) -> bool:
@@ -84,21 +79,23 @@ def consequences(truth: Value, facts: Facts) -> tuple[Facts | None, Facts | None
         if type(truth) is Const:
             return ({}, None) if truth.value else (None, {})
         return {}, {}
-    if_true: list[Facts] = []
-    if_false: list[Facts] = []
-    question, allowed = truth.question, facts.get(truth.question, -1)
+    if_true = if_false = None
+    question = truth.question
     for mask, arm in truth.arms:
-        if not mask & allowed or (learned := narrow(question, mask, facts)) is None:
+        learned = narrow(question, mask, facts)
+        if learned is None:
             continue
         if type(arm) is Const:
-            (if_true if arm.value else if_false).append(learned)
-            continue
-        yes, no = consequences(arm, facts)
-        if yes is not None and learn(yes, learned):
-            if_true.append(yes)
-        if no is not None and learn(no, learned):
-            if_false.append(no)
-    return common(if_true), common(if_false)
+            yes, no = (learned, None) if arm.value else (None, learned)
+        else:
+            yes, no = consequences(arm, facts)
+            yes = yes if yes is not None and learn(yes, learned) else None
+            no = no if no is not None and learn(no, learned) else None
+        if yes is not None:
+            if_true = yes if if_true is None else in_both(if_true, yes)
+        if no is not None:
+            if_false = no if if_false is None else in_both(if_false, no)
+    return if_true, if_false
 
 
 def condense(test: Value, facts: Facts) -> Value:
@@ -215,15 +212,19 @@ def _simplified(large: Choice) -> Value:
 def merge(question: Question, arms: Arms, sources: Sources) -> Value:
     """Like `choice`, but pushed inside objects, lists and text, so that a run of `if`s costs linear space."""
     first = arms[0][1]
-    kinds = {type(value) for _, value in arms if value is not first}
-    if not kinds:
+    kind = type(first)
+    is_same = is_one_kind = True
+    has_text = kind is Text
+    for _, value in arms:
+        if value is not first:
+            is_same, is_one_kind, has_text = False, is_one_kind and type(value) is kind, has_text or type(value) is Text
+    if is_same:
         return first
-    kinds.add(type(first))
-    if type(first) in (Object, List) and len(kinds) == 1 and first.depth <= MAX_DEPTH:
+    if is_one_kind and (kind is Object or kind is List) and first.depth <= MAX_DEPTH:
         objects = [(mask, value) for mask, value in arms if isinstance(value, Object)]
         lists = [(mask, value) for mask, value in arms if isinstance(value, List)]
         return _merge_objects(question, objects, sources) if objects else _merge_lists(question, lists, sources)
-    if Text in kinds:
+    if has_text:
         texts = [parts_of(value) for _, value in arms]
         shared = next(
             (at for at, row in enumerate(zip(*texts, strict=False)) if len(set(row)) > 1), min(map(len, texts))

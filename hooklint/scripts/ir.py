@@ -3,47 +3,53 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
+from hooklint.core.record import record
 from hooklint.core.source import Span
 
 Node = Any
 Exit = Literal["return", "break", "continue", "throw", "exit"]
 
 
-class Name(NamedTuple):
+@record
+class Name:
     name: str
     span: Span
 
 
-class Member(NamedTuple):
+@record
+class Member:
     holder: Node
     key: Node
     span: Span
 
 
-class Unpack(NamedTuple):
+@record
+class Unpack:
     """A target that takes a value apart: (key, target, default) each. A key of None takes what is left."""
 
     parts: Sequence[tuple[Node | None, Node, Node | None]]
     span: Span
 
 
-class Assign(NamedTuple):
+@record
+class Assign:
     target: Node
     value: Node
     declare: bool = False
 
 
-class Call(NamedTuple):
+@record
+class Call:
     callee: Node
     arguments: Sequence[Node]
     keywords: Sequence[tuple[str | None, Node]]
     span: Span
 
 
-class Op(NamedTuple):
+@record
+class Op:
     """A primitive: `function(machine, span, *values)`."""
 
     function: Callable[..., Any]
@@ -51,7 +57,8 @@ class Op(NamedTuple):
     span: Span
 
 
-class Form(NamedTuple):
+@record
+class Form:
     """A primitive that evaluates its own operands: `function(machine, span, *operands)`."""
 
     function: Callable[..., Any]
@@ -59,22 +66,26 @@ class Form(NamedTuple):
     span: Span
 
 
-class Spread(NamedTuple):
+@record
+class Spread:
     value: Node
 
 
-class Block(NamedTuple):
+@record
+class Block:
     body: Sequence[Node]
     scoped: bool = False
 
 
-class Branch(NamedTuple):
+@record
+class Branch:
     test: Node
     then: Node | None
     otherwise: Node | None
 
 
-class Loop(NamedTuple):
+@record
+class Loop:
     """Runs `body` for each of `items`, or, without a target, while `items` is true."""
 
     target: Node | None
@@ -82,21 +93,24 @@ class Loop(NamedTuple):
     body: Node
 
 
-class Handler(NamedTuple):
+@record
+class Handler:
     names: tuple[str, ...]  # the exception classes; empty for all
     target: Node | None
     body: Node
     catches_exit: bool = False
 
 
-class Try(NamedTuple):
+@record
+class Try:
     body: Node
     handlers: Sequence[Handler]
     otherwise: Node | None = None
     final: Node | None = None
 
 
-class Jump(NamedTuple):
+@record
+class Jump:
     kind: Exit
     value: Node | None
     span: Span
@@ -105,19 +119,24 @@ class Jump(NamedTuple):
 class Function:
     """Its body is lowered on the first call, since most of a library is never called."""
 
+    __slots__ = ("_lowered", "span", "binds_self", "is_property", "is_cached")
+
     def __init__(self, lower: Callable[[], tuple[Unpack, Node]], span: Span, binds_self: bool = False) -> None:
-        self._lower = lower
+        self._lowered: Callable[[], tuple[Unpack, Node]] | tuple[Unpack, Node] = lower
         self.span = span
         self.binds_self = binds_self
         self.is_property = self.is_cached = False
 
-    @cached_property
+    @property
     def lowered(self) -> tuple[Unpack, Node]:
         """The parameters and the body."""
-        return self._lower()
+        if callable(self._lowered):
+            self._lowered = self._lowered()
+        return self._lowered
 
 
-class Program(NamedTuple):
+@record
+class Program:
     body: Node
     remarks: Sequence[tuple[str, Span, str]] = ()  # (kind, where, detail), for the trace
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from hooklint.core.errors import MAX_OUTCOMES, MAX_STEPS
 from hooklint.project.hook import Hook
-from hooklint.scripts.choices import learn, narrow
+from hooklint.scripts.choices import narrow
 from hooklint.scripts.output import read_stream
 from hooklint.scripts.state import Ending, Entry, Fork, State, Write
 from hooklint.scripts.values import (
@@ -124,11 +124,19 @@ class _Unfolder:
             key, trail, length, learned = self.pending.popleft()
             if key not in self.taken:
                 self.taken.add(key)
-                self.trail, self.facts, self.context = [*trail[:length], learned], {}, None
+                self.trail, self.facts, self.context = trail[:length], {}, None
                 for step in self.trail:
-                    learn(self.facts, step)
+                    self.facts |= step
+                self.follow(learned)
                 return True
         return False
+
+    def follow(self, learned: Facts) -> None:
+        """The trail gets the facts as they then stand, so that it can be replayed without reasoning."""
+        facts = self.facts
+        for question in learned:
+            facts[question] = learned[question] = learned[question] & facts.get(question, -1)
+        self.trail.append(learned)
 
     def pick(self, holder: Choice | Fork, explore: bool) -> Any:
         """One possible arm. With `explore`, the others wait for an outcome of their own."""
@@ -137,7 +145,7 @@ class _Unfolder:
         allowed = facts.get(question, -1)
         for mask, arm in holder.arms:
             if mask & allowed and (learned := narrow(question, mask, facts)) is not None:
-                options.append(((id(holder), mask, self.context), learned, arm))
+                options.append(((holder, mask, self.context), learned, arm))
         if not options:
             raise _Impossible
         if len(options) > 1:
@@ -148,8 +156,7 @@ class _Unfolder:
                     self.pending.append((key, self.trail, len(self.trail), learned))
         key, learned, arm = options[0]
         self.taken.add(key)
-        self.trail.append(learned)
-        learn(self.facts, learned)
+        self.follow(learned)
         return arm
 
     def rank(self, option: tuple[Any, Facts, Any]) -> tuple[bool, int, bool]:
@@ -205,10 +212,9 @@ class _Unfolder:
             if type(entry) is Fork:
                 self.entries(self.pick(entry, explore=True), into)
             elif type(entry) is Write:
-                text = self.value(entry.value, entry.channel == "stdout") if entry.value.depth else entry.value
-                into.append(entry if text is entry.value else Write(entry.channel, text, entry.span, entry.cause))
+                into.append(entry.saying(self.value(entry.value, entry.channel == "stdout")))
             elif type(entry) is Ending:
-                into.append(entry._replace(status=self.value(entry.status, True)) if entry.status.depth else entry)
+                into.append(Ending(entry.how, self.value(entry.status, True), entry.span, entry.cause))
         return into
 
 

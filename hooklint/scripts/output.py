@@ -79,7 +79,7 @@ class Output:
         announcement = _ANNOUNCEMENT.match(known_text(writes[0].value) or "") if writes else None
         self.goes_async = bool(announcement)
         if announcement:
-            pending[0] = writes[0]._replace(value=Const(announcement.string[announcement.end() :]))
+            pending[0] = writes[0].saying(Const(announcement.string[announcement.end() :]))
         while pending:
             self._classify(pending.pop(0), pending)
 

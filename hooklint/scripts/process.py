@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from hooklint.core.record import record
 from hooklint.core.source import Span
 from hooklint.scripts.ir import Function
 from hooklint.scripts.values import ABSENT, EMPTY, NOTHING, ZERO, Cell, Const, External, List, Value
@@ -76,7 +77,8 @@ class Namespace(Value):
         return self.scope.names.get(name) or next(filter(None, inherited), None)
 
 
-class Arguments(NamedTuple):
+@record
+class Arguments:
     values: list[Value]
     keywords: dict[str, Value]
     span: Span
@@ -85,14 +87,16 @@ class Arguments(NamedTuple):
         return self.values[index] if 0 <= index < len(self.values) else self.keywords.get(keyword, default)
 
 
-class Word(NamedTuple):
+@record
+class Word:
     """One argument of a program, and where it was written."""
 
     value: Value
     span: Span
 
 
-class Library(NamedTuple):
+@record
+class Library:
     """A language's built-in functions and attributes, by dotted name."""
 
     functions: dict[str, Callable[..., Value]]

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, NamedTuple
+from functools import reduce
+from typing import Any, Literal
 
+from hooklint.core.record import record
 from hooklint.core.source import Span
-from hooklint.scripts.choices import common, learn, merge
+from hooklint.scripts.choices import in_both, learn, merge
 from hooklint.scripts.values import NOTHING, ZERO, Cell, Choice, Facts, Object, Question, Sources, Value
 
 _REMEMBERED_TESTS = 16
 
 
-class Cause(NamedTuple):
+@record
+class Cause:
     """A test that the path has passed through, and the ones before it. A merge is not a `tested` cause."""
 
     earlier: Cause | None
@@ -32,14 +35,19 @@ class Cause(NamedTuple):
 _NO_CAUSE = Cause(None, 0, {}, NOTHING, False)
 
 
-class Write(NamedTuple):
+@record
+class Write:
     channel: Literal["stdout", "stderr"]
     value: Value
     span: Span
     cause: Cause
 
+    def saying(self, value: Value) -> Write:
+        return self if value is self.value else Write(self.channel, value, self.span, self.cause)
 
-class Ending(NamedTuple):
+
+@record
+class Ending:
     """A process ends, or `dropped` a status that its main function returned. `last` is the end of its text."""
 
     how: Literal["exit", "errexit", "throw", "dropped", "last"]
@@ -48,7 +56,8 @@ class Ending(NamedTuple):
     cause: Cause
 
 
-class Fork(NamedTuple):
+@record
+class Fork:
     """A part of the log that depends on the path taken."""
 
     question: Question
@@ -60,7 +69,8 @@ Chain = tuple[Any, Any, int]  # (earlier chain, item, length): cheap to share be
 _START: Chain = (None, None, 0)
 
 
-class Mark(NamedTuple):
+@record
+class Mark:
     journal: Chain
     log: Chain
     cause: Cause
@@ -123,42 +133,50 @@ def join(
     The sources of values that meet in one variable are added to `alternatives`.
     """
     implies: list[Facts] = []
-    sources = NOTHING
-    for state, _ in ends:
+    states: list[State] = []
+    results: list[tuple[int, Value]] = []
+    sources, has_log = NOTHING, False
+    for state, value in ends:
         learned, causes = _learned_since(mark, state)
+        results.append((1 << len(states), value))
+        states.append(state)
         implies.append(learned)
-        sources = sources if causes <= sources else sources | causes
-    question = Question(implies)
-    states = [state for state, _ in ends]
-    paths = [(1 << index, state) for index, state in enumerate(states)]
-
-    def merged_value(arms: list[tuple[int, Value]]) -> Value:
-        origins = []
-        for _, value in arms:
-            if value.sources and type(value) is not Object and value.sources not in origins and not _is_status(value):
-                origins.append(value.sources)
-        if len(origins) > 1:
-            alternatives.append(NOTHING.union(*origins))
-        return merge(question, arms, sources)
-
-    merged, value = ends[0]
-    if any(other is not value for _, other in ends):
-        value = merged_value([(1 << index, end[1]) for index, end in enumerate(ends)])
+        if causes is not sources and not causes <= sources:
+            sources = sources | causes if sources else causes
+        has_log = has_log or state.log is not mark.log
+    question, merged = Question(implies), states[0]
+    value = _merged(question, results, sources, alternatives)
     journal = mark.journal
     for cell in changed_cells(states, mark):
-        merged.store[cell] = merged_value([(bit, state.store.get(cell, cell.initial)) for bit, state in paths])
+        arms, bit = [], 1
+        for state in states:
+            arms.append((bit, state.store.get(cell, cell.initial)))
+            bit += bit
+        merged.store[cell] = _merged(question, arms, sources, alternatives)
         journal = (journal, cell, journal[2] + 1)
-    has_log = any(state.log is not mark.log for state in states)
-    fork = Fork(question, [(bit, state.entries(mark.log)) for bit, state in paths]) if has_log else None
+    logs = [(1 << index, state.entries(mark.log)) for index, state in enumerate(states)] if has_log else None
     _widen_facts(mark, states)
     merged.journal, merged.log, merged.cause = journal, mark.log, mark.cause
-    if fork:
-        merged.record(fork)
-    facts, pinned = merged.facts, merged.pinned
-    shared = {asked: mask for asked, mask in (common(implies) or {}).items() if asked in facts and asked not in pinned}
+    if logs:
+        merged.record(Fork(question, logs))
+    shared = {}
+    for asked, mask in reduce(in_both, implies).items():
+        if asked in merged.facts and asked not in merged.pinned:
+            shared[asked] = mask
     if shared or keep_cause:
         merged.assume(shared, sources if keep_cause else NOTHING, tested=False)
     return merged, value
+
+
+def _merged(question: Question, arms: list[tuple[int, Value]], sources: Sources, alternatives: list[Sources]) -> Value:
+    origins: list[Sources] = []
+    for _, value in arms:
+        own = value.sources
+        if own and type(value) is not Object and own not in origins and not _is_status(value):
+            origins.append(own)
+    if len(origins) > 1:
+        alternatives.append(NOTHING.union(*origins))
+    return merge(question, arms, sources)
 
 
 def _widen_facts(mark: Mark, states: list[State]) -> None:
@@ -183,19 +201,23 @@ def _widen_facts(mark: Mark, states: list[State]) -> None:
 
 
 def _is_status(value: Value) -> bool:
-    return type(value) is Choice and ZERO in [arm for _, arm in value.arms]
+    for _, arm in value.arms if type(value) is Choice else ():  # noqa: SIM110 (a generator is twice as slow here)
+        if arm is ZERO:
+            return True
+    return False
 
 
 def _learned_since(mark: Mark, state: State) -> tuple[Facts, Sources]:
     """Only the latest tests are remembered, so that many exits in a row cost linear time."""
     learned: Facts = {}
     sources, facts, cause = NOTHING, state.facts, state.cause
-    oldest = max(mark.cause.depth, cause.depth - _REMEMBERED_TESTS)
-    while cause.depth > oldest and cause.earlier:
+    oldest = cause.depth - _REMEMBERED_TESTS
+    while cause.depth > mark.cause.depth and cause.depth > oldest and cause.earlier:
         for question in cause.learned:
             if question in facts:
                 learned[question] = facts[question]
-        sources = sources | cause.sources if sources else cause.sources
+        if cause.sources and cause.sources is not sources:
+            sources = sources | cause.sources if sources else cause.sources
         cause = cause.earlier
     for question, at_start in state.pinned.items():
         if facts.get(question, at_start) != at_start:

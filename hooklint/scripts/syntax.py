@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import codecs
 import os
-import re
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
+
+codecs.register_error("hooklint-mask", lambda run: ("_" * (run.end - run.start), run.end))
 
 
 def rejected_by(checker: list[str], text: str) -> str | None:
@@ -49,5 +51,4 @@ def _parser(grammar: str) -> Parser:
 
 def parse_tree(grammar: str, text: str) -> Node:
     """Other characters than ASCII are masked, so that the tree's byte offsets are character offsets."""
-    masked = text if text.isascii() else re.sub(r"[^\x00-\x7f]", "_", text)
-    return _parser(grammar).parse(masked.encode()).root_node
+    return _parser(grammar).parse(text.encode("ascii", "hooklint-mask")).root_node

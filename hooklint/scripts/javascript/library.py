@@ -101,7 +101,7 @@ def _exit(m: Machine, a: Arguments) -> Value:
 
 
 def _pipe_stdin(m: Machine, a: Arguments) -> Value:
-    return call_method(m, a.get(0), "write", a._replace(values=[_stdin(m, a)]))
+    return call_method(m, a.get(0), "write", Arguments([_stdin(m, a)], a.keywords, a.span))
 
 
 def _stringify(m: Machine, a: Arguments) -> Value:

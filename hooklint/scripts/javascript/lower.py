@@ -16,10 +16,6 @@ from hooklint.scripts.syntax import parse_tree, rejected_by
 from hooklint.scripts.values import ABSENT, TRUE, Const
 
 Tree = Any
-_TRANSPARENT = (
-    "parenthesized_expression", "await_expression", "as_expression", "satisfies_expression", "non_null_expression",
-    "else_clause", "computed_property_name", "template_substitution", "finally_clause",
-)  # fmt: skip
 _IGNORED = frozenset(
     ("comment", "hash_bang_line", "interface_declaration", "type_alias_declaration", "ambient_declaration")
 )
@@ -33,11 +29,9 @@ def parse(source: Source) -> Program:
     root = parse_tree("typescript" if is_typed else "javascript", source.text)
     if root.has_error:
         raise _parse_error(source, root, is_typed)
-    lowerer = _Lowerer(source)
-    imports = [node for node in root.named_children if node.type in ("import_statement", "export_statement")]
-    return Program(
-        lowerer.statements(root.named_children), [("module-syntax", lowerer.span(node), "") for node in imports[:1]]
-    )
+    lowerer, nodes = _Lowerer(source), root.named_children
+    first = next((node for node in nodes if node.type in ("import_statement", "export_statement")), None)
+    return Program(lowerer.statements(nodes), [("module-syntax", lowerer.span(first), "")] if first else [])
 
 
 def _parse_error(source: Source, node: Tree, is_typed: bool) -> ParseError:
@@ -59,13 +53,14 @@ def _parse_error(source: Source, node: Tree, is_typed: bool) -> ParseError:
     return ParseError(span, reason[1] if reason else "unexpected text", certain=True)
 
 
-def _unescape(text: str) -> str:
-    def character(found: re.Match[str]) -> str:
-        digits = found[1] or found[2] or found[3]
-        return chr(min(int(digits, 16), 0x10FFFF)) if digits else _ESCAPES.get(found[4], found[4])
+def _character(escape: re.Match[str]) -> str:
+    digits = escape[1] or escape[2] or escape[3]
+    return chr(min(int(digits, 16), 0x10FFFF)) if digits else _ESCAPES.get(escape[4], escape[4])
 
+
+def _unescape(text: str) -> str:
     pattern = r"\\(?:u([\da-fA-F]{4})|u\{([\da-fA-F]{1,6})\}|x([\da-fA-F]{2})|(.))"
-    return re.sub(pattern, character, text, flags=re.DOTALL) if "\\" in text else text
+    return re.sub(pattern, _character, text, flags=re.DOTALL) if "\\" in text else text
 
 
 class _Lowerer:
@@ -73,64 +68,69 @@ class _Lowerer:
         self.source = source
 
     def span(self, node: Tree) -> Span:
-        return new_span((self.source, node.start_byte, node.end_byte))
+        start, end = node.byte_range
+        return new_span((self.source, start, end))
 
     def text(self, node: Tree) -> str:
-        return self.source.text[node.start_byte : node.end_byte]
+        start, end = node.byte_range
+        return self.source.text[start:end]
 
     def inner(self, node: Tree) -> list[Tree]:
-        return [child for child in node.named_children if child.type not in _IGNORED]
+        return [child for child in node.named_children if not child.is_extra]
 
     def lower(self, node: Tree | None) -> Node:
-        if node is None:
-            return None
-        kind = node.type
-        if kind in _METHODS:
-            return _METHODS[kind](self, node)
-        inner = self.inner(node)
-        if kind in _TRANSPARENT and inner:
-            return self.lower(inner[0])
-        return ir.Op(ops.opaque, [self.lower(child) for child in inner if "type" not in child.type], self.span(node))
+        return node and _METHODS.get(node.type, _Lowerer.unknown)(self, node)
+
+    def unknown(self, node: Tree) -> Node:
+        operands = [self.lower(child) for child in self.inner(node) if "type" not in child.type]
+        return ir.Op(ops.opaque, operands, self.span(node))
 
     def field(self, node: Tree, name: str) -> Node:
         return self.lower(node.child_by_field_name(name))
 
     def items(self, node: Tree) -> list[Node]:
-        return [
-            ir.Spread(self.lower(self.inner(each)[0])) if each.type == "spread_element" else self.lower(each)
-            for each in self.inner(node)
-        ]
+        return [self.lower(child) for child in node.named_children if not child.is_extra]
 
     def statements(self, nodes: Sequence[Tree], scoped: bool = False) -> Node:
         """Function declarations are hoisted."""
         first: list[ir.Node] = []
         rest: list[ir.Node] = []
         for node in nodes:
-            declared = node.child_by_field_name("declaration") if node.type == "export_statement" else None
-            if node.type not in _IGNORED:
-                (first if (declared or node).type in _FUNCTIONS else rest).append(self.lower(node))
+            kind = node.type
+            if kind == "export_statement":
+                kind = (node.child_by_field_name("declaration") or node).type
+            if kind not in _IGNORED:
+                (first if kind in _FUNCTIONS else rest).append(self.lower(node))
         return ir.Block(first + rest, scoped)
 
     def key(self, node: Tree) -> Node:
-        return Const(self.text(node), self.span(node)) if "identifier" in node.type else self.lower(node)
+        if "identifier" not in node.type:
+            return self.lower(node)
+        start, end = node.byte_range
+        return Const(self.source.text[start:end], new_span((self.source, start, end)))
 
     def target(self, node: Tree) -> Node:
-        if node.type not in ("object_pattern", "array_pattern", "formal_parameters"):
-            is_name = "identifier" in node.type
-            lowered = ir.Name(self.text(node), self.span(node)) if is_name else self.lower(node)
+        kind = node.type
+        if "identifier" in kind:
+            return self.on_identifier(node)
+        if kind not in ("object_pattern", "array_pattern", "formal_parameters"):
+            lowered = self.lower(node)
             return lowered if type(lowered) in (ir.Name, ir.Member) else None
         parts: list[tuple[Node, Node, Node]] = []
         index = 0
         for child in node.children:
-            index += child.type == ","
-            if child.is_named and child.type not in _IGNORED:
-                if node.type == "array_pattern":
+            if not child.is_named:
+                index += child.type == ","
+            elif not child.is_extra:
+                if kind == "array_pattern":
                     parts += [(Const(hole), None, None) for hole in range(len(parts), index)]
-                parts.append(self.part(child, None if node.type == "object_pattern" else Const(index)))
+                parts.append(self.part(child, None if kind == "object_pattern" else Const(index)))
         return ir.Unpack(parts, self.span(node))
 
     def part(self, node: Tree, key: Node) -> tuple[Node, Node, Node]:
         default = None
+        if key and node.type == "identifier":
+            return key, self.on_identifier(node), None
         if node.type == "pair_pattern":
             key, node = self.key(node.child_by_field_name("key")), node.child_by_field_name("value")
         if node.type in ("required_parameter", "optional_parameter"):
@@ -147,7 +147,7 @@ class _Lowerer:
         return self.statements(node.named_children, scoped=True)
 
     def on_expression_statement(self, node: Tree) -> Node:
-        value = self.lower(self.inner(node)[0])
+        value = self.on_parenthesized_expression(node)
         call = value.body if type(value) is ir.Try else value
         return (
             ir.Op(ops.discard, [value], self.span(node))
@@ -258,7 +258,7 @@ class _Lowerer:
     on_generator_function_declaration = on_class_declaration = on_abstract_class_declaration = on_function_declaration
 
     def on_function_expression(self, node: Tree) -> Node:
-        span = self.span(node)
+        span, kind = self.span(node), node.type
 
         def lower() -> tuple[ir.Unpack, Node]:
             single, body = node.child_by_field_name("parameter"), node.child_by_field_name("body")
@@ -267,15 +267,15 @@ class _Lowerer:
                 if single
                 else self.target(node.child_by_field_name("parameters"))
             )
-            if body is None or "generator" in node.type:
+            if body is None or "generator" in kind:
                 return given, ir.Jump("return", ir.Op(ops.opaque, [], span), span)
             is_block = body.type == "statement_block"
             return given, self.statements(body.named_children) if is_block else ir.Jump(
                 "return", self.lower(body), span
             )
 
-        function = ir.Function(lower, span, binds_self=node.type != "arrow_function")
-        function.is_property = node.type == "method_definition" and self.text(node).startswith("get ")
+        function = ir.Function(lower, span, kind != "arrow_function")
+        function.is_property = kind == "method_definition" and self.text(node).startswith("get ")
         return function
 
     on_arrow_function = on_generator_function = on_method_definition = on_function_expression
@@ -307,6 +307,19 @@ class _Lowerer:
 
     # Expressions
 
+    def on_parenthesized_expression(self, node: Tree) -> Node:
+        for child in node.named_children:
+            if not child.is_extra:
+                return self.lower(child)
+        return self.unknown(node)
+
+    on_await_expression = on_as_expression = on_satisfies_expression = on_parenthesized_expression
+    on_non_null_expression = on_computed_property_name = on_template_substitution = on_parenthesized_expression
+    on_else_clause = on_finally_clause = on_parenthesized_expression
+
+    def on_spread_element(self, node: Tree) -> Node:
+        return ir.Spread(self.on_parenthesized_expression(node))
+
     def on_identifier(self, node: Tree) -> Node:
         start, end = node.byte_range
         return ir.Name(self.source.text[start:end], new_span((self.source, start, end)))
@@ -336,7 +349,8 @@ class _Lowerer:
         )
 
     def on_string(self, node: Tree) -> Node:
-        return ops.literal_text(_unescape(self.text(node)[1:-1]), self.span(node))
+        span = self.span(node)
+        return ops.literal_text(_unescape(self.source.text[span.start + 1 : span.end - 1]), span)
 
     def on_template_string(self, node: Tree) -> Node:
         parts, position = [], node.start_byte + 1
@@ -358,10 +372,10 @@ class _Lowerer:
     def on_object(self, node: Tree) -> Node:
         entries = []
         for each in self.inner(node):
-            if each.type == "spread_element":
-                entries.append((None, self.lower(self.inner(each)[0])))
-            elif each.type == "pair":
+            if each.type == "pair":
                 entries.append((self.key(each.child_by_field_name("key")), self.field(each, "value")))
+            elif each.type == "spread_element":
+                entries.append((None, self.lower(each).value))
             elif each.type == "method_definition":
                 entries.append((self.key(each.child_by_field_name("name")), self.lower(each)))
             else:
@@ -380,7 +394,7 @@ class _Lowerer:
         arguments = [] if given is None else self.items(given) if given.type == "arguments" else [self.lower(given)]
         method = callee.key.value if type(callee) is ir.Member and type(callee.key) is Const else None
         if method == "then" and len(arguments) == 2:
-            method, callee = "catch", callee._replace(holder=ir.Call(callee, [arguments.pop(0)], [], span))
+            method, callee = "catch", ir.Member(ir.Call(callee, [arguments.pop(0)], [], span), callee.key, span)
         if method in ("catch", "finally") and arguments:
             error = ir.Name("<error>", span)
             reaction = ir.Call(arguments[0], [error] * (method == "catch"), [], span)

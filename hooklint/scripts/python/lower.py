@@ -35,7 +35,7 @@ _OPERATORS = {
 
 
 def parse(source: Source) -> Program:
-    text = source.text if source.text.isascii() else re.sub("[\ud800-\udfff]", "?", source.text)
+    text = source.text.encode(errors="replace").decode()  # without lone surrogates
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(text)
@@ -61,22 +61,18 @@ def _parse_error(source: Source, error: Any) -> ParseError:
 class _Lowerer:
     def __init__(self, source: Source, text: str) -> None:
         self.source = source
-        self.text = text
-        self.starts = [0, *accumulate(map(len, io.StringIO(text, newline=""))), len(text)]
-        self.is_ascii = text.isascii()
+        self.lines = ["", *io.StringIO(text, newline=""), ""]  # numbered from 1
+        self.starts = [0, *accumulate(map(len, self.lines))]
 
-    def offset(self, line: int, column: int) -> int:
-        start = self.starts[line - 1]
-        if self.text[start : start + column].isascii():
-            return start + column
-        return start + len(self.text[start : start + column].encode()[:column].decode(errors="ignore"))
+    def column(self, line: int, offset: int) -> int:
+        """The tree counts bytes."""
+        return len(self.lines[line][:offset].encode()[:offset].decode(errors="ignore"))
 
     def span(self, node: Any) -> Span:
-        if self.is_ascii:
-            start, end = self.starts[node.lineno - 1], self.starts[node.end_lineno - 1]
-            return new_span((self.source, start + node.col_offset, end + node.end_col_offset))
-        start, end = self.offset(node.lineno, node.col_offset), self.offset(node.end_lineno, node.end_col_offset)
-        return new_span((self.source, start, end))
+        first, last, start, end = node.lineno, node.end_lineno, node.col_offset, node.end_col_offset
+        if not (self.lines[first].isascii() and self.lines[last].isascii()):
+            start, end = self.column(first, start), self.column(last, end)
+        return new_span((self.source, self.starts[first] + start, self.starts[last] + end))
 
     def lower(self, node: Any) -> Node:
         if node is None:
@@ -87,13 +83,13 @@ class _Lowerer:
         return ir.Op(ops.opaque, inner, self.span(node))
 
     def all(self, nodes: Sequence[Any]) -> list[Node]:
-        return list(map(self.lower, nodes))
+        return [self.lower(node) for node in nodes]
 
     def block(self, body: Sequence[ast.stmt]) -> Node:
         return ir.Block(self.all(body))
 
     def target(self, node: Any) -> Node:
-        if isinstance(node, ast.Tuple | ast.List):
+        if type(node) in (ast.Tuple, ast.List):
             star = next((at for at, each in enumerate(node.elts) if isinstance(each, ast.Starred)), len(node.elts))
             parts = [(Const(at) if at < star else None, self.target(each), None) for at, each in enumerate(node.elts)]
             return ir.Unpack(parts, self.span(node))
@@ -324,7 +320,7 @@ class _Lowerer:
     def on_Attribute(self, node: ast.Attribute) -> Node:
         span = self.span(node)
         return ir.Member(
-            self.lower(node.value), Const(node.attr, Span(self.source, span.end - len(node.attr), span.end)), span
+            self.lower(node.value), Const(node.attr, new_span((self.source, span.end - len(node.attr), span.end))), span
         )
 
     def on_Subscript(self, node: ast.Subscript) -> Node:
@@ -334,7 +330,7 @@ class _Lowerer:
         return ir.Member(holder, self.lower(part), self.span(node))
 
     def on_Call(self, node: ast.Call) -> Node:
-        keywords = [(each.arg, self.lower(each.value)) for each in node.keywords]
+        keywords = [(each.arg, self.lower(each.value)) for each in node.keywords] if node.keywords else ()
         return ir.Call(self.lower(node.func), self.all(node.args), keywords, self.span(node))
 
     def on_Starred(self, node: ast.Starred) -> Node:

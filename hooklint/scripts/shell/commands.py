@@ -133,7 +133,7 @@ def _subshell(m: Machine, node: nodes.Subshell) -> Value:
     if not node.background:
         return finish(m, subshell(m, lambda: m.run(node.body), node.span), node.span)
     outer, m.in_background = m.in_background, True
-    body, redirects = node.body if type(node.body) is nodes.Redirected else (node.body, ())
+    body, redirects = (node.body.body, node.body.redirects) if type(node.body) is nodes.Redirected else (node.body, ())
     with connected(m, {0: NOWHERE} | _open(m, redirects)):
         if not m.is_unheard or type(body) is nodes.Command:
             m.process.jobs.append(subshell(m, lambda: m.run(body), node.span))
@@ -181,7 +181,7 @@ def _is_only_tools(m: Machine, node: Node) -> bool:
     node = node.body if type(node) is nodes.Redirected else node
     if type(node) is nodes.Pipeline:
         return True
-    name = node.words[0].span.text if type(node) is nodes.Command and node.words else ""
+    name = node.name if type(node) is nodes.Command else ""
     return name in TOOLS and f"{name}()" not in m.process.globals.names and " -v" not in node.span.text
 
 
@@ -207,7 +207,7 @@ def _unchecked(m: Machine, stage: Node) -> Thunk:
 @evaluates(nodes.Redirected)
 def _redirected(m: Machine, node: nodes.Redirected) -> Value:
     streams = _open(m, node.redirects)
-    if type(node.body) is nodes.Command and len(node.body.words) == 1 and node.body.words[0].span.text == "exec":
+    if type(node.body) is nodes.Command and len(node.body.words) == 1 and node.body.name == "exec":
         m.process.streams.update(streams)
         return ABSENT
     with connected(m, streams):
@@ -300,11 +300,13 @@ def _command(m: Machine, node: nodes.Command) -> Value:
         for setting in node.settings:
             assign(m, setting.name, setting_value(m, setting), setting.span)
         return finish(m, process.captured, node.span)
-    name, text = node.words[0].span.text, node.span.text
+    name, text = node.name, node.span.text
     if name in nodes.DECLARERS:
         return finish(m, declare(m, node.words), node.span)
     is_printed = name in ("echo", "printf", "eval")
-    words = [word for each in node.words if type(each) is nodes.WordNode for word in expand(m, each, is_printed)]
+    words: list[Word] = []
+    for each in node.words:
+        words += expand(m, each, is_printed) if type(each) is nodes.WordNode else ()
     if ("'$" in text or "\\$" in text) and not is_printed:
         _note_literal_variables(m, words)
     outer = process.environment

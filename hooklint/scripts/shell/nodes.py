@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from hooklint.core.record import record
 from hooklint.core.source import Span
 from hooklint.scripts.ir import Node
 
 DECLARERS = frozenset(("local", "declare", "typeset", "readonly", "export"))
 
 
-class WordNode(NamedTuple):
+@record
+class WordNode:
     parts: Sequence[tuple[Node, bool]]  # each with whether it is quoted
     span: Span
 
 
-class Parameter(NamedTuple):
+@record
+class Parameter:
     """`$name`, or `${name[index] operator operand}`. The operator `length` stands for `${#name}`."""
 
     name: str
@@ -26,7 +28,8 @@ class Parameter(NamedTuple):
     operand: WordNode | None = None
 
 
-class Setting(NamedTuple):
+@record
+class Setting:
     """`name=value`; a list of words makes an array."""
 
     name: str
@@ -35,34 +38,39 @@ class Setting(NamedTuple):
     span: Span
 
 
-class Command(NamedTuple):
+@record
+class Command:
+    name: str  # the first word, as written
     settings: Sequence[Setting]
     words: Sequence[WordNode | Setting]
     span: Span
 
 
+@record
 class Redirect:
     """The target of a here-document is filled in at the end of its line."""
 
-    def __init__(self, descriptor: int | None, operator: str, target: WordNode, span: Span) -> None:
-        self.descriptor = descriptor
-        self.operator = operator
-        self.target = target
-        self.span = span
+    descriptor: int | None
+    operator: str
+    target: WordNode
+    span: Span
 
 
-class Redirected(NamedTuple):
+@record
+class Redirected:
     body: Node
     redirects: Sequence[Redirect]
 
 
-class Subshell(NamedTuple):
+@record
+class Subshell:
     body: Node
     span: Span
     background: bool = False
 
 
-class Capture(NamedTuple):
+@record
+class Capture:
     """`$(body)`, or `<(body)` if `as_file`."""
 
     body: Node
@@ -70,18 +78,21 @@ class Capture(NamedTuple):
     as_file: bool = False
 
 
-class Pipeline(NamedTuple):
+@record
+class Pipeline:
     stages: Sequence[Node]
     span: Span
 
 
-class Succeeds(NamedTuple):
+@record
+class Succeeds:
     """A command as a condition."""
 
     body: Node
 
 
-class Status(NamedTuple):
+@record
+class Status:
     """A condition as a command."""
 
     test: Node
@@ -89,34 +100,40 @@ class Status(NamedTuple):
     checked: bool = True  # by `set -e`
 
 
-class Test(NamedTuple):
+@record
+class Test:
     operator: str
     operands: Sequence[WordNode]
     span: Span
 
 
-class Arithmetic(NamedTuple):
+@record
+class Arithmetic:
     text: str
     inner: Sequence[Node]
     span: Span
 
 
-class For(NamedTuple):
+@record
+class For:
     name: str
     words: Sequence[WordNode]
     body: Node
 
 
-class While(NamedTuple):
+@record
+class While:
     test: Node
     body: Node
 
 
-class Case(NamedTuple):
+@record
+class Case:
     subject: WordNode
     arms: Sequence[tuple[Sequence[WordNode], Node]]
 
 
-class Definition(NamedTuple):
+@record
+class Definition:
     name: str
     function: Node

@@ -29,6 +29,7 @@ from hooklint.scripts.shell.nodes import (
 )
 from hooklint.scripts.shell.scanner import Scanner
 from hooklint.scripts.syntax import rejected_by
+from hooklint.scripts.template import HOLE
 from hooklint.scripts.values import NOTHING, TRUE, Const
 
 _KEYWORD = re.compile(
@@ -37,11 +38,14 @@ _KEYWORD = re.compile(
 _CLOSERS = frozenset(("then", "elif", "else", "fi", "do", "done", "esac", "}"))
 _END_OF_LIST = re.compile(rf"\Z|\)|;[;&]|(?:{'|'.join(sorted(_CLOSERS))})(?![^\s;&|()<>])")
 _REDIRECT = re.compile(r"(\d{1,3}|\{\w+\})?(<<<|<<-?|&>>?|>>|>&|<&|>\||<>|[<>](?!\())")
-# What most often comes next in a command, so that it needs no closer look: its end, or a word with nothing to expand.
-# An underscore may be part of a hole.
-_AHEAD = re.compile(r"""[ \t]*(?:(?P<end>(?=[\n;|)]|&&|\Z))|(?P<plain>[^\s|&;()<>\\'"$`#=_]++)(?=[ \t\n;|)]|\Z))?""")
+# What most often comes next in a command, so that it needs no closer look: its end, a word with nothing to expand,
+# or some other word that is neither a redirection nor an assignment.
+_AHEAD = re.compile(
+    rf"""[ \t]*+(?:(?P<end>(?=[\n;|)]|&&|\Z))|(?P<plain>(?:[^\s|&;()<>\\'"$`#=_]++|(?!{HOLE})_)++)(?=[ \t\n;|)]|\Z)"""
+    r"""|(?P<word>(?=["'$])))?"""
+)
 _SETTING = re.compile(r"([A-Za-z_]\w*)(\[[^]\n]*\])?(\+)?=", re.ASCII)
-_FUNCTION = re.compile(r"([\w:.-]+)[ \t]*\([ \t]*\)")
+_FUNCTION = re.compile(r"([\w:.-]++)[ \t]*+\([ \t]*\)")
 _BASH_COMMANDS = frozenset(("source", "declare", "typeset", "mapfile", "readarray", "shopt", "pushd", "popd", "let"))
 _BASH_WORDS = {"[": "==", "test": "==", "set": "pipefail", "trap": "ERR"}
 _BINARY = re.compile(r"(==|=~|!=|=|<|>|-(?:eq|ne|lt|le|gt|ge|nt|ot|ef))(?=\s)")
@@ -78,10 +82,12 @@ class Parser(Scanner):
                 break
             start = self.at
             node = self.and_or()
-            if self.take("&"):
+            following = self.text[self.at : self.at + 2]
+            if following[:1] == "&":
+                self.at += 1
                 node = Subshell(node, self.since(start), background=True)
-            elif not self.text.startswith((";;", ";&"), self.at):
-                self.take(";")
+            elif following[:1] == ";" and following not in (";;", ";&"):
+                self.at += 1
             body.append(node)
         if not closing and self.at < len(self.text):
             raise self.fail("this has nothing to close")
@@ -112,33 +118,26 @@ class Parser(Scanner):
             self.skip()
             inner, span = self.pipeline(), self.since(start)
             return Status(ir.Op(negate, [Succeeds(inner)], span), span, checked=False) if keyword == "!" else inner
-        stages = [self.command()]
-        self.skip()
-        while not self.text.startswith("||", self.at) and self.take("|"):
+        stages = [self.command(keyword)]
+        while self.text[self.at : self.at + 2] != "||" and self.take("|"):
             if self.take("&"):
                 span = self.since(self.at - 2)
                 self.bashism(span.start, 2, "`|&`")
                 stages[-1] = Redirected(stages[-1], [Redirect(2, ">&", WordNode([(Const("1"), True)], span), span)])
             self.skip(newlines=True)
-            stages.append(self.command())
-            self.skip()
+            stages.append(self.command(self.keyword()))
         return stages[0] if len(stages) == 1 else Pipeline(stages, self.since(start))
 
-    def command(self) -> Node:
-        start, keyword = self.at, self.keyword()
+    def command(self, keyword: str) -> Node:
+        """Reads on to the next token."""
+        start = self.at
         if keyword in _CLOSERS or keyword == "]]":
             raise self.fail(f"`{keyword}` is out of place")
         if keyword and keyword not in ("!", "time"):
             self.at += len(keyword)
             node = self.compound(keyword, start)
-        elif self.text.startswith("((", start) and (arithmetic := self.arithmetic(2)):
-            self.bashism(start, 2, "`(( ))`")
-            node = Status(arithmetic, arithmetic.span, checked=bool(re.fullmatch(r" *\w+\+\+ *", arithmetic.text)))
-        elif self.take("("):
-            body = self.block(start)
-            if not self.take(")"):
-                raise self.fail("a `(` is never closed", start)
-            node = Subshell(body, self.since(start))
+        elif self.text[start : start + 1] == "(":
+            node = self.parenthesised(start)
         elif named := _FUNCTION.match(self.text, start):
             self.at = named.end()
             return self.definition(named[1], start)
@@ -148,6 +147,16 @@ class Parser(Scanner):
         while self.redirect(redirects):
             pass
         return Redirected(node, redirects) if redirects else node
+
+    def parenthesised(self, start: int) -> Node:
+        if self.text.startswith("((", start) and (arithmetic := self.arithmetic(2)):
+            self.bashism(start, 2, "`(( ))`")
+            return Status(arithmetic, arithmetic.span, checked=bool(re.fullmatch(r" *\w+\+\+ *", arithmetic.text)))
+        self.at += 1
+        body = self.block(start)
+        if not self.take(")"):
+            raise self.fail("a `(` is never closed", start)
+        return Subshell(body, self.since(start))
 
     def compound(self, keyword: str, start: int) -> Node:
         if keyword == "if":
@@ -248,7 +257,7 @@ class Parser(Scanner):
 
     def definition(self, name: str, start: int) -> Node:
         self.skip(newlines=True)
-        body = self.command()
+        body = self.command(self.keyword())
         span = self.since(start)
         return Definition(name, ir.Function(lambda: (ir.Unpack([], span), body), span))
 
@@ -277,14 +286,15 @@ class Parser(Scanner):
         while True:
             ahead = _AHEAD.match(self.text, self.at)
             assert ahead
-            self.at = ahead.end()
-            if ahead.lastgroup == "end":
+            self.at, kind = ahead.end(), ahead.lastgroup
+            if kind == "end":
                 break
-            if ahead.lastgroup == "plain":
-                span = self.since(ahead.start("plain"))
-                words.append(WordNode([(Const(ahead["plain"], span, NOTHING, "bare"), False)], span))
-            elif not self.redirect(redirects):
-                may_assign = not words or words[0].span.text in DECLARERS
+            if kind == "plain":
+                text = ahead["plain"]
+                span = new_span((self.source, self.at - len(text), self.at))
+                words.append(WordNode([(Const(text, span, NOTHING, "bare"), False)], span))
+            elif kind or not self.redirect(redirects):
+                may_assign = not kind and (not words or words[0].span.text in DECLARERS)
                 if may_assign and (setting := self.setting()):
                     (words if words else settings).append(setting)
                 elif word := self.word():
@@ -292,20 +302,20 @@ class Parser(Scanner):
                 else:
                     break
             end = self.at
-        if end == start or self.text.startswith("(", self.at):
+        if end == start or self.text[self.at : self.at + 1] == "(":
             raise self.fail("a command is missing here" if end == start else "this `(` is out of place")
-        command = Command(settings, words, new_span((self.source, start, end)))
-        self.note_bashisms(command)
+        name = words[0].span.text if words else ""
+        if name in _BASH_COMMANDS:
+            self.bashism(words[0].span.start, len(name), f"`{name}`")
+        elif name in _BASH_WORDS and _BASH_WORDS[name] in self.text[start:end]:
+            self.note_bash_word(words, _BASH_WORDS[name], name)
+        command = Command(name, settings, words, new_span((self.source, start, end)))
         return Redirected(command, redirects) if redirects else command
 
-    def note_bashisms(self, command: Command) -> None:
-        name = command.words[0].span.text if command.words else ""
-        if name in _BASH_COMMANDS:
-            self.bashism(command.words[0].span.start, len(name), f"`{name}`")
-        elif name in _BASH_WORDS:
-            for word in command.words:
-                if word.span.text == _BASH_WORDS[name]:
-                    self.bashism(word.span.start, len(_BASH_WORDS[name]), f"`{_BASH_WORDS[name]}` in `{name}`")
+    def note_bash_word(self, words: list[WordNode | Setting], text: str, command: str) -> None:
+        for word in words:
+            if word.span.text == text:
+                self.bashism(word.span.start, len(text), f"`{text}` in `{command}`")
 
     def setting(self) -> Setting | None:
         found = _SETTING.match(self.text, self.at)

@@ -14,9 +14,11 @@ from hooklint.scripts.template import HOLE
 from hooklint.scripts.values import NOTHING, Const
 
 Parts = list[tuple[Node, bool]]
-_BLANK = re.compile(r"(?:[ \t]+|\\\n|#[^\n]*)*")
+_BLANK = re.compile(r"[ \t]*+(?:(?:\\\n|#[^\n]*+)[ \t]*+)*")
+_BLANK_LINES = re.compile(r"[ \t\n]*+(?:(?:\\\n|#[^\n]*+)[ \t\n]*+)*")
 _BARE = re.compile(r"""[^ \t\n|&;()<>\\'"$`]+""")
 _IN_BRACES = re.compile(r"""[^}\\'"$`]+""")
+_IN_QUOTED_BRACES = re.compile(r'[^}\\"$`]+')
 _IN_QUOTES = re.compile(r'[^"\\$`]+')
 _IN_HEREDOC = re.compile(r"[^\\$`]+")
 _NAME = re.compile(r"[A-Za-z_]\w*|[\d@*#?$!-]", re.ASCII)
@@ -64,18 +66,19 @@ class Scanner:
         self.remarks.append(("bashism", Span(self.source, start, start + length), name))
 
     def take(self, token: str) -> bool:
-        found = self.text.startswith(token, self.at)
-        self.at += len(token) * found
-        return found
+        end = self.at + len(token)
+        if self.text[self.at : end] != token:
+            return False
+        self.at = end
+        return True
 
     def skip(self, newlines: bool = False) -> None:
-        while True:
-            self.at = _BLANK.match(self.text, self.at).end()  # type: ignore[union-attr]
-            if not (newlines and self.text.startswith("\n", self.at)):
-                return
-            self.at += 1
+        blank = _BLANK_LINES if newlines and not self.heredocs else _BLANK
+        self.at = blank.match(self.text, self.at).end()  # type: ignore[union-attr]
+        if newlines and self.heredocs and self.take("\n"):
             while self.heredocs:
                 self.read_heredoc(*self.heredocs.pop(0))
+            self.skip(newlines)
 
     def read_heredoc(self, redirect: Redirect, delimiter: str, quoted: bool) -> None:
         tabs = r"\t*" if redirect.operator == "<<-" else ""
@@ -110,7 +113,9 @@ class Scanner:
             character = text[self.at]
             if character in " \n;" and plain is _BARE and not depth:
                 break
-            if found := plain.match(text, self.at):
+            if character == '"':
+                self.double_quoted(parts)
+            elif found := plain.match(text, self.at):
                 self.literal(parts, self.at, found.end(), "bare")
                 self.at = found.end()
             elif character == "'":
@@ -119,15 +124,13 @@ class Scanner:
                     raise self.fail("a single quote is never closed")
                 self.literal(parts, self.at + 1, end, "single")
                 self.at = end + 1
-            elif character == '"':
-                self.double_quoted(parts)
             elif character == "\\":
                 self.escaped(parts, "bare")
             elif character in "$`":
                 self.expansion(parts, quoted=False)
             elif character in "<>" and text.startswith("(", self.at + 1) and not regex:
                 self.bashism(self.at, 2, "process substitution")
-                parts.append((self.capture(2)._replace(as_file=True), True))
+                parts.append((self.capture(2, as_file=True), True))
             elif (character == "(" and (regex or (parts and text[self.at - 1] in "@!?*+"))) or (
                 character != "\n" and (depth or (regex and character in "|<>"))
             ):
@@ -158,28 +161,28 @@ class Scanner:
 
     def quoted(self, parts: Parts, plain: re.Pattern[str], quoting: Quoting) -> None:
         while self.at < len(self.text):
-            if found := plain.match(self.text, self.at):
+            character = self.text[self.at]
+            if character == '"' and quoting == "double":
+                return
+            if character in "$`":
+                self.expansion(parts, quoted=True)
+            elif found := plain.match(self.text, self.at):
                 self.literal(parts, self.at, found.end(), quoting)
                 self.at = found.end()
-            elif self.text[self.at] == "\\":
-                self.escaped(parts, quoting)
-            elif self.text[self.at] == '"':
-                return
             else:
-                self.expansion(parts, quoted=True)
+                self.escaped(parts, quoting)
 
     def expansion(self, parts: Parts, quoted: bool) -> None:
         start, text = self.at, self.text
         node: Node
+        opening = text[start : start + 2]
         if text[start] == "`":
             node = self.backticks()
-        elif text.startswith("$((", start) and (arithmetic := self.arithmetic(3)):
-            node = arithmetic
-        elif text.startswith("$(", start):
-            node = self.capture(2)
-        elif text.startswith("${", start):
+        elif opening == "$(":
+            node = (text.startswith("$((", start) and self.arithmetic(3)) or self.capture(2)
+        elif opening == "${":
             node = self.braced(quoted)
-        elif not quoted and (ansi := re.compile(r"\$'((?:\\.|[^'\\])*)'", re.DOTALL).match(text, start)):
+        elif opening == "$'" and not quoted and (ansi := re.compile(r"(?s)\$'((?:\\.|[^'\\])*)'").match(text, start)):
             self.bashism(start, 2, "`$'...'`")
             self.at = ansi.end()
             node, quoted = Const(unescape(ansi[1], "'\""), self.since(start), quoting="bare"), True
@@ -191,7 +194,7 @@ class Scanner:
             node = Const("$", self.since(start), quoting="double" if quoted else "bare")
         parts.append((node, quoted))
 
-    def capture(self, opening: int) -> Capture:
+    def capture(self, opening: int, as_file: bool = False) -> Capture:
         start = self.at
         self.at += opening
         waiting, self.heredocs = self.heredocs, []
@@ -199,7 +202,7 @@ class Scanner:
         self.heredocs = waiting + self.heredocs
         if not self.take(")"):
             raise self.fail("a `$(` is never closed", start)
-        return Capture(body, self.since(start))
+        return Capture(body, self.since(start), as_file)
 
     def backticks(self) -> Capture:
         found = re.compile(r"`((?:\\.|[^`\\])*)`", re.DOTALL).match(self.text, self.at)
@@ -231,7 +234,7 @@ class Scanner:
         found = _BRACED.match(self.text, start + 2)
         self.at = found.end() if found else start + 2
         patterned = found and found[4] and found[4][0] in "#%/"
-        literal_quotes = re.compile(r'[^}\\"$`]+') if quoted and not patterned else _IN_BRACES
+        literal_quotes = _IN_QUOTED_BRACES if quoted and not patterned else _IN_BRACES
         operand = self.word(literal_quotes)
         if not self.take("}"):
             raise self.fail("a `${` is never closed", start)

@@ -159,7 +159,7 @@ def expand_list(m: Machine, words: Sequence[WordNode]) -> List:
     for word in words:
         bare = [node for node, quoted in word.parts if not quoted]
         is_pattern = any(type(node) is Const and re.search(r"[*?{]", node.value) for node in bare)
-        for value, _ in expand(m, word):
+        for value in (each.value for each in expand(m, word)):
             open_ended = (
                 is_pattern or (bool(bare) and known_text(value) is None) or (value.size > 1 and "[@]" in word.span.text)
             )
