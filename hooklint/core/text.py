@@ -6,12 +6,14 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-SECRET = (
-    r"(?<![\w-])(?:sk-(?:ant-|proj-)[\w-]{20,}|sk-[A-Za-z0-9]{32,}|gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,}"
-    r"|glpat-[\w-]{20,}|xox[abprs]-[A-Za-z0-9-]{20,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{35}|[sr]k_live_\w{20,}"
-    r"|npm_[A-Za-z0-9]{36}|hf_[A-Za-z0-9]{30,}|pypi-[\w-]{50,}|eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}"
-    r"|hooks\.slack\.com/services/T\w+/B\w+/\w{20,}|discord(?:app)?\.com/api/webhooks/\d+/[\w-]{40,})"
+_TOKENS = (
+    r"sk-(?:ant-|proj-)[\w-]{20,} sk-[A-Za-z0-9]{32,} gh[pousr]_[A-Za-z0-9]{30,} github_pat_\w{40,} glpat-[\w-]{20,} "
+    r"xox[abprs]-[A-Za-z0-9-]{20,} A[KS]IA[A-Z0-9]{16} AIza[\w-]{35} sk_live_\w{20,} rk_live_\w{20,} "
+    r"npm_[A-Za-z0-9]{36} hf_[A-Za-z0-9]{30,} pypi-[\w-]{50,} eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,} "
+    r"hooks\.slack\.com/services/T\w+/B\w+/\w{20,} discord(?:app)?\.com/api/webhooks/\d+/[\w-]{40,}"
 )
+# The start of a word is tested after its first letter, since a search that leads with literals is four times as fast.
+SECRET = "|".join(rf"{token[0]}(?<![\w-].){token[1:]}" for token in _TOKENS.split())
 # Values of no known shape that their label gives away. They are masked, but not reported.
 _LABELLED = (
     r"""(?i)(?:(?:token|secret|password|passwd|api[_-]?key)\\?["']?\s*[:=]\s*\\?["']?|bearer |basic )([\w+/=.-]{12,})"""

@@ -20,7 +20,8 @@ def user_folder() -> str:
 
 
 def is_within(path: str, folder: str) -> bool:
-    return path.startswith(folder) and (path[len(folder) : len(folder) + 1] in "/" or folder.endswith("/"))
+    end = len(folder)
+    return path[:end] == folder and (path[end : end + 1] in "/" or folder[-1:] == "/")
 
 
 def relative(path: str, folder: str) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from hooklint.core.source import Span
@@ -21,7 +21,6 @@ from hooklint.scripts.values import (
     NOTHING,
     NULL,
     SKIPPED,
-    TRUE,
     UNFOLLOWED,
     Cell,
     Choice,
@@ -41,26 +40,17 @@ _CHEAP_FUNCTION = 150  # steps, over all calls so far
 _SHORT_SCRIPT = 500  # steps in which every function is run
 
 
-def values_of(m: Machine, nodes: Sequence[ir.Node]) -> List:
-    items: list[Value] = []
-    filled = None
-    for node in nodes:
-        if type(node) is ir.Spread:
-            found = elements(m, m.run(node.value))
-            items += found.items
-            filled = filled or found.filled
-        else:
-            items.append(m.run(node))
-    return List(items, filled and (TRUE if any(type(node) is not ir.Spread for node in nodes) else filled))
-
-
 @evaluates(ir.Call)
 def _call(m: Machine, node: ir.Call) -> Value:
     is_method = type(node.callee) is ir.Member
     callee = m.run(node.callee.holder if is_method else node.callee)
     name = m.run(node.callee.key) if is_method else ABSENT
-    is_spread = ir.Spread in map(type, node.arguments)
-    values = list(values_of(m, node.arguments).items if is_spread else map(m.run, node.arguments))
+    values: list[Value] = []
+    for argument in node.arguments:
+        if type(argument) is ir.Spread:
+            values += elements(m, m.run(argument.value)).items
+        else:
+            values.append(m.run(argument))
     keywords: dict[str, Value] = {}
     for keyword, inner in node.keywords:
         value = m.run(inner)
@@ -86,15 +76,21 @@ def call(m: Machine, callee: Value, arguments: Arguments) -> Value:
 
 
 def call_method(m: Machine, receiver: Value, name: str, arguments: Arguments) -> Value:
-    if any(_defines(m.look(leaf), name) for leaf in m.leaves(receiver)):
-        key = Const(name, arguments.span.find(name))
-        return m.each(receiver, lambda each: call(m, member(m, each, key, arguments.span), arguments))
+    for leaf in m.leaves(receiver):
+        if _defines(m.look(leaf), name):
+            return _call_member(m, receiver, Const(name, arguments.span.find(name)), arguments)
     if name in METHODS and CODE not in receiver.sources:
         return METHODS[name](m, receiver, arguments)
     looked = m.look(receiver)
     if type(looked) is Const and looked.value is MISSING:
         return looked
     return opaque_call(m, looked, arguments)
+
+
+def _call_member(m: Machine, receiver: Value, key: Value, arguments: Arguments) -> Value:
+    if type(receiver) is not Choice:
+        return call(m, member(m, receiver, key, arguments.span), arguments)
+    return m.each(receiver, lambda each: _call_member(m, each, key, arguments))
 
 
 def _defines(content: Value, name: str) -> bool:
@@ -194,8 +190,8 @@ def _call_closure(m: Machine, closure: Closure, arguments: Arguments) -> Value:
                 update(m, value, lambda content: m.derive(content, kind="object"))
         return m.derive(*values, *arguments.keywords.values())
 
-    takes_plain_values = not any(type(each) is Closure or getattr(each, "kind", "") == "object" for each in values)
-    if m.steps > _SHORT_SCRIPT and takes_plain_values and (sources := skip_if_irrelevant(m, closure)) is not None:
+    may_skip = m.steps > _SHORT_SCRIPT and all(map(_is_plain, values))
+    if may_skip and (sources := skip_if_irrelevant(m, closure)) is not None:
         return Unknown(skipped().sources | sources | {SKIPPED})
     if not function.is_cached or arguments.values:
         return invoke(m, function, scope, body, skipped)
@@ -205,6 +201,10 @@ def _call_closure(m: Machine, closure: Closure, arguments: Arguments) -> Value:
         result = earlier[0] if earlier else invoke(m, function, scope, body, skipped)
         m.state.set(memory, result)
     return m.state.get(memory)
+
+
+def _is_plain(argument: Value) -> bool:
+    return type(argument) is not Closure and getattr(argument, "kind", "") != "object"
 
 
 class _Cost:
@@ -230,19 +230,22 @@ def invoke(m: Machine, function: ir.Function, scope: Scope, body: Thunk, skipped
         if cost.logs:
             m.write(2, Unknown(result.sources), function.span)
         return result
-    outer, steps, effects, logs, mark = m.scope, m.steps, m.effects, m.logs, m.state.mark()
+    outer, steps, effects, logs, closures, mark = m.scope, m.steps, m.effects, m.logs, m.closures, m.state.mark()
     m.scope = scope
     m.calls.append(function)
     returned = m.until("return", body)
     m.calls.pop()
     m.scope = outer
+    for cell in scope.names.values() if m.closures == closures else ():  # nothing can see them any more
+        m.state.take(cell)
     cost.steps += m.steps - steps
     cost.speaks |= m.effects > effects
     cost.logs |= m.logs > logs
     cost.sources |= returned.sources
     if not cost.speaks and m.state.journal is not mark.journal:
         own = {*scope.names.values(), *(stream.buffer for stream in m.process.streams.values())}
-        cost.changed |= {cell for cell in changed_cells([m.state], mark) - own if type(cell.initial) is not Object}
+        changed = changed_cells([m.state], mark) - own
+        cost.changed |= {cell for cell in changed if cell in m.state.store and type(cell.initial) is not Object}
     return returned
 
 

@@ -40,7 +40,7 @@ def _member(m: Machine, node: ir.Member) -> Value:
 
 @evaluates(ir.Op)
 def _op(m: Machine, node: ir.Op) -> Value:
-    result: Value = node.function(m, node.span, *map(m.run, node.arguments))
+    result: Value = node.function(m, node.span, *[m.run(argument) for argument in node.arguments])
     return result
 
 
@@ -52,6 +52,7 @@ def _form(m: Machine, node: ir.Form) -> Value:
 
 @evaluates(ir.Function)
 def _function(m: Machine, node: ir.Function) -> Value:
+    m.closures += 1
     return Closure(node, m.scope)
 
 

@@ -71,9 +71,10 @@ _WRAPPERS: dict[str, tuple[str, tuple[str, ...]]] = {
 _INSTALLED = r"/(?:node_modules|\.?venv|vendor/bin)/"
 
 
-@lru_cache(4096)
 def program_name(path: str) -> str:
-    return re.sub(r"(?:(?<=python)[\d.]+)?(?:\.exe|\.cmd)?$", "", posixpath.basename(path.replace("\\", "/")))
+    name = path.replace("\\", "/").rpartition("/")[2].removesuffix(".exe").removesuffix(".cmd")
+    stem = name.rstrip("0123456789.")
+    return stem if stem.endswith("python") else name
 
 
 def start(m: Machine, words: Sequence[Word], span: Span) -> Value:

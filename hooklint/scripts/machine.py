@@ -42,11 +42,11 @@ from hooklint.scripts.values import (
     Variable,
     concat,
     known_text,
-    sources_of,
 )
 
 Thunk = Callable[[], Value]
 End = tuple[State, Value]
+_START_FOLDER = Const(PROJECT, None, frozenset([CWD]))
 EVALUATORS: dict[type, Callable[[Machine, Any], Value]] = {}
 
 
@@ -69,8 +69,7 @@ class Machine:
         self.state = State()
         self.state.facts.update(host.facts)
         self.state.pinned = {host.tool: host.facts[host.tool], host.looping: -1}
-        self.process = Process("shell", None, EMPTY, [])
-        self.process.cwd = Cell(Const(PROJECT, None, frozenset([CWD])))
+        self.process = Process("shell", None, EMPTY, [], _START_FOLDER)
         span = host.hook.words[0].whole
         payload = Input(NOTHING, "object", truthy=True)
         payload.path = ()
@@ -81,6 +80,7 @@ class Machine:
         self.departures = 0  # how many paths have jumped away
         self.effects = 0  # how many writes to stdout, exits and reads of stdin there have been
         self.logs = 0  # how many writes to stderr
+        self.closures = 0  # how many have been made
         self.calls: list[object] = []
         self.costs: dict[object, Any] = {}
         self.side_effects: dict[object, frozenset[str] | None] = {}
@@ -122,8 +122,11 @@ class Machine:
 
     def derive(self, *values: Value, kind: str | None = None, tags: Iterable[Any] = ()) -> Unknown:
         """Some value computed from these."""
-        sources = sources_of(map(self.look, values))
-        return Unknown(sources.union(tags) if tags else sources, kind)
+        sources = frozenset(tags) if tags else NOTHING
+        for value in values:
+            if own := self.look(value).sources:
+                sources = sources | own if sources else own
+        return Unknown(sources, kind)
 
     def truth(self, value: Value) -> Value:
         """The value as a tree of choices between true and false."""
@@ -182,7 +185,8 @@ class Machine:
         """`is_test` is false for a choice that the author did not write as a decision, such as a default."""
         truth = self.truth(test)
         if is_test:
-            self.trace.tested.update(test.sources, truth.sources)
+            self.trace.tested |= test.sources
+            self.trace.tested |= truth.sources
         if type(truth) is Const:
             return yes() if truth.value else no()
         if_true, if_false = consequences(truth, self.state.facts)
@@ -225,13 +229,13 @@ class Machine:
 
     def collect(self, kinds: tuple[Exit, ...], action: Thunk) -> tuple[Value, list[list[End]]]:
         """Runs `action`, and hands over the paths that left it in each of these ways."""
-        pending, outer = self.pending, self.pending.copy()
-        caught: list[list[End]] = []
+        pending, outer = self.pending, {**self.pending}
         for kind in kinds:
             pending[kind] = []
-            caught.append(pending[kind])
         value = action()
+        caught = []
         for kind in kinds:
+            caught.append(pending[kind])
             self.departures -= len(pending[kind])
             pending[kind] = outer[kind]
         return value, caught

@@ -11,7 +11,7 @@ from hooklint.core.source import Span
 from hooklint.scripts import ir
 from hooklint.scripts.comparisons import tainted
 from hooklint.scripts.machine import Machine
-from hooklint.scripts.objects import CLASS, combine, freeze
+from hooklint.scripts.objects import CLASS, combine, elements, freeze
 from hooklint.scripts.process import Closure, Namespace, Scope
 from hooklint.scripts.state import Ending
 from hooklint.scripts.template import HOLE, parse_template
@@ -128,9 +128,20 @@ def _filled(items: List) -> Value:
 
 
 def make_list(m: Machine, span: Span, *nodes: ir.Node) -> Value:
-    from hooklint.scripts.calls import values_of
+    return Cell(make_tuple(m, span, *nodes))
 
-    return Cell(values_of(m, nodes))
+
+def make_tuple(m: Machine, span: Span, *nodes: ir.Node) -> Value:
+    items: list[Value] = []
+    filled = None
+    for node in nodes:
+        if type(node) is ir.Spread:
+            found = elements(m, m.run(node.value))
+            items += found.items
+            filled = filled or found.filled
+        else:
+            items.append(m.run(node))
+    return List(items, filled and (TRUE if any(type(node) is not ir.Spread for node in nodes) else filled))
 
 
 def make_object(m: Machine, span: Span, *entries: tuple[ir.Node | None, ir.Node]) -> Value:

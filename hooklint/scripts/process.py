@@ -117,7 +117,9 @@ _NO_LIBRARY, _NO_CALLS = Library({}, {}), List([])
 
 
 class Process:
-    def __init__(self, language: Language, parent: Process | None, script: Value, arguments: list[Value]) -> None:
+    def __init__(
+        self, language: Language, parent: Process | None, script: Value, arguments: list[Value], cwd: Value
+    ) -> None:
         self.language = language
         self.parent = parent
         self.script = script
@@ -125,7 +127,7 @@ class Process:
         self.streams: dict[int, Stream] = dict(parent.streams) if parent else {}
         self.library = _NO_LIBRARY
         self.globals = Scope(None)
-        self.cwd = Cell(ABSENT)
+        self.cwd = Cell(cwd)
         self.status = Cell(ZERO)
         self.environment: dict[str, Cell] = {}  # what this process passes on, over its parent's
         self.modules: dict[str, Namespace] = {}

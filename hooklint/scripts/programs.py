@@ -12,9 +12,9 @@ from hooklint.core.source import Source, Span
 from hooklint.scripts.calls import unfollowed
 from hooklint.scripts.ir import ParseError, Program
 from hooklint.scripts.machine import Machine
-from hooklint.scripts.process import Language, Process, Scope
+from hooklint.scripts.process import Language, Process
 from hooklint.scripts.template import HOLE
-from hooklint.scripts.values import Cell, Value, known_text
+from hooklint.scripts.values import Value, known_text
 
 _MAX_PROCESS_DEPTH = 8
 
@@ -73,12 +73,11 @@ def run_process(
         program = None
     if program is None:
         return unfollowed(m, span)
-    process = Process(language, m.process, script, arguments)
-    process.cwd = Cell(m.look(m.process.cwd))
+    process = Process(language, m.process, script, arguments, m.look(m.process.cwd))
     process.flags, process.holes = set(flags), list(holes)
     path = known_text(m.look(m.resolve(script))) if "/" in (known_text(script) or "") else None
     process.in_command &= source.path == m.host.hook.document.source.path
-    process.globals = Scope(None, path=path or "")
+    process.globals.path = path or ""
     m.calls.append(source)
     status = m.isolate(lambda: _inside(m, process, lambda: front_end(language).main(m, program, source)))
     m.calls.pop()

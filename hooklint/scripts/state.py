@@ -105,6 +105,10 @@ class State:
             self.store[cell] = value
             self.journal = (self.journal, cell, self.journal[2] + 1)
 
+    def take(self, cell: Cell) -> Value:
+        """The last read of a cell, which no merge then needs to look at."""
+        return self.store.pop(cell, cell.initial)
+
     def record(self, entry: Entry) -> None:
         self.log = (self.log, entry, self.log[2] + 1)
 
@@ -148,12 +152,14 @@ def join(
     value = _merged(question, results, sources, alternatives)
     journal = mark.journal
     for cell in changed_cells(states, mark):
-        arms, bit = [], 1
+        arms, bit, is_kept = [], 1, False
         for state in states:
+            is_kept = is_kept or cell in state.store
             arms.append((bit, state.store.get(cell, cell.initial)))
             bit += bit
-        merged.store[cell] = _merged(question, arms, sources, alternatives)
-        journal = (journal, cell, journal[2] + 1)
+        if is_kept:
+            merged.store[cell] = _merged(question, arms, sources, alternatives)
+            journal = (journal, cell, journal[2] + 1)
     logs = [(1 << index, state.entries(mark.log)) for index, state in enumerate(states)] if has_log else None
     _widen_facts(mark, states)
     merged.journal, merged.log, merged.cause = journal, mark.log, mark.cause

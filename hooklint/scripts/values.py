@@ -108,7 +108,8 @@ class Unknown(Value):
         self.question: Question | None = None
 
     def ask(self) -> Question:
-        self.question = self.question or Question()
+        if self.question is None:
+            self.question = Question()
         return self.question
 
 

@@ -105,7 +105,7 @@ def _import(m: Machine, span: Span, name: str | None, exact: bool | None, is_cer
         return unknown_module() if is_framework else External(re.sub(r"^node:|/promises$|/posix$", "", name))
     base = posixpath.dirname(m.scope.path) or known_text(m.look(m.process.cwd)) or "?"
     stem = posixpath.normpath(posixpath.join(base, name))
-    candidates = [*(stem + suffix for suffix in _SUFFIXES), re.sub(r"js$", "ts", stem)]
+    candidates = [*(stem + suffix for suffix in _SUFFIXES), stem[:-2] + "ts" if stem.endswith("js") else stem]
     path = next(filter(m.host.is_file, candidates), None)
     is_exact = "node" in m.process.flags and m.scope.path.endswith("js") if exact is None else exact
     is_needed = is_certain and m.scope.path and not m.in_try

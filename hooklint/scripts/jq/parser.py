@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 
-from hooklint.core.source import Source, Span
+from hooklint.core.source import Source, Span, new_span
 from hooklint.scripts import ir
 from hooklint.scripts.comparisons import COMPARISONS
 from hooklint.scripts.ir import Node, ParseError, Program
@@ -17,6 +17,7 @@ from hooklint.scripts.values import FALSE, NULL, TRUE, Const
 _TOKEN = re.compile(
     r"(?:\s+|#[^\n]*)*(\?//|//=?|[|+*/%=!<>-]=|\.\.|[.$@]?[A-Za-z_][\w:]*(?<!:)|\d+(?:\.\d+)?|.|\Z)", re.DOTALL
 )
+_STRING = re.compile(r'((?:[^"\\]++|\\[^(])*+)("|\\\()')
 _LEVELS = (
     ("//",),
     ("=", "|=", "+=", "-=", "*=", "/=", "//="),
@@ -26,6 +27,8 @@ _LEVELS = (
     ("+", "-"),
     ("*", "/", "%"),
 )
+_LEVEL_OF = {operator: level for level, operators in enumerate(_LEVELS) for operator in operators}
+_FIELD = re.compile(r"\.\w")
 _WORDS = {"true": TRUE, "false": FALSE, "null": NULL}
 
 
@@ -62,7 +65,7 @@ class _Parser:
         return ParseError(Span(self.source, self.start, self.end), "this part of jq is not modelled", certain=False)
 
     def since(self, start: int) -> Span:
-        return Span(self.source, start, max(start, self.consumed))
+        return new_span((self.source, start, max(start, self.consumed)))
 
     def dot(self, start: int) -> Node:
         return ir.Name(".", self.since(start))
@@ -93,11 +96,9 @@ class _Parser:
         self.expect(";")
         return ir.Form(filters.define, (name, parameters, body, self.pipe()), self.since(start))
 
-    def binary(self, level: int) -> Node:
-        if level == len(_LEVELS):
-            return self.postfix()
-        start, left = self.start, self.binary(level + 1)
-        while self.token in _LEVELS[level]:
+    def binary(self, lowest: int) -> Node:
+        start, left = self.start, self.postfix()
+        while (level := _LEVEL_OF.get(self.token, -1)) >= lowest:
             operator, right = self.advance(), self.binary(level + 1)
             span = self.since(start)
             if operator == "//":
@@ -114,7 +115,7 @@ class _Parser:
     def postfix(self) -> Node:
         start, node = self.start, self.primary()
         while True:
-            if re.match(r"\.\w", self.token):
+            if _FIELD.match(self.token):
                 key = Const(self.token[1:], Span(self.source, self.start + 1, self.end))
                 self.advance()
                 node = ir.Member(node, key, self.since(start))
@@ -133,7 +134,7 @@ class _Parser:
 
     def primary(self) -> Node:
         start, token = self.start, self.token
-        if re.match(r"\.\w", token) or (token == "." and self.source.text.startswith(('"', "["), self.end)):
+        if _FIELD.match(token) or (token == "." and self.source.text.startswith(('"', "["), self.end)):
             return self.dot(start)
         if token == '"':
             return self.string()
@@ -205,7 +206,7 @@ class _Parser:
 
     def string(self) -> Node:
         start, parts = self.start, []
-        while found := re.compile(r'((?:[^"\\]|\\[^(])*)("|\\\()').match(self.source.text, self.end):
+        while found := _STRING.match(self.source.text, self.end):
             try:
                 text = json.loads(f'"{found[1]}"', strict=False)
             except ValueError:

@@ -6,7 +6,7 @@ import re
 
 from hooklint.core.source import Span
 from hooklint.scripts import ir
-from hooklint.scripts.calls import call, values_of
+from hooklint.scripts.calls import call
 from hooklint.scripts.machine import Machine
 from hooklint.scripts.objects import CLASS, combine
 from hooklint.scripts.operations import template, to_text
@@ -29,10 +29,6 @@ from hooklint.scripts.values import (
     known_text,
     span_of,
 )
-
-
-def make_tuple(m: Machine, span: Span, *nodes: ir.Node) -> Value:
-    return values_of(m, nodes)
 
 
 def divide(m: Machine, span: Span, left: Value, right: Value) -> Value:

@@ -372,7 +372,7 @@ class _Lowerer:
 
     def on_List(self, node: ast.List | ast.Tuple | ast.Set) -> Node:
         return ir.Form(
-            forms.make_tuple if isinstance(node, ast.Tuple) else ops.make_list, self.all(node.elts), self.span(node)
+            ops.make_tuple if isinstance(node, ast.Tuple) else ops.make_list, self.all(node.elts), self.span(node)
         )
 
     on_Tuple = on_Set = on_List

@@ -41,6 +41,7 @@ from hooklint.scripts.values import (
 
 Builtin = Callable[[Machine, list[Word], Span], Value]
 BUILTINS: dict[str, Builtin] = {}
+_OPTION = re.compile(r"--?[A-Za-z0-9][\w=,.-]*")
 _ALWAYS_INSTALLED = ("jq", "python3", "node", "bash", "git", "grep", "sed")
 
 
@@ -61,7 +62,7 @@ def split_options(words: list[Word], valued: Sequence[str] = ()) -> tuple[dict[s
         text = known_text(word.value) or ""
         if text == "--":
             operands += remaining
-        elif text[:1] == "-" and re.fullmatch(r"--?[A-Za-z0-9][\w=,.-]*", text):
+        elif text[:1] == "-" and _OPTION.fullmatch(text):
             names = [text] if text[1] == "-" else [f"-{letter}" for letter in text[1:]]
             options |= dict.fromkeys(names, TRUE)
             if names[-1] in valued:

@@ -153,7 +153,7 @@ def _capture(m: Machine, node: nodes.Capture) -> Value:
     pipe = Stream("pipe")
     with connected(m, {1: pipe}):
         status = _run_tools(m, node.body) if _is_only_tools(m, node.body) else subshell(m, body, node.span)
-    output = m.state.store.pop(pipe.buffer, pipe.buffer.initial)
+    output = m.state.take(pipe.buffer)
     if node.as_file:
         return External("process substitution", output)
     m.process.captured = status
@@ -171,7 +171,7 @@ def _pipeline(m: Machine, node: nodes.Pipeline) -> Value:
                 latest = _run_tools(m, stage)
             else:
                 latest = subshell(m, _unchecked(m, stage), node.span)
-        streams = {0: Stream("pipe", m.state.store.pop(pipe.buffer, pipe.buffer.initial))}
+        streams = {0: Stream("pipe", m.state.take(pipe.buffer))}
         status = m.choose(latest, latest, status) if "pipefail" in m.process.flags and status is not ZERO else latest
     return finish(m, status, node.span)
 
@@ -190,7 +190,7 @@ def _run_tools(m: Machine, node: Node) -> Value:
     flags, traps, status = process.flags, process.traps, process.status
     process.flags, process.traps, process.status = flags - {"errexit"}, {}, Cell(m.state.get(status))
     m.run(node)
-    result = m.state.get(process.status)
+    result = m.state.take(process.status)
     process.flags, process.traps, process.status = flags, traps, status
     return result
 
