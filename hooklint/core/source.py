@@ -11,6 +11,7 @@ from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
 Quoting = Literal["none", "json", "yaml-single", "yaml-plain", "block", "single", "double", "heredoc", "bare"]
+_PLAIN = re.compile(r"[^\\'\r\n]{1,200}")
 
 
 class Source:
@@ -163,9 +164,9 @@ def align(raw: Span, decoded: str, quoting: Quoting) -> list[Piece]:
     if text == decoded or not decoded:
         return [Piece(0, raw, quoting)]
     escape = re.compile(r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u\w{4}|\\x\w\w|\\[^\r\n]")
-    pieces = []
-    for offset, character in enumerate(decoded):
-        length = 1
+    pieces, offset = [], 0
+    while offset < len(decoded):
+        character, length = decoded[offset], 1
         while position < len(text):
             if quoting == "json" and (escaped := escape.match(text, position)):
                 length = len(escaped[0])
@@ -175,6 +176,9 @@ def align(raw: Span, decoded: str, quoting: Quoting) -> list[Piece]:
                 position += 1
                 continue
             break
+        plain = _PLAIN.match(text, position)
+        copied = len(plain[0]) if plain and decoded.startswith(plain[0], offset) else 0
+        length = copied or length
         pieces.append(Piece(offset, raw.part(min(position, len(text)), min(position + length, len(text))), quoting))
-        position += length
+        position, offset = position + length, offset + (copied or 1)
     return pieces

@@ -7,13 +7,15 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from hooklint.core.edits import Repair
+from hooklint.core.record import record
 from hooklint.core.source import Embedded, Quoting, Source, Span, align
 from hooklint.core.validation import KeyPath
 
 Kind = Literal["settings", "local", "user", "plugin-hooks", "manifest", "skill", "command", "agent"]
 
 
-class Place(NamedTuple):
+@record
+class Place:
     key: Span | None
     value: Span
     quoting: Quoting = "json"
@@ -83,7 +85,8 @@ class Document:
         return Embedded(self.source.path, text, lambda: align(self._inside(path), text, self.place(path).quoting))
 
     def _inside(self, path: KeyPath) -> Span:
-        _, span, quoting = self.place(path)
+        place = self.place(path)
+        span, quoting = place.value, place.quoting
         length = span.end - span.start
         if quoting == "block":
             return span.part(span.text.find("\n") + 1, length)

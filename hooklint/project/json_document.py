@@ -8,7 +8,7 @@ import re
 from typing import Any
 
 from hooklint.core.errors import MAX_NESTING, LimitError
-from hooklint.core.source import Source, Span
+from hooklint.core.source import Source, Span, new_span
 from hooklint.core.validation import KeyPath, describe
 from hooklint.project.document import Document, Kind, Layout, Place, Unreadable
 
@@ -84,22 +84,22 @@ def _layout(source: Source) -> Layout:
     key: Span | None = None
     count = 0
     for token in re.finditer(rf'({STRING})(\s*:)?|[][{{}}]|[^][{{}}\s,"]+', source.text):
+        text, name, colon = token.group(0, 1, 2)
         start, end = token.span()
-        if token[2]:
-            key = Span(source, *token.span(1))
-            name = token[1]
+        if colon:
+            key = new_span((source, start, start + len(name)))
             path = (*stack[-1][0], json.loads(name) if "\\" in name else name[1:-1])
             continue
-        if token[0] in "]}":
+        if text in "]}":
             path, key, start, count = stack.pop()
         elif key is None and stack:
             path = (*stack[-1][0], count)
             count += 1
-        if token[0] in "[{":
+        if text in "[{":
             stack.append((path, key, start, count))
             count = 0
         else:
-            place = Place(key, Span(source, start, end))
+            place = Place(key, new_span((source, start, end)))
             earlier = layout.places.get(path)
             if earlier and earlier.key and earlier.key.start > stack[-1][2] and key:
                 layout.repeats.append((path, earlier, place))

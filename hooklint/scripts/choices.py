@@ -142,13 +142,16 @@ def spread(value: Choice, change: Callable[[Value], Value], facts: Facts) -> Val
     arms = []
     is_same = True
     for mask, arm in value.arms:
-        if mask & allowed:
-            new = spread(arm, change, facts) if type(arm) is Choice else change(arm)
-            arms.append((mask, new))
-            is_same &= new is arm
+        if not mask & allowed:
+            is_same = False
+            continue
+        new = spread(arm, change, facts) if type(arm) is Choice else change(arm)
+        arms.append((mask, new))
+        if new is not arm:
+            is_same = False
     if len(arms) <= 1:
         return arms[0][1] if arms else ABSENT
-    return value if is_same and len(arms) == len(value.arms) else choice(value.question, arms, value.sources)
+    return value if is_same else choice(value.question, arms, value.sources)
 
 
 def yes_or_no(question: Question, mask: int, sources: Sources) -> Value:

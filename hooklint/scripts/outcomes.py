@@ -178,6 +178,8 @@ class _Unfolder:
         """Arms that print are preferred, so that two writes which can meet do so in some outcome."""
         if not isinstance(arm, list):
             return int(type(arm) is not Const or bool(arm.value))
+        if not arm:
+            return 0
         if id(arm) not in self.weights:
             self.weights[id(arm)] = sum(
                 max(self.weight(inner) for _, inner in entry.arms)
@@ -212,7 +214,8 @@ class _Unfolder:
             if type(entry) is Fork:
                 self.entries(self.pick(entry, explore=True), into)
             elif type(entry) is Write:
-                into.append(entry.saying(self.value(entry.value, entry.channel == "stdout")))
+                is_settled = not entry.value.depth
+                into.append(entry if is_settled else entry.saying(self.value(entry.value, entry.channel == "stdout")))
             elif type(entry) is Ending:
                 into.append(Ending(entry.how, self.value(entry.status, True), entry.span, entry.cause))
         return into

@@ -97,7 +97,9 @@ class Output:
             self._add_serialised(first, write)
         elif type(first) is Const and first.value.lstrip("\ufeff \t\r\n").startswith("{"):
             self._add_template(parts, write, later)
-        elif any(type(part) in (Const, Sample) and (known_text(part) or "x").strip() for part in parts):
+        elif type(first) is Const or any(
+            type(part) in (Const, Sample) and (known_text(part) or "x").strip() for part in parts
+        ):
             self.texts.append(write)
         elif all(type(part) is Json for part in parts if type(part) is not Const):
             for part in parts:
@@ -151,9 +153,16 @@ def read_stream(writes: list[Write], channel: str) -> Output:
     return Output(own) if own else _SILENCE
 
 
+def _is_wording(part: Value) -> bool:
+    return type(part) is Sample or (type(part) is Const and bool(str(part.value).strip()))
+
+
 def _stripped(parts: tuple[Value, ...]) -> list[Value]:
-    solid = [at for at, part in enumerate(parts) if type(part) is not Const or str(part.value).strip()]
-    return list(parts[solid[0] : solid[-1] + 1]) if solid else []
+    solid = list(parts)
+    for at in (-1, 0):
+        while solid and type(solid[at]) is Const and not _is_wording(solid[at]):
+            del solid[at]
+    return solid
 
 
 def _depth(parts: list[Value]) -> int:

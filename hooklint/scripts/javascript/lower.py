@@ -86,7 +86,8 @@ class _Lowerer:
         return ir.Op(ops.opaque, operands, self.span(node))
 
     def field(self, node: Tree, name: str) -> Node:
-        return self.lower(node.child_by_field_name(name))
+        child = node.child_by_field_name(name)
+        return child and _METHODS.get(child.type, _Lowerer.unknown)(self, child)
 
     def items(self, node: Tree) -> list[Node]:
         return [self.lower(child) for child in node.named_children if not child.is_extra]
