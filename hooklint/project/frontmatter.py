@@ -18,7 +18,7 @@ _REPAIRS = r"(?m)^(?!hooks:)([\w-]+:[ \t]+)(?![|>][+-]?\s*$)(?=.*(?:: |[][{}*&#!
 
 def may_declare_hooks(head: bytes | None) -> bool:
     """A look at a file's first bytes, which settles it for nearly all of them. Without those, it may."""
-    plain = head and re.match(rb"---\r?\n((?:(?!---\r?\n).*\n)*+)---|[#\w<][^\0]", head)
+    plain = head and re.match(rb"(?s)---\r?\n(|.*?\n)---\r?\n|[#\w<][^\0]", head)
     return not plain or bool(re.search(rb"""(?m)^["']?(?:hooks|[A-Z]\w+)["']?[ \t]*:""", plain[1] or b""))
 
 

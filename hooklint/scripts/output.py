@@ -97,9 +97,7 @@ class Output:
             self._add_serialised(first, write)
         elif type(first) is Const and first.value.lstrip("\ufeff \t\r\n").startswith("{"):
             self._add_template(parts, write, later)
-        elif type(first) is Const or any(
-            type(part) in (Const, Sample) and (known_text(part) or "x").strip() for part in parts
-        ):
+        elif any(map(_is_wording, parts)):
             self.texts.append(write)
         elif all(type(part) is Json for part in parts if type(part) is not Const):
             for part in parts:

@@ -17,7 +17,7 @@ from hooklint.scripts.values import FALSE, NULL, TRUE, Const
 _TOKEN = re.compile(
     r"(?:\s+|#[^\n]*)*(\?//|//=?|[|+*/%=!<>-]=|\.\.|[.$@]?[A-Za-z_][\w:]*(?<!:)|\d+(?:\.\d+)?|.|\Z)", re.DOTALL
 )
-_STRING = re.compile(r'((?:[^"\\]++|\\[^(])*+)("|\\\()')
+_STRING = re.compile(r'([^"\\]*(?:\\[^(][^"\\]*)*)("|\\\()')
 _LEVELS = (
     ("//",),
     ("=", "|=", "+=", "-=", "*=", "/=", "//="),

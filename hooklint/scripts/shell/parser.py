@@ -29,7 +29,6 @@ from hooklint.scripts.shell.nodes import (
 )
 from hooklint.scripts.shell.scanner import Scanner
 from hooklint.scripts.syntax import rejected_by
-from hooklint.scripts.template import HOLE
 from hooklint.scripts.values import NOTHING, TRUE, Const
 
 _KEYWORD = re.compile(
@@ -38,11 +37,10 @@ _KEYWORD = re.compile(
 _CLOSERS = frozenset(("then", "elif", "else", "fi", "do", "done", "esac", "}"))
 _END_OF_LIST = re.compile(rf"\Z|\)|;[;&]|(?:{'|'.join(sorted(_CLOSERS))})(?![^\s;&|()<>])")
 _REDIRECT = re.compile(r"(\d{1,3}|\{\w+\})?(<<<|<<-?|&>>?|>>|>&|<&|>\||<>|[<>](?!\())")
-# What most often comes next in a command, so that it needs no closer look: its end, a word with nothing to expand,
-# or some other word that is neither a redirection nor an assignment.
+# What most often comes next in a command, so that it needs no closer look: its end, a word with nothing to expand (an
+# underscore may be part of a hole), or some other word that is neither a redirection nor an assignment.
 _AHEAD = re.compile(
-    rf"""[ \t]*+(?:(?P<end>(?=[\n;|)]|&&|\Z))|(?P<plain>(?:[^\s|&;()<>\\'"$`#=_]++|(?!{HOLE})_)++)(?=[ \t\n;|)]|\Z)"""
-    r"""|(?P<word>(?=["'$])))?"""
+    r"""[ \t]*+(?:(?P<plain>[^\s|&;()<>\\'"$`#=_]++)(?![^ \t\n;|)])|(?P<end>)(?=[\n;|)]|&&|\Z)|(?P<word>)(?=["'$])|)"""
 )
 _SETTING = re.compile(r"([A-Za-z_]\w*)(\[[^]\n]*\])?(\+)?=", re.ASCII)
 _FUNCTION = re.compile(r"([\w:.-]++)[ \t]*+\([ \t]*\)")
