@@ -51,6 +51,12 @@ class Event:
         return next(names, None)
 
     @cached_property
+    def outer_places(self) -> set[str]:
+        """The keys of a reply, at the top level and one below it, that mean something here."""
+        places = (*self.fields, f"{NESTED}.{EVENT_NAME}")
+        return {".".join(place.split(".")[:depth]) for place in places for depth in (1, 2)}
+
+    @cached_property
     def input_schema(self) -> Json:
         return self.bundle.schema(f"input/{self.name}")
 

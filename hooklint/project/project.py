@@ -156,9 +156,13 @@ class Project:
     def read_data(self, path: str) -> dict[str, Any]:
         """The object in a JSON file that hooklint consults but does not check."""
         try:
-            return load_json(self.files.read(path, MAX_CONFIG_BYTES), "settings").data
+            source = self.files.read(path, MAX_CONFIG_BYTES)
+            if "data" not in source.parsed:
+                source.parsed["data"] = load_json(source, "settings").data
         except (OSError, UnicodeError, LimitError):
             return {}
+        data: dict[str, Any] = source.parsed["data"]
+        return data
 
     def setting(self, name: str) -> tuple[Document, Any] | None:
         """The value in force and its file: local settings override shared ones."""

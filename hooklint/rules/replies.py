@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from hooklint.core.bundle import EVENT_NAME, NESTED, Event, field_name, is_outer
 from hooklint.core.edits import Repair
@@ -21,13 +22,18 @@ rule = family("Output")
 _VERDICT_WORDS = {"block": "deny", "approve": "allow", "deny": "block", "allow": "approve"}
 
 
-def misplaced(event: Event, reply: Reply) -> dict[str, str]:
-    """The right place of each field that this event knows at another depth."""
+@cache
+def _right_places(event: Event) -> dict[str, str]:
     right: dict[str, str] = {}
     for field in event.fields:
         right.setdefault(field_name(field), field)
         right |= {field.split(".")[1]: field.rpartition(".")[0]} if field.count(".") == 2 else {}
-    found = {}
+    return right
+
+
+def misplaced(event: Event, reply: Reply) -> dict[str, str]:
+    """The right place of each field that this event knows at another depth."""
+    found, right = {}, _right_places(event)
     for place in reply.places():
         target = right.get(field_name(place))
         if target and target != place and is_outer(place) and reply.get(target) is None:

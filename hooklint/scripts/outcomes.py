@@ -9,7 +9,7 @@ from typing import Any
 from hooklint.core.errors import MAX_OUTCOMES, MAX_STEPS
 from hooklint.project.hook import Hook
 from hooklint.scripts.choices import narrow
-from hooklint.scripts.output import read_stream
+from hooklint.scripts.output import Outputs
 from hooklint.scripts.state import Ending, Entry, Fork, State, Write
 from hooklint.scripts.values import (
     COMMAND,
@@ -46,7 +46,7 @@ class Outcome:
         "verdict",
     )
 
-    def __init__(self, hook: Hook, facts: Facts, status: Value, entries: list[Write | Ending]) -> None:
+    def __init__(self, hook: Hook, facts: Facts, status: Value, entries: list[Write | Ending], read: Outputs) -> None:
         self.hook = hook
         self.facts = facts
         self.status_value = status
@@ -54,10 +54,17 @@ class Outcome:
             status.value % 256 if type(status) is Const and isinstance(status.value, int) else None
         )
         self.entries = entries
-        self.endings = [entry for entry in entries if type(entry) is Ending]
-        self.writes = writes = [entry for entry in entries if type(entry) is Write]
+        self.endings: list[Ending] = []
+        self.writes: list[Write] = []
+        streams: dict[str, list[Write]] = {"stdout": [], "stderr": []}
+        for entry in entries:
+            if isinstance(entry, Write):
+                self.writes.append(entry)
+                streams[entry.channel].append(entry)
+            else:
+                self.endings.append(entry)
         self.is_unusual = _is_unusual(facts)
-        self.stdout, self.stderr = read_stream(writes, "stdout"), read_stream(writes, "stderr")
+        self.stdout, self.stderr = read[tuple(streams["stdout"])], read[tuple(streams["stderr"])]
         # As if the client waited for the hook; `async-cannot-block` deals with the difference.
         self.verdict = Verdict(hook, self.status, self.stdout, self.stderr, as_if_waited=True)
 
@@ -223,7 +230,7 @@ class _Unfolder:
 
 def unfold(hook: Hook, state: State, status: Value) -> tuple[list[Outcome], bool]:
     """The outcomes, and whether those are all."""
-    unfolder, log = _Unfolder(dict(state.facts)), state.entries()
+    unfolder, log, read = _Unfolder(dict(state.facts)), state.entries(), Outputs()
     outcomes: list[Outcome] = []
     while unfolder.start_next():
         if len(outcomes) >= MAX_OUTCOMES or unfolder.picks > MAX_STEPS // 2:
@@ -234,5 +241,5 @@ def unfold(hook: Hook, state: State, status: Value) -> tuple[list[Outcome], bool
             entries = unfolder.entries(log, [])
         except _Impossible:
             continue
-        outcomes.append(Outcome(hook, unfolder.facts, unfolder.status(final, explore=False), entries))
+        outcomes.append(Outcome(hook, unfolder.facts, unfolder.status(final, explore=False), entries, read))
     return outcomes, True

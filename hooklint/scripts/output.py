@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from hooklint.core.source import Span
 from hooklint.scripts.state import Write
@@ -28,19 +28,25 @@ SOME_TEXT = "\u2026"
 _ANNOUNCEMENT = re.compile(r'\{\s*"async"\s*:\s*true\b[^{}\n]*\}')
 
 
-class Reply(NamedTuple):
-    """A JSON object on a stream."""
+class Reply:
+    """A JSON object on a stream. `pasted` are the holes inside its strings that nothing has escaped."""
 
-    value: Object
-    write: Write
-    pasted: tuple[Value, ...] = ()  # holes inside its strings that nothing has escaped
+    __slots__ = ("value", "write", "pasted", "_present")
+
+    def __init__(self, value: Object, write: Write, pasted: tuple[Value, ...] = ()) -> None:
+        self.value = value
+        self.write = write
+        self.pasted = pasted
+        top = {name: each for name, each in _present_fields(value).items() if "." not in name}
+        below = ((f"{name}.{key}", each) for name in top for key, each in _present_fields(top[name]).items())
+        self._present = top | {place: each for place, each in below if place.count(".") == 1}
 
     def get(self, place: str) -> Value | None:
         """The value at a dotted path, unless it is absent."""
-        value: Value | None = self.value
-        for name in place.split("."):
-            value = value.fields.get(name) if type(value) is Object else None
-        return None if type(value) is Const and value.value is MISSING else value
+        if place.count(".") < 2:
+            return self._present.get(place)
+        holder, _, name = place.rpartition(".")
+        return _present_fields(self.get(holder)).get(name)
 
     def plain(self, place: str) -> Any:
         value = self.get(place)
@@ -57,10 +63,12 @@ class Reply(NamedTuple):
 
     def places(self) -> list[str]:
         """The dotted path of each key that is present, two levels deep."""
-        names = list(self.value.fields)
-        for name, value in self.value.fields.items():
-            names += (f"{name}.{inner}" for inner in value.fields) if type(value) is Object else ()
-        return [name for name in names if self.get(name) is not None]
+        return list(self._present)
+
+
+def _present_fields(holder: Value | None) -> dict[str, Value]:
+    fields = holder.fields.items() if type(holder) is Object else ()
+    return {name: each for name, each in fields if type(each) is not Const or each.value is not MISSING}
 
 
 class Output:
@@ -110,7 +118,7 @@ class Output:
     def _add_serialised(self, text: Json, write: Write) -> None:
         value = text.value
         if type(value) is Object and not text.is_json:
-            if any(type(field) is not Const or field.value is not MISSING for field in value.fields.values()):
+            if _present_fields(value):
                 self.malformed.append((write, "it is printed in the language's own notation"))
         elif type(value) is Object:
             self.replies.append(Reply(value, write))
@@ -143,12 +151,14 @@ class Output:
             self.texts.append(write)
 
 
+class Outputs(dict[tuple[Write, ...], Output]):
+    """Reads each run of writes once, since many outcomes have the same."""
+
+    def __missing__(self, writes: tuple[Write, ...]) -> Output:
+        return self.setdefault(writes, Output(list(writes)) if writes else _SILENCE)
+
+
 _SILENCE = Output([])
-
-
-def read_stream(writes: list[Write], channel: str) -> Output:
-    own = [write for write in writes if write.channel == channel]
-    return Output(own) if own else _SILENCE
 
 
 def _is_wording(part: Value) -> bool:
@@ -181,7 +191,4 @@ def as_data(value: Value, holes: set[tuple[Any, ...]], path: tuple[Any, ...] = (
         return SOME_TEXT if text is None else text
     if value.rest:
         holes.add((*path, "*"))
-    present = {
-        name: each for name, each in value.fields.items() if type(each) is not Const or each.value is not MISSING
-    }
-    return {name: as_data(each, holes, (*path, name)) for name, each in present.items()}
+    return {name: as_data(each, holes, (*path, name)) for name, each in _present_fields(value).items()}

@@ -86,8 +86,7 @@ class Verdict:
     def _read_reply(self, reply: Reply, present: list[str]) -> None:
         fields = self.event.fields
         for place in present:
-            is_known = any(f"{each}.".startswith(f"{place}.") for each in (*fields, f"{NESTED}.{EVENT_NAME}"))
-            if not is_known and is_outer(place):
+            if place not in self.event.outer_places and is_outer(place):
                 self.discarded.append(f"`{place}`, which has no effect there on {self.event.name}")
         for place, effect in fields.items():
             value = reply.get(place) if place.partition(".")[0] in present else None
