@@ -165,3 +165,21 @@ def test_broken_json_never_passes_a_named_file(project, broken, named):
 def test_a_named_file_that_has_nothing_to_do_with_hooks(project, named):
     project.write({SETTINGS: "{,}", "README.md": "# Shop\n", "tsconfig.json": '// Aliases\n{"paths": {"hooks": []}}'})
     assert project.json("check", named)["findings"] == []
+
+
+def test_an_untracked_project_in_a_skipped_folder_is_read_only_when_named(project):
+    project.write({".gitignore": "copy/\n"}).commit()
+    broken = settings("date", matcher="bash")
+    project.write({f"tests/{name}/{SETTINGS}": broken for name in ("app", "copy")})
+    assert project.rules() == []
+    assert [each["path"] for each in project.json("check", "tests")["findings"]] == [f"tests/app/{SETTINGS}"]
+
+
+@pytest.mark.parametrize("name", ["a.sh", "a-b.sh", "a/b.sh", "\u00e9.sh", "z\U0001f600.sh", "A b.sh"])
+def test_the_index_is_searched_in_gits_order(project, name):
+    others = ["a.sh", "a-b.sh", "a/b.sh", "a0.sh", "\u00e9.sh", "z\U0001f600.sh", "z\uff21.sh", "A b.sh"]
+    project.write(dict.fromkeys(others, "#!/bin/sh\n")).hook(f'"$CLAUDE_PROJECT_DIR/{name}"').commit()
+    project.write({"zz\tuntracked": ""})
+    assert project.rules() == []
+    project.git("update-index", "--chmod=-x", name)
+    assert project.rules() == ["script-not-executable"]

@@ -75,10 +75,14 @@ def peers(corpus: Path) -> None:
     repositories = sorted(each for each in corpus.iterdir() if each.is_dir())
     print(f"{len(repositories)} repositories{'median':>53}{'total':>13}")
     commands = [[HOOKLINT, "check"], *(each for each in (AGNIX, SKILLSAW) if shutil.which(each[0]))]
-    rows = [[timed(command, each, 1 if command is SKILLSAW else 3) for command in commands] for each in repositories]
+    rows, together = [], []
+    for number, each in enumerate(repositories):
+        rows.append([timed(command, each, 1 if command is SKILLSAW else 3) for command in commands])
+        if number % 12 == 0:  # spread over the run, since a shared machine's speed drifts
+            together.append(run([HOOKLINT, "check", *map(str, repositories)], corpus)[0])
     for command, times in zip(commands, zip(*rows, strict=True), strict=True):
         show(f"{Path(command[0]).name}, one process each", median(times), sum(times))
-    show("hooklint, all in one call", timed([HOOKLINT, "check", *map(str, repositories)], corpus))
+    show("hooklint, all in one call (median and slowest)", median(together), max(together))
     show("the bare interpreter", timed([sys.executable, "-c", ""], corpus, 9))
 
 

@@ -70,7 +70,7 @@ class Discovery:
     def repository(self, path: str) -> Repository | None:
         top = find_top(path, self.files)
         if top and top not in self.repositories:
-            self.repositories[top] = Repository(top)
+            self.repositories[top] = Repository(top, _SKIPPED)
             self.files.stat(f"{top}/.git/index")  # so that a later change is noticed
         return self.repositories.get(top or "")
 
@@ -96,6 +96,8 @@ class Discovery:
 
     def _search(self, folder: str) -> Iterator[str]:
         repository = self.repository(folder)
+        if repository and not self.is_reached(folder):
+            repository = Repository(repository.top)
         listing = repository.listing if repository else None
         if not repository or listing is None or (folder != repository.top and repository.ignores(folder + "/")):
             yield from self._walk(folder, frozenset())

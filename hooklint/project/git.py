@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from hooklint.project.files import Files, ancestors
@@ -24,8 +24,11 @@ def up_to_top(path: str, files: Files) -> Iterator[str]:
 
 
 class Repository:
-    def __init__(self, top: str) -> None:
+    """Git does not look for untracked files in folders with a name in `skipped`."""
+
+    def __init__(self, top: str, skipped: Iterable[str] = ()) -> None:
         self.top = top
+        self._exclusions = [f"--exclude={name}/" for name in skipped]
         self._entries: dict[str, list[str]] = {}
 
     def run(self, *arguments: str) -> bytes | None:
@@ -55,7 +58,7 @@ class Repository:
     @cached_property
     def listing(self) -> bytes | None:
         """Untracked paths, then tracked entries (`mode id stage<TAB>path`), each between NUL characters."""
-        output = self.run("ls-files", "-z", "--stage", "--others", "--exclude-standard")
+        output = self.run("ls-files", "-z", "--stage", "--others", "--exclude-standard", *self._exclusions)
         return None if output is None else b"\0" + output
 
     @cached_property
