@@ -190,8 +190,7 @@ def _call_closure(m: Machine, closure: Closure, arguments: Arguments) -> Value:
                 update(m, value, lambda content: m.derive(content, kind="object"))
         return m.derive(*values, *arguments.keywords.values())
 
-    may_skip = m.steps > _SHORT_SCRIPT and all(map(_is_plain, values))
-    if may_skip and (sources := skip_if_irrelevant(m, closure)) is not None:
+    if m.steps > _SHORT_SCRIPT and (sources := skip_if_irrelevant(m, closure, values)) is not None:
         return Unknown(skipped().sources | sources | {SKIPPED})
     if not function.is_cached or arguments.values:
         return invoke(m, function, scope, body, skipped)
@@ -201,10 +200,6 @@ def _call_closure(m: Machine, closure: Closure, arguments: Arguments) -> Value:
         result = earlier[0] if earlier else invoke(m, function, scope, body, skipped)
         m.state.set(memory, result)
     return m.state.get(memory)
-
-
-def _is_plain(argument: Value) -> bool:
-    return type(argument) is not Closure and getattr(argument, "kind", "") != "object"
 
 
 class _Cost:

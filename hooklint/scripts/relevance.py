@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from hooklint.scripts.ir import Function
 from hooklint.scripts.machine import Machine
 from hooklint.scripts.process import Closure, Namespace, Scope
-from hooklint.scripts.values import COMMAND, Read, Sources, Unknown, Value
+from hooklint.scripts.values import COMMAND, Read, Sources, Unknown, Value, constant
 
 _RELEVANT_WORDS = (
     "exit", "Exit", "stdin", "readFileSync(0", "console.log", "console.info", ".stdout.write", "inherit", "/dev/std",
     "/dev/tty", "CLAUDE_TOOL", "CLAUDE_FILE", "tool_input", "tool_name", "stop_hook", "ecision", "hookSpecific",
     "additionalContext", "systemMessage", '"Task"', "'Task'", '"deny"', "'deny'", '"block"', "'block'", "nonlocal ",
+    "sys.path", "chdir", "argv",
 )  # fmt: skip
 # Apart, since the regex engine seeks a leading literal much faster than an alternation.
 _RELEVANT_FORMS = (
@@ -79,10 +81,14 @@ def _value(m: Machine, scope: Scope | Namespace, name: str) -> Value | None:
     return m.state.get(cell) if cell else None
 
 
-def skip_if_irrelevant(m: Machine, closure: Closure) -> Sources | None:
+def skip_if_irrelevant(m: Machine, closure: Closure, arguments: Sequence[Value]) -> Sources | None:
     """Leaves the traces that the call might, and returns what its result may rest on; None if it must be run."""
+    if any(type(each) is Closure or getattr(each, "kind", "") == "object" for each in arguments):
+        return None
     effects, span = side_effects(m, closure), closure.function.span
     if effects is None or _LONG not in effects:
+        return None
+    if effects == {_LONG} and all(map(constant, arguments)):  # one answer on every run, which a test may depend on
         return None
     m.risk()
     if "logs" in effects:
