@@ -10,15 +10,13 @@ from typing import NamedTuple
 from hooklint import __version__
 from hooklint.cli.console import emit, painter, with_progress
 from hooklint.core.errors import MAX_CONFIG_BYTES, UsageError
-from hooklint.core.finding import Finding
 from hooklint.core.source import Source
 from hooklint.core.text import plural, printable
-from hooklint.engine.baseline import DEFAULT_NAME, Baseline, baseline_for
+from hooklint.engine.baseline import write_baselines
 from hooklint.engine.check import Report, check_target, combine
-from hooklint.engine.inspection import enabled_rules
 from hooklint.engine.parallel import are_apart, check_afresh, for_each_target
 from hooklint.engine.targets import Setup, Target, Workspace
-from hooklint.project.files import absolute, is_within, relative
+from hooklint.project.files import absolute, relative
 from hooklint.report import machine, text
 
 
@@ -51,7 +49,9 @@ def run_check(request: Request) -> int:
             reports = for_each_target(check_afresh, workspace.setup, targets)
         report = combine(with_progress(reports, len(targets)))
         if request.write_baseline:
-            return _write_baselines(workspace, targets, report)
+            for path, count in write_baselines(workspace, targets, report.findings, report.roots):
+                emit([f"Recorded {plural(count, 'finding')} in {printable(relative(path, absolute('.')))}."])
+            return 0
     emit((f"hooklint: {printable(notice)}" for notice in report.notices), sys.stderr)
     if request.diff:
         lines = [line for diff in report.diffs for line in diff.split("\n")[:-1]]
@@ -76,29 +76,6 @@ def _check_stdin(request: Request, workspace: Workspace, path: str) -> Report:
     report = check_target(workspace, Target.at(path))
     own = tuple(finding for finding in report.findings if absolute(finding.path) == path)
     return report._replace(findings=own, fails=report.fails and any(each.severity != "note" for each in own))
-
-
-def _write_baselines(workspace: Workspace, targets: list[Target], report: Report) -> int:
-    """Each finding goes where a check of its project will look for it."""
-    checked = [path for target in targets for path in target.paths]
-    recorded: dict[str, list[Finding]] = {}
-    rules: dict[str, set[str]] = {}
-    homes = {}
-    for root in sorted(report.roots or set(map(workspace.files.folder_at, checked))):
-        options, repository = workspace.options_for(root), workspace.discovery.repository(root)
-        around = [root, *(path for path in checked if is_within(root, path))]
-        top = repository.top if repository else min(around, key=len)
-        homes[root] = path = baseline_for(options, root, workspace.files) or f"{top}/{DEFAULT_NAME}"
-        rules.setdefault(path, set()).update(rule.name for rule in enabled_rules(options))
-    for finding in report.findings:
-        recorded.setdefault(homes[finding.root], []).append(finding)
-        rules[homes[finding.root]].add(finding.rule)
-    wanted = [path for path in rules if path in recorded or workspace.files.exists(path) or len(rules) == 1]
-    for baseline in [Baseline(path, workspace.files, must_exist=False) for path in wanted]:
-        findings = recorded.get(baseline.path, [])
-        baseline.write(findings, checked, rules[baseline.path])
-        emit([f"Recorded {plural(len(findings), 'finding')} in {printable(relative(baseline.path, absolute('.')))}."])
-    return 0
 
 
 def _print(report: Report, request: Request) -> None:

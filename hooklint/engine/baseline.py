@@ -6,10 +6,12 @@ import json
 import os
 import posixpath
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 
 from hooklint.core.errors import UsageError
 from hooklint.core.finding import Finding
+from hooklint.engine.inspection import enabled_rules
+from hooklint.engine.targets import Target, Workspace
 from hooklint.engine.writing import write_atomically
 from hooklint.project.files import Files, absolute, is_within, relative
 from hooklint.project.git import up_to_top
@@ -79,3 +81,27 @@ class Baseline:
         ]
         os.makedirs(folder, exist_ok=True)
         write_atomically(self.path, (json.dumps({"version": VERSION, "findings": entries}, indent=2) + "\n").encode())
+
+
+def write_baselines(
+    workspace: Workspace, targets: list[Target], findings: Iterable[Finding], roots: Collection[str]
+) -> Iterator[tuple[str, int]]:
+    """Each finding goes where a check of its project will look for it. Yields each file, and its count."""
+    checked = [path for target in targets for path in target.paths]
+    recorded: dict[str, list[Finding]] = {}
+    rules: dict[str, set[str]] = {}
+    homes = {}
+    for root in sorted(roots or set(map(workspace.files.folder_at, checked))):
+        options, repository = workspace.options_for(root), workspace.discovery.repository(root)
+        around = [root, *(path for path in checked if is_within(root, path))]
+        top = repository.top if repository else min(around, key=len)
+        homes[root] = path = baseline_for(options, root, workspace.files) or f"{top}/{DEFAULT_NAME}"
+        rules.setdefault(path, set()).update(rule.name for rule in enabled_rules(options))
+    for finding in findings:
+        recorded.setdefault(homes[finding.root], []).append(finding)
+        rules[homes[finding.root]].add(finding.rule)
+    wanted = [path for path in rules if path in recorded or workspace.files.exists(path) or len(rules) == 1]
+    for baseline in [Baseline(path, workspace.files, must_exist=False) for path in wanted]:
+        own = recorded.get(baseline.path, [])
+        baseline.write(own, checked, rules[baseline.path])
+        yield baseline.path, len(own)

@@ -34,7 +34,6 @@ def device(m: Machine, path: Value, span: Span) -> Stream | None:
 
 
 def _consult(m: Machine, path: Value, span: Span) -> frozenset[Read]:
-    m.trace.consulted.append(path)
     m.trace.used |= path.sources
     return path.sources | {Read("file", (known_text(path) or "",), span)}
 

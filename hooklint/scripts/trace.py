@@ -53,7 +53,6 @@ class Trace:
         self.gaps: list[Gap] = []
         self.probed: set[str] = set()  # paths behind an existence test
         self.changed: list[Value] = []  # paths of files written or removed
-        self.consulted: list[Value] = []  # paths of files read or tested
         self.exported: list[Value] = []  # text written for the Bash tool's environment
         self.diverted: set[Span] = set()  # writes that, on some call, go into a pipe or a file
         self.touched: set[str] = set()  # real paths that the result depends on

@@ -88,7 +88,7 @@ class Const(Value):
         self.quoting = quoting
 
 
-TRUE, FALSE, NULL, ABSENT, EMPTY, ZERO, ONE = map(Const, (True, False, None, MISSING, "", 0, 1))
+TRUE, FALSE, NULL, ABSENT, EMPTY, ZERO = map(Const, (True, False, None, MISSING, "", 0))
 NEWLINE, SPACE = Const("\n"), Const(" ")
 
 
