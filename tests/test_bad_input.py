@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from hooklint.engine.baseline import DEFAULT_NAME as BASELINE
 from hooklint.scripts import python
 from tests.projects import GUARD, HOOKS, SETTINGS, WEAK_GUARD, Project, settings
 
@@ -122,3 +123,64 @@ def test_an_internal_error_is_reported_and_the_run_goes_on(project, monkeypatch)
     project.write({".claude/hooks/a.py": "print()\n", ".claude/hooks/b.sh": GUARD})
     project.hook(f"python3 {HOOKS}/a.py", f"{HOOKS}/b.sh || true")
     assert project.rules() == ["internal-error", "masked-exit-code"]
+
+
+@pytest.mark.parametrize(
+    ("line", "rules"),
+    [
+        ("x: &a {<<: *a}", ["limit-exceeded"]),
+        ('x: "\\UFFFFFFFF"', ["invalid-frontmatter"]),
+        ('x: "\\U00110000"', ["invalid-frontmatter"]),
+        ("%YAML 1.3", ["invalid-frontmatter"]),
+        ('x: !!float "."', []),
+    ],
+)
+def test_odd_yaml(project, line, rules):
+    assert capped(project.write({SKILL: f"---\n{line}\nhooks: {{}}\n---\n"})) == rules
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text", "rules"),
+    [
+        (".sh", f"case $(date) in {'[' * 100_000}) ;; esac\n", []),
+        (".sh", f"x=a; echo ${{x#{'[' * 100_000}}} >&2\n", []),
+        (".sh", f"echo $(({'9' * 100_000}*2)) _hooklint_hole_{'9' * 9000}_ >&2\n", []),
+        (".py", f"x = '{{{'9' * 9000}}}'.format(1)\n", []),
+        (".py", "*print()\n", []),
+        (".py", "import sys\nsys.exit(1e999)\n", []),
+        (".js", "x = " + "[" * 100_000, ["limit-exceeded"]),
+        (".ts", "x = " + "[" * 100_000, ["limit-exceeded"]),
+    ],
+    ids=range(8),
+)
+def test_odd_scripts(project, suffix, text, rules):
+    assert capped(project.script(text, suffix)) == rules
+
+
+def test_a_matchers_alternatives_share_one_budget(project):
+    assert capped(project.hook("date", matcher="|".join([".*.*.*.*X"] * 300))) == ["limit-exceeded"]
+
+
+@pytest.mark.parametrize(
+    ("link", "text"),
+    [
+        ("package.json", '{"scripts": {"x": "bash ./private.sh"}}'),
+        (".claude/settings.local.json", settings("./private.sh")),
+        (".claude/agents/a.md", "---\nname: private\nhooks: {Stop: [{hooks: [{type: command, command: id}]}]}\n---\n"),
+        (BASELINE, '{"version": 1, "findings": [{"path": "", "rule": "", "fingerprint": "", "count": "private"}]}'),
+    ],
+    ids=range(4),
+)
+def test_no_word_comes_from_a_linked_file_outside(project, link, text):
+    outside = Project(project.root.parent / "outside").write({"file": text})
+    project.hook("npm run x").write({".claude/agents/x": ""})
+    os.symlink(outside.root / "file", link)
+    for done in (project.cli("check", "-v"), project.cli("list"), project.cli("list", "--format", "json")):
+        assert "private" not in done.stdout + done.stderr
+
+
+def test_a_claude_folder_that_links_upwards_opens_nothing(project):
+    above = Project(project.root.parent).write({"a.sh": WEAK_GUARD.replace("exit 1", "exit 1 # private")})
+    above.write({"settings.json": settings('bash "$CLAUDE_PROJECT_DIR"/.claude/a.sh')})
+    os.symlink("..", ".claude")
+    assert "private" not in project.cli("check", "-v").stdout

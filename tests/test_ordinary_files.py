@@ -2,6 +2,8 @@
 
 import json
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -112,3 +114,11 @@ def test_a_read_only_tree(project):
 def test_without_a_git_program(project):
     project.script(WEAK_GUARD).commit()
     assert [each["rule"] for each in project.json("check", env={"PATH": ""})["findings"]] == ["exit-1-does-not-block"]
+
+
+@pytest.mark.parametrize("header", [b"", b"# coding: latin-1\n", b"#!/bin/python3\n# -*- coding: latin-1 -*-\n"])
+@pytest.mark.parametrize("line", [b"# refus\xe9\n", b"word = 'refus\xe9'\n", "word = 'refus\u00e9'\n".encode()])
+def test_latin_1_is_reported_where_python_refuses_it(project, header, line):
+    project.script(header + line, ".py")
+    starts = subprocess.run([sys.executable, ".claude/hooks/hook.py"], capture_output=True).returncode == 0
+    assert project.rules() == ([] if starts else ["script-syntax-error"])

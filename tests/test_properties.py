@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import re
 import shutil
 import subprocess
@@ -16,6 +17,7 @@ from hypothesis import strategies as st
 
 from hooklint.core.edits import apply_edits
 from hooklint.dryrun.session import Session
+from hooklint.engine.diff import unified_diff
 from hooklint.engine.fixer import fix_target
 from hooklint.engine.targets import Setup, Workspace
 from hooklint.project.matcher import Matcher
@@ -177,3 +179,23 @@ def test_a_real_run_was_predicted(suffix, needs, clauses, words):
         done = subprocess.run(command, input=payload, capture_output=True, text=True)
         decision = "block" if done.returncode == 2 or DENIAL in done.stdout else None
         assert (done.returncode, decision) in outcomes(project)
+
+
+def test_a_diff_turns_the_old_text_into_the_new(project):
+    rng = random.Random(7)
+    project.git("init", "-q")
+    for _ in range(30):
+        old = [rng.choice(["{", "}", "a", f"b{n}"]) for n in range(rng.choice([1, 30, 900]))]
+        new = list(old)
+        for _ in range(rng.choice([1, 5, 100])):
+            at = rng.randrange(len(new) + 1)
+            new[at : at + rng.choice([0, 1, 1, 300])] = ["x"] * rng.choice([0, 1, 2, 250])
+        before, after = ("\n".join(lines) + rng.choice(["", "\n"]) for lines in (old, [*new, "end"]))
+        project.write({"file": before, "patch": unified_diff("file", before, after)}).git("apply", "patch")
+        assert project.read("file") == after
+
+
+def test_a_diff_of_a_long_file_holds_only_what_changed():
+    old = "".join(f"{{\n  a{n}\n  b\n}}\n" for n in range(500))
+    lines = unified_diff("file", old, old.replace("0\n", "0\n  new\n")).splitlines()[2:]
+    assert [line for line in lines if line[0] in "+-"] == ["+  new"] * 50

@@ -8,8 +8,9 @@ from bisect import bisect_right
 from collections.abc import Callable
 from functools import cached_property, partial
 from itertools import accumulate
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
+Result = TypeVar("Result")
 Quoting = Literal["none", "json", "yaml-single", "yaml-plain", "block", "single", "double", "heredoc", "bare"]
 _PLAIN = re.compile(r"[^\\'\r\n]{1,200}")
 
@@ -44,13 +45,30 @@ class Source:
         return line, offset - self.line_starts[line - 1] + 1
 
     def line(self, number: int) -> Span:
-        start = self.line_starts[number - 1] if number > 1 else 0
-        end = self.text.find("\n", start) % (len(self.text) + 1)  # the text's end, if there is no other
+        start = self.line_starts[number - 1]
+        end = self.line_starts[number] - 1 if number < len(self.line_starts) else len(self.text)
         return Span(self, start, end - (end > start and self.text[end - 1] == "\r"))
+
+    @property
+    def first_line(self) -> Span:
+        """Needs no table of all the lines."""
+        return new_span((self, 0, len(self.text.partition("\n")[0].removesuffix("\r"))))
 
     @property
     def whole(self) -> Span:
         return new_span((self, 0, len(self.text)))
+
+
+def per_source(work: Callable[[Source], Result]) -> Callable[[Source], Result]:
+    """Caches a function's result for as long as the source lives."""
+
+    def cached(source: Source) -> Result:
+        if work.__name__ not in source.parsed:
+            source.parsed[work.__name__] = work(source)
+        result: Result = source.parsed[work.__name__]
+        return result
+
+    return cached
 
 
 class Span(NamedTuple):

@@ -32,11 +32,11 @@ def describe(session: Session, hook: Hook) -> dict[str, Any]:
     cwd, why_not = absolute("."), session.why_not_loaded(hook)
     analysis = Analysis(hook) if hook.words else None
     path, line, *_ = place(hook.span, cwd)
-    launches = analysis.trace.launches if analysis else []
+    is_private = hook.document.source.private
+    launches = analysis.trace.launches if analysis and not is_private else []
     scripts = [relative(each.real, cwd) for each in launches if each.real and each.in_command and each.how != "source"]
     can = _abilities(hook, analysis)
     is_known = hook.type in hook.event.bundle.client["modelHandlers"] or bool(analysis and _is_known(analysis))
-    is_private = hook.document.source.private
     return {
         "event": hook.event.name,
         "path": path,

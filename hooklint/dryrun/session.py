@@ -34,7 +34,8 @@ def location(hook: Hook) -> str:
 def owner_name(hook: Hook) -> str:
     """The name of the skill, command or agent that declares a frontmatter hook."""
     folder, name = posixpath.split(hook.document.source.path)
-    return str(hook.document.data.get("name") or (posixpath.basename(folder) if name == "SKILL.md" else name[:-3]))
+    declared = None if hook.document.source.private else hook.document.data.get("name")
+    return str(declared or (posixpath.basename(folder) if name == "SKILL.md" else name[:-3]))
 
 
 class Session:

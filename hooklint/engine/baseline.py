@@ -53,7 +53,8 @@ class Baseline:
                 {(each["path"], each["rule"], each["fingerprint"]): int(each["count"]) for each in data["findings"]}
             )
         except (ValueError, KeyError, TypeError, RecursionError, OverflowError) as error:
-            reason = f"{error} is missing" if isinstance(error, KeyError) else error
+            reason = error if isinstance(error, json.JSONDecodeError) else "a value has the wrong type"
+            reason = f"{error} is missing" if isinstance(error, KeyError) else reason
             raise UsageError(
                 f"{name}: not a hooklint baseline ({reason}); mend it, or delete it and write it again"
             ) from None

@@ -7,13 +7,14 @@ from bisect import bisect_left, insort
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
+from itertools import groupby
 
 from hooklint.core.edits import apply_edits
 from hooklint.core.errors import MAX_CONFIG_BYTES
 from hooklint.core.finding import Finding, Fix
 from hooklint.core.source import Source
-from hooklint.core.text import mask_secrets
 from hooklint.engine.check import Report, check_target
+from hooklint.engine.diff import unified_diff
 from hooklint.engine.targets import Setup, Target, Workspace
 from hooklint.engine.writing import write_atomically
 from hooklint.project.files import Files, absolute, relative
@@ -121,15 +122,17 @@ class _Fixer:
 
     def write(self) -> list[str]:
         """Returns a notice for each file that was left as it is."""
-        notices, edited = [], self.edited
+        notices, edited, executable = [], self.edited, []
         for path in dict.fromkeys((*edited, *self.files.made_executable)):
             try:
                 if reason := self.write_text(path) if path in edited else None:
                     notices.append(f"{relative(path, absolute('.'))}: not fixed, since {reason}")
                 elif path in self.files.made_executable:
-                    make_executable(path, Workspace(self.setup))
+                    set_execute_bit(path)
+                    executable.append(path)
             except OSError as error:
                 notices.append(f"{relative(path, absolute('.'))}: not fixed, since {error.strerror}")
+        mark_executable(executable, Workspace(self.setup))
         return notices
 
     def write_text(self, path: str) -> str | None:
@@ -143,19 +146,10 @@ class _Fixer:
         return None
 
     def diffs(self) -> Iterable[str]:
-        from difflib import unified_diff
-
         for path, text in self.edited.items():
-            name = relative(path, absolute("."))
-            old, new = (_lines(each) for each in (self.originals[path].text, text))
-            yield "".join(unified_diff(old, new, f"a/{name}", f"b/{name}", n=2))
+            yield unified_diff(relative(path, absolute(".")), self.originals[path].text, text)
         for name in (relative(path, absolute(".")) for path in self.files.made_executable):
             yield f"diff --git a/{name} b/{name}\nold mode 100644\nnew mode 100755\n"
-
-
-def _lines(text: str) -> list[str]:
-    *lines, last = mask_secrets(text).split("\n")
-    return [line + "\n" for line in lines] + [last + "\n\\ No newline at end of file\n"] * bool(last)
 
 
 def _identity(finding: Finding) -> tuple[str, str, str]:
@@ -166,11 +160,16 @@ def _breakage(findings: Iterable[Finding]) -> Counter[tuple[str, str]]:
     return Counter((each.path, each.rule) for each in findings if each.rule in _BREAKAGE)
 
 
-def make_executable(path: str, workspace: Workspace) -> None:
+def set_execute_bit(path: str) -> None:
     mode = os.stat(path).st_mode
     os.chmod(path, mode | (mode & 0o444) >> 2)
-    if repository := workspace.discovery.repository(path):
-        repository.mark_executable(path)
+
+
+def mark_executable(paths: list[str], workspace: Workspace) -> None:
+    """In git's index."""
+    for repository, own in groupby(sorted(paths), workspace.discovery.repository):
+        if repository:
+            repository.mark_executable(own)
 
 
 def fix_target(setup: Setup, target: Target, unsafe: bool, write: bool) -> Report:

@@ -116,7 +116,7 @@ class Inspection:
                         yield rule, problem, problem.hook or hook
                 except Exception as error:  # one rule's bug must not hide the other findings
                     document = getattr(subject, "document", None) or self.project.contents[0].document
-                    span = hook.span if hook else document.source.line(1)
+                    span = hook.span if hook else document.source.first_line
                     yield RULES["internal-error"], crash_problem(error, span), hook
 
     def _merge(self, raised: Iterable[Raised]) -> list[Located]:

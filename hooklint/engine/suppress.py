@@ -72,11 +72,7 @@ def _matches(entry: Suppression, options: Options, located: Located) -> bool:
     is_meant = (hooks or (entry.event is None and entry.command is None)) and (entry.text or "") in located.span.text
     if not located.hooks and entry.event and entry.command is None:  # the finding is about the event's own key
         is_meant = entry.event in located.span.text
-    return (
-        entry.rule == located.rule.name
-        and bool(is_meant)
-        and any(options.covers((entry.file,), path) for path in paths)
-    )
+    return bool(is_meant) and any(options.covers((entry.file,), path) for path in paths)
 
 
 class Suppressor:
@@ -101,9 +97,11 @@ class Suppressor:
         if options.excludes(path) or any(options.covers((pattern,), path) for pattern in ignored):
             return False
         comments = self.comments.get(path, (None, []))[1]
+        commands = "\0".join(hook.summary for hook in located.hooks) if options.suppress else ""
+        candidates = [entry for entry in options.suppress if entry.rule == name and (entry.command or "") in commands]
         silencers: list[Comment | Suppression] = [
             *(each for each in comments if each.rule == name and each.start <= located.span.start <= each.end),
-            *(entry for entry in options.suppress if _matches(entry, options, located)),
+            *(entry for entry in candidates if _matches(entry, options, located)),
         ]
         self.used.update(silencers)
         self.count += bool(silencers)

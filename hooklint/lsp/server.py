@@ -13,7 +13,7 @@ from pygls.lsp.server import LanguageServer
 
 from hooklint import __version__
 from hooklint.core.errors import UsageError
-from hooklint.engine.fixer import make_executable
+from hooklint.engine.fixer import mark_executable, set_execute_bit
 from hooklint.lsp.actions import FIX_ALL, MAKE_EXECUTABLE, code_actions
 from hooklint.lsp.assist import choices, scripts_at
 from hooklint.lsp.convert import Converter
@@ -133,7 +133,8 @@ def _code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
 def _make_executable(path: str) -> None:
     offered = (pair for pairs in server.state.findings().values() for pair in pairs if pair[1].fix)
     if any(located.problem.repair and located.problem.repair.make_executable == path for located, _ in offered):
-        make_executable(path, server.state.workspace)
+        set_execute_bit(path)
+        mark_executable([path], server.state.workspace)
         server.publish(look_at_disk=True)
 
 

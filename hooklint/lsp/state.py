@@ -120,6 +120,7 @@ class EditorState:
         self.files.forget(path, and_folders=may_be_new)
         if posixpath.basename(path) in _GOVERNING:
             self.workspace.forget_options()
+            self.workspace.discovery.repositories.clear()  # with what git said that it ignores
         for site in self.sites.values():
             site.changed(path)
 

@@ -64,7 +64,7 @@ class Document:
         places = self.layout.places
         while path and path not in places:
             path = path[:-1]
-        return places.get(path) or Place(None, self.source.line(1))
+        return places.get(path) or Place(None, self.source.first_line)
 
     def value(self, path: KeyPath) -> Span:
         return self.place(path).value

@@ -30,7 +30,7 @@ def load_frontmatter(source: Source, kind: Kind, event_names: list[str]) -> Docu
         return None
     closing = re.compile(r"(?m)^---[ \t]*\r?$").search(text, opening.end())
     meant = Span(source, opening.end(), closing.start() if closing else len(text))
-    head = meant.text if closing else re.split(r"\n\s*\n(?=\S)", meant.text)[0]
+    head = meant.text if closing else re.split(r"\n[ \t\r]*\n(?=\S)", meant.text)[0]
     keys = re.finditer(r"""(?m)^["']?(\w+)["']?[ \t]*:""", head)
     declared = next((key for key in keys if key[1] == "hooks" or key[1] in event_names), None)
     if not declared:
@@ -69,13 +69,16 @@ def _parse(span: Span, kind: Kind) -> Document:
         raise LimitError(f"the frontmatter nests more than {MAX_NESTING} levels deep")
     unprintable = "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]"
     text = rewrite(span, unprintable, lambda found: "?")
+    failures = (YAMLError, ValueError, OverflowError, AssertionError)  # the last three for odd escapes and directives
     try:
         try:
             root = YAML(typ="safe", pure=True).compose(text.text)
-        except YAMLError:
+        except failures:
             text = rewrite(text.whole, _REPAIRS, mend)
             root = YAML(typ="safe", pure=True).compose(text.text)
-    except YAMLError as failure:
+        builder = _Builder(text)
+        data = builder.build(root, (), None) if root else None
+    except failures as failure:
         mark = getattr(failure, "problem_mark", None)
         start = min(mark.index if mark else 0, len(text.text) - 1)
         message = f"the frontmatter is not YAML ({getattr(failure, 'problem', None) or 'unreadable text'})"
@@ -84,8 +87,6 @@ def _parse(span: Span, kind: Kind) -> Document:
         return Document(span.source, kind, error=Unreadable("frontmatter", at, message, cure, _quote_value(at)))
     except RecursionError:
         raise LimitError(f"the frontmatter nests more than {MAX_NESTING} levels deep") from None
-    builder = _Builder(text)
-    data = builder.build(root, (), None) if root else None
     return Document(span.source, kind, data, lambda: builder.layout, has_repeats=bool(builder.layout.repeats))
 
 
@@ -138,6 +139,6 @@ class _Builder:
 
 def _scalar(node: Any) -> Any:
     kind, text = str(node.tag).rpartition(":")[2], node.value
-    if kind in ("int", "float") and re.fullmatch(r"[-+]?[\d.]+(?:[eE][-+]?\d+)?", text) and text.count(".") < 2:
+    if kind in ("int", "float") and re.fullmatch(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?", text):
         return int(text) if text.isdecimal() and len(text) < 100 else float(text)
     return {"null": None, "bool": text.lower() == "true"}.get(kind, text)

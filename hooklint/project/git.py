@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from hooklint.project.files import Files, ancestors
+from hooklint.project.files import Files, ancestors, is_within
 
 
 def find_top(path: str, files: Files) -> str | None:
@@ -30,8 +30,10 @@ class Repository:
         self.top = top
         self._exclusions = [f"--exclude={name}/" for name in skipped]
         self._entries: dict[str, list[str]] = {}
+        self._ignored: dict[str, bool] = {}
+        self.of_interest: list[str] = []  # paths that may be asked about, so that one run of git can answer for all
 
-    def run(self, *arguments: str) -> bytes | None:
+    def run(self, *arguments: str, stdin: bytes | None = None) -> bytes | None:
         """Git's output, or None if it fails. The repository's configuration gets no chance to start a program."""
         import subprocess
 
@@ -40,13 +42,14 @@ class Repository:
             done = subprocess.run(
                 ["git", "-C", self.top, *safe, *arguments],
                 env=self._environment(),
-                stdin=subprocess.DEVNULL,
+                input=stdin,
+                stdin=None if stdin else subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
             )
         except (OSError, ValueError):
             return None
-        return done.stdout if done.returncode == 0 else None
+        return done.stdout if done.returncode in (0, 1) else None  # 1: nothing was found
 
     def _environment(self) -> dict[str, str] | None:
         # Inside a git hook these describe the repository being committed to, which may not be this one.
@@ -62,26 +65,49 @@ class Repository:
         return None if output is None else b"\0" + output
 
     @cached_property
-    def _index(self) -> list[bytes]:
-        first = re.search(rb"\0\d{6} \w+ \d\t", self.listing or b"")
-        return first.string[first.start() + 1 : -1].split(b"\0") if first else []
+    def _parts(self) -> tuple[set[bytes], list[bytes]]:
+        """The untracked paths, and the tracked entries."""
+        listing = self.listing or b"\0"
+        first = re.search(rb"\0\d{6} \w+ \d\t", listing)
+        border = first.start() if first else len(listing) - 1
+        return set(listing[:border].split(b"\0")), listing[border + 1 :].split(b"\0")[:-1]
+
+    def _name(self, path: str) -> bytes:
+        """Empty for a path that no file in this work tree can have."""
+        try:
+            return os.fsencode(path[len(self.top) + 1 :]) if is_within(path, self.top) and "\0" not in path else b""
+        except UnicodeError:
+            return b""
 
     def index_entry(self, path: str) -> list[str]:
         """The mode and object id of a tracked file; empty for any other."""
         if path not in self._entries:
-            name = os.fsencode(path[len(self.top) + 1 :])
-            at = bisect_left(self._index, name, key=lambda entry: entry.partition(b"\t")[2])
-            head, _, found = b"".join(self._index[at : at + 1]).partition(b"\t")
+            name, index = self._name(path), self._parts[1]
+            at = bisect_left(index, name, key=lambda entry: entry.partition(b"\t")[2])
+            head, _, found = b"".join(index[at : at + 1]).partition(b"\t")
             self._entries[path] = head.decode().split()[:2] if found == name else []
         return self._entries[path]
 
-    def ignores(self, path: str) -> bool:
-        name = path[len(self.top) + 1 :]
-        if self.index_entry(path) or os.fsencode(f"\0{name}\0") in (self.listing or b""):
-            return False
-        return self.run("check-ignore", "-q", "--", name) is not None
+    def _may_be_ignored(self, path: str) -> bool:
+        name = self._name(path)
+        return bool(name) and not self.index_entry(path) and name not in self._parts[0]
 
-    def mark_executable(self, path: str) -> None:
-        """Changes the mode in the index and stages no content."""
-        if entry := self.index_entry(path):
-            self.run("update-index", "--cacheinfo", "100755", entry[1], path[len(self.top) + 1 :])
+    def ignores(self, path: str) -> bool:
+        if path not in self._ignored and self._may_be_ignored(path):
+            others = {each for each in self.of_interest if each not in self._ignored and self._may_be_ignored(each)}
+            self.of_interest = []
+            self._ignored |= self._check_ignore({path, *others}) or self._check_ignore({path}) or {path: False}
+        return self._ignored.get(path, False)
+
+    def _check_ignore(self, paths: set[str]) -> dict[str, bool]:
+        """Empty if git refuses one of them, as it does a path through a link."""
+        names = {path: b"./" + self._name(path) for path in paths}
+        output = self.run("check-ignore", "--no-index", "-z", "--stdin", stdin=b"\0".join(names.values()))
+        ignored = set((output or b"").split(b"\0"))
+        return {} if output is None else {path: name in ignored for path, name in names.items()}
+
+    def mark_executable(self, paths: Iterable[str]) -> None:
+        """Changes the modes in the index and stages no content."""
+        tracked = ((entry[1].encode(), self._name(path)) for path in paths if (entry := self.index_entry(path)))
+        if changes := b"".join(b"100755 %s\t%s\0" % each for each in tracked):
+            self.run("update-index", "-z", "--index-info", stdin=changes)

@@ -46,7 +46,7 @@ def load_json(source: Source, kind: Kind) -> Document:
         raise LimitError(_TOO_DEEP)
     if not isinstance(data, dict):
         message = f"the file holds {describe(data)}, not an object"
-        error = Unreadable("json", source.line(1), message, "put the content inside `{` and `}`")
+        error = Unreadable("json", source.first_line, message, "put the content inside `{` and `}`")
     return Document(source, kind, data, lambda: _layout(source), error, repeats)
 
 
@@ -63,7 +63,7 @@ def _encoding_error(source: Source, is_settings: bool) -> Unreadable | None:
     name = "UTF-8 with a byte-order mark" if source.encoding == "utf-8-sig" else source.encoding.upper()
     if data.startswith(codecs.BOM_UTF16_BE):
         name += "-BE"
-    return Unreadable("json", source.line(1), f"the file is saved as {name}", "save it as plain UTF-8")
+    return Unreadable("json", source.first_line, f"the file is saved as {name}", "save it as plain UTF-8")
 
 
 def _is_too_deep(data: Any) -> bool:

@@ -43,7 +43,7 @@ class Matcher:
         except RegressError as error:
             self.kind, self.problem = "invalid", str(error).lower()
         else:
-            self.kind = "regex" if all(_is_safe(branch.text) for branch in self.branches) else "unchecked"
+            self.kind = "regex" if _is_safe(self.text) else "unchecked"
 
     @cached_property
     def branches(self) -> list[Branch]:

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from hooklint.core.bundle import Bundle
 from hooklint.core.errors import MAX_CONFIG_BYTES, LimitError
-from hooklint.core.source import Source
+from hooklint.core.source import Source, per_source
 from hooklint.project.discovery import CLAUDE, MANIFEST_FOLDER, PLUGIN_HOOKS, Discovery
 from hooklint.project.document import Document, Kind, Unreadable
 from hooklint.project.files import is_within, user_folder
@@ -25,6 +25,7 @@ from hooklint.project.structure import Contents
 
 Scope = Literal["project", "plugin", "user"]
 MANIFEST = f"{MANIFEST_FOLDER}/plugin.json"
+_CONFIGURATION = frozenset(["settings.json", "settings.local.json", "skills", "commands", "agents"])
 _DOTFILES = frozenset(
     [".zshrc", ".bashrc", ".bash_profile", ".vimrc", ".tmux.conf", ".gitconfig", ".zshenv", ".stow-local-ignore"]
 )
@@ -33,6 +34,11 @@ _DOTFILES = frozenset(
 def _is_ours(stray: Contents) -> bool:
     """Other agents' hook files have a `version`."""
     return bool(stray.hooks) and "version" not in stray.document.data
+
+
+@per_source
+def _data_in(source: Source) -> dict[str, Any]:
+    return load_json(source, "settings").data
 
 
 class Project:
@@ -136,7 +142,8 @@ class Project:
     def boundaries(self) -> list[str]:
         """The real folders whose files belong to this project. A linked .claude folder counts."""
         folders = [self.root, self.repository.top if self.repository else self.root]
-        if self.files.is_file(f"{self.folder}/settings.json"):
+        is_around = is_within(self.files.real(self.root), self.files.real(self.folder))
+        if not is_around and not _CONFIGURATION.isdisjoint(self.files.names(self.folder)):
             folders.append(self.folder)
         if self.scope == "user":  # asked for by name, and often linked from a dotfiles folder
             named = (self.only or f"{self.root}/settings.json", f"{self.root}/hooks")
@@ -155,14 +162,12 @@ class Project:
 
     def read_data(self, path: str) -> dict[str, Any]:
         """The object in a JSON file that hooklint consults but does not check."""
+        if not self.files.is_file(path) or not self.may_read(path):
+            return {}
         try:
-            source = self.files.read(path, MAX_CONFIG_BYTES)
-            if "data" not in source.parsed:
-                source.parsed["data"] = load_json(source, "settings").data
+            return _data_in(self.files.read(path, MAX_CONFIG_BYTES))
         except (OSError, UnicodeError, LimitError):
             return {}
-        data: dict[str, Any] = source.parsed["data"]
-        return data
 
     def setting(self, name: str) -> tuple[Document, Any] | None:
         """The value in force and its file: local settings override shared ones."""
@@ -198,7 +203,7 @@ class Project:
     @cached_property
     def agents(self) -> list[str]:
         names = []
-        for path in self.markdown_files(f"{self.folder}/agents"):
+        for path in filter(self.may_read, self.markdown_files(f"{self.folder}/agents")):
             try:
                 named = re.search(r"""(?m)^name:\s*["']?([\w:.-]+)""", self.files.read(path, MAX_CONFIG_BYTES).text)
             except (OSError, UnicodeError, LimitError):

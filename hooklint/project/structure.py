@@ -128,7 +128,7 @@ class Contents:
             at = violation.path
             part: KeyPath = at[:3] if at[1:2] == ("hooks",) and len(at) > 2 else at[:1]
             loss: Loss = "handler" if len(part) == 3 else "group" if part else "event"
-            if (part, violation.keyword) not in {(each, "required") for each in broken}:
+            if violation.keyword != "required" or part not in broken:
                 self._note("structure", path, [violation], "file" if event.is_guard and not dropped else loss)
             broken.add(part)
         for at, data in groups_in(groups):

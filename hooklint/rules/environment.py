@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from hooklint.core.source import Source, per_source
 from hooklint.core.text import code, series
 from hooklint.rules.fields import has_real_alternative
 from hooklint.rules.intent import awaited_argument, code_of, words_of
@@ -47,7 +49,7 @@ def _unset(analysis: Analysis, read: Read, exports: dict[str, Analysis]) -> Prob
     in_command = read.span.source.path == analysis.hook.document.source.path
     if name in host.project.env or (name.islower() and "_" not in name and name not in exports and not in_command):
         return None
-    same = [other for other in trace.reads if other.name == read.name]
+    same = analysis.reads_of("env", name)
     matters = any(other in trace.tested or other in trace.used for other in same)
     known = event.bundle.variables.get(name, {})
     if "path" in known and "events" in known and not analysis.hook.is_given(name):
@@ -74,7 +76,7 @@ def _unset(analysis: Analysis, read: Read, exports: dict[str, Analysis]) -> Prob
     is_own = (
         not known
         and re.fullmatch(r"(?!PATH$|HOME$|NODE_|PYTHON|LANG|LC_)\w+", name)
-        and not any(read in group for group in trace.alternatives)
+        and read not in analysis.alternatives
     )
     if writer and writer.hook.event is not event and is_own and read in trace.tested:
         message = f"{code(name)} is only written to `CLAUDE_ENV_FILE`, which reaches the Bash tool and not hooks"
@@ -87,21 +89,34 @@ def _unset(analysis: Analysis, read: Read, exports: dict[str, Analysis]) -> Prob
     return None
 
 
+class _Mentions(NamedTuple):
+    exported: set[str]
+    assigned: set[str]
+    keys: set[str]
+
+
+@per_source
+def _mentions(source: Source) -> _Mentions:
+    text = code_of(source)
+    exports = r"""export (\w+)=(?!"?\$\{?\1)|["'](\w+)["'](?:\] = |: )|env\.(\w+) = """
+    return _Mentions(
+        {"".join(names) for names in re.findall(exports, text)},
+        set(re.findall(r"(?<![\w$])(\w++)=", text)),
+        set(re.findall(r"""[."'](\w+)""", text)),
+    )
+
+
 def _is_excused(analysis: Analysis, read: Read, field: str, real: str | None) -> bool:
     """The variable is the script's own, or one source among others that do work."""
-    trace, name, text = analysis.trace, read.name[0], code_of(read.span.source)
-    wanted = tuple(field.split("."))
-    if re.search(rf"""export {name}=(?!"?\$\{{?{name})|{name}["']\] = |env\.{name} = |["']{name}["']: """, text) or (
-        real and real in text
-    ):
+    trace, name, source = analysis.trace, read.name[0], read.span.source
+    mentions, wanted = _mentions(source), field.split(".")
+    if name in mentions.exported or (real and real in code_of(source)):
         return True
-    if not analysis.is_complete and re.search(rf"(?<![\w$]){name}=", text):
+    if not analysis.is_complete and name in mentions.assigned:
         return True
-    if (trace.reads_stdin or not analysis.is_complete) and re.search(rf"""[."']{wanted[-1]}\b""", text):
+    if (trace.reads_stdin or not analysis.is_complete) and (wanted[-1] in mentions.keys if field else mentions.keys):
         return True
-    return trace.reads_stdin and (
-        not field or any(other.name[: len(wanted)] == wanted for other in reads(trace.reads, "input"))
-    )
+    return trace.reads_stdin and (not field or bool(analysis.reads_of("input", *wanted)))
 
 
 @rule("error")

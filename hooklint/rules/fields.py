@@ -38,7 +38,7 @@ def is_sent(analysis: Analysis, read: Read, path: Path | None = None) -> bool:
 
 def _beside(analysis: Analysis, own: list[Read]) -> list[Read]:
     """The input reads in the fallback chains that hold any of these."""
-    groups = [group for group in analysis.trace.alternatives if not group.isdisjoint(own)]
+    groups = {group for read in own for group in analysis.alternatives.get(read, ())}
     return reads(NOTHING.union(*groups), "input")
 
 
@@ -110,11 +110,11 @@ def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]
     trace, event, path = analysis.trace, analysis.event, read.name
     tools = _senders(analysis, read)
     meant = _meant(event, tools, path)
-    if any(other.name == meant for other in trace.reads) or any(
+    if (meant and any(other.name == meant for other in analysis.reads_of("input", *meant))) or any(
         remark.detail in (path[-1], None) for remark in trace.remarks("assigned-input")
     ):
         return
-    below = [other for other in reads(trace.reads, "input") if other.name[: len(path)] == path]
+    below = analysis.reads_of("input", *path)
     questions = [analysis.host.question(other.name) for other in below]
     acting = [
         outcome
@@ -158,7 +158,7 @@ def _is_one_of_several_guesses(analysis: Analysis, own: list[Read]) -> bool:
 
 
 def _rename(span: Span, path: Path, meant: Path) -> Repair | None:
-    word, before = span.find(path[-1]), span.source.text[: span.start]
+    word, before = span.find(path[-1]), span.source.text[max(span.start - 5, 0) : span.start]
     is_key = before.endswith((".", "[", ".get("))
     if word.text != path[-1] or not is_key or meant[-1] == "tool_response":
         return None

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from hooklint.core.edits import Edit, Repair
+from hooklint.core.source import Source, per_source
 from hooklint.core.text import code, nearest, plural, respelling
 from hooklint.core.validation import KeyPath, Violation
 from hooklint.project.document import Document
@@ -17,14 +18,19 @@ from hooklint.rules.registry import Problem, family, replace
 rule = family("Configuration")
 
 
+@per_source
+def _seen_in(source: Source) -> tuple[int, bool]:
+    """How many handlers a broken file seems to have, and whether it has deny rules."""
+    handlers = re.findall(r'\btype"?\s*:\s*"?(?:command|http|prompt|agent|mcp_tool)', source.text)
+    return len(handlers), bool(re.search(r'"deny"\s*:\s*\[\s*"', source.text))
+
+
 def what_is_lost(contents: Contents, loss: Loss = "file") -> str:
     document = contents.document
     if loss != "file":
         return "the client ignores all hooks in this file" if loss == "hooks" else f"the client drops this {loss}"
-    text = document.source.text
-    count = len(contents.hooks) or len(
-        re.findall(r'(?:"|\b)type"?\s*:\s*"?(?:command|http|prompt|agent|mcp_tool)', text)
-    )
+    written, seems_to_deny = _seen_in(document.source)
+    count = len(contents.hooks) or written
     hooks = f"its {plural(count, 'hook')}" if count else "its hooks"
     if document.kind == "agent":
         return "the client does not load this agent"
@@ -33,7 +39,7 @@ def what_is_lost(contents: Contents, loss: Loss = "file") -> str:
     if not document.is_settings:
         return f"the client does not load {hooks}" if document.error else "the whole plugin fails to load"
     permissions = document.data.get("permissions")
-    denies = permissions.get("deny") if isinstance(permissions, dict) else re.search(r'"deny"\s*:\s*\[\s*"', text)
+    denies = permissions.get("deny") if isinstance(permissions, dict) else seems_to_deny
     lost = [hooks] * bool(count) + ["its deny rules"] * bool(denies)
     verb = "is" if count == 1 and not denies else "are"
     return "the client skips this whole file" + (f", so {' and '.join(lost)} {verb} off" if lost else "")
@@ -114,7 +120,7 @@ def invalid_frontmatter(contents: Contents) -> Iterator[Problem]:
         return
     missing = [key for key in ("name", "description") if document.kind == "agent" and not document.data.get(key)]
     if missing:
-        yield Problem(document.source.line(1), f"`{missing[0]}` is missing: {what_is_lost(contents)}", "add it")
+        yield Problem(document.source.first_line, f"`{missing[0]}` is missing: {what_is_lost(contents)}", "add it")
     for hook in contents.hooks:
         command, span = hook.command or "", hook.value("command")
         is_cut = re.match(r"\s+#", document.source.text[span.end : span.line.end])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from hooklint.core.source import Source, Span
+from hooklint.core.source import Source, Span, per_source
 from hooklint.scripts.analysis import Analysis
 from hooklint.scripts.outcomes import Outcome
 from hooklint.scripts.state import Cause, Write
@@ -59,11 +59,10 @@ def comments_at(span: Span) -> str:
     return " ".join(found[1] for line in lines if (found := re.search(r"(?:^|\s)(?:#|//)(.*)", line)))
 
 
+@per_source
 def code_of(source: Source) -> str:
     """The text without whole-line comments and docstrings."""
-    if "code" not in source.parsed:
-        source.parsed["code"] = re.sub(r'(?m)^[ \t]*+(?:#|//|\*).*|"""[\s\S]*?"""', "", source.text)
-    return str(source.parsed["code"])
+    return re.sub(r'(?m)^[ \t]*+(?:#|//|\*).*|"""[\s\S]*?"""', "", source.text)
 
 
 def deciding_site(outcome: Outcome) -> tuple[Span, Cause] | None:

@@ -41,7 +41,7 @@ def bad_shebang(analysis: Analysis) -> Iterator[Problem]:
         ):
             continue
         is_direct, program = launch.how == "direct", launch.program or shebang_program(source)
-        first, has_shebang = source.line(1), source.text.startswith("#!")
+        first, has_shebang = source.first_line, source.text.startswith("#!")
         needs_shebang = is_direct and (program not in _SHELLS or (hook.is_exec_form and launch.in_command))
         if source.encoding.startswith(("utf-16", "utf-32")):
             yield Problem(
@@ -129,8 +129,8 @@ def bashism_in_sh(analysis: Analysis) -> Iterator[Problem]:
 
 def _use_bash(analysis: Analysis, place: Span) -> Repair | None:
     launch = next((each for each in analysis.trace.launches if each.real == place.source.path), None)
-    if launch and launch.how == "direct" and place.source.line(1).text == "#!/bin/sh":
-        return replace(place.source.line(1), "#!/usr/bin/env bash")
+    if launch and launch.how == "direct" and place.source.first_line.text == "#!/bin/sh":
+        return replace(place.source.first_line, "#!/usr/bin/env bash")
     named = launch and re.search(r"(?<![\w/.-])sh(?=\s+$)", launch.span.source.text[: launch.span.start])
     return replace(Span(launch.span.source, *named.span()), "bash") if launch and named else None
 
@@ -191,5 +191,6 @@ def unresolved_import(analysis: Analysis) -> Iterator[Problem]:
         import { greeting } from "./helper.mjs";
         console.log(greeting);
     """
-    for span, reason in analysis.trace.remarks("import"):
-        yield Problem(span, f"{reason}: the hook crashes here", "mend the path of the import")
+    for span, (reason, path) in analysis.trace.remarks("import"):
+        if path is None or not analysis.host.may_appear(path):
+            yield Problem(span, f"{reason}: the hook crashes here", "mend the path of the import")

@@ -21,6 +21,7 @@ rule = family("Launch")
 
 _HOME_FOLDER = r"(?<![\w.~}$/-])(?:/mnt/\w|/\w(?=/Users)|[A-Za-z]:)?[/\\]+(?:Users|home)[/\\]+([\w.-]+)(?=[/\\])"
 _OWN_CHECKOUT = r"""(?<![^\s"'])(?:~|\$HOME|[A-Za-z]:)?/(?!workspaces?/|app/)[^\s"'$]+/\.claude/([^\s"';]+)"""
+_MAX_SIBLINGS = 200  # each missing script is compared with all of them
 _SHARED_ACCOUNTS = ("node", "vscode", "runner", "linuxbrew", "codespace", "gitpod", "Shared", "Public")
 
 
@@ -113,7 +114,8 @@ def _where_else(launch: Launch, hook: Hook) -> str:
     for other in (f"{project.folder}/hooks", f"{folder}/lib", f"{project.root}/scripts", f"{project.root}/hooks"):
         if name in project.files.names(other) and other != folder:
             return f"did you mean {code(relative(f'{other}/{name}', project.root), 80)}?"
-    close = nearest(name, project.files.names(folder) - {name}, 0.7)
+    siblings = project.files.names(folder)
+    close = nearest(name, siblings - {name}, 0.7) if len(siblings) <= _MAX_SIBLINGS else None
     return f"did you mean {code(close)}?" if close else "mend the path, or remove the hook"
 
 
@@ -308,12 +310,7 @@ def untracked_script(analysis: Analysis) -> Iterator[Problem]:
         ):
             continue
         is_needed = launch.in_command or (launch.how == "source" and not launch.is_tried)
-        if (
-            is_needed
-            and repository.index_entry(hook.document.source.path)
-            and is_within(path, repository.top)
-            and repository.ignores(path)
-        ):
+        if is_needed and repository.index_entry(hook.document.source.path) and repository.ignores(path):
             message = (
                 f"git ignores {_shown(launch)}: "
                 f"in a fresh clone {consequence(hook, 2 if launch.program in ('python', 'sh') else 127)}"

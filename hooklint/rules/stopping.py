@@ -70,7 +70,7 @@ def _may_test_unseen(analysis: Analysis, field: str) -> bool:
 
 
 def _reads_of(analysis: Analysis, field: str) -> list[Read]:
-    return [read for read in reads(analysis.trace.reads, "input") if read.name == (field,)]
+    return analysis.reads_of("input", field)
 
 
 def _tries_to_test(analysis: Analysis, field: str) -> bool:

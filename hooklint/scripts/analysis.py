@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from typing import Literal
 
 from hooklint.core.errors import MAX_OUTCOMES, LimitError
 from hooklint.core.source import Source, Span
@@ -16,7 +17,7 @@ from hooklint.scripts.outcomes import Outcome, unfold
 from hooklint.scripts.process import Word
 from hooklint.scripts.programs import run_process
 from hooklint.scripts.trace import Trace
-from hooklint.scripts.values import Const, Value, concat, span_of
+from hooklint.scripts.values import Const, Read, Sources, Value, concat, reads, span_of
 
 
 class Analysis:
@@ -96,6 +97,27 @@ class Analysis:
         return any(
             each.source is span.source and each.start < span.end and span.start < each.end for each in self._spans
         )
+
+    @cached_property
+    def _reads_by_start(self) -> dict[tuple[str, ...], list[Read]]:
+        found: dict[tuple[str, ...], list[Read]] = {}
+        for read in (*reads(self.trace.reads, "input"), *reads(self.trace.reads, "env")):
+            for length in range(len(read.name) + 1):
+                found.setdefault((read.kind, *read.name[:length]), []).append(read)
+        return found
+
+    def reads_of(self, kind: Literal["input", "env"], *name: str) -> list[Read]:
+        """The reads of a variable, or of an input field or anything inside it, in the order of the text."""
+        return self._reads_by_start.get((kind, *name), [])
+
+    @cached_property
+    def alternatives(self) -> dict[object, list[Sources]]:
+        """The fallback chains that each read stands in."""
+        found: dict[object, list[Sources]] = {}
+        for group in set(self.trace.alternatives):
+            for member in group:
+                found.setdefault(member, []).append(group)
+        return found
 
     def tools_of(self, outcome: Outcome) -> tuple[str, ...]:
         return self.host.tools_in(outcome.facts.get(self.host.tool, -1))

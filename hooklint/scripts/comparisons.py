@@ -51,6 +51,11 @@ def _regex(text: str, pattern: str) -> bool | None:
     return matcher.matches(text) if matcher and matcher.kind == "regex" else None
 
 
+def _glob(text: str, pattern: str) -> bool | None:
+    """None for what fnmatch does not know, or is slow to compile."""
+    return None if len(pattern) > 500 or "(" in pattern or "[:" in pattern else fnmatchcase(text, pattern)
+
+
 _TESTS: dict[str, Callable[[Any, Any], bool | None]] = {
     "equals": lambda a, b: a == b or (a in (None, MISSING) and b in (None, MISSING)),
     "less": operator.lt,
@@ -58,7 +63,7 @@ _TESTS: dict[str, Callable[[Any, Any], bool | None]] = {
     "contains": operator.contains,
     "prefix": str.startswith,
     "suffix": str.endswith,
-    "glob": lambda text, pattern: None if "(" in pattern or "[:" in pattern else fnmatchcase(text, pattern),
+    "glob": _glob,
     "regex": _regex,
 }
 

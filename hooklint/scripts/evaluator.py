@@ -50,6 +50,12 @@ def _form(m: Machine, node: ir.Form) -> Value:
     return result
 
 
+@evaluates(ir.Spread)
+def _spread(m: Machine, node: ir.Spread) -> Value:
+    """Outside a call or a list."""
+    return m.derive(m.run(node.value))
+
+
 @evaluates(ir.Function)
 def _function(m: Machine, node: ir.Function) -> Value:
     m.closures += 1

@@ -170,6 +170,8 @@ class Host:
         real = self.real(path)
         if real:
             self.trace.touched.add(real)
+            if self.project.repository:
+                self.project.repository.of_interest.append(real)
         return real is not None and self.project.files.is_file(real)
 
     def may_appear(self, path: str) -> bool:
@@ -180,7 +182,7 @@ class Host:
         repository = self.project.repository
         if is_built(path) or any(self._is_submodule(folder) for folder in ancestors(real)[1:4]):
             return True
-        return bool(repository and is_within(real, repository.top) and repository.ignores(real))
+        return bool(repository and repository.ignores(real))
 
     def is_probed(self, path: str) -> bool:
         """Whether the hook tests for this file, or for a folder that holds it below the project's root."""

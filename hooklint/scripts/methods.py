@@ -158,7 +158,7 @@ def _format(m: Machine, receiver: Value, a: Arguments) -> Value:
         if index % 2 == 0 or piece in ("{{", "}}"):
             parts.append(Const(piece[0] if index % 2 else piece, text.span))
         else:
-            value = a.keywords.get(name) or (a.get(int(name)) if name.isdecimal() else next(positional, Unknown()))
+            value = a.keywords.get(name) or (a.get(int(name[:6])) if name.isdecimal() else next(positional, Unknown()))
             parts.append(to_text(m, value, a.span))
     return concat(parts)
 

@@ -14,7 +14,7 @@ from hooklint.scripts.machine import Machine
 from hooklint.scripts.objects import CLASS, combine, elements, freeze
 from hooklint.scripts.process import Closure, Namespace, Scope
 from hooklint.scripts.state import Ending
-from hooklint.scripts.template import HOLE, parse_template
+from hooklint.scripts.template import HOLE, HOLE_NAME, parse_template
 from hooklint.scripts.values import (
     ABSENT,
     EMPTY,
@@ -91,7 +91,7 @@ def literal_text(text: str, span: Span) -> ir.Node:
     """A string literal, which may hold values that a shell pasted into the program."""
     if HOLE not in text:
         return Const(text, span)
-    pieces = re.split(rf"{HOLE}(\d+)_", text)
+    pieces = re.split(HOLE_NAME, text)
     parts = [ir.Form(pasted, (int(piece),), span) if at % 2 else Const(piece, span) for at, piece in enumerate(pieces)]
     return ir.Op(template, parts, span)
 

@@ -10,9 +10,11 @@ from typing import Any, NamedTuple
 
 from hooklint.core.errors import MAX_NESTING
 from hooklint.core.source import Embedded, Piece, Quoting, Source, Span
+from hooklint.project.json_document import STRING
 from hooklint.scripts.values import Const, Json, List, Object, Unknown, Value, concat, parts_of
 
 HOLE = "_hooklint_hole_"
+HOLE_NAME = rf"{HOLE}(\d{{1,6}})_"
 _QUOTES: dict[str, Quoting] = {"'": "single", '"': "double"}
 
 
@@ -63,15 +65,11 @@ def parse_template(parts: Sequence[Value], span: Span) -> Parsed:
 
     def quote(token: re.Match[str]) -> str:
         if token[0].startswith('"'):
-            inside.extend(
-                holes[int(index)] for index in re.findall(rf"{HOLE}(\d+)_", token[0]) if int(index) < len(holes)
-            )
+            inside.extend(holes[int(index)] for index in re.findall(HOLE_NAME, token[0]) if int(index) < len(holes))
             return token[0]
         return f'"\\u0000{token[0]}"'
 
-    text = (
-        re.sub(rf'"[^"\\]*(?:\\.[^"\\]*)*"|{HOLE}\d+_', quote, source.text, flags=re.DOTALL) if holes else source.text
-    )
+    text = re.sub(rf"(?s){STRING}|{HOLE_NAME}", quote, source.text) if holes else source.text
     try:
         if text.count("[") + text.count("{") > 20 * MAX_NESTING:
             return Parsed(None)
@@ -111,7 +109,7 @@ class _Reader:
             return List(map(self.value, data))
         if not isinstance(data, str) or HOLE not in data:
             return Const(data, self.place(json.dumps(data, ensure_ascii=False)))
-        pieces = re.split(rf"{HOLE}(\d+)_", data)
+        pieces = re.split(HOLE_NAME, data)
         parts = [self.hole(int(piece)) if at % 2 else Const(piece) for at, piece in enumerate(pieces)]
         if data.startswith("\0"):
             return parts[1].value if type(parts[1]) is Json else Unknown(parts[1].sources)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from hooklint.core.errors import MAX_NESTING
 from hooklint.core.source import Embedded, Source, Span, new_span
 from hooklint.scripts import ir
 from hooklint.scripts import operations as ops
@@ -44,6 +45,8 @@ def _parse_error(source: Source, node: Tree, is_typed: bool) -> ParseError:
         if complaints[-1] is None:
             break
     if not complaints or not all(complaints):
+        if sum(map(source.text.count, "([{")) - sum(map(source.text.count, ")]}")) > MAX_NESTING:
+            raise RecursionError
         return ParseError(span, "hooklint's grammar does not know this syntax", certain=False)
     complaint = complaints[0 if re.search(r"(?m)^(?:import|export)\b", source.text) else 1] or ""
     line = re.search(r"\[stdin\]:(\d+)", complaint)

@@ -109,13 +109,13 @@ def _import(m: Machine, span: Span, name: str | None, exact: bool | None, is_cer
     path = next(filter(m.host.is_file, candidates), None)
     is_exact = "node" in m.process.flags and m.scope.path.endswith("js") if exact is None else exact
     is_needed = is_certain and m.scope.path and not m.in_try
-    if (path is None or (is_exact and path != stem)) and is_needed and not m.host.may_appear(stem):
+    if (path is None or (is_exact and path != stem)) and is_needed:
         reason = (
             f"`{name}` does not exist"
             if path is None
             else f"an ES module must spell out the file's name, `{posixpath.basename(path)}`"
         )
-        m.trace.remark("import", span, reason)
+        m.trace.remark("import", span, (reason, stem))
     if path is None:
         m.risk()
     if path is None or path.endswith(".json"):

@@ -88,12 +88,14 @@ def exit_with(m: Machine, status: Value, span: Span) -> Value:
     """`sys.exit` prints anything but a number, and then gives 1."""
 
     def convert(each: Value) -> Value:
-        if type(each) is Const and not isinstance(each.value, str):
+        if is_message(each):
+            return Const(1, span)
+        if type(each) is Const:
             return Const(int(each.value), each.span, each.sources) if each.value else ZERO
-        return Const(1, span) if is_message(each) else each
+        return each
 
     def is_message(each: Value) -> bool:
-        return type(each) is Text or known_text(each) is not None
+        return type(each) is Text or (type(each) is Const and isinstance(each.value, str | float))
 
     message = m.map(status, lambda each: concat([to_text(m, each, span), NEWLINE]) if is_message(each) else Const(""))
     if known_text(message) != "":

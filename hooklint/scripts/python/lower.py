@@ -6,6 +6,7 @@ import ast
 import io
 import re
 import warnings
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
@@ -63,10 +64,13 @@ class _Lowerer:
         self.source = source
         self.lines = ["", *io.StringIO(text, newline=""), ""]  # numbered from 1
         self.starts = [0, *accumulate(map(len, self.lines))]
+        self.offsets: dict[int, list[int]] = {}  # of each character, in lines that are not ASCII
 
     def column(self, line: int, offset: int) -> int:
         """The tree counts bytes."""
-        return len(self.lines[line][:offset].encode()[:offset].decode(errors="ignore"))
+        if line not in self.offsets:
+            self.offsets[line] = list(accumulate(map(len, map(str.encode, self.lines[line])), initial=0))
+        return bisect_left(self.offsets[line], offset)
 
     def span(self, node: Any) -> Span:
         first, last, start, end = node.lineno, node.end_lineno, node.col_offset, node.end_col_offset

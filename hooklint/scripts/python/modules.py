@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 import sys
 
 from hooklint.core.source import Source, Span
@@ -37,7 +38,17 @@ def main(m: Machine, program: ir.Program, source: Source) -> Value:
     if process.parent and "PYTHONPATH" in process.parent.environment:
         process.search_path += (known_text(m.look(process.parent.environment["PYTHONPATH"])) or "?").split(":")
     _name_module(process.globals, "__main__", process.script)
+    if undecodable := _undecodable(source):
+        m.trace.remark("syntax-error", undecodable, ("python", "the file is not UTF-8, and declares no encoding"))
     return run_to_exit(m, lambda: m.run(program.body), source.whole.after)
+
+
+def _undecodable(source: Source) -> Span | None:
+    if source.data is None or source.encoding != "utf-8" or source.text.isascii():
+        return None
+    found = re.search("[\udc80-\udcff]", source.text)
+    is_declared = re.match(r"(?:.*\n)?[ \t]*#.*coding[:=]", source.text)
+    return Span(source, *found.span()) if found and not is_declared else None
 
 
 def _name_module(scope: Scope, name: str, file: Value) -> None:
@@ -61,7 +72,7 @@ def _module(m: Machine, name: str, level: int, span: Span) -> Value:
     if path is None:
         return _unresolved(m, name, level, span)
     if level and m.scope.function is m.process.globals and "python -m" not in m.process.flags and not m.in_try:
-        m.trace.remark("import", span, "a relative import fails in a file that is run as a script")
+        m.trace.remark("import", span, ("a relative import fails in a file that is run as a script", None))
     if path not in m.process.modules:
         module = m.process.modules[path] = Namespace(Scope(None, path=path), name)
         _name_module(module.scope, name, Const(path))
@@ -94,7 +105,8 @@ def _unresolved(m: Machine, name: str, level: int, span: Span) -> Value:
     searched = all(folder and m.host.real(folder) for folder in m.process.search_path)
     may_be_installed = not level and any(_is_a_distribution(m, folder) and _find(m, folder, name) for folder in nearby)
     if is_own and searched and not may_be_installed and not m.in_try and "environment" not in m.process.flags:
-        m.trace.remark("import", span, f"Python does not find `{'.' * level}{name}` on this script's search path")
+        reason = f"Python does not find `{'.' * level}{name}` on this script's search path"
+        m.trace.remark("import", span, (reason, None))
     if is_own or not searched or any(word in name for word in _FRAMEWORKS):
         return unknown_module()
     return External(name)

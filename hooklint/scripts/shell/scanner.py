@@ -10,7 +10,7 @@ from hooklint.scripts import ir
 from hooklint.scripts.ir import Node, ParseError
 from hooklint.scripts.operations import pasted
 from hooklint.scripts.shell.nodes import Arithmetic, Capture, Parameter, Redirect, WordNode
-from hooklint.scripts.template import HOLE
+from hooklint.scripts.template import HOLE, HOLE_NAME
 from hooklint.scripts.values import NOTHING, Const
 
 Parts = list[tuple[Node, bool]]
@@ -98,11 +98,11 @@ class Scanner:
         if not self.has_holes:
             parts.append((Const(text, new_span((self.source, start, end)), NOTHING, quoting), quoting != "bare"))
             return
-        for index, piece in enumerate(re.split(rf"({HOLE}\d+_)", text)):
-            span = Span(self.source, start, start + len(piece))
-            hole = index % 2 and ir.Form(pasted, (int(piece[len(HOLE) : -1]),), span)
+        for index, piece in enumerate(re.split(HOLE_NAME, text)):
+            span = Span(self.source, start, start + len(f"{HOLE}{piece}_" if index % 2 else piece))
+            hole = index % 2 and ir.Form(pasted, (int(piece),), span)
             parts.append((hole or Const(piece, span, quoting=quoting), quoting != "bare" or bool(hole)))
-            start += len(piece)
+            start = span.end
 
     def word(self, plain: re.Pattern[str] = _BARE, regex: bool = False) -> WordNode | None:
         """`regex` reads the right side of `=~`, where parentheses and bars are text."""

@@ -209,7 +209,7 @@ def _edit(m: Machine, value: Value, operator: str, operand: Value) -> Value:
         return transform(m, value, str.lower if operator == ",," else str.upper)
     if pattern == "./" and operator[0] == "#" and getattr(value, "path", ())[-1:] == ("file_path",):
         return value  # which is absolute
-    if operator[0] not in "#%" or pattern is None or pattern.count("*") > 3:
+    if operator[0] not in "#%" or pattern is None or len(pattern) > 500 or pattern.count("*") > 3:
         return m.derive(value, operand, kind="string")
 
     def strip(text: str) -> str:
@@ -258,7 +258,7 @@ def _arithmetic(m: Machine, node: Arithmetic) -> Value:
     result = m.derive(*inner, *(lookup(m, name, node.span) for name in names), kind="number")
     counted = re.fullmatch(r"\s*([A-Za-z_]\w*)\+\+\s*", node.text)
     before = operand(counted[1]) if counted else None
-    for found in re.finditer(r"(\w+)\s*(\+\+|--|[-+*/]?=(?!=))|(\+\+|--)(\w+)", node.text):
+    for found in re.finditer(r"\b(\w++)\s*+(\+\+|--|[-+*/]?=(?!=))|(\+\+|--)(\w+)", node.text):
         grows = "+" in (found[2] or found[3])
         assign(m, found[1] or found[4], Unknown(result.sources, "number", truthy=grows), node.span)
     return before or result
