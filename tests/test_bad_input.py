@@ -184,3 +184,16 @@ def test_a_claude_folder_that_links_upwards_opens_nothing(project):
     above.write({"settings.json": settings('bash "$CLAUDE_PROJECT_DIR"/.claude/a.sh')})
     os.symlink("..", ".claude")
     assert "private" not in project.cli("check", "-v").stdout
+
+
+@pytest.mark.parametrize("unit", ["\n", '\\"', "a", "!", "/", "_"])
+def test_a_long_run_of_one_character(project, unit):
+    run = unit * 100_000
+    script = f"""if jq -r .tool_input.command | grep -q a; then echo 'No{run}' >&2; exit 1; fi
+if [ -f a ]; then echo '{{{run}'"$(date)"; else echo 'Done{run}' >&2; fi
+"""
+    permissions = {"allow": [f"mcp{run}!", f"Read({'{' * 100_000})", f"Bash({'*' * 100_000})"]}
+    project.write({".claude/hooks/a.sh": script}).hook(
+        f"bash {HOOKS}/a.sh 'home{run}'", event="PostToolUse", matcher=f"Bash|{'A' * 100_000}", permissions=permissions
+    )
+    assert not {"internal-error", "limit-exceeded"} & set(capped(project))

@@ -57,7 +57,7 @@ def _end_of_statement(text: str, position: int) -> int:
         delimiter = token[1] or delimiter
         depth += (token[0] in "([{") - (token[0] in ")]}")
         if token[0] == "\n" and depth <= 0:
-            closing = delimiter and re.compile(rf"(?m)^\s*{delimiter}\s*$").search(text, token.end())
+            closing = delimiter and re.compile(rf"(?m)^[ \t]*{delimiter}\s*$").search(text, token.end())
             return closing.end() if closing else token.start()
     return len(text)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hooklint.core.bundle import Bundle
 
-MCP_TOOL = r"mcp__[\w-]+?__[\w-]+"
+MCP_TOOL = r"mcp__(?=[\w-]+?__[\w-])[\w-]+"
 
 
 class ToolRule(NamedTuple):
@@ -35,7 +35,7 @@ def pattern_flaw(pattern: str, kind: str) -> tuple[str, str] | None:
     if re.search(r"\)\s*(?:\|\|?|&&|,|or|and|OR|AND)?\s*[A-Z]\w+\(", pattern):
         return "several rules are joined in one, which the client reads as a single pattern", "write one rule each"
     if kind == "path":
-        if re.search(r"\{[^}]*,", pattern):
+        if re.search(r"\{[^{}]*,", pattern):
             return "braces are not expanded in a path pattern", "write one rule for each alternative"
         if re.search(r"\$\{?[A-Z]", pattern):
             return "variables are not expanded in a path pattern", "start with `/` for the project's root"
@@ -55,7 +55,7 @@ def pattern_flaw(pattern: str, kind: str) -> tuple[str, str] | None:
             )
         if re.fullmatch(r"""(["']).*\1""", pattern):
             return "the quotes count as part of the command", "remove them"
-        if re.search(r":\* \S| :\*$|\*.*:\*$", pattern):
+        if re.search(r":\* \S| :\*$|^[^*]*\*.*:\*$", pattern):
             return "`:*` works only straight after a fixed prefix, at the very end", "use a space and `*` instead"
     if re.match(r"(?:command|file_path):(?!\*)", pattern):
         return "a pattern takes no parameter name", "write the pattern alone"

@@ -12,7 +12,7 @@ from hooklint.core.source import Source, Span, new_span
 from hooklint.core.validation import KeyPath, describe
 from hooklint.project.document import Document, Kind, Layout, Place, Unreadable
 
-STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
+STRING = r'"(?<!\\")[^"\\]*(?:\\.[^"\\]*)*"'
 _TOO_DEEP = f"the file nests more than {MAX_NESTING} levels deep"
 
 

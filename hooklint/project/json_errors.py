@@ -75,7 +75,7 @@ def _escapes(quote: Span) -> list[Edit]:
     """Edits for the inner quotes of a line that holds one key and one string."""
     line = quote.line
     member = re.fullmatch(r'\s*"\w+"\s*:\s*"(.*)"\s*,?\s*', line.text)
-    if not member or re.search(r'"\s*,?\s*"\w+"\s*:', member[1]):
+    if not member or re.search(r'"\s*+,?\s*+"\w+"\s*:', member[1]):
         return []
     value = line.part(*member.span(1))
     return [Edit(value.part(*found.span()), '\\"') for found in re.finditer(r'\\.|"', member[1]) if found[0] == '"']

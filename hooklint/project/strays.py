@@ -63,6 +63,6 @@ def _is_installed_elsewhere(project: Project, path: str) -> bool:
     hooks = project.read_data(path).get("hooks")
     if "CLAUDE_PLUGIN_ROOT" in str(hooks) and project.files.exists(f"{project.root}/{MANIFEST_FOLDER}"):
         return True
-    scripts = set(re.findall(r"[\w-]+\.(?:sh|py|[cm]?[jt]s)\b", str(hooks)))
+    scripts = set(re.findall(r"(?<![\w-])[\w-]++\.(?:sh|py|[cm]?[jt]s)\b", str(hooks)))
     declared = str(project.read_data(f"{project.folder}/settings.json").get("hooks"))
     return bool(scripts) and all(script in declared for script in scripts)

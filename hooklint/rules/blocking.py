@@ -142,7 +142,7 @@ def _exit_2(analysis: Analysis, literal: Span, ending: Ending) -> Repair | None:
     """A helper or a constant is only changed if its name, or all of its uses, say that it refuses."""
     if not literal.text.removeprefix("-").isdecimal():
         return exit_with_message(ending.span) if ending.how == "exit" else None
-    constant = re.search(r"(\w+)\s*[:=]\s*$", literal.line.text[: literal.start - literal.line.start])
+    constant = re.search(r"\b(\w++)\s*[:=]\s*$", literal.line.text[: literal.start - literal.line.start])
     name = constant[1] if constant and constant[1].isupper() else enclosing_function(literal)
     if name and not re.search(r"(?i)block|den[yi]|refus|reject|^main$", name):
         texts = [code_of(source) for source in analysis.trace.scripts.values()]

@@ -32,7 +32,8 @@ TROUBLE = (
 )
 INSTRUCTION = (
     r"(?i)\bClaude[,:]|\byou (?:must|should|need|have to|cannot|can't)|\b(?:please|before|first|instead)\b"
-    r"|(?:^|[.:!\n]\s*)\W*(?:fix|remove|run|use|add|update|write|apply|remember|make sure|do not|don't|never|always)\b"
+    r"|(?:^|[.:!\n])[^\w.:!\n]*+(?:fix|remove|run|use|add|update|write"
+    r"|apply|remember|make sure|do not|don't|never|always)\b"
 )
 _EMPTY_DEFAULT = r""":?-(?:""|'')?\}|(?:\|\||\?\?|or) *(?:""|''|["']\{\}["'])"""
 

@@ -151,7 +151,7 @@ def _tool_flaw(group: Group, branch: Branch) -> Flaw | None:
         return Flaw("spaces and other separators count as part of a name", f"write {code(joined)}", (joined,))
     if re.fullmatch(r"\^?[\w-]+\$?", text):
         return unknown_tool(text.strip("^$"), project)
-    if re.search(r"[A-Z]\w+ ?[(:]|\\\.|\.\w+\$?$|==|/|\s|^!", text):
+    if re.search(r"[A-Z]\w{1,80} ?[(:]|\\\.|\.\w+\$?$|==|/|\s|^!", text):
         return Flaw("no tool has such a name", _USE_IF)
     lowered = [tool for tool in project.bundle.tools if alone.matches(tool.lower())]
     if 0 < len(lowered) < 5 and not text.startswith(".*"):

@@ -19,7 +19,7 @@ from hooklint.scripts.values import CWD, GUESSED
 
 rule = family("Launch")
 
-_HOME_FOLDER = r"(?<![\w.~}$/-])(?:/mnt/\w|/\w(?=/Users)|[A-Za-z]:)?[/\\]+(?:Users|home)[/\\]+([\w.-]+)(?=[/\\])"
+_HOME_FOLDER = r"(?<![\w.~}$/-])(?:/mnt/\w|/\w(?=/Users)|[A-Za-z]:)?[/\\]{1,4}(?:Users|home)[/\\]+([\w.-]+)(?=[/\\])"
 _OWN_CHECKOUT = r"""(?<![^\s"'])(?:~|\$HOME|[A-Za-z]:)?/(?!workspaces?/|app/)[^\s"'$]+/\.claude/([^\s"';]+)"""
 _MAX_SIBLINGS = 200  # each missing script is compared with all of them
 _SHARED_ACCOUNTS = ("node", "vscode", "runner", "linuxbrew", "codespace", "gitpod", "Shared", "Public")

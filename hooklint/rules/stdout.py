@@ -17,8 +17,8 @@ from hooklint.scripts.values import Json, Object, parts_of, wording
 rule = family("Output")
 _ADDRESSED = r"(?i)\bClaude[,:] |\byou (?:must|should|need to|have to)\b|\bfix\b.{0,60} before (?:finish|stopp)ing"
 _IMPERATIVE = (
-    r"(?im)^\W*(?:\w+: *)?(?:apply|remember|reminder|consider|make sure|do not|don't|always|never|please|before \w+ing"
-    r"|use \w+ instead|next steps?)\b|[.!] (?:Remember|Make sure|Do not|Remove|Consider) "
+    r"(?im)^[^\w\n]*+(?:\w+: *)?(?:apply|remember|reminder|consider|make sure|do not|don't|always|never|please"
+    r"|before \w+ing|use \w+ instead|next steps?)\b|[.!] (?:Remember|Make sure|Do not|Remove|Consider) "
 )
 
 

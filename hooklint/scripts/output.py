@@ -6,6 +6,7 @@ import re
 from typing import Any
 
 from hooklint.core.source import Span
+from hooklint.project.json_document import STRING
 from hooklint.scripts.state import Write
 from hooklint.scripts.template import parse_template
 from hooklint.scripts.values import (
@@ -174,7 +175,7 @@ def _stripped(parts: tuple[Value, ...]) -> list[Value]:
 
 
 def _depth(parts: list[Value]) -> int:
-    text = re.sub(r'"(?:[^"\\]|\\.)*"', "", "".join(str(part.value) for part in parts if type(part) is Const))
+    text = re.sub(STRING, "", "".join(str(part.value) for part in parts if type(part) is Const))
     return text.count("{") - text.count("}") + text.count('"')
 
 

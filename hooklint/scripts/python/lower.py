@@ -160,7 +160,7 @@ class _Lowerer:
     def on_Try(self, node: ast.Try | ast.TryStar) -> Node:
         handlers = []
         for handler in node.handlers:
-            names = tuple(re.findall(r"(\w+)\s*(?:[,)]|$)", self.span(handler.type).text)) if handler.type else ()
+            names = tuple(re.findall(r"\b(\w++)\s*(?:[,)]|$)", self.span(handler.type).text)) if handler.type else ()
             target = ir.Name(handler.name, self.span(handler)) if handler.name else None
             catches_exit = not names or not {"BaseException", "SystemExit"}.isdisjoint(names)
             handlers.append(ir.Handler(names, target, self.block(handler.body), catches_exit))
