@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from hooklint.core.errors import UsageError
 from hooklint.core.finding import Finding
 from hooklint.engine.check import check_target, combine
 from hooklint.engine.targets import Setup, Workspace
@@ -28,5 +29,7 @@ def check(
     """
     workspace = Workspace(Setup(options or {}))
     workspace.files.overlay = {absolute(path): text for path, text in (unsaved or {}).items()}
+    if any("\0" in path for path in workspace.files.overlay):
+        raise UsageError("a path in `unsaved` has a NUL character")
     targets = workspace.targets([paths] if isinstance(paths, str | os.PathLike) else paths, user)
     return list(combine(check_target(workspace, target) for target in targets).findings)

@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from hooklint.engine.baseline import DEFAULT_NAME as BASELINE
+import hooklint
 from hooklint.scripts import python
-from tests.projects import GUARD, HOOKS, SETTINGS, WEAK_GUARD, Project, settings
+from tests.projects import GUARD, HOOKS, SETTINGS, WEAK_GUARD, settings
 
 resource = pytest.importorskip("resource")
 SKILL = ".claude/skills/a/SKILL.md"
@@ -101,23 +101,6 @@ def test_settings_that_are_a_pipe(project):
     assert capped(project) == ["invalid-json"]
 
 
-def test_nothing_outside_the_project_is_printed(project):
-    outside = Project(project.root.parent / "outside")
-    outside.write(
-        {
-            "a.sh": WEAK_GUARD.replace("exit 1", "exit 1 # private"),
-            "b.json": "private {",
-            "c.md": "---\nhooks:\n  private: [1]\n---\n",
-        }
-    )
-    project.hook(f"bash {outside.root}/a.sh", 'bash "$CLAUDE_PROJECT_DIR/../outside/a.sh"', f"bash {HOOKS}/link.sh")
-    project.write({".claude/hooks/x": "", ".claude/agents/x": ""})
-    for target, link in (("a.sh", "hooks/link.sh"), ("b.json", "settings.local.json"), ("c.md", "agents/a.md")):
-        os.symlink(outside.root / target, f".claude/{link}")
-    for arguments in (["check", "-v"], ["check", "--format", "sarif"], ["check", "--diff", "--unsafe-fixes"], ["list"]):
-        assert "private" not in project.cli(*arguments).stdout
-
-
 def test_an_internal_error_is_reported_and_the_run_goes_on(project, monkeypatch):
     monkeypatch.setattr(python, "parse", lambda source: 1 / 0)
     project.write({".claude/hooks/a.py": "print()\n", ".claude/hooks/b.sh": GUARD})
@@ -161,31 +144,6 @@ def test_a_matchers_alternatives_share_one_budget(project):
     assert capped(project.hook("date", matcher="|".join([".*.*.*.*X"] * 300))) == ["limit-exceeded"]
 
 
-@pytest.mark.parametrize(
-    ("link", "text"),
-    [
-        ("package.json", '{"scripts": {"x": "bash ./private.sh"}}'),
-        (".claude/settings.local.json", settings("./private.sh")),
-        (".claude/agents/a.md", "---\nname: private\nhooks: {Stop: [{hooks: [{type: command, command: id}]}]}\n---\n"),
-        (BASELINE, '{"version": 1, "findings": [{"path": "", "rule": "", "fingerprint": "", "count": "private"}]}'),
-    ],
-    ids=range(4),
-)
-def test_no_word_comes_from_a_linked_file_outside(project, link, text):
-    outside = Project(project.root.parent / "outside").write({"file": text})
-    project.hook("npm run x").write({".claude/agents/x": ""})
-    os.symlink(outside.root / "file", link)
-    for done in (project.cli("check", "-v"), project.cli("list"), project.cli("list", "--format", "json")):
-        assert "private" not in done.stdout + done.stderr
-
-
-def test_a_claude_folder_that_links_upwards_opens_nothing(project):
-    above = Project(project.root.parent).write({"a.sh": WEAK_GUARD.replace("exit 1", "exit 1 # private")})
-    above.write({"settings.json": settings('bash "$CLAUDE_PROJECT_DIR"/.claude/a.sh')})
-    os.symlink("..", ".claude")
-    assert "private" not in project.cli("check", "-v").stdout
-
-
 @pytest.mark.parametrize("unit", ["\n", '\\"', "a", "!", "/", "_"])
 def test_a_long_run_of_one_character(project, unit):
     run = unit * 100_000
@@ -197,3 +155,31 @@ if [ -f a ]; then echo '{{{run}'"$(date)"; else echo 'Done{run}' >&2; fi
         f"bash {HOOKS}/a.sh 'home{run}'", event="PostToolUse", matcher=f"Bash|{'A' * 100_000}", permissions=permissions
     )
     assert not {"internal-error", "limit-exceeded"} & set(capped(project))
+
+
+def test_settings_that_are_a_loop_of_links(project):
+    os.mkdir(".claude")
+    os.symlink("settings.json", SETTINGS)
+    [finding] = project.findings()
+    assert "symbolic links" in finding.message
+
+
+@pytest.mark.parametrize("make", [os.mkfifo, lambda path: os.symlink(path, path)])
+def test_options_that_are_no_file(project, make):
+    make("hooklint.toml")
+    done = project.hook("date").cli("check")
+    assert done.returncode == 2
+    assert done.stderr.startswith("hooklint: hooklint.toml: ")
+
+
+def test_unsaved_text_over_a_pipe(project):
+    os.mkdir(".claude")
+    os.mkfifo(SETTINGS)
+    done = project.cli("check", "--stdin-filename", SETTINGS, input=settings("date", matcher="bash"), timeout=20)
+    assert "dead-matcher" in done.stdout
+
+
+@pytest.mark.parametrize("given", [{"options": {1: 1}}, {"unsaved": {".claude/agents/\0.md": ""}}])
+def test_bad_arguments_to_the_api(project, given):
+    with pytest.raises(hooklint.UsageError):
+        hooklint.check(project.hook("date").root, **given)

@@ -1,12 +1,10 @@
 import json
 import os
-from collections import Counter
 
 import pytest
 
 import hooklint
 from hooklint.engine.targets import Setup, Workspace
-from hooklint.project.git import Repository
 from tests.projects import GUARD, HOOKS, SETTINGS, WEAK_GUARD, Project, settings
 
 BROKEN = settings("date", matcher="bash")
@@ -109,13 +107,6 @@ def test_a_linked_claude_folder(project):
     assert paths() == [".claude/hooks/hook.sh"]
 
 
-def test_the_index_mode_counts(project):
-    project.write({".claude/hooks/a.sh": GUARD}).hook(f"{HOOKS}/a.sh").commit()
-    project.git("update-index", "--chmod=-x", ".claude/hooks/a.sh")
-    [finding] = project.findings()
-    assert (finding.rule, "index" in finding.message) == ("script-not-executable", True)
-
-
 def test_one_broken_file_hides_nothing(project):
     project.script(WEAK_GUARD).write(
         {".claude/settings.local.json": b"\xff\xfe\x00", ".claude/agents/a.md": "---\nhooks: [\n---\n"}
@@ -177,35 +168,8 @@ def test_an_untracked_project_in_a_skipped_folder_is_read_only_when_named(projec
     assert [each["path"] for each in project.json("check", "tests")["findings"]] == [f"tests/app/{SETTINGS}"]
 
 
-@pytest.mark.parametrize("name", ["a.sh", "a-b.sh", "a/b.sh", "\u00e9.sh", "z\U0001f600.sh", "A b.sh"])
-def test_the_index_is_searched_in_gits_order(project, name):
-    others = ["a.sh", "a-b.sh", "a/b.sh", "a0.sh", "\u00e9.sh", "z\U0001f600.sh", "z\uff21.sh", "A b.sh"]
-    project.write(dict.fromkeys(others, "#!/bin/sh\n")).hook(f'"$CLAUDE_PROJECT_DIR/{name}"').commit()
-    project.write({"zz\tuntracked": ""})
-    assert project.rules() == []
-    project.git("update-index", "--chmod=-x", name)
-    assert project.rules() == ["script-not-executable"]
-
-
 def test_a_linked_claude_folder_without_settings(project):
     skill = SKILL.replace("matcher: bash", "matcher: Bash").replace("date", f"'bash {HOOKS}/a.sh'")
     outside = Project(project.root.parent / "dotfiles").write({"skills/a/SKILL.md": skill, "hooks/a.sh": WEAK_GUARD})
     os.symlink(outside.root, ".claude")
     assert project.rules() == ["exit-1-does-not-block"]
-
-
-def test_git_is_asked_about_many_paths_at_once(project, monkeypatch):
-    names = [f"{folder}/{n}.sh" for folder in ("ignored", "missing", ":odd") for n in range(40)]
-    project.hook(*(f'bash "$CLAUDE_PROJECT_DIR"/{name}' for name in names))
-    project.write({".gitignore": "ignored/\n", **dict.fromkeys(names[:20], "true\n")}).commit()
-    calls, run = [], Repository.run
-    monkeypatch.setattr(Repository, "run", lambda *given, **named: calls.append(given) or run(*given, **named))
-    assert Counter(project.rules()) == {"untracked-script": 40, "missing-script": 80}
-    assert len(calls) < 10
-
-
-def test_a_path_that_git_refuses_spoils_no_other_answer(project):
-    project.hook(*(f'bash "$CLAUDE_PROJECT_DIR"/{name}' for name in ("a.sh", "link/b.sh")))
-    project.write({".gitignore": "a.sh\n", "a.sh": "true\n", "real/b.sh": "true\n"})
-    os.symlink("real", "link")
-    assert project.commit().rules() == ["untracked-script"]

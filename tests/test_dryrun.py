@@ -206,3 +206,20 @@ def test_a_date_in_a_test_file_is_sent_as_text(project):
     case = 'event = "PreToolUse"\ntool = "mcp__diary__add"\ninput = { day = 2024-01-31 }\nmodel-sees = "2024-01-31"\n'
     project.hook("cat >&2; exit 2", matcher="*").write({"hooklint-tests.toml": f"[[test]]\n{case}"})
     assert project.cli("test").returncode == 0
+
+
+def test_brackets_in_a_reason_do_not_hide_a_refusal(project):
+    project.write({"reply": json.dumps({"decision": "block", "reason": "[" * 3000})})
+    assert project.hook("cat reply", event="UserPromptSubmit").json("run", "UserPromptSubmit")["verdict"] == "block"
+
+
+def test_a_reply_that_nests_very_deeply(project):
+    project.write({"reply": '{"reason": ' + "[" * 400 + "]" * 400 + "}"})
+    assert project.hook("cat reply", event="Stop").json("run", "Stop")["verdict"] == "proceed"
+
+
+def test_a_number_too_long_for_a_test_file(project):
+    case = f'[[test]]\nevent = "Stop"\nverdict = "proceed"\nset = {{ a = 0x{"f" * 9000} }}\n'
+    done = project.hook("true", event="Stop").write({"hooklint-tests.toml": case}).cli("test")
+    assert done.returncode == 2
+    assert "too long" in done.stderr

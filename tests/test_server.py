@@ -180,3 +180,12 @@ def test_a_script_that_is_opened_by_the_path_behind_its_link(project):
     editor.change("shared/guard.sh", GUARD)
     assert editor.rules("shared/guard.sh") == []
     editor.close()
+
+
+def test_a_new_gitignore_entry_is_noticed(project, editor):
+    project.git("init", "-q")
+    project.git("add", SETTINGS)
+    editor.open(SETTINGS)
+    assert editor.rules(SETTINGS) == []
+    project.write({".gitignore": "*.sh\n"})
+    editor.wait_for(SETTINGS, ["untracked-script"])

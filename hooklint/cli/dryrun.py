@@ -47,7 +47,8 @@ def _skipped_files(session: Session) -> list[dict[str, str]]:
     return [
         {
             "path": relative(each.source.path, absolute(".")),
-            "reason": each.error.message + _OWN_LIMIT * (each.error.cause == "limit"),
+            "reason": ("it cannot be read" if each.source.private else each.error.message)
+            + _OWN_LIMIT * (each.error.cause == "limit"),
         }
         for each in documents
         if each.error

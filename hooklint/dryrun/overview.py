@@ -41,7 +41,7 @@ def describe(session: Session, hook: Hook) -> dict[str, Any]:
         "event": hook.event.name,
         "path": path,
         "line": line,
-        "type": hook.type,
+        "type": "?" if is_private and hook.type not in hook.event.bundle.handler_fields else hook.type,
         "matcher": None if is_private else hook.group.matcher.text or None,
         "if": None if is_private else hook.text("if"),
         "runs": "(outside the project)" if is_private else mask_secrets(hook.summary),

@@ -86,6 +86,8 @@ def _run_all(session: Session, call: Call, payload: Json, scratch: str) -> list[
     with ThreadPoolExecutor(_MAX_PARALLEL) as pool:
         try:
             return list(pool.map(run, session.select(call, payload)))
+        except RuntimeError as error:  # no memory for another thread
+            raise UsageError(f"the hooks cannot be run side by side: {error}") from None
         finally:
             launcher.stop_all()
 

@@ -38,6 +38,10 @@ def owner_name(hook: Hook) -> str:
     return str(declared or (posixpath.basename(folder) if name == "SKILL.md" else name[:-3]))
 
 
+def _quoted(hook: Hook, text: str | None, if_private: str) -> str:
+    return if_private if hook.document.source.private else code(text)
+
+
 class Session:
     def __init__(self, folder: str, user: bool = False, plugins: Sequence[str] = ()) -> None:
         self.workspace = workspace = Workspace(Setup(follows_exclude=False))
@@ -84,7 +88,7 @@ class Session:
         return (
             None
             if hook.type in hook.event.facts["handlers"]
-            else f"{hook.event.name} does not run `{hook.type}` handlers"
+            else f"{hook.event.name} does not run {_quoted(hook, hook.type, 'such')} handlers"
         )
 
     def payload(self, call: Call) -> Json:
@@ -130,9 +134,9 @@ class Session:
                 f"its matcher is {'not a regular expression' if matcher.kind == 'invalid' else 'too complex to try'}"
             )
         elif facts and not any(matcher.matches(name[:200]) for name in names):
-            reason = f"its matcher {code(matcher.text)} does not match {code(value)}"
+            reason = f"its matcher {_quoted(hook, matcher.text, '(not shown)')} does not match {code(value)}"
         elif not condition_holds(hook, payload, self.root):
-            reason = f"its `if` {code(hook.text('if'))} does not hold"
+            reason = f"its `if` {_quoted(hook, hook.text('if'), '(not shown)')} does not hold"
         return Selection(hook, reason, payload)
 
 

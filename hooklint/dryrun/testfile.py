@@ -79,6 +79,9 @@ def _case(entry: dict[str, Any], where: str) -> Case:
     if not expected:
         raise UsageError(f"{where}: it expects nothing; add `verdict` or `model-sees`")
     fields = {name: entry[key] for key, name in (("tool", "tool_name"), ("input", "tool_input")) if key in entry}
-    as_json = json.dumps(fields | entry.get("set", {}), default=lambda date: date.isoformat())
+    try:
+        as_json = json.dumps(fields | entry.get("set", {}), default=lambda date: date.isoformat())
+    except (ValueError, RecursionError):
+        raise UsageError(f"{where}: a number is too long, or a value nests too deeply") from None
     call = Call(entry["event"], json.loads(as_json), tuple(entry.get("active", ())))
     return Case(entry.get("name") or where, call, expected)

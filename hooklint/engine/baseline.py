@@ -53,7 +53,7 @@ class Baseline:
                 {(each["path"], each["rule"], each["fingerprint"]): int(each["count"]) for each in data["findings"]}
             )
         except (ValueError, KeyError, TypeError, RecursionError, OverflowError) as error:
-            reason = error if isinstance(error, json.JSONDecodeError) else "a value has the wrong type"
+            reason = error if isinstance(error, json.JSONDecodeError | RecursionError) else "a value has the wrong type"
             reason = f"{error} is missing" if isinstance(error, KeyError) else reason
             raise UsageError(
                 f"{name}: not a hooklint baseline ({reason}); mend it, or delete it and write it again"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable
+from threading import RLock
 from typing import NamedTuple, TypeVar
 
 from hooklint.core.errors import MAX_PYTHON_FRAMES
@@ -19,6 +20,7 @@ from hooklint.scripts.disk import SCRIPT_SUFFIXES
 from hooklint.scripts.trace import Gap
 
 Result = TypeVar("Result")
+_ROOM = RLock()  # all threads share one limit
 
 
 class Report(NamedTuple):
@@ -39,12 +41,13 @@ class Report(NamedTuple):
 
 def with_room(action: Callable[[], Result]) -> Result:
     """Runs `action` with room to recurse."""
-    before = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(before, MAX_PYTHON_FRAMES))
-    try:
-        return action()
-    finally:
-        sys.setrecursionlimit(before)
+    with _ROOM:
+        before = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(before, MAX_PYTHON_FRAMES))
+        try:
+            return action()
+        finally:
+            sys.setrecursionlimit(before)
 
 
 # CPython maps and unmaps 16 KB whenever the call depth crosses the end of a block of frames, which the evaluator does

@@ -29,11 +29,11 @@ def related_spans(located: Located) -> list[tuple[Span, str]]:
 def publish(located: Located, cwd: str) -> Finding:
     span, problem = located.span, located.problem
     message, cure = problem.message, problem.help
-    if span.source.private:  # not even the words that a message quotes may come from such a file
-        message, cure = (
-            f"{located.rule.summary[:-1]} (the file lies outside the project, so it is not shown)",
-            "check that file by its own path",
-        )
+    origins = (span.source, *(hook.document.source for hook in located.hooks[:1]))
+    if any(source.private for source in origins):  # not even the words that a message quotes may come from there
+        what = "the file" if span.source.private else "its registration"
+        message = f"{located.rule.summary[:-1]} ({what} lies outside the project, so it is not shown)"
+        cure = "check that file by its own path"
     return Finding(
         located.rule.name,
         located.severity,

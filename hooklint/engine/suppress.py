@@ -62,6 +62,18 @@ def _end_of_statement(text: str, position: int) -> int:
     return len(text)
 
 
+def _candidates(options: Options, located: Located) -> list[Suppression]:
+    """The quick tests, since every entry is held against every finding."""
+    if not options.suppress:
+        return []
+    rule, text, commands = located.rule.name, located.span.text, "\0".join(hook.summary for hook in located.hooks)
+    return [
+        entry
+        for entry in options.suppress
+        if (entry.text or "") in text and (entry.command or "") in commands and entry.rule == rule
+    ]
+
+
 def _matches(entry: Suppression, options: Options, located: Located) -> bool:
     paths = [located.span.source.path, *(hook.document.source.path for hook in located.hooks)]
     hooks = [
@@ -69,7 +81,7 @@ def _matches(entry: Suppression, options: Options, located: Located) -> bool:
         for hook in located.hooks
         if entry.event in (None, hook.event.name) and (entry.command or "") in hook.summary
     ]
-    is_meant = (hooks or (entry.event is None and entry.command is None)) and (entry.text or "") in located.span.text
+    is_meant = hooks or (entry.event is None and entry.command is None)
     if not located.hooks and entry.event and entry.command is None:  # the finding is about the event's own key
         is_meant = entry.event in located.span.text
     return bool(is_meant) and any(options.covers((entry.file,), path) for path in paths)
@@ -97,11 +109,9 @@ class Suppressor:
         if options.excludes(path) or any(options.covers((pattern,), path) for pattern in ignored):
             return False
         comments = self.comments.get(path, (None, []))[1]
-        commands = "\0".join(hook.summary for hook in located.hooks) if options.suppress else ""
-        candidates = [entry for entry in options.suppress if entry.rule == name and (entry.command or "") in commands]
         silencers: list[Comment | Suppression] = [
             *(each for each in comments if each.rule == name and each.start <= located.span.start <= each.end),
-            *(entry for entry in candidates if _matches(entry, options, located)),
+            *(entry for entry in _candidates(options, located) if _matches(entry, options, located)),
         ]
         self.used.update(silencers)
         self.count += bool(silencers)

@@ -14,7 +14,7 @@ from hooklint.core.errors import UsageError
 from hooklint.core.text import code
 from hooklint.project.discovery import CLAUDE, Discovery
 from hooklint.project.files import Files, absolute, ancestors, is_within, user_folder
-from hooklint.project.git import up_to_top
+from hooklint.project.git import find_top, up_to_top
 from hooklint.project.options import Options, OptionsFinder
 from hooklint.project.project import Project, Scope, projects_at
 from hooklint.project.structure import Contents
@@ -112,7 +112,13 @@ class Workspace:
         base = _glob_escape(options.folder)
         patterns = (os.path.join(base, os.path.expanduser(each)) for each in options.user_settings)
         extras = (absolute(name) for pattern in patterns for name in _glob(pattern))
-        return [extra for extra in extras if is_within(extra, path) or is_within(path, posixpath.dirname(extra))]
+        near = [extra for extra in extras if is_within(extra, path) or is_within(path, posixpath.dirname(extra))]
+        return [extra for extra in near if self._is_own(posixpath.dirname(extra), path, options)]
+
+    def _is_own(self, folder: str, named: str, options: Options) -> bool:
+        """A project's options must not open a folder elsewhere, by a link or by `..`."""
+        homes = (self.files.folder_at(named), options.folder, find_top(named, self.files), user_folder())
+        return any(is_within(self.files.real(folder), self.files.real(home)) for home in homes if home)
 
     def roots_around(self, path: str) -> Iterator[str]:
         """Up to the top of the repository. The home folder counts only for paths inside its .claude folder."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import accumulate
+
 from lsprotocol import types
 from pygls.uris import from_fs_path, to_fs_path
 from pygls.workspace import PositionCodec
@@ -39,13 +41,16 @@ class Converter:
 
     def position(self, source: Source, offset: int) -> types.Position:
         line, column = source.position(offset)
-        before = source.text[offset - column + 1 : offset]
-        return types.Position(
-            line - 1,
-            len(before)
-            if before.isascii()
-            else self.codec.client_num_units(before.encode("utf-8", "replace").decode()),
-        )
+        return types.Position(line - 1, column - 1 if source.text.isascii() else self._units(source, line)[column - 1])
+
+    def _units(self, source: Source, line: int) -> list[int]:
+        """The editor's column of each character in a line."""
+        key = f"columns {line}"
+        if key not in source.parsed:
+            text = (source.line(line).text + "\r\n").encode("utf-8", "replace").decode()
+            source.parsed[key] = list(accumulate(map(self.codec.client_num_units, text), initial=0))
+        columns: list[int] = source.parsed[key]
+        return columns
 
     def range(self, span: Span) -> types.Range:
         return types.Range(self.position(span.source, span.start), self.position(span.source, span.end))

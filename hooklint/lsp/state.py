@@ -120,7 +120,8 @@ class EditorState:
         self.files.forget(path, and_folders=may_be_new)
         if posixpath.basename(path) in _GOVERNING:
             self.workspace.forget_options()
-            self.workspace.discovery.repositories.clear()  # with what git said that it ignores
+        if posixpath.basename(path) == ".gitignore":
+            self._forget_git()
         for site in self.sites.values():
             site.changed(path)
 
@@ -135,10 +136,13 @@ class EditorState:
         for path in stale:
             self.changed(path)
         if moved := [path for path in indexes if self.files.is_stale(path)]:
-            self.workspace.discovery.repositories.clear()
-            for site in self.sites.values():
-                site.inspections, site.needs_loading, site.is_current = [], True, False
+            self._forget_git()
         return bool(stale or moved)
+
+    def _forget_git(self) -> None:
+        self.workspace.discovery.repositories.clear()
+        for site in self.sites.values():
+            site.inspections, site.needs_loading, site.is_current = [], True, False
 
     def findings(self) -> Findings:
         merged: Findings = {}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import stat
 from contextlib import suppress
@@ -43,6 +44,7 @@ class Files:
     def __init__(self) -> None:
         self.overlay: dict[str, str] = {}
         self.made_executable: set[str] = set()
+        self.obstacles: dict[str, str] = {}  # why a path that may well exist cannot be reached
         self._sources: dict[str, Source] = {}
         self._stats: dict[str, os.stat_result | None] = {}
         self._listings: dict[str, frozenset[str]] = {}
@@ -57,10 +59,13 @@ class Files:
 
     def stat(self, path: str) -> os.stat_result | None:
         if path not in self._stats:
+            self.obstacles.pop(path, None)
             try:
                 self._stats[path] = os.stat(path)
-            except (OSError, ValueError):
+            except (OSError, ValueError) as error:
                 self._stats[path] = None
+                if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.ELOOP):
+                    self.obstacles[path] = str(error.strerror)
         return self._stats[path]
 
     def is_stale(self, path: str) -> bool:
@@ -71,6 +76,9 @@ class Files:
 
     def exists(self, path: str) -> bool:
         return path in self.overlay or self.stat(path) is not None
+
+    def may_exist(self, path: str) -> bool:
+        return self.exists(path) or path in self.obstacles
 
     def is_file(self, path: str) -> bool:
         return path in self.overlay or bool((info := self.stat(path)) and stat.S_ISREG(info.st_mode))
@@ -133,12 +141,12 @@ class Files:
     def _load(self, path: str, limit: int) -> Source:
         info = self.stat(path)
         if not self.is_file(path):
-            raise OSError(0, "not a regular file")
+            raise OSError(0, self.obstacles.get(path, "not a regular file"))
         text = self._unsaved(path)
         if max(info.st_size if info else 0, len(text or "")) > limit:
             raise LimitError(f"the file is larger than {limit // 2**20} MiB")
         source = Source(path, "")
-        if info:
+        if info and stat.S_ISREG(info.st_mode):
             with open(path, "rb", buffering=0) as handle:
                 source = Source.decode(path, handle.read(info.st_size))
         return source if text is None else Source(path, text, source.encoding, source.data)

@@ -10,6 +10,8 @@ from functools import cached_property
 
 from hooklint.project.files import Files, ancestors, is_within
 
+_EMPTY_FILE = ("e69de29bb2d1d643", "473a0f4c3be8a936")  # in SHA-1 and SHA-256
+
 
 def find_top(path: str, files: Files) -> str | None:
     return next((folder for folder in ancestors(path) if files.exists(folder + "/.git")), None)
@@ -21,6 +23,12 @@ def up_to_top(path: str, files: Files) -> Iterator[str]:
         yield folder
         if files.exists(folder + "/.git"):
             return
+
+
+def _mode_and_id(entry: str) -> list[str]:
+    mode, object_id, stage = entry.split()
+    is_settled = stage == "0" and not object_id.startswith(_EMPTY_FILE)  # no conflict, and no `git add -N`
+    return [mode if is_settled else "", object_id]
 
 
 class Repository:
@@ -80,12 +88,12 @@ class Repository:
             return b""
 
     def index_entry(self, path: str) -> list[str]:
-        """The mode and object id of a tracked file; empty for any other."""
+        """The mode and object id of a tracked file; empty for any other. The mode is blank if it is not settled."""
         if path not in self._entries:
             name, index = self._name(path), self._parts[1]
             at = bisect_left(index, name, key=lambda entry: entry.partition(b"\t")[2])
             head, _, found = b"".join(index[at : at + 1]).partition(b"\t")
-            self._entries[path] = head.decode().split()[:2] if found == name else []
+            self._entries[path] = _mode_and_id(head.decode()) if name and found == name else []
         return self._entries[path]
 
     def _may_be_ignored(self, path: str) -> bool:
@@ -100,14 +108,20 @@ class Repository:
         return self._ignored.get(path, False)
 
     def _check_ignore(self, paths: set[str]) -> dict[str, bool]:
-        """Empty if git refuses one of them, as it does a path through a link."""
+        """Empty if git refuses one of them, as it does a path through a link or into a submodule."""
         names = {path: b"./" + self._name(path) for path in paths}
-        output = self.run("check-ignore", "--no-index", "-z", "--stdin", stdin=b"\0".join(names.values()))
+        output = self.run("check-ignore", "-z", "--stdin", stdin=b"\0".join(names.values()))
         ignored = set((output or b"").split(b"\0"))
         return {} if output is None else {path: name in ignored for path, name in names.items()}
 
     def mark_executable(self, paths: Iterable[str]) -> None:
-        """Changes the modes in the index and stages no content."""
-        tracked = ((entry[1].encode(), self._name(path)) for path in paths if (entry := self.index_entry(path)))
-        if changes := b"".join(b"100755 %s\t%s\0" % each for each in tracked):
-            self.run("update-index", "-z", "--index-info", stdin=changes)
+        """Changes the modes in the index, and nothing else there."""
+        ids = {self._name(path): entry[1] for path in paths if (entry := self.index_entry(path))[:1] == ["100644"]}
+        if not ids:
+            return
+        tags = {entry[2:]: entry[:1] for entry in (self.run("ls-files", "-z", "-v") or b"").split(b"\0")}
+        changes = b"".join(b"100755 %s\t%s\0" % (ids[name].encode(), name) for name in ids)
+        self.run("update-index", "-z", "--index-info", stdin=changes)
+        for flag, having in (("--skip-worktree", (b"S", b"s")), ("--assume-unchanged", (b"h", b"s"))):  # were cleared
+            if names := [name for name in ids if tags.get(name) in having]:
+                self.run("update-index", flag, "-z", "--stdin", stdin=b"\0".join(names))

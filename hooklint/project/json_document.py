@@ -42,7 +42,7 @@ def load_json(source: Source, kind: Kind) -> Document:
         return Document(source, kind, error=explain(source, failure))
     except RecursionError:
         raise LimitError(_TOO_DEEP) from None
-    if _is_too_deep(data):
+    if is_too_deep(data):
         raise LimitError(_TOO_DEEP)
     if not isinstance(data, dict):
         message = f"the file holds {describe(data)}, not an object"
@@ -66,7 +66,7 @@ def _encoding_error(source: Source, is_settings: bool) -> Unreadable | None:
     return Unreadable("json", source.first_line, f"the file is saved as {name}", "save it as plain UTF-8")
 
 
-def _is_too_deep(data: Any) -> bool:
+def is_too_deep(data: Any) -> bool:
     level = [data]
     for _ in range(MAX_NESTING + 1):
         holders = [each.values() if type(each) is dict else each for each in level if type(each) in (dict, list)]

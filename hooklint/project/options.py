@@ -79,11 +79,15 @@ class OptionsFinder:
         for folder in up_to_top(start, self.files):
             if folder not in self._by_folder:
                 paths = (f"{folder}/{name}" for name in OPTION_FILES)
-                loaded = (self._load(path, required=False) for path in paths if self.files.is_file(path))
+                loaded = (self._load(path, required=False) for path in paths if self._is_there(path))
                 self._by_folder[folder] = next(filter(None, loaded), None)
             if self._by_folder[folder]:
                 return self._by_folder[folder]
         return None
+
+    def _is_there(self, path: str) -> bool:
+        """A file of our own name that cannot be read is an error."""
+        return self.files.is_file(path) if path.endswith("/pyproject.toml") else self.files.may_exist(path)
 
     def _load(self, path: str, required: bool) -> Options | None:
         try:
@@ -115,7 +119,7 @@ def read_text_file(files: Files, path: str) -> Source:
     try:
         return files.read(path, MAX_CONFIG_BYTES)
     except (OSError, UnicodeError, LimitError) as error:
-        reason = (getattr(error, "strerror", None) or error) if files.exists(path) else "no such file"
+        reason = (getattr(error, "strerror", None) or error) if files.may_exist(path) else "no such file"
         raise UsageError(f"{relative(path, absolute('.'))}: {reason}") from None
 
 
@@ -139,7 +143,7 @@ class _Reader:
 
     def known(self, name: str, names: Collection[str], what: str) -> str:
         if name not in names:
-            self.expect(False, f"unknown {what} {code(name)}{suggestion(name, names)}")
+            self.expect(False, f"unknown {what} {code(name)}{suggestion(str(name), names)}")
         return name
 
     def strings(self, name: str, value: Any) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, Literal
 
@@ -111,7 +111,7 @@ class Project:
 
     def _load(self, path: str, kind: Kind, unread: str | None = None) -> Iterator[Contents]:
         self.watched.add(path)
-        if not self.files.exists(path):
+        if not self.files.may_exist(path):
             return
         is_markdown = kind in ("skill", "command", "agent")
         source, document = Source(path, ""), None
@@ -128,7 +128,7 @@ class Project:
             document = Document(source, kind, error=error)
         except (OSError, UnicodeError) as failure:
             reason = getattr(failure, "strerror", None) or "its bytes are not text"
-            error = Unreadable("json", source.whole, f"the file cannot be read ({reason})", "make it a UTF-8 file")
+            error = Unreadable("json", source.whole, f"the file cannot be read ({reason})", "make it readable UTF-8")
             document = None if is_markdown else Document(source, kind, error=error)
         if document:
             source.private = not self.may_read(path)
@@ -180,11 +180,19 @@ class Project:
         given = [each for each in lists if isinstance(each, list)]
         return [entry for each in given for entry in each if isinstance(entry, str)] if given else None
 
-    @cached_property
-    def env(self) -> dict[str, str]:
-        tables = (each.document.data.get("env") for each in self.contents if each.document.is_settings)
+    def _env_of(self, documents: Iterable[Document]) -> dict[str, str]:
+        tables = (each.data.get("env") for each in documents if each.is_settings)
         pairs = (pair for table in tables if isinstance(table, dict) for pair in table.items())
         return {name: str(value).lower() if isinstance(value, bool) else str(value) for name, value in pairs}
+
+    @cached_property
+    def env(self) -> dict[str, str]:
+        return self._env_of(each.document for each in self.contents)
+
+    @cached_property
+    def private_env(self) -> dict[str, str]:
+        """The part that comes from outside the project, and must not get into a message."""
+        return self._env_of(each.document for each in self.contents if each.document.source.private)
 
     @cached_property
     def manifest(self) -> dict[str, Any]:

@@ -99,6 +99,7 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
             )
         else:
             state = "is not a regular file" if spelling else "does not exist"
+            state = f"cannot be reached ({files.obstacles[launch.real]})" if launch.real in files.obstacles else state
             yield Problem(launch.span, f"{_shown(launch)} {state}: {cost}", _where_else(launch, hook))
 
 

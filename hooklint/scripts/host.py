@@ -232,6 +232,8 @@ class Host:
     def variable(self, name: str, span: Span, facts: Facts) -> Value:
         sources = self.note_read(Read("env", (name,), span), facts)
         known = self.bundle.variables.get(name)
+        if name in self.project.private_env:
+            return Unknown(sources, "string")
         if name in self.project.env:
             return Const(self.project.env[name], None, sources)
         if name in ("HOME", "USERPROFILE"):

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from hooklint.core.errors import MAX_NESTING
 from hooklint.core.source import Embedded, Piece, Quoting, Source, Span
-from hooklint.project.json_document import STRING
+from hooklint.project.json_document import STRING, is_too_deep
 from hooklint.scripts.values import Const, Json, List, Object, Unknown, Value, concat, parts_of
 
 HOLE = "_hooklint_hole_"
 HOLE_NAME = rf"{HOLE}(\d{{1,6}})_"
+_MAX_CONTAINERS = 2000
 _QUOTES: dict[str, Quoting] = {"'": "single", '"': "double"}
 
 
@@ -71,14 +71,16 @@ def parse_template(parts: Sequence[Value], span: Span) -> Parsed:
 
     text = re.sub(rf"(?s){STRING}|{HOLE_NAME}", quote, source.text) if holes else source.text
     try:
-        if text.count("[") + text.count("{") > 20 * MAX_NESTING:
+        if len(text) > _MAX_CONTAINERS and sum(map(re.sub(STRING, "", text).count, "[{")) > _MAX_CONTAINERS:
             return Parsed(None)
         data = json.loads(text, parse_constant=int)  # which refuses NaN and Infinity
+    except RecursionError:
+        return Parsed(None)
     except ValueError as error:
         # A hole outside a string may bring its own commas and keys.
         certain = "\\u0000" + HOLE not in text or "control character" in str(error)
         return Parsed(None, getattr(error, "msg", "a bad number") if certain else "")
-    return Parsed(_Reader(source, holes).value(data), "", inside)
+    return Parsed(None) if is_too_deep(data) else Parsed(_Reader(source, holes).value(data), "", inside)
 
 
 class _Reader:
