@@ -60,7 +60,7 @@ def unexpanded_variable(analysis: Analysis) -> Iterator[Problem]:
             if found[0][0] == "{" or not re.search(r"(?i)\bcmd(?:\.exe)? ", hook.summary):
                 yield Problem(Span(word, *found.span()), f"nothing replaces {code(found[0])}: it stays literal", cure)
     for read in reads(trace.used, "env") if hook.project.env else ():
-        value = hook.project.env.get(read.name[0], "") * (read.name[0] not in hook.project.private_env)
+        value = "" if read.name[0] in hook.project.private_env else hook.project.env.get(read.name[0], "")
         inner = re.match(r"~/|.*?\$\{?[A-Z_]+", value)
         if inner and read.span.source in hook.words:
             message = f"{code(read.name[0])} holds {code(inner[0])} as plain text: values under `env` are not expanded"

@@ -114,7 +114,8 @@ def _is_excused(analysis: Analysis, read: Read, field: str, real: str | None) ->
         return True
     if not analysis.is_complete and name in mentions.assigned:
         return True
-    if (trace.reads_stdin or not analysis.is_complete) and (wanted[-1] in mentions.keys if field else mentions.keys):
+    names_the_field = wanted[-1] in mentions.keys if field else bool(mentions.keys)
+    if (trace.reads_stdin or not analysis.is_complete) and names_the_field:
         return True
     return trace.reads_stdin and (not field or bool(analysis.reads_of("input", *wanted)))
 

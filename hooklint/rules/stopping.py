@@ -11,7 +11,7 @@ from hooklint.rules.intent import all_tests, code_of, deciding_site
 from hooklint.rules.registry import Problem, family
 from hooklint.rules.rewrites import imports
 from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.values import SKIPPED, UNFOLLOWED, Question, Read, Sources, known_text, reads, wording
+from hooklint.scripts.values import SKIPPED, UNFOLLOWED, Question, Sources, known_text, reads, wording
 
 rule = family("Exit status")
 _WORKS_ON_FILES = r"test|lint|check|build|\b(?:git|make|tsc|ruff|mypy|cargo|go|prettier|black|ls|find|diff|cmp)\b"
@@ -62,19 +62,17 @@ def missing_stop_guard(analysis: Analysis) -> Iterator[Problem]:
 def _may_test_unseen(analysis: Analysis, field: str) -> bool:
     """The code names the field, and neither this registration nor one for another event is seen to read it."""
     hook, scripts = analysis.hook, [source for source in analysis.trace.scripts.values() if field in source.text]
-    if _reads_of(analysis, field) or not any(re.search(rf"[.\"']{field}", code_of(source)) for source in scripts):
+    if analysis.reads_of("input", field) or not any(
+        re.search(rf"[.\"']{field}", code_of(source)) for source in scripts
+    ):
         return False
     guarded = (other for other in hook.project.hooks if other.event.loop_guard and other.event is not hook.event)
     sibling = next((other for other in guarded if other.words and other.summary == hook.summary), None)
-    return not (sibling and analysis.is_complete and _reads_of(Analysis(sibling), field))
-
-
-def _reads_of(analysis: Analysis, field: str) -> list[Read]:
-    return analysis.reads_of("input", field)
+    return not (sibling and analysis.is_complete and Analysis(sibling).reads_of("input", field))
 
 
 def _tries_to_test(analysis: Analysis, field: str) -> bool:
-    own = _reads_of(analysis, field)
+    own = analysis.reads_of("input", field)
     return any(read in analysis.trace.tested or re.search(r"\bif\b", read.span.line.text) for read in own)
 
 
@@ -135,7 +133,7 @@ def _guard(analysis: Analysis, field: str) -> Repair | None:
             )
         if is_statement and "javascript" in span.source.parsed:
             return after(span, f"if ({span.text}.{field}) process.exit(0);")
-    for read in _reads_of(analysis, field):
+    for read in analysis.reads_of("input", field):
         if re.fullmatch(rf"\s*const \{{[^}}:]*\b{field}\b[^}}:]*\}} = .*\);?\s*", read.span.line.text):
             return after(read.span, f"if ({field}) process.exit(0);")
     return None

@@ -43,6 +43,8 @@ from hooklint.scripts.values import (
     wording,
 )
 
+MAX_GLOB = 500  # characters; fnmatch takes quadratic time to compile one
+
 
 def _regex(text: str, pattern: str) -> bool | None:
     """Only short texts and tame patterns are tried, since a match cannot be interrupted."""
@@ -52,8 +54,7 @@ def _regex(text: str, pattern: str) -> bool | None:
 
 
 def _glob(text: str, pattern: str) -> bool | None:
-    """None for what fnmatch does not know, or is slow to compile."""
-    return None if len(pattern) > 500 or "(" in pattern or "[:" in pattern else fnmatchcase(text, pattern)
+    return None if len(pattern) > MAX_GLOB or "(" in pattern or "[:" in pattern else fnmatchcase(text, pattern)
 
 
 _TESTS: dict[str, Callable[[Any, Any], bool | None]] = {

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 
 from hooklint.core.source import Span
 from hooklint.scripts.choices import one_of
-from hooklint.scripts.comparisons import COMPARISONS
+from hooklint.scripts.comparisons import COMPARISONS, MAX_GLOB
 from hooklint.scripts.host import HOME
 from hooklint.scripts.machine import Machine, evaluates
 from hooklint.scripts.methods import join_items
@@ -209,7 +209,7 @@ def _edit(m: Machine, value: Value, operator: str, operand: Value) -> Value:
         return transform(m, value, str.lower if operator == ",," else str.upper)
     if pattern == "./" and operator[0] == "#" and getattr(value, "path", ())[-1:] == ("file_path",):
         return value  # which is absolute
-    if operator[0] not in "#%" or pattern is None or len(pattern) > 500 or pattern.count("*") > 3:
+    if operator[0] not in "#%" or pattern is None or len(pattern) > MAX_GLOB or pattern.count("*") > 3:
         return m.derive(value, operand, kind="string")
 
     def strip(text: str) -> str:
