@@ -62,9 +62,8 @@ def missing_stop_guard(analysis: Analysis) -> Iterator[Problem]:
 def _may_test_unseen(analysis: Analysis, field: str) -> bool:
     """The code names the field, and neither this registration nor one for another event is seen to read it."""
     hook, scripts = analysis.hook, [source for source in analysis.trace.scripts.values() if field in source.text]
-    if analysis.reads_of("input", field) or not any(
-        re.search(rf"[.\"']{field}", code_of(source)) for source in scripts
-    ):
+    is_named = any(re.search(rf"[.\"']{field}", code_of(source)) for source in scripts)
+    if analysis.reads_of("input", field) or not is_named:
         return False
     guarded = (other for other in hook.project.hooks if other.event.loop_guard and other.event is not hook.event)
     sibling = next((other for other in guarded if other.words and other.summary == hook.summary), None)
