@@ -88,6 +88,7 @@ def peers(corpus: Path) -> None:
 
 def scaling(scratch: Path) -> None:
     def measure(label: str, project: Project) -> None:
+        os.sync()  # or the new files are written out during the measurement
         show(f"{label} ({run([HOOKLINT], project.root)[1]:.0f} MB)", timed([HOOKLINT], project.root))
 
     sizes = {"hooks": (500, 5000), "lines": (200, 2000), "files": (5000, 50000)}
@@ -97,6 +98,9 @@ def scaling(scratch: Path) -> None:
     measure("5,000 hooks with a script each", generate(scratch / "scripts", hooks=5000, own_scripts=5000))
     commands = (f'jq -r .tool_input.command >> "$CLAUDE_PROJECT_DIR"/log{n}' for n in range(5000))
     measure("5,000 inline hooks", Project(scratch / "inline").hook(*commands))
+    skill = "---\nhooks:\n  Stop:\n    - hooks:\n        - type: command\n          command: logger {}\n---\n"
+    skills = {f".claude/skills/s{n}/SKILL.md": skill.format(n) for n in range(5000)}
+    measure("5,000 hooks in a skill each", Project(scratch / "skills").write(skills))
 
 
 def on_save(project: Project, name: str) -> float:
