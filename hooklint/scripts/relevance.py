@@ -15,7 +15,7 @@ _RELEVANT_WORDS = (
     "exit", "Exit", "stdin", "readFileSync(0", "console.log", "console.info", ".stdout.write", "inherit", "/dev/std",
     "/dev/tty", "CLAUDE_TOOL", "CLAUDE_FILE", "tool_input", "tool_name", "stop_hook", "ecision", "hookSpecific",
     "additionalContext", "systemMessage", '"Task"', "'Task'", '"deny"', "'deny'", '"block"', "'block'", "nonlocal ",
-    "sys.path", "chdir", "argv",
+    "sys.path", "chdir", "sys.argv", "process.argv",
 )  # fmt: skip
 # Apart, since the regex engine seeks a leading literal much faster than an alternation.
 _RELEVANT_FORMS = (
