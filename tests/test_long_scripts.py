@@ -99,3 +99,17 @@ sys.exit(subprocess.run(["bash", os.environ["CLAUDE_PROJECT_DIR"] + "/guard.sh"]
 """
     guard = 'if [ "$TOOL_INPUT" = reboot ]; then echo Blocked >&2; exit 2; fi\n'
     assert project.write({"guard.sh": guard}).script(script, ".py").rules() == []
+
+
+def test_a_tree_of_calls_into_unknown_code_stays_within_the_limit(project):
+    levels = "".join(f"def f{n}(data):\n" + f"    f{n - 1}(data)\n" * 3 for n in range(1, 15))
+    script = f"""import json, sys, claude_framework
+def f0(data):
+    claude_framework.note(data)
+{levels}data = json.load(sys.stdin)
+f14(data)
+if "reboot" in data["tool_input"]["command"]:
+    print("Blocked", file=sys.stderr)
+    sys.exit(1)
+"""
+    assert project.script(script, ".py").rules() == ["exit-1-does-not-block"]

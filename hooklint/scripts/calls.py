@@ -143,8 +143,9 @@ def opaque_call(m: Machine, callee: Value, arguments: Arguments) -> Value:
 
 def unfollowed(m: Machine, span: Span) -> Unknown:
     """Code runs that may print anything."""
-    anything = Unknown(frozenset([UNFOLLOWED]))
+    anything, effects = Unknown(frozenset([UNFOLLOWED])), m.effects
     m.write(1, anything, span)
+    m.blind_writes += m.effects - effects
     m.write(2, anything, span)
     return Unknown(anything.sources)
 
@@ -208,6 +209,7 @@ class _Cost:
     def __init__(self) -> None:
         self.steps = 0
         self.speaks = False  # to the client: by stdout, by exiting, or by reading its input
+        self.is_blind = False  # it runs code that is not followed
         self.logs = False
         self.sources = NOTHING
         self.changed: set[Cell] = set()
@@ -222,11 +224,13 @@ def invoke(m: Machine, function: ir.Function, scope: Scope, body: Thunk, skipped
         result = Unknown(skipped().sources | cost.sources | {SKIPPED})
         for cell in cost.changed:
             m.state.set(cell, Unknown(result.sources))
-        if cost.logs:
+        if cost.is_blind:
+            result.sources |= unfollowed(m, function.span).sources
+        elif cost.logs:
             m.write(2, Unknown(result.sources), function.span)
         return result
     outer, steps, effects, logs, closures, mark = m.scope, m.steps, m.effects, m.logs, m.closures, m.state.mark()
-    m.scope = scope
+    blind_writes, m.scope = m.blind_writes, scope
     m.calls.append(function)
     returned = m.until("return", body)
     m.calls.pop()
@@ -234,7 +238,8 @@ def invoke(m: Machine, function: ir.Function, scope: Scope, body: Thunk, skipped
     for cell in scope.names.values() if m.closures == closures else ():  # nothing can see them any more
         m.state.take(cell)
     cost.steps += m.steps - steps
-    cost.speaks |= m.effects > effects
+    cost.speaks |= m.effects - effects > m.blind_writes - blind_writes
+    cost.is_blind |= m.blind_writes > blind_writes
     cost.logs |= m.logs > logs
     cost.sources |= returned.sources
     if not cost.speaks and m.state.journal is not mark.journal:

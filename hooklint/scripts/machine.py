@@ -79,6 +79,7 @@ class Machine:
         self.steps = 0
         self.departures = 0  # how many paths have jumped away
         self.effects = 0  # how many writes to stdout, exits and reads of stdin there have been
+        self.blind_writes = 0  # how many of those stand for code that was not followed
         self.logs = 0  # how many writes to stderr
         self.closures = 0  # how many have been made
         self.calls: list[object] = []
