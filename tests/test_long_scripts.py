@@ -108,8 +108,6 @@ def f0(data):
     claude_framework.note(data)
 {levels}data = json.load(sys.stdin)
 f14(data)
-if "reboot" in data["tool_input"]["command"]:
-    print("Blocked", file=sys.stderr)
-    sys.exit(1)
+print(json.dumps({{"hookSpecificOutput": {{"permissionDecision": "deny"}}}}))
 """
-    assert project.script(script, ".py").rules() == ["exit-1-does-not-block"]
+    assert project.script(script, ".py").rules() == ["invalid-output"]
