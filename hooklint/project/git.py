@@ -39,7 +39,7 @@ class Repository:
         self._exclusions = [f"--exclude={name}/" for name in skipped]
         self._entries: dict[str, list[str]] = {}
         self._ignored: dict[str, bool] = {}
-        self.of_interest: list[str] = []  # paths that may be asked about, so that one run of git can answer for all
+        self.of_interest: set[str] = set()  # paths that may be asked about, so that one run of git answers for all
 
     def run(self, *arguments: str, stdin: bytes | None = None) -> bytes | None:
         """Git's output, or None if it fails. The repository's configuration gets no chance to start a program."""
@@ -103,7 +103,7 @@ class Repository:
     def ignores(self, path: str) -> bool:
         if path not in self._ignored and self._may_be_ignored(path):
             others = {each for each in self.of_interest if each not in self._ignored and self._may_be_ignored(each)}
-            self.of_interest = []
+            self.of_interest.clear()
             self._ignored |= self._check_ignore({path, *others}) or self._check_ignore({path}) or {path: False}
         return self._ignored.get(path, False)
 

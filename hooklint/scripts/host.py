@@ -171,7 +171,7 @@ class Host:
         if real:
             self.trace.touched.add(real)
             if self.project.repository:
-                self.project.repository.of_interest.append(real)
+                self.project.repository.of_interest.add(real)
         return real is not None and self.project.files.is_file(real)
 
     def may_appear(self, path: str) -> bool:
