@@ -79,7 +79,7 @@ def _in_shell_form(analysis: Analysis) -> Iterator[Problem]:
         elif span.source in hook.words and re.match(r"\$\{\w+\.", span.text):
             yield Problem(span, f"the shell rejects {code(span.text)}: {consequence(hook, 2)}", _FROM_STDIN)
     never = host.bundle.environment["neverSet"]
-    for read in reads(trace.reads, "env"):
+    for read in analysis.reads_of("env"):
         name, span = read.name[0], read.span
         is_plugins = host.bundle.variables.get(name, {}).get("pluginOnly") and not hook.is_given(name)
         if (

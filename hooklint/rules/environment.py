@@ -37,7 +37,7 @@ def unknown_env_var(survey: Survey) -> Iterator[Problem]:
     }
     for analysis in survey.analyses:
         seen = set()
-        for read in reads(analysis.trace.reads, "env"):
+        for read in analysis.reads_of("env"):
             problem = _unset(analysis, read, exports) if read.name not in seen else None
             if problem:
                 seen.add(read.name)

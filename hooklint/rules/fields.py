@@ -193,7 +193,7 @@ def _blind_spots(analysis: Analysis) -> Iterator[Problem]:
         or hook.event.exit2 != "block"
     ):
         return
-    arguments = [read for read in reads(trace.reads, "input") if len(read.name) == 2 and read.name[0] == "tool_input"]
+    arguments = [read for read in analysis.reads_of("input", "tool_input") if len(read.name) == 2]
     if any(type(each.subject) is Json for each in trace.comparisons) or not any(
         outcome.verdict.objects for outcome in analysis.outcomes
     ):

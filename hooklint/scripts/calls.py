@@ -10,7 +10,8 @@ from hooklint.core.source import Span
 from hooklint.scripts import ir
 from hooklint.scripts.evaluator import bind
 from hooklint.scripts.machine import Machine, Thunk, evaluates
-from hooklint.scripts.objects import CLASS, elements, member, update
+from hooklint.scripts.objects import CLASS, member, update
+from hooklint.scripts.operations import make_tuple
 from hooklint.scripts.process import Arguments, Closure, Namespace, Scope
 from hooklint.scripts.relevance import skip_if_irrelevant
 from hooklint.scripts.state import changed_cells
@@ -45,12 +46,8 @@ def _call(m: Machine, node: ir.Call) -> Value:
     is_method = type(node.callee) is ir.Member
     callee = m.run(node.callee.holder if is_method else node.callee)
     name = m.run(node.callee.key) if is_method else ABSENT
-    values: list[Value] = []
-    for argument in node.arguments:
-        if type(argument) is ir.Spread:
-            values += elements(m, m.run(argument.value)).items
-        else:
-            values.append(m.run(argument))
+    is_spread = ir.Spread in map(type, node.arguments)
+    values = list(make_tuple(m, node.span, *node.arguments).items if is_spread else map(m.run, node.arguments))
     keywords: dict[str, Value] = {}
     for keyword, inner in node.keywords:
         value = m.run(inner)
@@ -76,21 +73,15 @@ def call(m: Machine, callee: Value, arguments: Arguments) -> Value:
 
 
 def call_method(m: Machine, receiver: Value, name: str, arguments: Arguments) -> Value:
-    for leaf in m.leaves(receiver):
-        if _defines(m.look(leaf), name):
-            return _call_member(m, receiver, Const(name, arguments.span.find(name)), arguments)
+    if any(_defines(m.look(leaf), name) for leaf in m.leaves(receiver)):
+        key = Const(name, arguments.span.find(name))
+        return m.each(receiver, lambda each: call(m, member(m, each, key, arguments.span), arguments))
     if name in METHODS and CODE not in receiver.sources:
         return METHODS[name](m, receiver, arguments)
     looked = m.look(receiver)
     if type(looked) is Const and looked.value is MISSING:
         return looked
     return opaque_call(m, looked, arguments)
-
-
-def _call_member(m: Machine, receiver: Value, key: Value, arguments: Arguments) -> Value:
-    if type(receiver) is not Choice:
-        return call(m, member(m, receiver, key, arguments.span), arguments)
-    return m.each(receiver, lambda each: _call_member(m, each, key, arguments))
 
 
 def _defines(content: Value, name: str) -> bool:

@@ -42,6 +42,7 @@ from hooklint.scripts.values import (
     Variable,
     concat,
     known_text,
+    sources_of,
 )
 
 Thunk = Callable[[], Value]
@@ -123,11 +124,8 @@ class Machine:
 
     def derive(self, *values: Value, kind: str | None = None, tags: Iterable[Any] = ()) -> Unknown:
         """Some value computed from these."""
-        sources = frozenset(tags) if tags else NOTHING
-        for value in values:
-            if own := self.look(value).sources:
-                sources = sources | own if sources else own
-        return Unknown(sources, kind)
+        sources = sources_of(map(self.look, values))
+        return Unknown(sources.union(tags) if tags else sources, kind)
 
     def truth(self, value: Value) -> Value:
         """The value as a tree of choices between true and false."""

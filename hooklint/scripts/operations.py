@@ -131,7 +131,7 @@ def make_list(m: Machine, span: Span, *nodes: ir.Node) -> Value:
     return Cell(make_tuple(m, span, *nodes))
 
 
-def make_tuple(m: Machine, span: Span, *nodes: ir.Node) -> Value:
+def make_tuple(m: Machine, span: Span, *nodes: ir.Node) -> List:
     items: list[Value] = []
     filled = None
     for node in nodes:

@@ -89,8 +89,7 @@ class _Lowerer:
         return ir.Op(ops.opaque, operands, self.span(node))
 
     def field(self, node: Tree, name: str) -> Node:
-        child = node.child_by_field_name(name)
-        return child and _METHODS.get(child.type, _Lowerer.unknown)(self, child)
+        return self.lower(node.child_by_field_name(name))
 
     def items(self, node: Tree) -> list[Node]:
         return [self.lower(child) for child in node.named_children if not child.is_extra]
@@ -133,8 +132,6 @@ class _Lowerer:
 
     def part(self, node: Tree, key: Node) -> tuple[Node, Node, Node]:
         default = None
-        if key and node.type == "identifier":
-            return key, self.on_identifier(node), None
         if node.type == "pair_pattern":
             key, node = self.key(node.child_by_field_name("key")), node.child_by_field_name("value")
         if node.type in ("required_parameter", "optional_parameter"):
