@@ -13,10 +13,10 @@ import atheris
 
 with atheris.instrument_imports(include=["hooklint"]):
     import hooklint
-    import hooklint.scripts.javascript
-    import hooklint.scripts.jq.command
-    import hooklint.scripts.python
-    import hooklint.scripts.shell
+    import hooklint.scripts.languages.javascript
+    import hooklint.scripts.languages.jq.command
+    import hooklint.scripts.languages.python
+    import hooklint.scripts.languages.shell
 
 from tests.conformance.casefile import load
 from tests.projects import HOOKS, REPOSITORY, SETTINGS, Project, settings
@@ -31,7 +31,9 @@ def write_seeds(folder: Path) -> None:
     for case in load([REPOSITORY / "tests/conformance/cases"]):
         for number, (name, content) in enumerate(case.data["files"].items()):
             if isinstance(content, str) and Path(name).suffix in suffixes and len(content) < 1500:
-                (folder / f"{case.name}-{number}").write_bytes(bytes([suffixes[Path(name).suffix]]) + content.encode())
+                (folder / f"{case.name.replace('/', '-')}-{number}").write_bytes(
+                    bytes([suffixes[Path(name).suffix]]) + content.encode()
+                )
 
 
 def main() -> None:

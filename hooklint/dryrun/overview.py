@@ -11,7 +11,7 @@ from hooklint.project.files import absolute, relative
 from hooklint.project.hook import Hook
 from hooklint.rules.tokens import CHARACTERS_PER_TOKEN, context_size
 from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.values import COMMAND, known_text
+from hooklint.scripts.domain.values import COMMAND, known_text
 
 _ABILITIES = {
     "block": "block",

@@ -18,10 +18,10 @@ from hooklint.dryrun.payload import Call
 from hooklint.dryrun.process import Execution, Launcher, shell_words
 from hooklint.dryrun.session import Selection, Session
 from hooklint.project.hook import Hook
-from hooklint.scripts.output import Output, as_data
-from hooklint.scripts.state import State, Write
-from hooklint.scripts.values import Const, known_text
-from hooklint.scripts.verdict import Verdict
+from hooklint.scripts.client.output import Output, as_data
+from hooklint.scripts.client.verdict import Verdict
+from hooklint.scripts.domain.state import State, Write
+from hooklint.scripts.domain.values import Const, known_text
 
 VERDICTS = ("block", "defer", "ask", "allow", "proceed")  # the first that any hook gives wins
 _MAX_PARALLEL = 64

@@ -16,8 +16,8 @@ from hooklint.engine.publish import place, publish
 from hooklint.engine.suppress import Suppressor
 from hooklint.engine.targets import Target, Workspace
 from hooklint.project.files import absolute
-from hooklint.scripts.disk import SCRIPT_SUFFIXES
-from hooklint.scripts.trace import Gap
+from hooklint.scripts.domain.trace import Gap
+from hooklint.scripts.library.disk import SCRIPT_SUFFIXES
 
 Result = TypeVar("Result")
 _ROOM = RLock()  # all threads share one limit

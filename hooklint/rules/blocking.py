@@ -24,10 +24,10 @@ from hooklint.rules.intent import (
 from hooklint.rules.registry import Problem, family
 from hooklint.rules.rewrites import enclosing_function, exit_with_message
 from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.outcomes import Outcome
-from hooklint.scripts.state import Ending
-from hooklint.scripts.trace import Launch
-from hooklint.scripts.values import AVAILABLE, COMMAND, FAILURE, JUDGED, reads, span_of, wording
+from hooklint.scripts.domain.state import Ending
+from hooklint.scripts.domain.trace import Launch
+from hooklint.scripts.domain.values import AVAILABLE, COMMAND, FAILURE, JUDGED, reads, span_of, wording
+from hooklint.scripts.interpreter.outcomes import Outcome
 
 rule = family("Exit status")
 _MINIFIED = 400  # characters in a line

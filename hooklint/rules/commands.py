@@ -11,8 +11,8 @@ from hooklint.core.text import code
 from hooklint.rules.paths import consequence
 from hooklint.rules.registry import Problem, family, replace
 from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.launch import program_name
-from hooklint.scripts.values import reads
+from hooklint.scripts.domain.values import reads
+from hooklint.scripts.launch.commands import program_name
 
 rule = family("Launch")
 _PLACEHOLDER = r"\$\{([A-Z_]+)(:?-[^}]*)?\}|\$([A-Z_]{3,})|^~(?=/)|\$\{tool_[\w.]+\}|\$\{(?:file\w*|command)\}"

@@ -14,7 +14,7 @@ from hooklint.rules.intent import code_of
 from hooklint.rules.registry import Problem, Survey, family, replace
 from hooklint.rules.tool_rules import condition_flaw
 from hooklint.scripts.analysis import Analysis, users_by_script
-from hooklint.scripts.values import Input, known_text, reads
+from hooklint.scripts.domain.values import Input, known_text, reads
 
 rule = family("Matching")
 

@@ -12,7 +12,7 @@ from hooklint.rules.fields import has_real_alternative
 from hooklint.rules.intent import awaited_argument, code_of, words_of
 from hooklint.rules.registry import Problem, Survey, family
 from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.values import Read, reads, wording
+from hooklint.scripts.domain.values import Read, reads, wording
 
 rule = family("Input")
 

@@ -13,8 +13,8 @@ from hooklint.core.text import code, nearest, respelling, series
 from hooklint.rules.intent import code_of
 from hooklint.rules.registry import Problem, Survey, family, replace
 from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.host import input_schema
-from hooklint.scripts.values import NOTHING, Input, Json, Question, Read, reads
+from hooklint.scripts.client.host import input_schema
+from hooklint.scripts.domain.values import NOTHING, Input, Json, Question, Read, reads
 
 rule = family("Input")
 Path = tuple[str, ...]

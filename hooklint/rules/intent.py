@@ -6,9 +6,9 @@ import re
 
 from hooklint.core.source import Source, Span, per_source
 from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.outcomes import Outcome
-from hooklint.scripts.state import Cause, Write
-from hooklint.scripts.values import NOTHING, Read, Sources, reads, wording
+from hooklint.scripts.domain.state import Cause, Write
+from hooklint.scripts.domain.values import NOTHING, Read, Sources, reads, wording
+from hooklint.scripts.interpreter.outcomes import Outcome
 
 REFUSAL = (
     r"(?i)\b(?:block(?:ed|ing)|den(?:y|ied|ying)|refus\w+|reject\w*|forbid\w*|prohibit\w*|disallow\w*|violation"

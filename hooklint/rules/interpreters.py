@@ -12,7 +12,7 @@ from hooklint.core.text import code
 from hooklint.rules.paths import consequence
 from hooklint.rules.registry import Problem, family, replace
 from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.launch import shebang_program
+from hooklint.scripts.launch.commands import shebang_program
 
 rule = family("Launch")
 _SHELLS = ("sh", "bash", "dash", "zsh", "source")

@@ -13,9 +13,9 @@ from hooklint.project.files import is_within, relative
 from hooklint.project.hook import Hook
 from hooklint.rules.registry import Problem, family, replace
 from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.host import HOME, PLUGIN, PROJECT, is_built
-from hooklint.scripts.trace import Launch
-from hooklint.scripts.values import CWD, GUESSED
+from hooklint.scripts.client.host import HOME, PLUGIN, PROJECT, is_built
+from hooklint.scripts.domain.trace import Launch
+from hooklint.scripts.domain.values import CWD, GUESSED
 
 rule = family("Launch")
 

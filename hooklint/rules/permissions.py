@@ -11,8 +11,8 @@ from hooklint.rules.handlers import overlap
 from hooklint.rules.intent import all_tests, deciding_site, last_test
 from hooklint.rules.registry import Problem, Survey, family
 from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.outcomes import Outcome
-from hooklint.scripts.values import COMMAND, JUDGED, SKIPPED, UNFOLLOWED, Facts, Object, Question, reads
+from hooklint.scripts.domain.values import COMMAND, JUDGED, SKIPPED, UNFOLLOWED, Facts, Object, Question, reads
+from hooklint.scripts.interpreter.outcomes import Outcome
 
 rule = family("Output")
 

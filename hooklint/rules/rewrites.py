@@ -9,10 +9,10 @@ from itertools import pairwise
 from hooklint.core.bundle import EVENT_NAME, NESTED
 from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Span
-from hooklint.scripts.output import Reply
-from hooklint.scripts.template import HOLE
-from hooklint.scripts.trace import Trace
-from hooklint.scripts.values import Object
+from hooklint.scripts.client.output import Reply
+from hooklint.scripts.domain.template import HOLE
+from hooklint.scripts.domain.trace import Trace
+from hooklint.scripts.domain.values import Object
 
 _TOKEN = r'''"""[\s\S]*?"""|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`|[][(){},;\n]|#|//'''
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from hooklint.rules.registry import Problem, family
 from hooklint.rules.rewrites import to_stderr
 from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.values import parts_of, span_of
+from hooklint.scripts.domain.values import parts_of, span_of
 
 rule = family("Exit status")
 _SLOW = (

@@ -11,8 +11,8 @@ from hooklint.core.source import Span
 from hooklint.rules.registry import Problem, family
 from hooklint.rules.rewrites import imports, to_stderr
 from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.output import Reply
-from hooklint.scripts.values import Json, Object, parts_of, wording
+from hooklint.scripts.client.output import Reply
+from hooklint.scripts.domain.values import Json, Object, parts_of, wording
 
 rule = family("Output")
 _ADDRESSED = r"(?i)\bClaude[,:] |\byou (?:must|should|need to|have to)\b|\bfix\b.{0,60} before (?:finish|stopp)ing"

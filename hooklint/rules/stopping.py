@@ -11,7 +11,7 @@ from hooklint.rules.intent import all_tests, code_of, deciding_site
 from hooklint.rules.registry import Problem, family
 from hooklint.rules.rewrites import imports
 from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.values import SKIPPED, UNFOLLOWED, Question, Sources, known_text, reads, wording
+from hooklint.scripts.domain.values import SKIPPED, UNFOLLOWED, Question, Sources, known_text, reads, wording
 
 rule = family("Exit status")
 _WORKS_ON_FILES = r"test|lint|check|build|\b(?:git|make|tsc|ruff|mypy|cargo|go|prettier|black|ls|find|diff|cmp)\b"

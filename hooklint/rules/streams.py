@@ -9,7 +9,7 @@ from hooklint.core.edits import Repair
 from hooklint.core.source import Span
 from hooklint.rules.registry import Problem, family, replace
 from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.disk import TERMINAL
+from hooklint.scripts.library.disk import TERMINAL
 
 rule = family("Input")
 

@@ -10,14 +10,14 @@ from typing import Literal
 from hooklint.core.errors import MAX_OUTCOMES, LimitError
 from hooklint.core.source import Source, Span
 from hooklint.project.hook import Hook
-from hooklint.scripts.host import Host
-from hooklint.scripts.launch import start
-from hooklint.scripts.machine import Machine
-from hooklint.scripts.outcomes import Outcome, unfold
-from hooklint.scripts.process import Word
-from hooklint.scripts.programs import run_process
-from hooklint.scripts.trace import Trace
-from hooklint.scripts.values import Const, Read, Sources, Value, concat, reads, span_of
+from hooklint.scripts.client.host import Host
+from hooklint.scripts.domain.process import Word
+from hooklint.scripts.domain.trace import Trace
+from hooklint.scripts.domain.values import Const, Read, Sources, Value, concat, reads, span_of
+from hooklint.scripts.interpreter.machine import Machine
+from hooklint.scripts.interpreter.outcomes import Outcome, unfold
+from hooklint.scripts.launch.commands import start
+from hooklint.scripts.launch.programs import run_process
 
 
 class Analysis:

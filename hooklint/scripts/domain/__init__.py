@@ -1,0 +1,1 @@
+"""What the evaluator computes with: partly known values, states and effects."""

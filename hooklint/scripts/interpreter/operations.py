@@ -1,0 +1,270 @@
+"""Operators, text and JSON, shared by all languages."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+from hooklint.core.source import Span
+from hooklint.scripts import ir
+from hooklint.scripts.domain.process import Closure, Namespace, Scope
+from hooklint.scripts.domain.state import Ending
+from hooklint.scripts.domain.template import HOLE, HOLE_NAME, parse_template
+from hooklint.scripts.domain.values import (
+    ABSENT,
+    EMPTY,
+    FALSE,
+    GUESSED,
+    MISSING,
+    TRUE,
+    Cell,
+    Choice,
+    Const,
+    External,
+    Input,
+    Json,
+    List,
+    Object,
+    Text,
+    Unknown,
+    Value,
+    concat,
+    constant,
+    known_text,
+    parts_of,
+)
+from hooklint.scripts.interpreter.comparisons import tainted
+from hooklint.scripts.interpreter.machine import Machine
+from hooklint.scripts.interpreter.objects import CLASS, combine, elements, freeze
+
+
+def either(m: Machine, span: Span, left: ir.Node, right: ir.Node, only_null: bool = False) -> Value:
+    return m.fallback(m.run(left), lambda: m.run(right), only_null)
+
+
+def both(m: Machine, span: Span, left: ir.Node, right: ir.Node) -> Value:
+    first = m.run(left)
+    return m.branch(first, lambda: m.run(right), lambda: first if type(first) is Const else _falsy(first))
+
+
+def _falsy(value: Value) -> Value:
+    return Const(MISSING, None, value.sources) if isinstance(value, Unknown) else value
+
+
+def opaque(m: Machine, span: Span, *values: Value) -> Value:
+    return m.derive(*values)
+
+
+def to_text(m: Machine, value: Value, span: Span) -> Value:
+    """The value as the current language would print it."""
+    if type(value) in (Text, Unknown) or (type(value) is Const and type(value.value) is str):
+        return value
+    language = m.process.language
+
+    def convert(content: Value) -> Value:
+        if type(content) is Const:
+            plain = content.value
+            if type(plain) is str:
+                return content
+            is_lost = plain in (None, MISSING) and language in ("python", "javascript")  # and likely tested for
+            sources = content.sources | {GUESSED} if is_lost else content.sources
+            if plain is MISSING:
+                return Const({"python": "None", "javascript": "undefined"}.get(language, ""), None, sources)
+            return Const(str(plain) if language == "python" else json.dumps(plain), content.span, sources)
+        if type(content) is Object and CLASS in content.fields:
+            message = content.fields.get("message")
+            return to_text(m, message, span) if message else m.derive(content, kind="string")
+        if type(content) is Object or (type(content) is Input and content.kind == "object"):
+            return Json(freeze(m, content), span, is_json=language in ("jq", "shell"))
+        return content if isinstance(content, Text | Unknown | Json) else m.derive(content, kind="string")
+
+    return m.map(value, convert)
+
+
+def template(m: Machine, span: Span, *parts: Value) -> Value:
+    return concat([to_text(m, part, span) for part in parts])
+
+
+def literal_text(text: str, span: Span) -> ir.Node:
+    """A string literal, which may hold values that a shell pasted into the program."""
+    if HOLE not in text:
+        return Const(text, span)
+    pieces = re.split(HOLE_NAME, text)
+    parts = [ir.Form(pasted, (int(piece),), span) if at % 2 else Const(piece, span) for at, piece in enumerate(pieces)]
+    return ir.Op(template, parts, span)
+
+
+def pasted(m: Machine, span: Span, index: int) -> Value:
+    return m.process.holes[index] if index < len(m.process.holes) else Unknown()
+
+
+def add(m: Machine, span: Span, left: Value, right: Value) -> Value:
+    first, second = m.look(left), m.look(right)
+    samples = [m.look(leaf) for side in (first, second) for leaf in m.leaves(side)[:4]]
+    if any(type(each) in (Text, Json) or known_text(each) is not None for each in samples):
+        return template(m, span, first, second)
+    if type(first) is List and type(second) is List:
+        filled = (first.filled or second.filled) and m.choose(_filled(first), TRUE, _filled(second))
+        return Cell(List((first.items + second.items)[:200], filled))
+    if any(type(each) is Object for each in samples):
+        return combine(m, first, second)
+    if (
+        type(first) is Const
+        and type(second) is Const
+        and not m.loops
+        and type(first.value) is type(second.value) is int
+    ):
+        return Const(first.value + second.value, None, first.sources | second.sources)
+    result = m.derive(first, second)
+    result.truthy = type(second) is Const and type(second.value) is int and second.value > 0
+    result.kind = "number" if result.truthy else None
+    return result
+
+
+def _filled(items: List) -> Value:
+    return items.filled or (TRUE if items.items else FALSE)
+
+
+def make_list(m: Machine, span: Span, *nodes: ir.Node) -> Value:
+    return Cell(make_tuple(m, span, *nodes))
+
+
+def make_tuple(m: Machine, span: Span, *nodes: ir.Node) -> List:
+    items: list[Value] = []
+    filled = None
+    for node in nodes:
+        if type(node) is ir.Spread:
+            found = elements(m, m.run(node.value))
+            items += found.items
+            filled = filled or found.filled
+        else:
+            items.append(m.run(node))
+    return List(items, filled and (TRUE if any(type(node) is not ir.Spread for node in nodes) else filled))
+
+
+def make_object(m: Machine, span: Span, *entries: tuple[ir.Node | None, ir.Node]) -> Value:
+    """Each entry is a key and a value; without a key the value is spread."""
+    blank = Object({}, None, None, span)
+    made: Value = blank
+    fields: dict[str, Value] = {}
+    keys: dict[str, Span] = {}
+    for key_node, value_node in entries:
+        key, value = m.look(m.run(key_node)), m.run(value_node)
+        known = constant(key) if key_node is not None else None
+        if known:
+            fields[str(known.value)], keys[str(known.value)] = value, known.span or span
+        else:
+            made = combine(m, made, Object(fields, keys, None if key_node is None else m.derive(key, value)))
+            made = combine(m, made, value) if key_node is None else made
+            fields, keys = {}, {}
+    return Cell(Object(fields, keys, None, span) if made is blank else combine(m, made, Object(fields, keys)))
+
+
+def serialise(m: Machine, value: Value, span: Span) -> Value:
+    def convert(content: Value) -> Value:
+        if type(content) is Const and type(content.value) is not str:
+            return Const(
+                json.dumps(content.value or None if content.value is MISSING else content.value), None, content.sources
+            )
+        return Json(content, span)
+
+    return m.map(freeze(m, value), convert)
+
+
+def parse_json(m: Machine, text: Value, span: Span) -> Value:
+    def convert(content: Value) -> Value:
+        parts = [part for part in parts_of(content) if (known_text(part) or "x").strip()]
+        if len(parts) == 1 and type(parts[0]) is Json and parts[0].is_json:
+            return thaw(parts[0].value)
+        if len(parts) == 1 and type(parts[0]) is Choice:
+            return parse_json(m, parts[0], span)
+        m.trace.used |= content.sources
+        parsed = parse_template(parts, span).value if parts and type(parts[0]) is Const else None
+        if parsed is None:
+            m.risk()
+        return thaw(parsed) if parsed else m.derive(content)
+
+    return m.map(text, convert)
+
+
+def thaw(value: Value) -> Value:
+    if type(value) is Object:
+        return Cell(
+            Object({name: thaw(field) for name, field in value.fields.items()}, value.keys, value.rest, value.span)
+        )
+    return Cell(value) if type(value) is List else value
+
+
+def transform(m: Machine, value: Value, change: Callable[[str], Any], *others: Value) -> Value:
+    """A string function, computed where the text is known."""
+
+    def convert(content: Value) -> Value:
+        text = known_text(content)
+        if text is None:
+            return m.derive(content, *others, kind="string")
+        return Const(change(text), getattr(content, "span", None), content.sources)
+
+    return m.map(value, convert)
+
+
+def trim(m: Machine, value: Value, characters: str | None = None) -> Value:
+    """Without blank space at both ends, or without `characters` at the end. Holes keep their identity."""
+
+    def convert(content: Value) -> Value:
+        if type(content) is Const and type(content.value) is not str:
+            return content
+        parts = list(parts_of(content))
+        for at in (-1,) if characters else (-1, 0):
+            while parts and type(part := parts[at]) is Const:
+                text = part.value.rstrip(characters) if at else part.value.lstrip()
+                if text:
+                    parts[at] = part if text == part.value else Const(text, part.span, part.sources, part.quoting)
+                    break
+                del parts[at]
+        if parts and type(parts[-1]) is Choice:
+            parts[-1] = trim(m, parts[-1], characters)
+            if 1 < len(parts) < 5 and any(known_text(leaf) == "" for leaf in m.leaves(parts[-1])):
+                return m.map(parts[-1], lambda last: trim(m, concat([*parts[:-1], last]), characters))
+        return concat(parts) if parts else tainted(EMPTY, content)
+
+    return m.map(value, convert)
+
+
+def type_of(m: Machine, value: Value) -> Value:
+    """The JSON Schema name of a value's type, where it is known."""
+
+    def name(content: Value) -> Value:
+        if type(content) is Const:
+            names = {str: "string", bool: "boolean", int: "number", float: "number", type(None): "null"}
+            return Const(names.get(type(content.value), "undefined"), None, content.sources)
+        if isinstance(content, Unknown | External):
+            kind = getattr(content, "kind", None)
+            return Const(kind, None, content.sources) if kind else m.derive(content)
+        return Const({Object: "object", List: "array", Text: "string", Json: "string"}.get(type(content), "function"))
+
+    return m.map(value, name)
+
+
+def nothing(m: Machine, *_: Any) -> Value:
+    return ABSENT
+
+
+def make_class(m: Machine, span: Span, name: str, bases: list[ir.Node], body: ir.Node) -> Value:
+    parents = [m.run(base) for base in bases]
+    outer, m.scope = m.scope, Scope(m.scope)
+    m.run(body)
+    made = Namespace(m.scope, name, parents)
+    made.scope.parent, m.scope = None, outer
+    for cell in made.scope.names.values():  # methods do not see each other's names
+        if type(cell.initial) is Closure and cell.initial.scope is made.scope:
+            cell.initial.scope = outer
+    return made
+
+
+def discard(m: Machine, span: Span, value: Value) -> Value:
+    """Notes a blocking status that a main function returns to nobody."""
+    if m.scope.function is m.process.globals and any(getattr(leaf, "value", None) == 2 for leaf in m.leaves(value)):
+        m.state.record(Ending("dropped", value, span, m.state.cause))
+    return ABSENT

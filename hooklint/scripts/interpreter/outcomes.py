@@ -1,0 +1,245 @@
+"""Unfolds the final state into outcomes: enough whole runs that each write and each status is in one."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Sequence
+from typing import Any
+
+from hooklint.core.errors import MAX_OUTCOMES, MAX_STEPS
+from hooklint.project.hook import Hook
+from hooklint.scripts.client.output import Outputs
+from hooklint.scripts.client.verdict import Verdict
+from hooklint.scripts.domain.choices import narrow
+from hooklint.scripts.domain.state import Ending, Entry, Fork, State, Write
+from hooklint.scripts.domain.values import (
+    COMMAND,
+    UNFOLLOWED,
+    Choice,
+    Const,
+    Facts,
+    Json,
+    Object,
+    Question,
+    Text,
+    Unknown,
+    Value,
+    concat,
+    wording,
+)
+
+
+class Outcome:
+    """Under these facts: this stdout, this stderr, this status."""
+
+    __slots__ = (
+        "hook",
+        "facts",
+        "status_value",
+        "status",
+        "entries",
+        "endings",
+        "writes",
+        "is_unusual",
+        "stdout",
+        "stderr",
+        "verdict",
+    )
+
+    def __init__(self, hook: Hook, facts: Facts, status: Value, entries: list[Write | Ending], read: Outputs) -> None:
+        self.hook = hook
+        self.facts = facts
+        self.status_value = status
+        self.status: int | None = (
+            status.value % 256 if type(status) is Const and isinstance(status.value, int) else None
+        )
+        self.entries = entries
+        self.endings: list[Ending] = []
+        self.writes: list[Write] = []
+        streams: dict[str, list[Write]] = {"stdout": [], "stderr": []}
+        for entry in entries:
+            if isinstance(entry, Write):
+                self.writes.append(entry)
+                streams[entry.channel].append(entry)
+            else:
+                self.endings.append(entry)
+        self.is_unusual = _is_unusual(facts)
+        self.stdout, self.stderr = read[tuple(streams["stdout"])], read[tuple(streams["stderr"])]
+        # As if the client waited for the hook; `async-cannot-block` deals with the difference.
+        self.verdict = Verdict(hook, self.status, self.stdout, self.stderr, as_if_waited=True)
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether it needs an argument that the command may not give."""
+        return any(question.is_guess and not mask & Question.FALSY for question, mask in self.facts.items())
+
+    @property
+    def objects_on_stderr(self) -> bool:
+        """Exit 2 with a reason works whatever is on stdout."""
+        return self.status == 2 and self.hook.event.exit2 != "ignored" and bool(self.stderr.texts)
+
+    @property
+    def ending(self) -> Ending | None:
+        """The place where the final status was first given."""
+        return next((ending for ending in self.endings if ending.status is self.status_value), None)
+
+    def said(self, cause: Any) -> list[Write]:
+        """The literal messages that belong to the decision last taken at `cause`, not earlier progress lines."""
+        tested = [each for each in cause.chain() if each.tested]
+        written = [write for write in self.writes if wording(write.value).strip("\u2026 \n")]
+        for decision in tested[:2]:
+            if under := [write for write in written if any(each is decision for each in write.cause.chain())]:
+                return under
+        return [] if tested else written
+
+
+def _is_unusual(facts: Facts) -> bool:
+    for question, mask in facts.items():  # noqa: SIM110 (a generator is twice as slow here)
+        if question.unusual and not mask & Question.FALSY:
+            return True
+    return False
+
+
+def _is_foreign(entry: Write | Ending) -> bool:
+    return (
+        isinstance(entry, Write)
+        and type(entry.value) is Unknown
+        and entry.value.sources & {COMMAND, UNFOLLOWED} == {COMMAND}
+    )
+
+
+class _Impossible(Exception):
+    pass
+
+
+class _Unfolder:
+    def __init__(self, facts: Facts) -> None:
+        # Each waiting arm: its key, how much of which earlier outcome's trail leads to it, and what it adds.
+        self.pending: deque[tuple[Any, list[Facts], int, Facts]] = deque([(None, [facts], 1, {})])
+        self.taken: set[Any] = set()
+        self.queued: set[Any] = set()
+        self.trail: list[Facts] = []
+        self.facts: Facts = {}
+        self.context: Any = None
+        self.weights: dict[int, int] = {}
+        self.telling: dict[int, bool] = {}
+        self.picks = 0
+
+    def start_next(self) -> bool:
+        """Sets out towards an arm that no outcome has taken yet, if there is one."""
+        while self.pending:
+            key, trail, length, learned = self.pending.popleft()
+            if key not in self.taken:
+                self.taken.add(key)
+                self.trail, self.facts, self.context = trail[:length], {}, None
+                for step in self.trail:
+                    self.facts |= step
+                self.follow(learned)
+                return True
+        return False
+
+    def follow(self, learned: Facts) -> None:
+        """The trail gets the facts as they then stand, so that it can be replayed without reasoning."""
+        facts = self.facts
+        for question in learned:
+            facts[question] = learned[question] = learned[question] & facts.get(question, -1)
+        self.trail.append(learned)
+
+    def pick(self, holder: Choice | Fork, explore: bool) -> Any:
+        """One possible arm. With `explore`, the others wait for an outcome of their own."""
+        self.picks += 1
+        options, facts, question = [], self.facts, holder.question
+        allowed = facts.get(question, -1)
+        for mask, arm in holder.arms:
+            if mask & allowed and (learned := narrow(question, mask, facts)) is not None:
+                options.append(((holder, mask, self.context), learned, arm))
+        if not options:
+            raise _Impossible
+        if len(options) > 1:
+            options.sort(key=self.rank)
+            for key, learned, arm in options[1:] if explore else ():
+                if key not in self.queued and (self.tells(arm) or self.tells(options[0][2])):
+                    self.queued.add(key)
+                    self.pending.append((key, self.trail, len(self.trail), learned))
+        key, learned, arm = options[0]
+        self.taken.add(key)
+        self.follow(learned)
+        return arm
+
+    def rank(self, option: tuple[Any, Facts, Any]) -> tuple[bool, int, bool]:
+        key, learned, arm = option
+        return _is_unusual(learned), -self.weight(arm), key in self.taken
+
+    def tells(self, arm: Any) -> bool:
+        """False for a part of the log that holds only the output of other programs."""
+        if not isinstance(arm, list):
+            return True
+        if id(arm) not in self.telling:
+            self.telling[id(arm)] = any(
+                any(self.tells(inner) for _, inner in entry.arms) if type(entry) is Fork else not _is_foreign(entry)
+                for entry in arm
+            )
+        return self.telling[id(arm)]
+
+    def weight(self, arm: Any) -> int:
+        """Arms that print are preferred, so that two writes which can meet do so in some outcome."""
+        if not isinstance(arm, list):
+            return int(type(arm) is not Const or bool(arm.value))
+        if not arm:
+            return 0
+        if id(arm) not in self.weights:
+            self.weights[id(arm)] = sum(
+                max(self.weight(inner) for _, inner in entry.arms)
+                if type(entry) is Fork
+                else getattr(entry, "channel", "") == "stdout"
+                for entry in arm
+            )
+        return self.weights[id(arm)]
+
+    def value(self, value: Value, explore: bool, depth: int = 0) -> Value:
+        while type(value) is Choice:
+            value = self.pick(value, explore)
+        if type(value) is Text and value.known is None:
+            return concat([self.value(part, explore and not depth, depth) for part in value.parts])
+        if type(value) is Json:
+            return Json(self.value(value.value, explore, depth + 1), value.span, value.is_json)
+        if type(value) is Object and depth < 5:
+            fields = {name: self.value(field, explore and depth < 4, depth + 1) for name, field in value.fields.items()}
+            return Object(fields, value.keys, value.rest, value.span)
+        return value
+
+    def status(self, value: Value, explore: bool) -> Value:
+        value = self.value(value, explore)
+        if isinstance(value, Unknown) and value.question:
+            mask = self.facts.get(value.question, -1)
+            known = {Question.FALSY: 0} | {bit: option for option, bit in value.question.options.items()}
+            return Const(known[mask], None, value.sources) if mask in known else value
+        return value
+
+    def entries(self, log: Sequence[Entry], into: list[Any]) -> list[Any]:
+        for entry in log:
+            if type(entry) is Fork:
+                self.entries(self.pick(entry, explore=True), into)
+            elif type(entry) is Write:
+                is_settled = not entry.value.depth
+                into.append(entry if is_settled else entry.saying(self.value(entry.value, entry.channel == "stdout")))
+            elif type(entry) is Ending:
+                into.append(Ending(entry.how, self.value(entry.status, True), entry.span, entry.cause))
+        return into
+
+
+def unfold(hook: Hook, state: State, status: Value) -> tuple[list[Outcome], bool]:
+    """The outcomes, and whether those are all."""
+    unfolder, log, read = _Unfolder(dict(state.facts)), state.entries(), Outputs()
+    outcomes: list[Outcome] = []
+    while unfolder.start_next():
+        if len(outcomes) >= MAX_OUTCOMES or unfolder.picks > MAX_STEPS // 2:
+            return outcomes, False
+        try:
+            final = unfolder.value(status, explore=True)
+            unfolder.context = getattr(final, "value", None), _is_unusual(unfolder.facts)
+            entries = unfolder.entries(log, [])
+        except _Impossible:
+            continue
+        outcomes.append(Outcome(hook, unfolder.facts, unfolder.status(final, explore=False), entries, read))
+    return outcomes, True

@@ -1,5 +1,0 @@
-"""The front end for jq."""
-
-from hooklint.scripts.jq.command import run_jq
-
-__all__ = ["run_jq"]

@@ -1,0 +1,1 @@
+"""From a command to the process that runs it."""

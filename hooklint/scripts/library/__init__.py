@@ -1,0 +1,1 @@
+"""What the languages share: strings, paths, the disk and patterns."""
