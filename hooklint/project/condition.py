@@ -18,6 +18,12 @@ class ToolRule(NamedTuple):
     def is_bare(self) -> bool:
         return self.pattern in (None, "", "*")
 
+    @property
+    def parameter(self) -> tuple[str, str] | None:
+        """The name and the value, if the pattern has the form `name:value`."""
+        found = re.fullmatch(r"\s*([\w-]+)\s*:\s*(\S.*?)\s*", self.pattern or "", re.DOTALL)
+        return (found[1], found[2]) if found else None
+
 
 def parse_rule(text: str, bundle: Bundle) -> ToolRule | None:
     found = re.fullmatch(bundle.client["permissionRules"]["syntax"], text)
@@ -37,9 +43,9 @@ def pattern_flaw(pattern: str, kind: str) -> tuple[str, str] | None:
     if kind == "path":
         if re.search(r"\{[^{}]*,", pattern):
             return "braces are not expanded in a path pattern", "write one rule for each alternative"
-        if re.search(r"\$\{?[A-Z]", pattern):
+        if re.search(r"\$\{\w+\}|(?:^|/)\$(?:HOME|PWD|USER|TMPDIR|[A-Z]+_[A-Z_]+)(?:/|$)|^\$[A-Z]+/", pattern):
             return "variables are not expanded in a path pattern", "start with `/` for the project's root"
-        if re.search(r"\\[\w*]", pattern):
+        if re.search(r"\\\w|\w\\\*\*", pattern):
             return "path patterns take no backslashes", "use forward slashes"
         if re.search(r"\||^\^|\\\.|\w\$$", pattern):
             return "a path pattern is a glob, not a regular expression or a list", "write one glob in each rule"
@@ -55,7 +61,7 @@ def pattern_flaw(pattern: str, kind: str) -> tuple[str, str] | None:
             )
         if re.fullmatch(r"""(["']).*\1""", pattern):
             return "the quotes count as part of the command", "remove them"
-        if re.search(r":\* \S| :\*$|^[^*]*\*.*:\*$", pattern):
+        if re.search(r" :\*$|^[^*]*\*.*:\*$", pattern):
             return "`:*` works only straight after a fixed prefix, at the very end", "use a space and `*` instead"
     if re.match(r"(?:command|file_path):(?!\*)", pattern):
         return "a pattern takes no parameter name", "write the pattern alone"

@@ -57,6 +57,18 @@ def _malformed(text: str, rule: ToolRule | None) -> Flaw | None:
     return None
 
 
+def _tests_a_parameter(rule: ToolRule, project: Project) -> bool:
+    if rule.parameter is None or rule.tool == "WebFetch":
+        return False
+    if rule.tool.startswith("mcp__"):
+        return bool(re.fullmatch(MCP_TOOL, rule.tool))
+    facts = project.bundle.tools.get(project.bundle.current_name(rule.tool), {})
+    name, value = rule.parameter
+    is_main_field = name == facts.get("pattern", {}).get("field")
+    is_skipped = value.startswith("*") and pattern_kind(rule.tool, project.bundle) == "path"
+    return name in facts.get("input", {}).get("properties", {}) and not is_main_field and not is_skipped
+
+
 def permission_flaw(entry: object, kind: str, project: Project) -> Flaw | None:
     if not isinstance(entry, str):
         return Flaw("a rule must be a string", "write it as `Tool(pattern)`")
@@ -66,6 +78,8 @@ def permission_flaw(entry: object, kind: str, project: Project) -> Flaw | None:
     if (flaw := _malformed(entry, rule)) or rule is None:
         return flaw
     tool, pattern = rule
+    if tool == "Cd" or (kind != "allow" and _tests_a_parameter(rule, project)):
+        return None
     if tool.startswith("mcp__"):
         return _mcp_flaw(rule, kind)
     if "*" in tool and re.fullmatch(r"[\w*]+", tool):
@@ -74,6 +88,8 @@ def permission_flaw(entry: object, kind: str, project: Project) -> Flaw | None:
         return Flaw("it does not start with one tool's name", "write one `Tool(pattern)` in each rule")
     facts = project.bundle.client["permissionRules"]
     if tool in facts["pathRulesUse"] and not rule.is_bare:
+        if rule.parameter:
+            return Flaw(f"`{tool}` cannot be tested for {code(pattern or '')} here", "test the input in a hook")
         right = facts["pathRulesUse"][tool]
         twins = (f"{right}({pattern})", f"Read({pattern})", tool, f"{tool}(*)")
         return Flaw(
