@@ -5,6 +5,7 @@ from __future__ import annotations
 import errno
 import os
 import stat
+from collections.abc import Iterable
 from contextlib import suppress
 
 from hooklint.core.errors import LimitError
@@ -34,6 +35,11 @@ def relative(path: str, folder: str) -> str:
         return path
 
 
+def shown(path: str) -> str:
+    """A path as users see it: from the current folder."""
+    return relative(path, absolute("."))
+
+
 def ancestors(path: str) -> list[str]:
     """The path itself, then each folder above it."""
     parent = os.path.dirname(path)
@@ -45,6 +51,8 @@ class Files:
         self.overlay: dict[str, str] = {}
         self.made_executable: set[str] = set()
         self.obstacles: dict[str, str] = {}  # why a path that may well exist cannot be reached
+        self.not_checked_out: set[str] = set()  # files of a sparse checkout, which exist but cannot be read
+        self.hidden: set[str] = set()  # real folders outside a project that are read, but whose text is never shown
         self._sources: dict[str, Source] = {}
         self._stats: dict[str, os.stat_result | None] = {}
         self._listings: dict[str, frozenset[str]] = {}
@@ -78,10 +86,17 @@ class Files:
         return path in self.overlay or self.stat(path) is not None
 
     def may_exist(self, path: str) -> bool:
-        return self.exists(path) or path in self.obstacles
+        return self.exists(path) or path in self.obstacles or self.is_left_out(path)
+
+    def is_left_out(self, path: str) -> bool:
+        """Whether the repository has this file, but a sparse checkout does not."""
+        return path in self.not_checked_out and not self.exists(path)
 
     def is_file(self, path: str) -> bool:
-        return path in self.overlay or bool((info := self.stat(path)) and stat.S_ISREG(info.st_mode))
+        if path in self.overlay:
+            return True
+        info = self.stat(path)
+        return stat.S_ISREG(info.st_mode) if info else path in self.not_checked_out
 
     def is_folder(self, path: str) -> bool:
         return bool((info := self.stat(path)) and stat.S_ISDIR(info.st_mode))
@@ -97,9 +112,15 @@ class Files:
     def real(self, path: str) -> str:
         if path not in self._real:
             folder, name = os.path.split(path)
-            plain = name and not os.path.islink(path)
+            # Windows also has junctions, short names and two separators, which only the system can resolve.
+            plain = name not in ("", ".", "..") and os.name != "nt" and not os.path.islink(path)
             self._real[path] = f"{self.real(folder).rstrip('/')}/{name}" if plain else absolute(os.path.realpath(path))
         return self._real[path]
+
+    def lies_in(self, path: str, real_folders: Iterable[str]) -> bool:
+        """The test for all reading and writing: where a path really leads. Git's own files lie in no project."""
+        real = self.real(path)
+        return "/.git/" not in real.lower() + "/" and any(is_within(real, folder) for folder in real_folders)
 
     def names(self, folder: str) -> frozenset[str]:
         if folder not in self._listings:
@@ -126,6 +147,7 @@ class Files:
         """Raises OSError, UnicodeError or LimitError. Pipes and devices are never opened."""
         if path not in self._sources:
             self._sources[path] = self._load(path, limit)
+            self._sources[path].private = bool(self.hidden) and self.lies_in(path, self.hidden)
         return self._sources[path]
 
     def head(self, path: str, size: int) -> bytes | None:
@@ -140,6 +162,8 @@ class Files:
 
     def _load(self, path: str, limit: int) -> Source:
         info = self.stat(path)
+        if self.is_left_out(path):
+            raise OSError(0, "it is not in this sparse checkout")
         if not self.is_file(path):
             raise OSError(0, self.obstacles.get(path, "not a regular file"))
         text = self._unsaved(path)

@@ -8,9 +8,15 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from hooklint.core.errors import MAX_GIT_SECONDS
+from hooklint.core.programs import ProgramError, ask, distrust
 from hooklint.project.files import Files, ancestors, is_within
 
 _EMPTY_FILE = ("e69de29bb2d1d643", "473a0f4c3be8a936")  # in SHA-1 and SHA-256
+# The ways in which a repository's configuration could start a program from the commands that hooklint uses:
+# a file monitor, a hook, and the fetch of an object that a partial clone lacks. For filters, see `_without_filters`.
+_SAFE_SETTINGS = ("-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
+_SAFE_VARIABLES = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_OPTIONAL_LOCKS": "0"}
 
 
 def find_top(path: str, files: Files) -> str | None:
@@ -40,37 +46,47 @@ class Repository:
         self._entries: dict[str, list[str]] = {}
         self._ignored: dict[str, bool] = {}
         self.of_interest: set[str] = set()  # paths that may be asked about, so that one run of git answers for all
+        self.failure: str | None = None  # why git gave no listing
+        distrust(top)
 
-    def run(self, *arguments: str, stdin: bytes | None = None) -> bytes | None:
-        """Git's output, or None if it fails. The repository's configuration gets no chance to start a program."""
-        import subprocess
+    def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        """Git's output. Raises ProgramError."""
+        words = ["git", "-C", self.top, *_SAFE_SETTINGS, *arguments]
+        answer = ask(words, stdin=stdin, env=self._environment() | _SAFE_VARIABLES, seconds=MAX_GIT_SECONDS)
+        if answer.status not in (0, 1):  # 1: nothing was found
+            complaint = answer.stderr.strip().partition("\n")[0].removeprefix("fatal: ").replace(self.top + "/", "")
+            raise ProgramError(f"git refused: {complaint.rstrip('.') or f'status {answer.status}'}")
+        return answer.stdout
 
-        safe = ["-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}"]
-        try:
-            done = subprocess.run(
-                ["git", "-C", self.top, *safe, *arguments],
-                env=self._environment(),
-                input=stdin,
-                stdin=None if stdin else subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-            )
-        except (OSError, ValueError):
-            return None
-        return done.stdout if done.returncode in (0, 1) else None  # 1: nothing was found
-
-    def _environment(self) -> dict[str, str] | None:
+    def _environment(self) -> dict[str, str]:
         # Inside a git hook these describe the repository being committed to, which may not be this one.
         local = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
         if not any(name in os.environ for name in local) or os.path.samefile(self.top, "."):
-            return None
+            return dict(os.environ)
         return {name: value for name, value in os.environ.items() if name not in local}
 
     @cached_property
     def listing(self) -> bytes | None:
         """Untracked paths, then tracked entries (`mode id stage<TAB>path`), each between NUL characters."""
-        output = self.run("ls-files", "-z", "--stage", "--others", "--exclude-standard", *self._exclusions)
-        return None if output is None else b"\0" + output
+        try:
+            return b"\0" + self.run("ls-files", "-z", "--stage", "--others", "--exclude-standard", *self._exclusions)
+        except ProgramError as error:
+            self.failure = str(error)
+            return None
+
+    def _tags(self) -> dict[bytes, bytes]:
+        """For each tracked name: `S` if it has skip-worktree, else `H`; in lower case if it is assumed unchanged."""
+        return {entry[2:]: entry[:1] for entry in self.run("ls-files", "-z", "-v").split(b"\0")}
+
+    def not_checked_out(self) -> list[str]:
+        """The tracked files that a sparse checkout may have left out."""
+        folder = f"{self.top}/.git"
+        if os.path.isdir(folder) and not os.path.exists(f"{folder}/info/sparse-checkout"):
+            return []
+        try:
+            return [f"{self.top}/{os.fsdecode(name)}" for name, tag in self._tags().items() if tag in (b"S", b"s")]
+        except ProgramError:  # which the listing reports
+            return []
 
     @cached_property
     def _parts(self) -> tuple[set[bytes], list[bytes]]:
@@ -98,7 +114,7 @@ class Repository:
 
     def _may_be_ignored(self, path: str) -> bool:
         name = self._name(path)
-        return bool(name) and not self.index_entry(path) and name not in self._parts[0]
+        return bool(name and self.listing) and not self.index_entry(path) and name not in self._parts[0]
 
     def ignores(self, path: str) -> bool:
         if path not in self._ignored and self._may_be_ignored(path):
@@ -110,18 +126,27 @@ class Repository:
     def _check_ignore(self, paths: set[str]) -> dict[str, bool]:
         """Empty if git refuses one of them, as it does a path through a link or into a submodule."""
         names = {path: b"./" + self._name(path) for path in paths}
-        output = self.run("check-ignore", "-z", "--stdin", stdin=b"\0".join(names.values()))
-        ignored = set((output or b"").split(b"\0"))
-        return {} if output is None else {path: name in ignored for path, name in names.items()}
+        try:
+            ignored = set(self.run("check-ignore", "-z", "--stdin", stdin=b"\0".join(names.values())).split(b"\0"))
+        except ProgramError:
+            return {}
+        return {path: name in ignored for path, name in names.items()}
 
     def mark_executable(self, paths: Iterable[str]) -> None:
-        """Changes the modes in the index, and nothing else there."""
+        """Changes the modes in the index, and nothing else there. Raises ProgramError, as for a locked index."""
         ids = {self._name(path): entry[1] for path in paths if (entry := self.index_entry(path))[:1] == ["100644"]}
         if not ids:
             return
-        tags = {entry[2:]: entry[:1] for entry in (self.run("ls-files", "-z", "-v") or b"").split(b"\0")}
+        tags, update = self._tags(), [*self._without_filters(), "update-index", "-z"]
         changes = b"".join(b"100755 %s\t%s\0" % (ids[name].encode(), name) for name in ids)
-        self.run("update-index", "-z", "--index-info", stdin=changes)
+        self.run(*update, "--index-info", stdin=changes)
         for flag, having in (("--skip-worktree", (b"S", b"s")), ("--assume-unchanged", (b"h", b"s"))):  # were cleared
             if names := [name for name in ids if tags.get(name) in having]:
-                self.run("update-index", flag, "-z", "--stdin", stdin=b"\0".join(names))
+                self.run(*update, flag, "--stdin", stdin=b"\0".join(names))
+
+    def _without_filters(self) -> Iterator[str]:
+        """Arguments that switch off every filter. Git runs them on recently changed files as it writes the index."""
+        for key in self.run("config", "-z", "--name-only", "--get-regexp", r"^filter\.").split(b"\0")[:-1]:
+            if b"=" in key:
+                raise ProgramError("git has a filter with `=` in its name, which cannot be switched off")
+            yield from ("-c", f"{os.fsdecode(key)}=")

@@ -11,10 +11,11 @@ from typing import Any, Literal
 
 from hooklint.core.bundle import Bundle
 from hooklint.core.errors import MAX_CONFIG_BYTES, LimitError
+from hooklint.core.programs import distrust
 from hooklint.core.source import Source, per_source
 from hooklint.project.discovery import CLAUDE, MANIFEST_FOLDER, PLUGIN_HOOKS, Discovery
 from hooklint.project.document import Document, Kind, Unreadable
-from hooklint.project.files import is_within, user_folder
+from hooklint.project.files import absolute, is_within, user_folder
 from hooklint.project.frontmatter import load_frontmatter, may_declare_hooks
 from hooklint.project.git import Repository
 from hooklint.project.hook import Hook
@@ -57,6 +58,7 @@ class Project:
         self.is_plugin = scope == "plugin"
         self.folder = f"{root}/{CLAUDE}" if scope == "project" else root
         self.watched: set[str] = set()  # every file that loading looked at
+        distrust(root)
 
     @cached_property
     def contents(self) -> list[Contents]:
@@ -90,7 +92,7 @@ class Project:
                 yield from self._load(path, "plugin-hooks")
 
     def named_file(self, name: str) -> str:
-        return posixpath.normpath(posixpath.join(self.root, name))
+        return absolute(os.path.join(self.root, name))
 
     def _load_markdown(self) -> Iterator[Contents]:
         for name in sorted(self.files.names(f"{self.folder}/skills")):
@@ -151,11 +153,10 @@ class Project:
         return [self.files.real(folder) for folder in folders]
 
     def may_read(self, path: str) -> bool:
-        real = self.files.real(path)
-        return "/.git/" not in real and any(is_within(real, folder) for folder in self.boundaries)
+        return self.files.lies_in(path, self.boundaries)
 
     def may_write(self, path: str) -> bool:
-        return self.may_read(path) and any(is_within(self.files.real(path), folder) for folder in self.boundaries[:2])
+        return self.files.lies_in(path, self.boundaries[:2])
 
     def loads(self, path: str) -> bool:
         return any(each.document.source.path == path for each in self.contents) or path in self.watched

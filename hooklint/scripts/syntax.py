@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import codecs
-import os
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
+
+from hooklint.core.programs import ProgramError, ask
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
@@ -16,29 +17,12 @@ codecs.register_error("hooklint-mask", lambda run: ("_" * (run.end - run.start),
 
 def rejected_by(checker: list[str], text: str) -> str | None:
     """The complaint of a parse-only command; None if it accepts the text or is not installed."""
-    import shutil
-    import subprocess
-
-    # A relative entry of PATH, or Windows' search of the current folder, could find a program of the project's.
-    folders = [folder for folder in os.get_exec_path() if os.path.isabs(folder)]
-    program = next(filter(None, (shutil.which(os.path.join(folder, checker[0])) for folder in folders)), None)
-    if program is None or "system32" in program.lower():  # Windows' bash.exe only launches WSL
-        return None
-    environment = {name: os.environ[name] for name in ("PATH", "HOME", "SYSTEMROOT") if name in os.environ}
     try:
-        done = subprocess.run(
-            [program, *checker[1:]],
-            input=text.encode("utf-8", "replace"),
-            capture_output=True,
-            cwd=os.path.dirname(program),
-            env=environment,
-            timeout=2,
-        )
-    except (OSError, subprocess.TimeoutExpired):
+        answer = ask(checker, stdin=text.encode("utf-8", "replace"), seconds=2)
+    except ProgramError:
         return None
-    complaint = done.stderr.decode("utf-8", "replace")
-    is_syntax = any(word in complaint for word in ("syntax error", "SyntaxError", "unexpected EOF"))
-    return complaint if done.returncode > 0 and is_syntax else None
+    is_syntax = any(word in answer.stderr for word in ("syntax error", "SyntaxError", "unexpected EOF"))
+    return answer.stderr if answer.status > 0 and is_syntax else None
 
 
 @cache
