@@ -61,7 +61,8 @@ def pattern_flaw(pattern: str, kind: str) -> tuple[str, str] | None:
             )
         if re.fullmatch(r"""(["']).*\1""", pattern):
             return "the quotes count as part of the command", "remove them"
-        if re.search(r" :\*$|^[^*]*\*.*:\*$", pattern):
+        runs_a_task = re.search(r"\b(?:npm|pnpm|yarn|bun|rails|rake|artisan|task|mise|gradlew?|nx|composer)\b", pattern)
+        if re.search(r" :\*$|^[^*]*\*.*:\*$", pattern) or (re.search(r":\* \S", pattern) and not runs_a_task):
             return "`:*` works only straight after a fixed prefix, at the very end", "use a space and `*` instead"
     if re.match(r"(?:command|file_path):(?!\*)", pattern):
         return "a pattern takes no parameter name", "write the pattern alone"
