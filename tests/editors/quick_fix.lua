@@ -1,4 +1,4 @@
--- Run by tests/test_editors.py on an open hook script whose fourth line it types over.
+-- Run by tests/lsp/test_editors.py on an open hook script whose fourth line it types over.
 -- Prints what it saw as JSON.
 
 local function wait(what, condition)
