@@ -13,10 +13,10 @@ from hooklint.dryrun.conditions import condition_holds
 from hooklint.dryrun.payload import Call, build_payload
 from hooklint.engine.publish import place
 from hooklint.engine.targets import Setup, Workspace
-from hooklint.project.discovery import CLAUDE
+from hooklint.project.discovery import CLAUDE, MANIFEST
 from hooklint.project.files import absolute, user_folder
 from hooklint.project.hook import Hook
-from hooklint.project.project import MANIFEST, Project
+from hooklint.project.project import Project
 from hooklint.project.structure import Contents
 
 
@@ -75,7 +75,9 @@ class Session:
         contents = self._holder[hook]
         if contents.unread:
             return contents.unread
-        plugin_fails = hook.project.is_plugin and any(each.fails_plugin for each in hook.project.contents)
+        plugin_fails = hook.project.is_plugin and any(
+            each.fails_plugin for each in self.contents if each.project is hook.project
+        )
         is_unnamed = hook.document.kind == "agent" and not (
             hook.document.data.get("name") and hook.document.data.get("description")
         )

@@ -16,7 +16,8 @@ from hooklint.project.discovery import CLAUDE, Discovery
 from hooklint.project.files import Files, absolute, ancestors, is_within, user_folder
 from hooklint.project.git import find_top, up_to_top
 from hooklint.project.options import Options, OptionsFinder
-from hooklint.project.project import Project, Scope, projects_at
+from hooklint.project.project import Project, projects_at
+from hooklint.project.root import Scope
 from hooklint.project.structure import Contents
 from hooklint.rules import RULES
 

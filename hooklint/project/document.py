@@ -11,7 +11,8 @@ from hooklint.core.record import record
 from hooklint.core.source import Embedded, Quoting, Source, Span, align
 from hooklint.core.validation import KeyPath
 
-Kind = Literal["settings", "local", "user", "plugin-hooks", "manifest", "skill", "command", "agent"]
+Kind = Literal["settings", "local", "user", "plugin-hooks", "manifest", "marketplace", "skill", "command", "agent"]
+FRONTMATTER_KINDS = ("skill", "command", "agent")
 
 
 @record
@@ -53,7 +54,7 @@ class Document:
         self.has_repeats = has_repeats
         self._find_layout = layout
         self.is_settings = kind in ("settings", "local", "user")
-        self.is_frontmatter = kind in ("skill", "command", "agent")
+        self.is_frontmatter = kind in FRONTMATTER_KINDS
 
     @cached_property
     def layout(self) -> Layout:

@@ -6,7 +6,6 @@ import errno
 import os
 import stat
 from collections.abc import Iterable
-from contextlib import suppress
 
 from hooklint.core.errors import LimitError
 from hooklint.core.source import Source
@@ -19,6 +18,15 @@ def absolute(path: str | os.PathLike[str]) -> str:
 
 def user_folder() -> str:
     return absolute(os.path.expanduser("~/.claude"))
+
+
+def config_folder() -> str:
+    """Where the client looks for the user's settings."""
+    return absolute(os.environ.get("CLAUDE_CONFIG_DIR") or user_folder())
+
+
+def is_users_own(folder: str) -> bool:
+    return folder in (user_folder(), config_folder())
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -52,7 +60,7 @@ class Files:
         self.made_executable: set[str] = set()
         self.obstacles: dict[str, str] = {}  # why a path that may well exist cannot be reached
         self.not_checked_out: set[str] = set()  # files of a sparse checkout, which exist but cannot be read
-        self.hidden: set[str] = set()  # real folders outside a project that are read, but whose text is never shown
+        self._hidden: set[str] = set()
         self._sources: dict[str, Source] = {}
         self._stats: dict[str, os.stat_result | None] = {}
         self._listings: dict[str, frozenset[str]] = {}
@@ -72,9 +80,12 @@ class Files:
                 self._stats[path] = os.stat(path)
             except (OSError, ValueError) as error:
                 self._stats[path] = None
-                if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.ELOOP):
-                    self.obstacles[path] = str(error.strerror)
+                self._note_obstacle(path, error)
         return self._stats[path]
+
+    def _note_obstacle(self, path: str, error: Exception) -> None:
+        if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.ELOOP):
+            self.obstacles[path] = str(error.strerror)
 
     def is_stale(self, path: str) -> bool:
         """Whether the file has changed on disk since it was last looked at."""
@@ -91,6 +102,17 @@ class Files:
     def is_left_out(self, path: str) -> bool:
         """Whether the repository has this file, but a sparse checkout does not."""
         return path in self.not_checked_out and not self.exists(path)
+
+    def why_absent(self, path: str) -> str | None:
+        """The reason why a file that is meant to be there is not."""
+        if self.is_left_out(path):
+            return "it is not in this sparse checkout"
+        if self.may_exist(path):
+            return None
+        for link, subject in ((path, "it"), (os.path.dirname(path), "its folder")):
+            if not self.may_exist(link) and os.path.islink(link):
+                return f"{subject} is a link to nothing"
+        return None
 
     def is_file(self, path: str) -> bool:
         if path in self.overlay:
@@ -122,13 +144,21 @@ class Files:
         real = self.real(path)
         return "/.git/" not in real.lower() + "/" and any(is_within(real, folder) for folder in real_folders)
 
+    def hide(self, real_folder: str) -> None:
+        """The text of the files in this folder is never shown."""
+        self._hidden.add(real_folder)
+        for path, source in self._sources.items():
+            source.private |= self.lies_in(path, [real_folder])
+
     def names(self, folder: str) -> frozenset[str]:
         if folder not in self._listings:
             names = {
                 path[len(folder) + 1 :].partition("/")[0] for path in self.overlay if path.startswith(folder + "/")
             }
-            with suppress(OSError, ValueError):
+            try:
                 names.update(os.listdir(folder))
+            except (OSError, ValueError) as error:
+                self._note_obstacle(folder, error)
             self._listings[folder] = frozenset(names)
         return self._listings[folder]
 
@@ -147,7 +177,7 @@ class Files:
         """Raises OSError, UnicodeError or LimitError. Pipes and devices are never opened."""
         if path not in self._sources:
             self._sources[path] = self._load(path, limit)
-            self._sources[path].private = bool(self.hidden) and self.lies_in(path, self.hidden)
+            self._sources[path].private = bool(self._hidden) and self.lies_in(path, self._hidden)
         return self._sources[path]
 
     def head(self, path: str, size: int) -> bytes | None:

@@ -26,6 +26,9 @@ def load_frontmatter(source: Source, kind: Kind, event_names: list[str]) -> Docu
     """None for a file that declares no hooks. Raises LimitError."""
     text = source.text
     opening = re.match(r"(\s*)---[ \t]*\r?\n", text)
+    if re.match(r"---[ \t]*\r(?!\n)", text) and re.search(r"""\r["']?hooks["']?[ \t]*:""", text.split("\r---")[0]):
+        message, cure = "the lines end in a carriage return alone", "save the file with LF or CRLF line ends"
+        return Document(source, kind, error=Unreadable("frontmatter", Span(source, 0, 3), message, cure))
     if not opening:
         return None
     closing = re.compile(r"(?m)^---[ \t]*\r?$").search(text, opening.end())

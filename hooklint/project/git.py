@@ -38,11 +38,11 @@ def _mode_and_id(entry: str) -> list[str]:
 
 
 class Repository:
-    """Git does not look for untracked files in folders with a name in `skipped`."""
+    """Git does not look for untracked files in the `skipped` folders, and lists the `wanted` ones even if ignored."""
 
-    def __init__(self, top: str, skipped: Iterable[str] = ()) -> None:
+    def __init__(self, top: str, skipped: Iterable[str] = (), wanted: Iterable[str] = ()) -> None:
         self.top = top
-        self._exclusions = [f"--exclude={name}/" for name in skipped]
+        self._exclusions = [*(f"--exclude={name}/" for name in skipped), *(f"--exclude=!{name}" for name in wanted)]
         self._entries: dict[str, list[str]] = {}
         self._ignored: dict[str, bool] = {}
         self.of_interest: set[str] = set()  # paths that may be asked about, so that one run of git answers for all
@@ -114,7 +114,8 @@ class Repository:
 
     def _may_be_ignored(self, path: str) -> bool:
         name = self._name(path)
-        return bool(name and self.listing) and not self.index_entry(path) and name not in self._parts[0]
+        is_plainly_untracked = name in self._parts[0] and b".claude/" not in name  # there it may be one of the `wanted`
+        return bool(name and self.listing) and not self.index_entry(path) and not is_plainly_untracked
 
     def ignores(self, path: str) -> bool:
         if path not in self._ignored and self._may_be_ignored(path):

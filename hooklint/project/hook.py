@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hooklint.core.bundle import Event
 from hooklint.core.source import Embedded, Source, Span
@@ -13,13 +13,11 @@ from hooklint.core.validation import KeyPath
 from hooklint.project.condition import ToolRule, parse_rule
 from hooklint.project.document import Document
 from hooklint.project.matcher import Matcher, matched_tools, parse_matcher
-
-if TYPE_CHECKING:
-    from hooklint.project.project import Project
+from hooklint.project.root import Root
 
 
 class Group:
-    def __init__(self, project: Project, document: Document, path: KeyPath, event: Event, data: dict[str, Any]) -> None:
+    def __init__(self, project: Root, document: Document, path: KeyPath, event: Event, data: dict[str, Any]) -> None:
         self.project = project
         self.document = document
         self.path = path
@@ -44,6 +42,7 @@ class Hook:
         self.event = group.event
         self.path = path
         self.data = data
+        self.siblings: list[Hook] = []  # all hooks of its project, itself included
         self.dropped = True  # until it is known to have no error in itself, its group or its event
         self.type: str = str(data.get("type", "command"))
         self.is_exec_form = isinstance(data.get("args"), list)
@@ -113,6 +112,7 @@ class Hook:
         return repr(
             [
                 self.document.source.path,
+                self.project.root,
                 self.event.name,
                 self.group.matcher.text,
                 self.data,
@@ -124,7 +124,7 @@ class Hook:
     def plugin_root(self) -> str | None:
         """A skill's hooks get the skill's folder."""
         if self.project.is_plugin:
-            return self.project.root
+            return self.project.root if self.project.has_files else None
         return posixpath.dirname(self.document.source.path) if self.document.kind == "skill" else None
 
     def is_given(self, variable: str) -> bool:

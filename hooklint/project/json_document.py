@@ -11,8 +11,8 @@ from hooklint.core.errors import MAX_NESTING, LimitError
 from hooklint.core.source import Source, Span, new_span
 from hooklint.core.validation import KeyPath, describe
 from hooklint.project.document import Document, Kind, Layout, Place, Unreadable
+from hooklint.project.json_errors import STRING, explain
 
-STRING = r'"(?<!\\")[^"\\]*(?:\\.[^"\\]*)*"'
 _TOO_DEEP = f"the file nests more than {MAX_NESTING} levels deep"
 
 
@@ -37,8 +37,6 @@ def load_json(source: Source, kind: Kind) -> Document:
     try:
         data = json.loads(source.text, object_pairs_hook=build, parse_constant=refuse, parse_int=_number)
     except json.JSONDecodeError as failure:
-        from hooklint.project.json_errors import explain
-
         return Document(source, kind, error=explain(source, failure))
     except RecursionError:
         raise LimitError(_TOO_DEEP) from None

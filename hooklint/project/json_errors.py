@@ -8,8 +8,8 @@ import re
 from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Source, Span
 from hooklint.project.document import Unreadable
-from hooklint.project.json_document import STRING
 
+STRING = r'"(?<!\\")[^"\\]*(?:\\.[^"\\]*)*"'
 _COMMENT = r"//[^\r\n]*|#[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)"
 _WORDS = {"True": "true", "False": "false", "None": "null"}
 

@@ -12,14 +12,23 @@ from hooklint.core.errors import MAX_CONFIG_BYTES, LimitError, UsageError
 from hooklint.core.finding import SEVERITIES
 from hooklint.core.source import Source
 from hooklint.core.text import code, series, suggestion
-from hooklint.project.files import Files, absolute, is_within, relative
-from hooklint.project.git import up_to_top
+from hooklint.project.files import Files, absolute, is_within, relative, shown
+from hooklint.project.git import find_top, up_to_top
 from hooklint.project.globs import glob_matcher
 
 OPTION_FILES = ("hooklint.toml", ".hooklint.toml", "pyproject.toml")
 _RULE_LISTS = ("select", "extend-select", "ignore")
 _LISTS = (*_RULE_LISTS, "exclude", "extra-events", "extra-tools", "user-settings")
-_NAMES = (*_LISTS, "levels", "per-file-ignores", "suppress", "fail-on", "client-version", "baseline")
+_NAMES = (
+    *_LISTS,
+    "levels",
+    "per-file-ignores",
+    "suppress",
+    "fail-on",
+    "fail-on-unchecked",
+    "client-version",
+    "baseline",
+)
 
 
 class Suppression(NamedTuple):
@@ -42,6 +51,7 @@ class Options(NamedTuple):
     per_file_ignores: Mapping[str, tuple[str, ...]] = MappingProxyType({})
     suppress: tuple[Suppression, ...] = ()
     fail_on: str = "warning"
+    fail_on_unchecked: bool = False
     client_version: str | None = None
     extra_events: tuple[str, ...] = ()
     extra_tools: tuple[str, ...] = ()
@@ -71,8 +81,8 @@ class OptionsFinder:
         flags = {
             name: getattr(options, name) + value if name in adding else value for name, value in self.flags.items()
         }
-        if "exclude" in flags:  # an absolute path becomes a pattern that is anchored in the folder
-            flags["exclude"] = tuple(re.sub(f"^{re.escape(options.folder)}/", "/", each) for each in flags["exclude"])
+        if "exclude" in flags:
+            flags["exclude"] = tuple(_anchored(pattern, options.folder) for pattern in flags["exclude"])
         return options._replace(**flags)
 
     def _nearest(self, start: str) -> Options | None:
@@ -90,28 +100,41 @@ class OptionsFinder:
         return self.files.is_file(path) if path.endswith("/pyproject.toml") else self.files.may_exist(path)
 
     def _load(self, path: str, required: bool) -> Options | None:
+        home = find_top(os.path.dirname(path), self.files) or os.path.dirname(path)
+        is_outside = not required and not self.files.lies_in(path, [self.files.real(home)])
         try:
-            return self._read(path, required)
+            options = self._read(path, required)
         except UsageError:
-            if required or is_within(os.path.realpath(path), os.path.realpath(os.path.dirname(path))):
+            if not is_outside:
                 raise
-            name = relative(path, absolute("."))
-            raise UsageError(f"{name}: a link to bad options elsewhere; name it with --config for details") from None
+            raise UsageError(
+                f"{shown(path)}: a link to bad options elsewhere; name it with --config for details"
+            ) from None
+        if options and options.source:
+            options.source.private |= is_outside
+        return options
 
     def _read(self, path: str, required: bool) -> Options | None:
         is_shared = path.endswith("/pyproject.toml")
         source = read_text_file(self.files, path)
         if is_shared and not required and not re.search(r"tool\.hooklint|(?m:^hooklint\b)", source.text):
             return None
-        table = parse_toml(source)
+        table: Any = parse_toml(source)
         if is_shared:
-            table = table.get("tool", {}).get("hooklint")
+            tools = table.get("tool")
+            table = tools.get("hooklint") if isinstance(tools, dict) else None
             if table is None and not required:
                 return None
-        values = _Reader(self.rules, relative(path, absolute("."))).read(table or {})
+        values = _Reader(self.rules, shown(path)).read(table or {})
         if "baseline" in values:
             values["baseline"] = absolute(os.path.join(os.path.dirname(path), values["baseline"]))
         return Options(os.path.dirname(path), source, **values)
+
+
+def _anchored(pattern: str, folder: str) -> str:
+    """An absolute path becomes a pattern that is anchored in the folder."""
+    path = pattern.replace(os.sep, "/")
+    return path[len(folder) :] if path.startswith(folder + "/") else pattern
 
 
 def read_text_file(files: Files, path: str) -> Source:
@@ -120,7 +143,7 @@ def read_text_file(files: Files, path: str) -> Source:
         return files.read(path, MAX_CONFIG_BYTES)
     except (OSError, UnicodeError, LimitError) as error:
         reason = (getattr(error, "strerror", None) or error) if files.may_exist(path) else "no such file"
-        raise UsageError(f"{relative(path, absolute('.'))}: {reason}") from None
+        raise UsageError(f"{shown(path)}: {reason}") from None
 
 
 def parse_toml(source: Source) -> dict[str, Any]:
@@ -129,7 +152,7 @@ def parse_toml(source: Source) -> dict[str, Any]:
     try:
         return tomli.loads(source.text)
     except (ValueError, RecursionError) as error:
-        raise UsageError(f"{relative(source.path, absolute('.'))}: not valid TOML: {error}") from None
+        raise UsageError(f"{shown(source.path)}: not valid TOML: {error}") from None
 
 
 class _Reader:
@@ -175,6 +198,9 @@ class _Reader:
             return self.globs(strings) if name == "exclude" else strings
         if name == "fail-on":
             return self.choice(name, value, (*SEVERITIES, "never"))
+        if name == "fail-on-unchecked":
+            self.expect(isinstance(value, bool), f"`{name}` must be true or false")
+            return value
         if name == "suppress":
             self.expect(isinstance(value, list), "write each suppression as `[[suppress]]`")
             return tuple(map(self.suppression, value))

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from hooklint.project.discovery import MANIFEST_FOLDER, PLUGIN_HOOKS
-
-if TYPE_CHECKING:
-    from hooklint.project.project import Project
+from hooklint.project.discovery import CLAUDE, MANIFEST_FOLDER, PLUGIN_HOOKS
+from hooklint.project.root import Root
 
 _NEVER = "the client never reads this file"
 _IN_CLAUDE = (
@@ -19,11 +16,12 @@ _IN_CLAUDE = (
 _IN_PLUGIN = ("hooks.json", f"{MANIFEST_FOLDER}/hooks.json", f"{MANIFEST_FOLDER}/{PLUGIN_HOOKS}", "settings.json")
 
 
-def stray_files(project: Project) -> Iterator[tuple[str, str]]:
+def stray_files(project: Root) -> Iterator[tuple[str, str]]:
     """Each path with the reason why hooks in it would not run."""
     files, folder, root = project.files, project.folder, project.root
     if project.is_plugin:
-        if not files.exists(f"{root}/{PLUGIN_HOOKS}") and "hooks" not in project.manifest:
+        is_projects_folder = root.endswith(f"/{CLAUDE}")  # whose strays the project reports
+        if not files.exists(f"{root}/{PLUGIN_HOOKS}") and "hooks" not in project.manifest and not is_projects_folder:
             names = [*_IN_PLUGIN, *(f"hooks/{name}" for name in files.names(f"{root}/hooks") if name.endswith(".json"))]
             for path in (f"{root}/{name}" for name in sorted(names) if not _is_for_others(name)):
                 yield path, f"{_NEVER} unless the manifest names it"
@@ -50,16 +48,18 @@ def _is_for_others(name: str) -> bool:
     return bool(re.search(r"(?i)cursor|codex|gemini|copilot|example|sample|template", name))
 
 
-def _means_this_project(project: Project, path: str) -> bool:
+def _means_this_project(project: Root, path: str) -> bool:
     """At the root these names also serve dotfiles and plugins."""
     text = str(project.read_data(path).get("hooks"))
     return "CLAUDE_PROJECT_DIR" in text and "CLAUDE_PLUGIN_ROOT" not in text
 
 
-def _is_installed_elsewhere(project: Project, path: str) -> bool:
+def _is_installed_elsewhere(project: Root, path: str) -> bool:
     """Whether the file is a plugin's, or only a copy of hooks that the settings do declare."""
     if not path.endswith(".json"):
         return False
+    if path.endswith(PLUGIN_HOOKS) and project.files.exists(path.removesuffix(PLUGIN_HOOKS) + MANIFEST_FOLDER):
+        return True
     hooks = project.read_data(path).get("hooks")
     if "CLAUDE_PLUGIN_ROOT" in str(hooks) and project.files.exists(f"{project.root}/{MANIFEST_FOLDER}"):
         return True

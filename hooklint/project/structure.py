@@ -2,32 +2,33 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from hooklint.core.bundle import Event
 from hooklint.core.text import respelling
 from hooklint.core.validation import KeyPath, Violation, violations
 from hooklint.project.document import Document
 from hooklint.project.hook import Group, Hook
+from hooklint.project.root import Root
 from hooklint.project.shapes import groups_in, handlers_in, numbered, records_in
-
-if TYPE_CHECKING:
-    from hooklint.project.project import Project
 
 Loss = Literal["file", "hooks", "event", "group", "handler", "nothing"]
 
 
 class Defect(NamedTuple):
-    kind: Literal["structure", "setting", "unknown-event", "misplaced"]
+    kind: Literal["structure", "setting", "unknown-event", "misplaced", "unread-file"]
     path: KeyPath
     loss: Loss
     violation: Violation | None = None
 
 
 class Contents:
-    """The hooks and the defects of one document. `unread` says why the client never opens it, if so."""
+    """The hooks and the defects of one document. `unread` says why the client never opens it, if so.
 
-    def __init__(self, project: Project, document: Document, unread: str | None = None) -> None:
+    In a marketplace these are the contents of one entry, which stands at `base`.
+    """
+
+    def __init__(self, project: Root, document: Document, unread: str | None = None, base: KeyPath = ()) -> None:
         self.project = project
         self.document = document
         self.unread = unread
@@ -35,17 +36,20 @@ class Contents:
         self.groups: list[Group] = []
         self.defects: list[Defect] = []
         self.named_files: list[KeyPath] = []
+        self.extra_events: list[KeyPath] = []
         if document.kind == "manifest":
             self._read_manifest()
+        elif document.kind == "marketplace":
+            self._read_listing(base)
         elif "hooks" in document.data:
             self._read_events(("hooks",), document.data["hooks"])
         elif unread and not document.data.keys().isdisjoint(self.bundle.events):
             self._read_events((), {name: value for name, value in document.data.items() if name in self.bundle.events})
         if document.is_settings and not unread:
             self._check_settings()
-        if not unread:
-            outside = {key: value for key, value in document.data.items() if key not in ("hooks", "env")}
-            self._find_misplaced((), outside)
+        if not unread and (base or document.kind != "marketplace"):
+            outside = {key: value for key, value in document.get(base).items() if key not in ("hooks", "env")}
+            self._find_misplaced(base, outside)
         self.hooks = [hook for group in self.groups for hook in group.hooks]
         self.skipped = document.error is not None or any(defect.loss == "file" for defect in self.defects)
 
@@ -61,10 +65,7 @@ class Contents:
         data, schema = self.document.data, self.bundle.schema
         if self.document.error:
             return
-        sources = data.get("hooks", [])
-        is_list = isinstance(sources, list)
-        for index, source in enumerate(sources if is_list else [sources]):
-            path: KeyPath = ("hooks", index) if is_list else ("hooks",)
+        for path, source in _hook_sources((), data):
             if isinstance(source, str):
                 self.named_files.append(path)
                 self._note("structure", path, violations(schema("plugin/path"), source), "file")
@@ -73,6 +74,13 @@ class Contents:
         name_only = {"name": data["name"]} if "name" in data else {}
         if not isinstance(data.get("name"), str) or " " in data["name"] or not data["name"]:
             self._note("structure", (), violations(schema("plugin"), name_only), "file")
+
+    def _read_listing(self, base: KeyPath) -> None:
+        for path, source in _hook_sources(base, self.document.get(base)):
+            if isinstance(source, str):
+                self.defects.append(Defect("unread-file", path, "hooks"))
+            else:
+                self._read_events(path, source)
 
     def _note(self, kind: Literal["structure", "setting"], base: KeyPath, found: list[Violation], loss: Loss) -> None:
         for violation in found:
@@ -111,7 +119,9 @@ class Contents:
             here = (*path, name)
             if name in self.bundle.events:
                 self._read_groups(here, self.bundle.events[name], groups, dropped=False)
-            elif name not in self.project.options.extra_events and not self._find_misplaced(here, groups):
+            elif name in self.project.options.extra_events:
+                self.extra_events.append(here)
+            elif not self._find_misplaced(here, groups):
                 self.defects.append(Defect("unknown-event", here, "file" if _is_group(groups) else "event"))
                 if meant := respelling(name, self.bundle.events):
                     self._read_groups(here, self.bundle.events[meant], groups, dropped=True)
@@ -153,6 +163,14 @@ class Contents:
             elif isinstance(inner, dict | list) and key not in ("headers", "input", "env"):
                 found |= self._find_misplaced((*path, key), inner, guards_only)
         return found
+
+
+def _hook_sources(base: KeyPath, holder: dict[str, Any]) -> list[tuple[KeyPath, Any]]:
+    """A plugin's `hooks` is a path, a table of events, or a list of those."""
+    sources = holder.get("hooks", [])
+    if isinstance(sources, list):
+        return [((*base, "hooks", index), source) for index, source in enumerate(sources)]
+    return [((*base, "hooks"), sources)]
 
 
 def _is_group(value: Any) -> bool:

@@ -11,6 +11,7 @@ from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Source, per_source
 from hooklint.core.text import code, nearest, plural, respelling
 from hooklint.core.validation import KeyPath, Violation
+from hooklint.project.discovery import MANIFEST, PLUGIN_HOOKS
 from hooklint.project.document import Document
 from hooklint.project.structure import Contents, Defect, Loss
 from hooklint.rules.registry import Problem, family, replace
@@ -22,7 +23,8 @@ rule = family("Configuration")
 def _seen_in(source: Source) -> tuple[int, bool]:
     """How many handlers a broken file seems to have, and whether it has deny rules."""
     handlers = re.findall(r'\btype"?\s*:\s*"?(?:command|http|prompt|agent|mcp_tool)', source.text)
-    return len(handlers), bool(re.search(r'"deny"\s*:\s*\[\s*"', source.text))
+    lookalikes = re.findall(r'"(?:\w*[sS]tatusLine|fileSuggestion)"\s*:\s*\{', source.text)  # have a `type` too
+    return max(len(handlers) - len(lookalikes), 0), bool(re.search(r'"deny"\s*:\s*\[\s*"', source.text))
 
 
 def what_is_lost(contents: Contents, loss: Loss = "file") -> str:
@@ -36,6 +38,8 @@ def what_is_lost(contents: Contents, loss: Loss = "file") -> str:
         return "the client does not load this agent"
     if document.is_frontmatter:
         return f"the client loads this {document.kind} without {hooks}"
+    if document.kind == "marketplace" and document.error:
+        return "the client loads no plugin from this marketplace"
     if not document.is_settings:
         return f"the client does not load {hooks}" if document.error else "the whole plugin fails to load"
     permissions = document.data.get("permissions")
@@ -137,7 +141,8 @@ def misplaced_hooks(contents: Contents) -> Iterator[Problem]:
     """Hooks stand in a file, or at a depth, where the client does not look.
 
     Events belong directly under `hooks`; a plugin manifest's `hooks` takes them with no second wrapper. A guard event
-    anywhere else makes the client skip the whole file. Files such as `.claude/hooks.json` are never read.
+    anywhere else makes the client skip the whole file. Files such as `.claude/hooks.json` are never read, nor is
+    one that only a marketplace entry names.
 
     Bad (.claude/settings.json):
         {"Stop": [{"hooks": [{"type": "command", "command": "date"}]}]}
@@ -152,6 +157,8 @@ def misplaced_hooks(contents: Contents) -> Iterator[Problem]:
             key = document.key(("hooks",) if "hooks" in document.data else contents.groups[0].path[:1])
             yield Problem(key, f"{contents.unread}, so these hooks do not run", f"move them to {home}")
         return
+    if document.kind == "marketplace":
+        yield from _named_in_marketplace(contents)
     by_holder: dict[KeyPath, list[Defect]] = {}
     for defect in _defects(contents, "misplaced"):
         by_holder.setdefault(defect.path[:-1], []).append(defect)
@@ -162,6 +169,19 @@ def misplaced_hooks(contents: Contents) -> Iterator[Problem]:
             cost = what_is_lost(contents) if fatal else "the client never runs its hooks"
             message = f"{code(path[-1])} is not directly under `hooks`: {cost}"
             yield Problem(document.key(path), message, "move it there, or delete it", _wrapper(document, defects))
+
+
+def _named_in_marketplace(contents: Contents) -> Iterator[Problem]:
+    plugin, document = contents.project, contents.document
+    if not plugin.has_files:  # its own manifest may name the same file
+        return
+    own = plugin.read_data(f"{plugin.root}/{MANIFEST}").get("hooks")
+    names = [PLUGIN_HOOKS, *(own if isinstance(own, list) else [own])]
+    loaded_anyway = [plugin.named_file(name) for name in names if isinstance(name, str)]
+    for defect in _defects(contents, "unread-file"):
+        if plugin.named_file(document.get(defect.path)) not in loaded_anyway:
+            message = "the client loads no hooks file that a marketplace entry names, so these hooks do not run"
+            yield Problem(document.value(defect.path), message, f"name the file in the plugin's {MANIFEST}")
 
 
 def _wrapper(document: Document, defects: list[Defect]) -> Repair | None:

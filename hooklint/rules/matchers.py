@@ -10,9 +10,8 @@ from hooklint.core.bundle import Event
 from hooklint.core.source import Span
 from hooklint.core.text import code, nearest, respelling, series
 from hooklint.project.condition import MCP_TOOL
-from hooklint.project.hook import Group
+from hooklint.project.hook import Group, Hook
 from hooklint.project.matcher import Branch, matched_tools, parse_matcher
-from hooklint.project.project import Project
 from hooklint.rules.registry import Problem, family, replace
 from hooklint.rules.tool_rules import Flaw, is_tool, unknown_tool
 
@@ -74,13 +73,13 @@ def dead_matcher(group: Group) -> Iterator[Problem]:
 def _is_left_over(group: Group) -> bool:
     """The group is for a tool that is gone, and its successor's group has the same hooks."""
     successor = group.event.bundle.tool_table["removed"].get(group.matcher.text)
-    running = _commands_for(group.project, group.event, successor) if successor else ()
+    running = _commands_for(group.hooks[0].siblings[0], group.event, successor) if successor else ()
     return all(hook.summary in running for hook in group.hooks)
 
 
 @lru_cache(4)
-def _commands_for(project: Project, event: Event, tool: str) -> set[str]:
-    return {hook.summary for hook in project.hooks if hook.event is event and hook.group.matcher.matches(tool)}
+def _commands_for(first: Hook, event: Event, tool: str) -> set[str]:
+    return {hook.summary for hook in first.siblings if hook.event is event and hook.group.matcher.matches(tool)}
 
 
 def _flaw(group: Group, branch: Branch) -> Flaw | None:

@@ -110,9 +110,7 @@ def worktree_hook_prints_no_path(analysis: Analysis) -> Iterator[Problem]:
     """
     if analysis.event.stdout != "path" or not analysis.is_complete or not analysis.outcomes:
         return
-    others = [
-        hook for hook in analysis.hook.project.hooks if hook.event is analysis.event and hook is not analysis.hook
-    ]
+    others = [hook for hook in analysis.hook.siblings if hook.event is analysis.event and hook is not analysis.hook]
     if not others and not any(outcome.stdout.texts or outcome.stdout.has_unknown for outcome in analysis.outcomes):
         message = "this hook replaces git's own worktree creation and prints no path, so creation always fails"
         yield Problem(analysis.hook.span, message, "make the worktree and print its path, or remove the hook")

@@ -65,7 +65,7 @@ def _may_test_unseen(analysis: Analysis, field: str) -> bool:
     is_named = any(re.search(rf"[.\"']{field}", code_of(source)) for source in scripts)
     if analysis.reads_of("input", field) or not is_named:
         return False
-    guarded = (other for other in hook.project.hooks if other.event.loop_guard and other.event is not hook.event)
+    guarded = (other for other in hook.siblings if other.event.loop_guard and other.event is not hook.event)
     sibling = next((other for other in guarded if other.words and other.summary == hook.summary), None)
     return not (sibling and analysis.is_complete and Analysis(sibling).reads_of("input", field))
 

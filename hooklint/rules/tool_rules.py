@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hooklint.core.text import code, nearest, respelling
 from hooklint.project.condition import MCP_TOOL, ToolRule, parse_rule, pattern_flaw, pattern_kind
-from hooklint.project.project import Project
+from hooklint.project.root import Root
 
 
 class Flaw(NamedTuple):
@@ -17,11 +17,11 @@ class Flaw(NamedTuple):
     is_unsure: bool = False
 
 
-def is_tool(name: str, project: Project) -> bool:
+def is_tool(name: str, project: Root) -> bool:
     return name in project.bundle.tools or name in project.bundle.former_names or name in project.options.extra_tools
 
 
-def unknown_tool(name: str, project: Project) -> Flaw:
+def unknown_tool(name: str, project: Root) -> Flaw:
     """Explains a name that is no tool. Only a slip of spelling has a twin."""
     bundle, table = project.bundle, project.bundle.tool_table
     if name in table["removed"]:
@@ -57,7 +57,7 @@ def _malformed(text: str, rule: ToolRule | None) -> Flaw | None:
     return None
 
 
-def _tests_a_parameter(rule: ToolRule, project: Project) -> bool:
+def _tests_a_parameter(rule: ToolRule, project: Root) -> bool:
     if rule.parameter is None or rule.tool == "WebFetch":
         return False
     if rule.tool.startswith("mcp__"):
@@ -69,7 +69,7 @@ def _tests_a_parameter(rule: ToolRule, project: Project) -> bool:
     return name in facts.get("input", {}).get("properties", {}) and not is_main_field and not is_skipped
 
 
-def permission_flaw(entry: object, kind: str, project: Project) -> Flaw | None:
+def permission_flaw(entry: object, kind: str, project: Root) -> Flaw | None:
     if not isinstance(entry, str):
         return Flaw("a rule must be a string", "write it as `Tool(pattern)`")
     if entry.startswith(("//", "#", "_")):
@@ -126,7 +126,7 @@ def _mcp_flaw(rule: ToolRule, kind: str) -> Flaw | None:
     return None
 
 
-def condition_flaw(text: str, project: Project) -> Flaw | None:
+def condition_flaw(text: str, project: Root) -> Flaw | None:
     """An `if` is narrower than a permission rule."""
     rule = parse_rule(text, project.bundle)
     if (flaw := _malformed(text, rule)) or rule is None:

@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from hooklint.core.source import Span
-from hooklint.project.json_document import STRING
+from hooklint.project.json_errors import STRING
 from hooklint.scripts.domain.state import Write
 from hooklint.scripts.domain.template import parse_template
 from hooklint.scripts.domain.values import (

@@ -9,7 +9,8 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from hooklint.core.source import Embedded, Piece, Quoting, Source, Span
-from hooklint.project.json_document import STRING, is_too_deep
+from hooklint.project.json_document import is_too_deep
+from hooklint.project.json_errors import STRING
 from hooklint.scripts.domain.values import Const, Json, List, Object, Unknown, Value, concat, parts_of
 
 HOLE = "_hooklint_hole_"
