@@ -5,7 +5,7 @@ import os
 import pytest
 
 import hooklint
-from hooklint.scripts import python
+from hooklint.scripts.languages import python
 from tests.projects import GUARD, HOOKS, SETTINGS, WEAK_GUARD, settings
 
 resource = pytest.importorskip("resource")
