@@ -33,7 +33,7 @@ _OTHER_AGENTS = frozenset([
     ".cursor", ".codex", ".gemini", ".github", ".windsurf", ".kiro", ".opencode", ".factory", ".qwen", ".codebuddy",
     ".copilot", ".agents",
 ])  # fmt: skip
-_COLLECTIONS = ("plugins", "packages", "apps")  # in which `test` or `scaffold` is a name like any other
+_COLLECTIONS = ("/plugins", "/packages", "/apps")  # in which `test` or `scaffold` is a name like any other
 _CLIENTS_COPIES = (f"/{CLAUDE}/worktrees/", f"/{CLAUDE}/plugins/cache/", f"/{CLAUDE}/plugins/marketplaces/")
 # The client loads a sub-project's settings whether or not git ignores them.
 _NEVER_IGNORED = (CLAUDE, f"**/{CLAUDE}/settings.json", f"**/{CLAUDE}/settings.local.json")
@@ -68,7 +68,9 @@ class Discovery:
         """The repositories directly inside a folder that is not itself in one."""
         if find_top(folder, self.files) or ".gitignore" in self.files.names(folder):
             return []
-        names = (name for name in sorted(self.files.names(folder)) if not _skipped_step(f"/{name}"))
+        names = (
+            name for name in sorted(self.files.names(folder)) if not self._skipped_step(f"{folder}/{name}", folder)
+        )
         paths = (f"{folder.rstrip('/')}/{name}" for name in names)
         return [path for path in paths if self.files.exists(f"{path}/.git") and not os.path.islink(path)]
 
@@ -79,7 +81,7 @@ class Discovery:
             below = root[len(folder) :]
             if not self.is_root(root) or _is_clients_copy(below):
                 continue
-            step = _skipped_step(below)
+            step = self._skipped_step(root, folder)
             if step is None:
                 roots.append(root)
             elif step not in _OTHER_AGENTS or self.files.exists(f"{root}/{MANIFEST_FOLDER}"):
@@ -93,7 +95,19 @@ class Discovery:
     def is_reached(self, root: str) -> bool:
         """Whether a check of the whole repository would come to this folder."""
         top = find_top(root, self.files)
-        return top is None or not (_skipped_step(root[len(top) :]) or _is_clients_copy(root[len(top) :]))
+        return top is None or not (self._skipped_step(root, top) or _is_clients_copy(root[len(top) :]))
+
+    def _skipped_step(self, root: str, start: str) -> str | None:
+        """The name on the way from `start` down to `root` that makes a check pass over it."""
+        folder = start.rstrip("/")
+        for name in filter(None, root[len(start) :].split("/")):
+            is_in_collection = folder.endswith(_COLLECTIONS)
+            folder += f"/{name}"
+            is_variant = name.startswith("template-") and not self.files.exists(f"{folder}/{MANIFEST}")
+            is_sample = (name in _SAMPLES or is_variant) and not is_in_collection
+            if is_sample or name in DEPENDENCIES or name in _OTHER_AGENTS or "{{" in name:
+                return name
+        return None
 
     def has_claude_folder(self, root: str) -> bool:
         folder = f"{root}/{CLAUDE}"
@@ -154,16 +168,6 @@ def _is_clients_copy(below: str) -> bool:
 
 def _is_unsearched(below: str) -> bool:
     return _is_clients_copy(below) or not DEPENDENCIES.isdisjoint(below.split("/"))
-
-
-def _skipped_step(below: str) -> str | None:
-    """The name in a path that makes a check pass over it."""
-    steps = below.split("/")
-    for parent, name in zip(["", *steps], steps, strict=False):
-        is_sample = name in _SAMPLES and parent not in _COLLECTIONS
-        if is_sample or name in DEPENDENCIES or name in _OTHER_AGENTS or "{{" in name:
-            return name
-    return None
 
 
 def _paths_before(listing: bytes, pattern: bytes) -> Iterator[str]:
