@@ -1,183 +1,141 @@
-"""Applies fixes in memory until none is left, and only then writes."""
+"""`--fix` and `--diff`: what the gate lets through is written, or shown."""
 
 from __future__ import annotations
 
 import os
-from bisect import bisect_left, insort
-from collections import Counter
-from collections.abc import Iterable
-from functools import cache
-from itertools import groupby
+import stat
+from collections.abc import Iterable, Iterator
 
-from hooklint.core.edits import apply_edits
-from hooklint.core.errors import MAX_CONFIG_BYTES
-from hooklint.core.finding import Finding, Fix
-from hooklint.core.source import Source
-from hooklint.engine.check import Report, check_target
-from hooklint.engine.diff import unified_diff
+from hooklint.core.finding import Finding
+from hooklint.core.programs import ProgramError
+from hooklint.core.source import Source, per_source
+from hooklint.engine.check import Report, check_target, with_room
+from hooklint.engine.diff import can_be_shown, file_diff, mode_diff
+from hooklint.engine.gate.draft import Draft, Proposal
+from hooklint.engine.gate.keeper import Hold, Keeper
 from hooklint.engine.targets import Setup, Target, Workspace
-from hooklint.engine.writing import write_atomically
-from hooklint.project.files import Files, absolute, relative
+from hooklint.engine.writing import signals_held, write_atomically
+from hooklint.project.files import shown
+from hooklint.project.git import Repository
 
-_MAX_ROUNDS = 16
-_TRIAL = 0.1  # the share of a round that a smaller batch counts as
-# If a round of fixes brings more of these, the fixes were wrong.
-_BREAKAGE = (
-    "invalid-json",
-    "invalid-frontmatter",
-    "duplicate-key",
-    "duplicate-handler",
-    "script-syntax-error",
-    "malformed-json-output",
-    "competing-updated-input",
-    "blanket-allow",
-    "internal-error",
-)
-
-
-def compatible(fixes: Iterable[Fix]) -> list[Fix]:
-    """As many of the fixes as can be applied together; the others wait for the next round."""
-    taken: dict[str, list[tuple[int, int]]] = {}
-    chosen, real = [], cache(os.path.realpath)
-    for fix in dict.fromkeys(fixes):
-        places = [(taken.setdefault(real(each.path), []), each.start, each.end) for each in fix.replacements]
-        if not any(_collides(*place) for place in places):
-            chosen.append(fix)
-            for ranges, start, end in places:
-                insort(ranges, (start, end))
-    return chosen
-
-
-def _collides(ranges: list[tuple[int, int]], start: int, end: int) -> bool:
-    index = bisect_left(ranges, (start, end))
-    return any(
-        other_start <= end and start <= other_end for other_start, other_end in ranges[max(index - 1, 0) : index + 1]
-    )
-
-
-class _Fixer:
-    def __init__(self, setup: Setup, target: Target) -> None:
-        self.setup = setup
-        self.target = target
-        self.originals: dict[str, Source] = {}
-        self.names: dict[str, str] = {}
-        self.files = Files()
-
-    def check(self, overlay: dict[str, str], executable: set[str]) -> Report:
-        self.files = Files()
-        self.files.overlay, self.files.made_executable = overlay, executable
-        return check_target(Workspace(self.setup, self.files), self.target)
-
-    def name(self, path: str) -> str:
-        """Links can give one file several paths; the first stands for all."""
-        return self.names.setdefault(os.path.realpath(path), absolute(path))
-
-    @property
-    def edited(self) -> dict[str, str]:
-        return {path: self.files.overlay[path] for path in self.originals if path in self.files.overlay}
-
-    def apply(self, fixes: list[Fix]) -> Report:
-        edits: dict[str, list[tuple[int, int, str]]] = {}
-        for each in (each for fix in fixes for each in fix.replacements):
-            edits.setdefault(self.name(each.path), []).append((each.start, each.end, each.text))
-        overlay = dict(self.files.overlay)
-        for path, changes in edits.items():
-            source = self.files.read(path, MAX_CONFIG_BYTES)
-            self.originals.setdefault(path, source)
-            overlay[path] = overlay[os.path.realpath(path)] = apply_edits(source.text, changes)
-        executable = {absolute(fix.make_executable) for fix in fixes if fix.make_executable}
-        return self.check(overlay, self.files.made_executable | executable)
-
-    def converge(self, unsafe: bool) -> tuple[Report, int]:
-        """After a round that does harm, ever fewer fixes are tried at once, until the one to refuse is found."""
-        report, fixed = self.check({}, set()), 0
-        refused: dict[tuple[str, str, str], str] = {}
-        batch: int | None = None
-        rounds = 0.0
-        while rounds < _MAX_ROUNDS:
-            wanted = [
-                each
-                for each in report.findings
-                if each.fix and (unsafe or each.fix.safe) and _identity(each) not in refused
-            ]
-            fixes = compatible(each.fix for each in wanted if each.fix)[:batch]
-            if not fixes:
-                break
-            before, applied = self.files, set(fixes)
-            after = self.apply(fixes)
-            rounds += 1 if batch is None else _TRIAL
-            if not (harm := _breakage(after.findings) - _breakage(report.findings)):
-                report, fixed = after, fixed + sum(each.fix in applied for each in wanted)
-                continue
-            self.files, batch = before, len(fixes) // 2 or None
-            if batch is None:
-                refused |= {_identity(each): f"`{min(harm)[1]}`" for each in wanted if each.fix in applied}
-        findings = (each._replace(fix=None) if _identity(each) in refused else each for each in report.findings)
-        notices = (
-            f"{each.path}:{each.line}: not fixed, since the fix would bring on {refused[_identity(each)]}"
-            for each in report.findings
-            if _identity(each) in refused
-        )
-        return report._replace(findings=tuple(findings), notices=tuple(notices)), fixed
-
-    def write(self) -> list[str]:
-        """Returns a notice for each file that was left as it is."""
-        notices, edited, executable = [], self.edited, []
-        for path in dict.fromkeys((*edited, *self.files.made_executable)):
-            try:
-                if reason := self.write_text(path) if path in edited else None:
-                    notices.append(f"{relative(path, absolute('.'))}: not fixed, since {reason}")
-                elif path in self.files.made_executable:
-                    set_execute_bit(path)
-                    executable.append(path)
-            except OSError as error:
-                notices.append(f"{relative(path, absolute('.'))}: not fixed, since {error.strerror}")
-        mark_executable(executable, Workspace(self.setup))
-        return notices
-
-    def write_text(self, path: str) -> str | None:
-        original = self.originals[path]
-        if original.text.encode(original.encoding, "surrogateescape") != original.data:
-            return "its encoding could not be kept"
-        with open(path, "rb") as handle:
-            if handle.read() != original.data:
-                return "it changed in the meantime"
-        write_atomically(path, self.files.overlay[path].encode(original.encoding, "surrogateescape"))
-        return None
-
-    def diffs(self) -> Iterable[str]:
-        for path, text in self.edited.items():
-            yield unified_diff(relative(path, absolute(".")), self.originals[path].text, text)
-        for name in (relative(path, absolute(".")) for path in self.files.made_executable):
-            yield f"diff --git a/{name} b/{name}\nold mode 100644\nnew mode 100755\n"
-
-
-def _identity(finding: Finding) -> tuple[str, str, str]:
-    return finding.path, finding.rule, finding.anchor
-
-
-def _breakage(findings: Iterable[Finding]) -> Counter[tuple[str, str]]:
-    return Counter((each.path, each.rule) for each in findings if each.rule in _BREAKAGE)
-
-
-def set_execute_bit(path: str) -> None:
-    mode = os.stat(path).st_mode
-    os.chmod(path, mode | (mode & 0o444) >> 2)
-
-
-def mark_executable(paths: list[str], workspace: Workspace) -> None:
-    """In git's index."""
-    for repository, own in groupby(sorted(paths), workspace.discovery.repository):
-        if repository:
-            repository.mark_executable(own)
+Failures = dict[str, str]  # by real path, why a file was not changed
+_UNPRINTABLE = "a diff cannot hold a line here as it is, such as one with a secret; --fix makes the change"
 
 
 def fix_target(setup: Setup, target: Target, unsafe: bool, write: bool) -> Report:
-    """The findings are those that remain; without `write`, those that would."""
-    fixer = _Fixer(setup, target)
-    report, fixed = fixer.converge(unsafe)
-    if not write:
-        return report._replace(fixed=fixed, diffs=tuple(fixer.diffs()))
-    if notices := fixer.write():
-        return fixer.check({}, set())._replace(notices=tuple(notices))
-    return report._replace(fixed=fixed)
+    """The findings are those that remain. Without `write`, those that would."""
+    workspace = Workspace(setup)
+    first = with_room(lambda: Draft(workspace, target, lambda each: each.projects(target)))
+    keeper = Keeper(first, _why_unwritable if write else _why_unprintable)
+    keeper.admit(unsafe)
+    draft = keeper.draft
+    holds = {_key(finding): hold for located, finding in draft.findings if (hold := keeper.hold(located))}
+    notices = [_notice(path, line, hold) for (path, line, _, _), hold in holds.items()]
+    failures = _write(draft) if write else {}
+    notices += (f"{shown(path)}: not fixed, since {reason}" for path, reason in failures.items())
+    # What is reported after a write is what the disk and git's index really hold.
+    report = check_target(Workspace(setup) if write and keeper.passed else draft.workspace, target)
+    return report._replace(
+        findings=tuple(_with_verdict(finding, holds.get(_key(finding))) for finding in report.findings),
+        fixed=sum(len(proposal.findings) for proposal in keeper.passed if proposal.paths.isdisjoint(failures)),
+        diffs=() if write else tuple(_diffs(draft, holds.values())),
+        notices=tuple(notices),
+    )
+
+
+def _diffs(draft: Draft, holds: Iterable[Hold]) -> Iterator[str]:
+    for path, file in draft.edited.items():
+        yield file_diff(shown(path), file.original, file.text)
+    for path in sorted(draft.files.made_executable):
+        yield mode_diff(shown(path))
+    if any(hold.reason == _UNPRINTABLE for hold in holds):
+        yield ""  # there is something to fix, though nothing to show
+
+
+def _key(finding: Finding) -> tuple[str, int, int, str]:
+    return finding.path, finding.line, finding.column, finding.rule
+
+
+def _notice(path: str, line: int, hold: Hold) -> str:
+    return f"{path}:{line}: not fixed{' without --unsafe-fixes' if hold.is_doubt else ''}, since {hold.reason}"
+
+
+def _with_verdict(finding: Finding, hold: Hold | None) -> Finding:
+    if hold is None or finding.fix is None:
+        return finding
+    return finding._replace(fix=finding.fix._replace(safe=False) if hold.is_doubt else None)
+
+
+@per_source
+def _keeps_its_encoding(source: Source) -> bool:
+    return source.text.encode(source.encoding, "surrogateescape") == source.data
+
+
+def _why_unwritable(draft: Draft, proposal: Proposal) -> str | None:
+    """Asked before the trial, so that what is written is what was tried."""
+    for path in {place.path for place, _ in proposal.edits} - draft.edited.keys():
+        info = draft.files.stat(path)
+        if info and not info.st_mode & stat.S_IWUSR:
+            return "the file is read-only"
+        if not _keeps_its_encoding(draft.sources[path]):
+            return "the file's encoding could not be kept"
+    return None
+
+
+def _why_unprintable(draft: Draft, proposal: Proposal) -> str | None:
+    if reason := _why_unwritable(draft, proposal):
+        return reason
+    is_shown = all(can_be_shown(draft.sources[place.path], place.start, place.end) for place, _ in proposal.edits)
+    return None if is_shown else _UNPRINTABLE
+
+
+def _write(draft: Draft) -> Failures:
+    """The fixes were tried together, so none is written if a file has changed since."""
+    paths = [*draft.edited, *sorted(draft.files.made_executable)]
+    if stale := [path for path, file in draft.edited.items() if _bytes_of(path) != file.original.data]:
+        others = dict.fromkeys(paths, f"{shown(stale[0])} changed in the meantime")
+        return others | dict.fromkeys(stale, "it changed in the meantime")
+    failures: Failures = {}
+    with signals_held():
+        for path, file in draft.edited.items():
+            try:
+                write_atomically(path, file.text.encode(file.original.encoding, "surrogateescape"))
+            except OSError as error:
+                failures[path] = str(error.strerror)
+            except UnicodeError:
+                failures[path] = "its encoding could not be kept"
+    executable = sorted(draft.files.made_executable - failures.keys())
+    return failures | make_executable(executable, draft.workspace.setup)
+
+
+def _bytes_of(path: str) -> bytes | None:
+    try:
+        with open(path, "rb") as handle:
+            return handle.read()
+    except OSError:
+        return None
+
+
+def make_executable(paths: list[str], setup: Setup) -> Failures:
+    """On disk and in git's index."""
+    discovery = Workspace(setup).discovery
+    failures: Failures = {}
+    tracked: dict[Repository, list[str]] = {}
+    for path in paths:
+        try:
+            mode = os.stat(path).st_mode
+            os.chmod(path, mode | (mode & 0o444) >> 2)
+        except OSError as error:
+            failures[path] = str(error.strerror)
+            continue
+        if os.name != "nt" and not os.stat(path).st_mode & stat.S_IXUSR:
+            failures[path] = "its file system keeps no execute bit"
+        elif repository := discovery.repository(path):
+            tracked.setdefault(repository, []).append(path)
+    for repository, own in tracked.items():
+        try:
+            repository.mark_executable(own)
+        except ProgramError as error:
+            unchanged = (path for path in own if repository.index_entry(path)[:1] == ["100644"])
+            failures |= dict.fromkeys(unchanged, f"git's index was not changed: {error}")
+    return failures

@@ -10,9 +10,10 @@ from lsprotocol import types
 from hooklint.core.edits import Edit
 from hooklint.core.finding import Finding
 from hooklint.core.text import mask_secrets
-from hooklint.engine.fixer import compatible
 from hooklint.engine.inspection import Located
 from hooklint.lsp.convert import Converter
+from hooklint.lsp.offers import Offer
+from hooklint.lsp.state import EditorState
 from hooklint.project.files import relative
 
 MAKE_EXECUTABLE = "hooklint.makeExecutable"
@@ -21,26 +22,26 @@ _REASON = "Ignored from the editor"
 
 
 def code_actions(
-    pairs: list[tuple[Located, Finding]], params: types.CodeActionParams, convert: Converter
+    state: EditorState, path: str, params: types.CodeActionParams, convert: Converter
 ) -> list[types.CodeAction]:
+    """The gate analyses the project again, so it is asked only about what the editor wants."""
     actions: list[types.CodeAction] = []
-    for located, finding in pairs:
-        diagnostic = convert.diagnostic(located, finding)
-        if (
-            diagnostic.range.start.line <= params.range.end.line
-            and params.range.start.line <= diagnostic.range.end.line
-        ):
-            actions += _quick_fixes(located, finding, diagnostic, convert)
-    safe = {finding.fix: located for located, finding in pairs if finding.fix and finding.fix.safe}
-    if safe:
-        edits = [edit for fix in compatible(safe) for edit in safe[fix].edits or ()]
+    pairs = state.findings().get(path, [])
+    if _is_wanted(types.CodeActionKind.QuickFix, params):
+        for located, finding in pairs:
+            place = convert.range(located.span)
+            if place.start.line <= params.range.end.line and params.range.start.line <= place.end.line:
+                offer = state.offers(path).for_finding(located) if finding.fix else None
+                actions += _quick_fixes(located, finding, offer, convert)
+    has_safe_fixes = any(finding.fix and finding.fix.safe for _, finding in pairs)
+    if has_safe_fixes and _is_wanted(FIX_ALL, params) and (edits := state.offers(path).for_file(path)):
         actions.append(types.CodeAction("Apply all safe hooklint fixes", FIX_ALL, edit=convert.workspace_edit(edits)))
+    return actions
+
+
+def _is_wanted(kind: types.CodeActionKind | str, params: types.CodeActionParams) -> bool:
     only = params.context.only
-    return [
-        action
-        for action in actions
-        if not only or any(f"{_kind(action.kind)}.".startswith(f"{_kind(kind)}.") for kind in only)
-    ]
+    return not only or any(f"{_kind(kind)}.".startswith(f"{_kind(each)}.") for each in only)
 
 
 def _kind(kind: types.CodeActionKind | str | None) -> str:
@@ -48,17 +49,16 @@ def _kind(kind: types.CodeActionKind | str | None) -> str:
 
 
 def _quick_fixes(
-    located: Located, finding: Finding, diagnostic: types.Diagnostic, convert: Converter
+    located: Located, finding: Finding, offer: Offer | None, convert: Converter
 ) -> Iterator[types.CodeAction]:
-    kind, repair = types.CodeActionKind.QuickFix, located.problem.repair
-    if finding.fix and repair:
-        action = types.CodeAction(finding.fix.title, kind, [diagnostic], is_preferred=True)
-        if repair.make_executable:
-            action.command = types.Command(
-                title=action.title, command=MAKE_EXECUTABLE, arguments=[repair.make_executable]
-            )
+    kind, diagnostic = types.CodeActionKind.QuickFix, convert.diagnostic(located, finding)
+    if finding.fix and offer:
+        # An editor applies a preferred fix without showing it, so that is for the safe ones alone.
+        action = types.CodeAction(finding.fix.title, kind, [diagnostic], is_preferred=offer.is_safe)
+        if offer.executable:
+            action.command = types.Command(title=action.title, command=MAKE_EXECUTABLE, arguments=[offer.executable])
         else:
-            action.edit = convert.workspace_edit(located.edits or [])
+            action.edit = convert.workspace_edit(offer.edits)
         yield action
     if finding.rule != "unused-suppression":
         comment = _comment(located)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import accumulate
+import re
 
 from lsprotocol import types
 from pygls.uris import from_fs_path, to_fs_path
@@ -13,6 +13,7 @@ from hooklint.core.finding import Finding
 from hooklint.core.source import Source, Span
 from hooklint.engine.inspection import Located
 from hooklint.engine.publish import related_spans
+from hooklint.lsp.positions import Lines
 from hooklint.project.files import absolute
 
 _SEVERITIES = {
@@ -22,14 +23,21 @@ _SEVERITIES = {
 }
 
 
+def file_name(uri: str) -> str | None:
+    """VS Code writes a drive as `c%3A`, and Windows as `C:`."""
+    name = to_fs_path(uri) if uri.startswith("file:") else None
+    return name and re.sub(r"^[a-z]:", lambda drive: drive[0].upper(), name)
+
+
 class Converter:
     def __init__(self) -> None:
         self.codec = PositionCodec()
         self._uris: dict[str, str] = {}  # as the editor spells them
         self.links: dict[str, str] = {}  # for an open file, the other path by which a hook names it
+        self.marked: set[str] = set()  # open files whose text in the editor starts with a byte order mark
 
     def path(self, uri: str) -> str | None:
-        name = to_fs_path(uri) if uri.startswith("file:") else None
+        name = file_name(uri)
         if not name:
             return None
         path = self.links.get(absolute(name), absolute(name))
@@ -39,26 +47,21 @@ class Converter:
     def uri(self, path: str) -> str:
         return self._uris.get(path) or from_fs_path(path) or path
 
-    def position(self, source: Source, offset: int) -> types.Position:
-        line, column = source.position(offset)
-        return types.Position(line - 1, column - 1 if source.text.isascii() else self._units(source, line)[column - 1])
-
-    def _units(self, source: Source, line: int) -> list[int]:
-        """The editor's column of each character in a line."""
-        key = f"columns {line}"
+    def _lines(self, source: Source) -> tuple[Lines, int]:
+        """With the length of the byte order mark that the editor's text has and the source lacks."""
+        mark = "\ufeff" if source.path in self.marked else ""
+        key = f"editor lines {mark}"
         if key not in source.parsed:
-            text = (source.line(line).text + "\r\n").encode("utf-8", "replace").decode()
-            source.parsed[key] = list(accumulate(map(self.codec.client_num_units, text), initial=0))
-        columns: list[int] = source.parsed[key]
-        return columns
+            source.parsed[key] = Lines(mark + source.text, self.codec)
+        return source.parsed[key], len(mark)
 
     def range(self, span: Span) -> types.Range:
-        return types.Range(self.position(span.source, span.start), self.position(span.source, span.end))
+        lines, lead = self._lines(span.source)
+        return types.Range(lines.position(span.start + lead), lines.position(span.end + lead))
 
     def offset(self, source: Source, position: types.Position) -> int:
-        line = source.line(min(position.line + 1, len(source.line_starts)))
-        inside = self.codec.position_from_client_units([line.text + "\n"], types.Position(0, position.character))
-        return min(line.start + inside.character, line.end)
+        lines, lead = self._lines(source)
+        return max(lines.offset(position) - lead, 0)
 
     def location(self, span: Span) -> types.Location:
         return types.Location(self.uri(span.source.path), self.range(span))

@@ -13,19 +13,22 @@ from pygls.lsp.server import LanguageServer
 
 from hooklint import __version__
 from hooklint.core.errors import UsageError
-from hooklint.engine.fixer import mark_executable, set_execute_bit
+from hooklint.core.text import printable
+from hooklint.engine.fixer import make_executable
 from hooklint.lsp.actions import FIX_ALL, MAKE_EXECUTABLE, code_actions
 from hooklint.lsp.assist import choices, scripts_at
 from hooklint.lsp.convert import Converter
 from hooklint.lsp.cursor import Cursor, locate
+from hooklint.lsp.protocol import Protocol
 from hooklint.lsp.state import EditorState
+from hooklint.project.files import shown
 
 _POLL_SECONDS = 1.0  # editors do not report a changed mode, and some report no changes on disk at all
 
 
 class Server(LanguageServer):
     def __init__(self) -> None:
-        super().__init__("hooklint", __version__)
+        super().__init__("hooklint", __version__, protocol_cls=Protocol)
         self.state = EditorState()
         self.convert = Converter()
         self.published: dict[str, object] = {}
@@ -34,8 +37,11 @@ class Server(LanguageServer):
     def update(self, uri: str, is_open: bool = True, look_at_disk: bool = True) -> None:
         path = self.convert.path(uri)
         if path and not (path.endswith(".toml") and not look_at_disk):  # half-typed options would be an error a key
-            text = self.workspace.get_text_document(uri).source.removeprefix("\ufeff") if is_open else None
-            self.state.set_text(path, text)
+            text = self.workspace.get_text_document(uri).source if is_open else None
+            self.convert.marked.discard(path)
+            if text and text.startswith("\ufeff"):
+                self.convert.marked.add(path)
+            self.state.set_text(path, text and text.removeprefix("\ufeff"))
             self.publish(path, look_at_disk)
 
     def publish(self, path: str | None = None, look_at_disk: bool = False) -> None:
@@ -48,7 +54,7 @@ class Server(LanguageServer):
             findings = self.state.findings()
         except UsageError as error:
             if str(error) != self.last_error:
-                self.window_show_message(types.ShowMessageParams(types.MessageType.Error, f"hooklint: {error}"))
+                self.complain(str(error))
             self.last_error = str(error)
             return
         self.last_error = ""
@@ -61,6 +67,9 @@ class Server(LanguageServer):
                 self.text_document_publish_diagnostics(
                     types.PublishDiagnosticsParams(self.convert.uri(each), diagnostics)
                 )
+
+    def complain(self, message: str) -> None:
+        self.window_show_message(types.ShowMessageParams(types.MessageType.Error, f"hooklint: {message}"))
 
     def poll(self) -> None:
         asyncio.get_running_loop().call_later(_POLL_SECONDS, self.poll)
@@ -121,20 +130,24 @@ def _changed_on_disk(params: types.DidChangeWatchedFilesParams) -> None:
     types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(code_action_kinds=[types.CodeActionKind.QuickFix, FIX_ALL])
 )
 def _code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
-    pairs = (
-        []
-        if server.last_error
-        else server.state.findings().get(server.convert.path(params.text_document.uri) or "", [])
-    )
-    return code_actions(pairs, params, server.convert)
+    path = server.convert.path(params.text_document.uri)
+    if path is None or server.last_error:
+        return []
+    server.publish(look_at_disk=True)  # the gate must judge the files as they are now
+    return [] if server.last_error else code_actions(server.state, path, params, server.convert)
 
 
 @server.command(MAKE_EXECUTABLE)
 def _make_executable(path: str) -> None:
-    offered = (pair for pairs in server.state.findings().values() for pair in pairs if pair[1].fix)
-    if any(located.problem.repair and located.problem.repair.make_executable == path for located, _ in offered):
-        set_execute_bit(path)
-        mark_executable([path], server.state.workspace)
+    offers = (
+        server.state.offers(file).for_finding(located)
+        for file, pairs in server.state.findings().items()
+        for located, finding in pairs
+        if finding.fix and finding.fix.make_executable
+    )
+    if any(offer and offer.executable == path for offer in offers):
+        for reason in make_executable([path], server.state.workspace.setup).values():
+            server.complain(printable(f"{shown(path)}: not fixed, since {reason}"))
         server.publish(look_at_disk=True)
 
 

@@ -9,6 +9,7 @@ from hooklint.engine.baseline import DEFAULT_NAME
 from hooklint.engine.check import surviving, with_room
 from hooklint.engine.inspection import Inspection, Located
 from hooklint.engine.targets import Setup, Target, Workspace
+from hooklint.lsp.offers import Offers
 from hooklint.project.discovery import CLAUDE
 from hooklint.project.document import Document
 from hooklint.project.files import is_within
@@ -87,6 +88,7 @@ class EditorState:
         self.workspace = Workspace(Setup())
         self.files = self.workspace.files
         self.sites: dict[str, Site] = {}
+        self._offers: dict[tuple[str, ...], Offers] = {}  # by the roots of their sites, until anything changes
 
     def is_concerned(self, path: str) -> bool:
         """Whether the file has anything to do with hooks. Raises UsageError for bad options."""
@@ -94,9 +96,12 @@ class EditorState:
         if posixpath.splitext(name)[1] not in _CANDIDATES and name not in _GOVERNING:
             return False
         for root in self.workspace.roots_around(path):
-            if root not in self.sites and self.workspace.discovery.is_reached(root):
-                self.sites[root] = Site(self.workspace, root)
-                self.sites[root].refresh()
+            if root not in self.sites:
+                site = self.sites[root] = Site(self.workspace, root)
+                site.refresh()
+                # A folder that `check` passes over, such as one of tests, counts once one of its hook files is open.
+                if not (self.workspace.discovery.is_reached(root) or site.concerns(path)):
+                    del self.sites[root]
         return any(site.concerns(path) for site in self.sites.values())
 
     def link_to(self, path: str) -> str | None:
@@ -117,6 +122,7 @@ class EditorState:
             self.changed(path, may_be_new=is_new)
 
     def changed(self, path: str, may_be_new: bool = True) -> None:
+        self._offers.clear()
         self.files.forget(path, and_folders=may_be_new)
         if posixpath.basename(path) in _GOVERNING:
             self.workspace.forget_options()
@@ -140,6 +146,7 @@ class EditorState:
         return bool(stale or moved)
 
     def _forget_git(self) -> None:
+        self._offers.clear()
         self.workspace.discovery.repositories.clear()
         for site in self.sites.values():
             site.inspections, site.needs_loading, site.is_current = [], True, False
@@ -151,6 +158,15 @@ class EditorState:
             for path, pairs in site.findings.items():
                 merged[path] = merged.get(path, []) + pairs
         return merged
+
+    def offers(self, path: str) -> Offers:
+        """For a file with findings. Every site that uses the file has a say."""
+        sites = [site for site in self.sites.values() if path in site.findings or path in site.dependencies]
+        roots = tuple(site.root for site in sites)
+        if roots not in self._offers:
+            inspections = [inspection for site in sites for inspection in site.inspections]
+            self._offers[roots] = with_room(lambda: Offers(self.workspace, list(roots), inspections))
+        return self._offers[roots]
 
     def document(self, path: str) -> tuple[Inspection, Document] | None:
         inspections = (each for site in self.sites.values() for each in site.inspections)

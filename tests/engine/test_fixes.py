@@ -6,6 +6,7 @@ import pytest
 
 import hooklint
 from hooklint.engine import fixer
+from hooklint.engine.gate.keeper import Keeper
 from hooklint.engine.targets import Setup, Target
 from hooklint.project.files import absolute
 from tests.projects import GUARD, HOOKS, SETTINGS, WEAK_GUARD, Project, group, handler, settings
@@ -129,14 +130,13 @@ def test_writes_never_leave_the_project(project):
 
 def test_a_file_that_changed_meanwhile_is_skipped(project, monkeypatch):
     project.script(WEAK_GUARD)
-    converge = fixer._Fixer.converge
+    admit = Keeper.admit
 
     def interrupted(self, unsafe):
-        result = converge(self, unsafe)
+        admit(self, unsafe)
         project.write({SCRIPT: WEAK_GUARD + "# edited\n"})
-        return result
 
-    monkeypatch.setattr(fixer._Fixer, "converge", interrupted)
+    monkeypatch.setattr(Keeper, "admit", interrupted)
     assert "changed in the meantime" in fix(project.root).notices[0]
     assert project.read(SCRIPT) == WEAK_GUARD + "# edited\n"
 

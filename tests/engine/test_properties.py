@@ -9,13 +9,14 @@ import subprocess
 import sys
 import tempfile
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hooklint.core.edits import apply_edits
+from hooklint.core.edits import Shift, apply_edits, compose
 from hooklint.dryrun.session import Session
 from hooklint.engine.diff import unified_diff
 from hooklint.engine.fixer import fix_target
@@ -132,6 +133,31 @@ def test_edits_apply_in_any_order(text, cuts, random):
     edited = apply_edits(text, edits)
     assert [edited[at + 2 * index :][:2] for index, (at, _, _) in enumerate(sorted(edits))] == ["\0\0"] * len(edits)
     assert len(edited) == len(text) + 2 * len(edits)
+
+
+def changes_to(text, data):
+    cuts = sorted(data.draw(st.sets(st.integers(0, len(text)), max_size=5)))
+    ends = (data.draw(st.integers(start, following - 1)) for start, following in pairwise([*cuts, len(text) + 1]))
+    return [(start, end, data.draw(st.text("XYZ", max_size=3))) for start, end in zip(cuts, ends, strict=True)]
+
+
+@given(st.data())
+def test_two_rounds_of_changes_compose(data):
+    text = "abcdefghijkl"
+    first = changes_to(text, data)
+    between = apply_edits(text, first)
+    second = changes_to(between, data)
+    assert apply_edits(text, compose(first, between, second)) == apply_edits(between, second)
+
+
+@given(st.data())
+def test_a_range_is_followed_through_changes(data):
+    text = "abcdefghijkl"
+    changes = changes_to(text, data)
+    changed, shift = apply_edits(text, changes), Shift(changes)
+    for at, letter in enumerate(text):
+        start, end = shift.moved(at, at + 1)
+        assert (letter in changed[start:end]) == (letter in changed)
 
 
 @given(st.lists(NAMES, min_size=1, max_size=4), st.sampled_from(["|", ",", ", ", " | "]), NAMES)

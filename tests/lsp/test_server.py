@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.lsp_client import Editor
-from tests.projects import GUARD, HOOKS, SETTINGS, WEAK_GUARD, settings
+from tests.projects import GUARD, HOOKS, SETTINGS, WEAK_GUARD, Project, settings
 
 SCRIPT = ".claude/hooks/hook.sh"
 EXIT_1 = "exit-1-does-not-block"
@@ -189,3 +189,77 @@ def test_a_new_gitignore_entry_is_noticed(project, editor):
     assert editor.rules(SETTINGS) == []
     project.write({".gitignore": "*.sh\n"})
     editor.wait_for(SETTINGS, ["untracked-script"])
+
+
+def fixes(editor, name, line):
+    actions = editor.actions(name, line, only=["quickfix"])
+    return [action for action in actions if not action["title"].startswith("Ignore")]
+
+
+@pytest.mark.parametrize("character", ["\f", "\x85", "\u2028"])
+def test_typing_after_a_character_that_ends_no_line(project, editor, character):
+    text = f"# a{character}b\ntrue\nbash $CLAUDE_PROJECT_DIR/other.sh\n"
+    project.write({"other.sh": "true\n"})
+    editor.open(SCRIPT, text)
+    place = {"line": 2, "character": 0}
+    change = {"range": {"start": place, "end": place}, "text": "timeout 5 "}
+    editor.notify(
+        "textDocument/didChange", textDocument={"uri": editor.uri(SCRIPT), "version": 1}, contentChanges=[change]
+    )
+    [action] = editor.actions(SCRIPT, 2, only=["source.fixAll"])
+    fixed = applied(text.replace("bash", "timeout 5 bash"), action["edit"]["changes"][editor.uri(SCRIPT)])
+    assert fixed.split("\n")[2] == 'timeout 5 bash "$CLAUDE_PROJECT_DIR"/other.sh'
+
+
+def test_a_byte_order_mark_in_the_buffer_moves_no_edit(editor):
+    text = "\ufeff" + json.dumps(json.loads(settings("bash .claude/hooks/hook.sh")))
+    editor.open(SETTINGS, text)
+    [action] = fixes(editor, SETTINGS, 0)
+    fixed = applied(text, action["edit"]["changes"][editor.uri(SETTINGS)])
+    assert json.loads(fixed[1:]) == json.loads(settings(f"bash {HOOKS}/hook.sh"))
+
+
+def test_only_a_safe_fix_is_preferred(editor):
+    editor.open(SCRIPT, WEAK_GUARD)
+    editor.open(SETTINGS, settings("bash .claude/hooks/hook.sh"))
+    assert [action["isPreferred"] for action in fixes(editor, SETTINGS, 8) + fixes(editor, SCRIPT, 3)] == [True, False]
+
+
+def test_a_fix_that_the_gate_holds_back_is_not_offered(editor):
+    editor.open(SCRIPT, """echo '{"permissionDecision": "allow"}'\n""")
+    assert editor.rules(SCRIPT) == ["misplaced-output-field"]
+    assert fixes(editor, SCRIPT, 0) == []
+
+
+def test_the_gate_judges_unsaved_text(editor):
+    editor.open(SETTINGS, settings("bash .claude/hooks/hook.sh"))
+    assert len(editor.actions(SETTINGS, 8, only=["source.fixAll"])) == 1
+    editor.open(".claude/hooks/lib.sh", GUARD)
+    editor.open(SCRIPT, '. "$CLAUDE_PROJECT_DIR/$(dirname "$0")/lib.sh"\n')
+    assert editor.actions(SETTINGS, 8, only=["source.fixAll"]) == []
+    assert fixes(editor, SETTINGS, 8) == []
+
+
+def test_a_locked_index_is_reported(project, editor):
+    project.write({SCRIPT: GUARD.partition("\n")[2]}).hook(f"{HOOKS}/hook.sh").commit().write({".git/index.lock": ""})
+    editor.open(SETTINGS)
+    command = fixes(editor, SETTINGS, 8)[0]["command"]
+    editor.request("workspace/executeCommand", command=command["command"], arguments=command["arguments"])
+    assert "git's index was not changed" in editor.messages[0]
+    assert "script-not-executable" in editor.rules(SETTINGS)
+
+
+def test_an_open_file_in_a_folder_that_check_passes_over(project, editor):
+    project.git("init", "-q")
+    Project(project.root / "packages/test").script(WEAK_GUARD)
+    editor.open("packages/test/main.py", "")
+    assert editor.rules(f"packages/test/{SCRIPT}") == []
+    editor.open(f"packages/test/{SCRIPT}")
+    assert editor.rules(f"packages/test/{SCRIPT}") == [EXIT_1]
+
+
+@pytest.mark.parametrize("params", [{}, {"textDocument": 3}, {"textDocument": {"uri": "a"}, "position": {"line": -1}}])
+def test_a_request_with_bad_parameters_is_answered(editor, params):
+    with pytest.raises(AssertionError, match="-32602"):
+        editor.request("textDocument/hover", **params)
+    assert editor.rules(SCRIPT) == []
