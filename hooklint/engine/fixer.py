@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from hooklint.core.finding import Finding
 from hooklint.core.programs import ProgramError
 from hooklint.core.source import Source, per_source
+from hooklint.core.text import printable
 from hooklint.engine.check import Report, check_target, with_room
 from hooklint.engine.diff import can_be_shown, file_diff, mode_diff
 from hooklint.engine.gate.draft import Draft, Proposal
@@ -18,6 +19,7 @@ from hooklint.engine.writing import signals_held, write_atomically
 from hooklint.project.files import shown
 from hooklint.project.git import Repository
 
+Key = tuple[str, int, int, str]  # of a finding: its path, line, column and rule
 Failures = dict[str, str]  # by real path, why a file was not changed
 _UNPRINTABLE = "a diff cannot hold a line here as it is, such as one with a secret; --fix makes the change"
 
@@ -38,21 +40,22 @@ def fix_target(setup: Setup, target: Target, unsafe: bool, write: bool) -> Repor
     return report._replace(
         findings=tuple(_with_verdict(finding, holds.get(_key(finding))) for finding in report.findings),
         fixed=sum(len(proposal.findings) for proposal in keeper.passed if proposal.paths.isdisjoint(failures)),
-        diffs=() if write else tuple(_diffs(draft, holds.values())),
+        diffs=() if write else tuple(_diffs(draft, holds)),
         notices=tuple(notices),
     )
 
 
-def _diffs(draft: Draft, holds: Iterable[Hold]) -> Iterator[str]:
+def _diffs(draft: Draft, holds: dict[Key, Hold]) -> Iterator[str]:
     for path, file in draft.edited.items():
         yield file_diff(shown(path), file.original, file.text)
     for path in sorted(draft.files.made_executable):
         yield mode_diff(shown(path))
-    if any(hold.reason == _UNPRINTABLE for hold in holds):
-        yield ""  # there is something to fix, though nothing to show
+    for (path, line, _, rule), hold in holds.items():
+        if hold.reason == _UNPRINTABLE:
+            yield f"# Left out: the fix for {rule} at {printable(path)}:{line}\n"
 
 
-def _key(finding: Finding) -> tuple[str, int, int, str]:
+def _key(finding: Finding) -> Key:
     return finding.path, finding.line, finding.column, finding.rule
 
 

@@ -132,7 +132,7 @@ def test_a_diff_near_a_secret_applies(project, distance, is_shown):
 
 def test_a_diff_with_nothing_that_it_can_show_still_fails(project):
     done = project.script(GUARD).hook(f"bash .claude/hooks/hook.sh {TOKEN}").cli("check", "--diff")
-    assert (done.returncode, done.stdout) == (1, "")
+    assert (done.returncode, done.stdout) == (1, f"# Left out: the fix for relative-script-path at {SETTINGS}:9\n")
 
 
 def test_many_fixes_take_few_trials(project, monkeypatch):
