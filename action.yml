@@ -17,6 +17,9 @@ inputs:
   fail-on:
     description: error, warning, note or never. By default, what the project's options say.
     default: ""
+  fail-on-unchecked:
+    description: If true, also fail when anything was passed over or not analysed in full.
+    default: "false"
 
 runs:
   using: composite
@@ -34,6 +37,7 @@ runs:
         FORMAT: ${{ inputs.format }}
         OUTPUT_FILE: ${{ inputs.output-file }}
         FAIL_ON: ${{ inputs.fail-on }}
+        FAIL_ON_UNCHECKED: ${{ inputs.fail-on-unchecked }}
       # With -I, Python imports nothing from the checked-out project.
       run: |
         "$PYTHON" -I -m venv "$RUNNER_TEMP/hooklint"
@@ -43,6 +47,7 @@ runs:
         arguments=(--format "$FORMAT")
         [ -z "$OUTPUT_FILE" ] || arguments+=(--output-file "$OUTPUT_FILE")
         [ -z "$FAIL_ON" ] || arguments+=(--fail-on "$FAIL_ON")
+        [ "$FAIL_ON_UNCHECKED" != true ] || arguments+=(--fail-on-unchecked)
         arguments+=(--)
         while IFS= read -r path; do
           [ -z "$path" ] || arguments+=("$path")

@@ -26,7 +26,7 @@ app = typer.Typer(
 )
 
 Plain = Annotated[Literal["text", "json"], Option("--format", help="The output format.")]
-User = Annotated[bool, Option("--user", help="Also use your own settings in ~/.claude.")]
+User = Annotated[bool, Option("--user", help="Also use your own settings, in ~/.claude or CLAUDE_CONFIG_DIR.")]
 Plugins = Annotated[list[str] | None, Option("--plugin-dir", metavar="DIR", help="Also use this plugin's hooks.")]
 Root = Annotated[str, Option("--project", metavar="DIR", help="A folder in the project.")]
 Tool = Annotated[str | None, Option("--tool", metavar="NAME", help="The tool that is called.")]
@@ -76,6 +76,9 @@ def check(
     ignore: Annotated[list[str] | None, _names("Do not run these rules.")] = None,
     exclude: Annotated[list[str] | None, _names("Leave out these paths.", "PATTERN")] = None,
     fail_on: Annotated[str | None, _names("error, warning (the default), note or never.", "LEVEL")] = None,
+    fail_on_unchecked: Annotated[
+        bool, Option("--fail-on-unchecked", help="Also exit 1 if anything was passed over or not analysed in full.")
+    ] = False,
     client_version: Annotated[str | None, _names("The oldest client that the hooks must work in.", "VERSION")] = None,
     extra_events: Annotated[list[str] | None, _names("Events that are newer than the bundle.", "NAMES")] = None,
     extra_tools: Annotated[list[str] | None, _names("Tools that are newer than the bundle.", "NAMES")] = None,
@@ -85,7 +88,7 @@ def check(
     no_baseline: Annotated[bool, Option("--no-baseline", help="Show accepted findings too.")] = False,
     user: User = False,
     stdin_filename: Annotated[str | None, _names("Check standard input as this file.", "PATH")] = None,
-    verbose: Annotated[bool, Option("--verbose", "-v", help="List what could not be analysed.")] = False,
+    verbose: Annotated[bool, Option("--verbose", "-v", help="List what is unchecked.")] = False,
 ) -> None:
     """Check settings, hooks and their scripts. Executes nothing from the project."""
     if unsafe_fixes and not (fix or diff):
@@ -100,15 +103,18 @@ def check(
     flags: dict[str, Any] = {
         key: [name.strip() for each in given for name in each.split(",")] for key, given in lists.items() if given
     }
-    singles = {"exclude": exclude, "fail-on": fail_on, "client-version": client_version, "baseline": baseline}
-    setup = Setup(flags | {key: value for key, value in singles.items() if value}, config, not no_baseline, verbose)
-    raise typer.Exit(
-        run_check(
-            Request(
-                paths or (), format, setup, user, output_file, stdin_filename, fix, unsafe_fixes, diff, write_baseline
-            )
-        )
+    singles = {
+        "exclude": exclude,
+        "fail-on": fail_on,
+        "fail-on-unchecked": fail_on_unchecked,
+        "client-version": client_version,
+        "baseline": baseline,
+    }
+    setup = Setup(flags | {key: value for key, value in singles.items() if value}, config, not no_baseline)
+    request = Request(
+        paths or (), format, setup, user, output_file, stdin_filename, fix, unsafe_fixes, diff, write_baseline, verbose
     )
+    raise typer.Exit(run_check(request))
 
 
 @app.command()

@@ -8,7 +8,8 @@ from typing import Any
 
 from hooklint.cli.console import emit, painter
 from hooklint.core.errors import UsageError
-from hooklint.core.text import mask_secrets, plural, printable
+from hooklint.core.secrets import mask_secrets
+from hooklint.core.text import plural, printable
 from hooklint.dryrun.overview import describe
 from hooklint.dryrun.payload import Call, find_event
 from hooklint.dryrun.runner import HookResult, RunResult, run_event
@@ -26,16 +27,16 @@ def _emit(lines: Iterator[str] | list[str]) -> None:
     emit(text.defused(mask_secrets(line)) for line in lines)
 
 
-def _masked(data: Any) -> Any:
+def _masked(data: Any, key: str = "") -> Any:
+    """A value's key may be the label that gives it away. Paths stay whole, so that a program can open them."""
     if isinstance(data, dict):
-        return {key: _masked(value) for key, value in data.items()}
-    return (
-        list(map(_masked, data))
-        if isinstance(data, list | tuple)
-        else mask_secrets(data)
-        if isinstance(data, str)
-        else data
-    )
+        return {mask_secrets(name): _masked(value, name) for name, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [_masked(each, key) for each in data]
+    if not isinstance(data, str) or key in ("path", "scripts", "cwd"):
+        return data
+    label = f'{key}: "'
+    return mask_secrets(f'{label}{data}"')[len(label) : -1]
 
 
 def _emit_json(data: dict[str, Any]) -> None:
@@ -70,11 +71,15 @@ def show_list(session: Session, call: Call | None, format: str) -> None:
         ]
     else:
         events = [find_event(call.event, bundle)] if call else bundle.events.values()
-        entries = [describe(session, hook) for event in events for hook in session.hooks if hook.event is event]
+        entries = [describe(session, hook) for event in events for hook in session.all_hooks if hook.event is event]
+    unchecked = session.passed_over()
     if format == "json":
-        _emit_json({"hooks": entries, "skipped_files": _skipped_files(session)})
+        passed_over = [each._asdict() for each in unchecked]
+        _emit_json({"hooks": entries, "skipped_files": _skipped_files(session), "unchecked": passed_over})
     else:
-        _emit([*_list_lines(entries), *_skipped_lines(session), _list_summary(entries)])
+        _emit(
+            [*_list_lines(entries), *_skipped_lines(session), *text.unchecked_lines(unchecked), _list_summary(entries)]
+        )
 
 
 def _list_lines(entries: list[dict[str, Any]]) -> Iterator[str]:
@@ -139,6 +144,7 @@ def _run_data(session: Session, result: RunResult) -> dict[str, Any]:
     def entry(each: HookResult) -> dict[str, Any]:
         path, _, line = location(each.hook).rpartition(":")
         ran = each.execution._asdict() | {"seconds": round(each.execution.seconds, 3)} if each.execution else {}
+        ran.pop("cut", None)  # `discarded` says so
         said = {
             name: getattr(each, name) for name in ("verdict", "discarded", "model_sees", "user_sees", "updated_input")
         }
@@ -162,10 +168,10 @@ def _runs(result: HookResult) -> str:
 
 
 def _block(label: str, content: str) -> Iterator[str]:
-    lines = mask_secrets(content).strip().splitlines()
+    lines = content.strip().splitlines()
     shown = lines[:_SHOWN_LINES] + [f"({plural(len(lines) - _SHOWN_LINES, 'more line')})"] * (len(lines) > _SHOWN_LINES)
     for index, line in enumerate(shown):
-        yield f"{label if index == 0 else ' ' * len(label)} {printable(line[:400])}"
+        yield f"{label if index == 0 else ' ' * len(label)} {printable(mask_secrets(line[:1000])[:400])}"
 
 
 def _run_lines(session: Session, result: RunResult) -> Iterator[str]:
@@ -174,7 +180,7 @@ def _run_lines(session: Session, result: RunResult) -> Iterator[str]:
         if each.execution is None:
             yield printable(f"  not run: {each.why_not}")
             continue
-        status, stdout, stderr, seconds, failure = each.execution
+        status, stdout, stderr, seconds, failure, _ = each.execution
         yield printable(f"  {failure or f'exit {status} in {seconds * 1000:.0f} ms'}: {each.verdict}")
         yield from (*_block("  stdout:", stdout), *_block("  stderr:", stderr))
         yield from (printable(f"  discarded: {reason}") for reason in each.discarded)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import gc
-import io
 import os
 import sys
+from contextlib import suppress
 
 from hooklint.cli.check import Request, run_check
-from hooklint.cli.console import emit
+from hooklint.cli.console import emit, prepare_streams
 from hooklint.core.errors import UsageError
-from hooklint.core.text import printable
+from hooklint.core.text import displayable
 from hooklint.report import FORMATS
 from hooklint.report.text import defused
 
@@ -40,18 +40,16 @@ def _run(arguments: list[str]) -> int:
 
 def main() -> None:
     gc.disable()  # the analysis allocates much and frees little; whatever runs for long collects by itself
-    sys.stdout, sys.stderr = (each or open(os.devnull, "w") for each in (sys.stdout, sys.stderr))  # noqa: SIM115
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    prepare_streams()
     try:
         status = _run(sys.argv[1:])
+        if not sys.stdout.closed:  # the language server closes it
+            emit([])
     except (UsageError, OSError) as error:
         reason = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
-        emit([defused(f"hooklint: {printable(str(reason))}")], sys.stderr)
+        with suppress(OSError):
+            emit([defused(f"hooklint: {displayable(str(reason))}")], sys.stderr)
         status = 2
     except KeyboardInterrupt:
         status = 130
-    if not sys.stdout.closed:  # the language server closes it
-        emit([])
     os._exit(status)  # freeing every object first would take a tenth of the run

@@ -37,6 +37,7 @@ class Fix(NamedTuple):
     safe: bool
     replacements: tuple[Replacement, ...]
     make_executable: str | None
+    shows_secret: bool = False  # its replacements hold a credential, so they must not be printed
 
 
 class Finding(NamedTuple):
@@ -58,3 +59,4 @@ class Finding(NamedTuple):
     events: tuple[str, ...]
     anchor: str  # what the finding is about, without positions or wording: the basis of fingerprints
     root: str  # of its project, as an absolute path
+    context: str = ""  # what tells it from another finding with the same anchor

@@ -6,39 +6,33 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-_TOKENS = (
-    r"sk-(?:ant-|proj-)[\w-]{20,} sk-[A-Za-z0-9]{32,} gh[pousr]_[A-Za-z0-9]{30,} github_pat_\w{40,} glpat-[\w-]{20,} "
-    r"xox[abprs]-[A-Za-z0-9-]{20,} A[KS]IA[A-Z0-9]{16} AIza[\w-]{35} sk_live_\w{20,} rk_live_\w{20,} "
-    r"npm_[A-Za-z0-9]{36} hf_[A-Za-z0-9]{30,} pypi-[\w-]{50,} eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,} "
-    r"hooks\.slack\.com/services/T\w+/B\w+/\w{20,} discord(?:app)?\.com/api/webhooks/\d+/[\w-]{40,}"
-)
-# The start of a word is tested after its first letter, since a search that leads with literals is four times as fast.
-SECRET = "|".join(rf"{token[0]}(?<![\w-].){token[1:]}" for token in _TOKENS.split())
-# Values of no known shape that their label gives away. They are masked, but not reported.
-_LABELLED = (
-    r"""(?i)(?:(?:token|secret|password|passwd|api[_-]?key)\\?["']?\s*[:=]\s*\\?["']?|bearer |basic )([\w+/=.-]{12,})"""
-    r"""|(?:(?:token|secret|passw|credential|_key)[\w-]{0,30}\\?["']?\s*[:=]\s*"""
-    r"""|--(?:pass|token|secret|api)[\w-]{0,30} """
-    r"""|(?:-u|--user) \\?["']?[\w.@-]{1,60}:)\\?["']?(?=[^\s"'$\\]{0,200}\d)([\w+/=.!@#%^&*~-]{8,})"""
-    r"|://[^\s/:@]{1,100}:([^\s/@$]{1,200})@"
-)
-_CONTROL = "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+from hooklint.core.secrets import mask_secrets
+
+# What moves a terminal's cursor or reorders text. Tabs and line ends are layout.
+_CONTROL = "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]|\r(?!\n)"
+# Python counts these as printable, but they show nothing: fillers and variation selectors, which can carry a message.
+_BLANK = "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0d\uffa0\U000e0100-\U000e01ef]"
 
 
-def mask_secrets(text: str) -> str:
-    """Hides secrets without moving any column."""
+def _escaped(character: str) -> str:
+    return ascii(character)[1:-1]
 
-    def hide(found: re.Match[str]) -> str:
-        kept = found.start(found.lastindex or 0) - found.start()
-        length = len(found[found.lastindex or 0])
-        return found[0][:kept] + "*" * length + found[0][kept + length :]
 
-    return re.sub(_LABELLED, hide, re.sub(SECRET, hide, text))
+def without_controls(text: str) -> str:
+    """Lines in which no character can steer a terminal."""
+    return text if text.replace("\n", "").isprintable() else re.sub(_CONTROL, lambda found: _escaped(found[0]), text)
 
 
 def printable(text: str) -> str:
-    """One line in which no character can steer a terminal."""
-    return text if text.isprintable() else re.sub(_CONTROL, lambda found: ascii(found[0])[1:-1], text)
+    """One line in which every character can be seen, and none can steer a terminal."""
+    if not text.isprintable():
+        text = "".join(each if each.isprintable() else _escaped(each) for each in text)
+    return text if text.isascii() else re.sub(_BLANK, lambda found: _escaped(found[0]), text)
+
+
+def displayable(text: str) -> str:
+    """What any wording that may hold project text goes through before a user or a program gets it."""
+    return printable(mask_secrets(text))
 
 
 def code(text: object, limit: int = 60) -> str:

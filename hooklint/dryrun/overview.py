@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from hooklint.core.text import mask_secrets
-from hooklint.dryrun.session import Session, owner_name
+from hooklint.core.secrets import mask_secrets
+from hooklint.dryrun.session import Session
 from hooklint.engine.publish import place
 from hooklint.project.files import absolute, relative
 from hooklint.project.hook import Hook
@@ -48,7 +48,7 @@ def describe(session: Session, hook: Hook) -> dict[str, Any]:
         "scripts": list(dict.fromkeys(scripts)),
         "loads": why_not is None,
         "why_not_loaded": why_not,
-        "only_in": f"{hook.document.kind} {owner_name(hook)}" if hook.document.is_frontmatter else None,
+        "only_in": session.only_in(hook),
         "can": can,
         "complete": is_known,
         "cost": _cost(hook, analysis, can, is_known),

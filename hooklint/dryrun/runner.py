@@ -10,13 +10,13 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Literal, NamedTuple
 
 from hooklint.core.bundle import Json
-from hooklint.core.errors import UsageError
+from hooklint.core.errors import MAX_HOOK_OUTPUT_BYTES, UsageError
 from hooklint.core.source import Source
 from hooklint.core.text import code
 from hooklint.core.validation import violations
 from hooklint.dryrun.payload import Call
-from hooklint.dryrun.process import Execution, Launcher, shell_words
-from hooklint.dryrun.session import Selection, Session
+from hooklint.dryrun.process import Execution, Launcher, shell_words, unwinding_on_signals
+from hooklint.dryrun.session import Selection, Session, location
 from hooklint.project.hook import Hook
 from hooklint.scripts.client.output import Output, as_data
 from hooklint.scripts.client.verdict import Verdict
@@ -36,6 +36,7 @@ class HookResult(NamedTuple):
     model_sees: tuple[str, ...] = ()
     user_sees: tuple[str, ...] = ()
     updated_input: Any = None
+    crash: str | None = None  # how it failed, if it timed out or gave a status that means nothing to the client
 
 
 class RunResult(NamedTuple):
@@ -57,7 +58,7 @@ def run_event(session: Session, call: Call) -> RunResult:
     payload = session.payload(call)
     if not os.path.isdir(payload["cwd"]):
         raise UsageError(f"the working directory {code(payload['cwd'], 200)} does not exist")
-    with tempfile.TemporaryDirectory(prefix="hooklint-", ignore_cleanup_errors=True) as scratch:
+    with unwinding_on_signals(), tempfile.TemporaryDirectory(prefix="hooklint-", ignore_cleanup_errors=True) as scratch:
         for name in ("transcript_path", "agent_transcript_path"):
             if payload.get(name) == "":
                 payload[name] = os.path.join(scratch, "transcript.jsonl")
@@ -136,6 +137,9 @@ def _output(channel: Literal["stdout", "stderr"], text: str) -> Output:
 
 def _judged(hook: Hook, payload: Json, execution: Execution) -> HookResult:
     event, finished = hook.event, not execution.failure
+    limit = f"{MAX_HOOK_OUTPUT_BYTES // 2**20} MiB"
+    if finished and "stdout" in execution.cut and execution.stdout.lstrip().startswith("{"):
+        raise UsageError(f"{location(hook)}: the reply is longer than the {limit} that hooklint reads, so no verdict")
     stdout = _output("stdout", execution.stdout if finished else "")
     verdict = Verdict(
         hook, execution.status if finished else 1, stdout, _output("stderr", execution.stderr or execution.failure)
@@ -143,6 +147,7 @@ def _judged(hook: Hook, payload: Json, execution: Execution) -> HookResult:
     effects = {name: (known_text(value) or "").strip() for name, value in verdict.effects.items()}
     reason = (known_text(verdict.reason) or "").strip() if verdict.reason else ""
     limits, discarded = event.bundle.client["limits"], list(verdict.discarded)
+    discarded += (f"{stream} after {limit}, which is hooklint's own limit" for stream in execution.cut)
     context = effects.get("context", "") if not hook.is_async or verdict.reply else ""
     if len(context) > limits["contextCharacters"]:
         context = context[: limits["contextPreview"]]
@@ -178,4 +183,13 @@ def _judged(hook: Hook, payload: Json, execution: Execution) -> HookResult:
         name = "block"
         seen["model"].append(f"The rewritten input is invalid: {violation}")
     model, user = (tuple(filter(None, seen[reader])) for reader in ("model", "user"))
-    return HookResult(hook, None, execution, name, tuple(discarded), model, user, updated)
+    return HookResult(
+        hook, None, execution, name, tuple(discarded), model, user, updated, _crash(hook, execution, verdict)
+    )
+
+
+def _crash(hook: Hook, execution: Execution, verdict: Verdict) -> str | None:
+    if execution.failure:
+        return execution.failure
+    is_meant = execution.status in (0, 2) or (verdict.decision and not hook.fails_closed)
+    return None if is_meant else f"it exited with {execution.status}"

@@ -9,6 +9,7 @@ from hooklint.core.errors import UsageError
 from hooklint.core.text import code, series, suggestion
 from hooklint.dryrun.payload import Call
 from hooklint.dryrun.runner import VERDICTS, RunResult
+from hooklint.dryrun.session import location
 from hooklint.project.files import Files, absolute
 from hooklint.project.options import parse_toml, read_text_file
 
@@ -23,6 +24,7 @@ _TYPES: dict[str, type] = {
     "set": dict,
     "verdict": str,
     "loops": bool,
+    "hook-fails": bool,
 }
 
 
@@ -45,7 +47,19 @@ class Case(NamedTuple):
             for text in self.expected.get(key, ()):
                 if (text in seen) == ("never" in key):
                     found.append(f"the {reader} {'sees' if text in seen else 'does not see'} {code(text)}")
-        return found
+        return [*found, *self._unexpected_crashes(result)]
+
+    def _unexpected_crashes(self, result: RunResult) -> list[str]:
+        """A case expects a crash by `hook-fails`, or by a `user-sees` that quotes that hook's error."""
+        crashed = [each for each in result.hooks if each.crash]
+        if self.expected.get("hook-fails"):
+            return [] if crashed else ["no hook fails"]
+        quoted = [] if "hook-fails" in self.expected else self.expected.get("user-sees", [])
+        return [
+            f"the hook at {location(each.hook)} fails: {each.crash}"
+            for each in crashed
+            if not any(text in "\n".join(each.user_sees) for text in quoted)
+        ]
 
 
 def read_cases(path: str) -> list[Case]:
@@ -75,7 +89,7 @@ def _case(entry: dict[str, Any], where: str) -> Case:
         raise UsageError(f"{where}: `event` is missing")
     if entry.get("verdict", VERDICTS[0]) not in VERDICTS:
         raise UsageError(f"{where}: `verdict` must be {series(map(code, VERDICTS), 'or')}")
-    expected = {key: entry[key] for key in ("verdict", "loops", *_TEXTS) if key in entry}
+    expected = {key: entry[key] for key in ("verdict", "loops", "hook-fails", *_TEXTS) if key in entry}
     if not expected:
         raise UsageError(f"{where}: it expects nothing; add `verdict` or `model-sees`")
     fields = {name: entry[key] for key, name in (("tool", "tool_name"), ("input", "tool_input")) if key in entry}

@@ -6,26 +6,44 @@ import json
 import os
 import posixpath
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import Any, NamedTuple
 
 from hooklint.core.errors import UsageError
 from hooklint.core.finding import Finding
 from hooklint.engine.inspection import enabled_rules
 from hooklint.engine.targets import Target, Workspace
-from hooklint.engine.writing import write_atomically
-from hooklint.project.files import Files, absolute, is_within, relative
-from hooklint.project.git import up_to_top
+from hooklint.engine.writing import refuse_escape, write_atomically
+from hooklint.project.files import Files, absolute, is_within, relative, shown
+from hooklint.project.git import find_top, up_to_top
 from hooklint.project.options import Options, read_text_file
 
 DEFAULT_NAME = ".hooklint-baseline.json"
 VERSION = 1
-Key = tuple[str, str, str]  # path, rule, fingerprint
+
+
+class Key(NamedTuple):
+    path: str
+    rule: str
+    fingerprint: str
+    context: str  # empty in an entry that excuses its line wherever that stands
+
+
+def _digest(text: str) -> str:
+    from hashlib import sha256
+
+    return sha256(text.encode("utf-8", "replace")).hexdigest()[:20]
 
 
 def fingerprint(finding: Finding) -> str:
-    from hashlib import sha256
+    return _digest(f"{finding.rule}\0{finding.anchor}")
 
-    return sha256(f"{finding.rule}\0{finding.anchor}".encode("utf-8", "replace")).hexdigest()[:20]
+
+def _key_in(entry: dict[str, Any]) -> Key:
+    key = Key(entry["path"], entry["rule"], entry["fingerprint"], entry.get("context", ""))
+    if not all(isinstance(each, str) for each in key):
+        raise TypeError
+    return key
 
 
 def baseline_for(options: Options, folder: str, files: Files) -> str | None:
@@ -44,14 +62,12 @@ class Baseline:
         self.counts = self._read(files) if must_exist or files.exists(path) else Counter[Key]()
 
     def _read(self, files: Files) -> Counter[Key]:
-        name, text = relative(self.path, absolute(".")), read_text_file(files, self.path).text
+        name, text = shown(self.path), read_text_file(files, self.path).text
         try:
             data = json.loads(text)
             if data["version"] != VERSION:
                 raise UsageError(f"{name}: this hooklint reads baselines of version {VERSION} only; upgrade it")
-            return Counter(
-                {(each["path"], each["rule"], each["fingerprint"]): int(each["count"]) for each in data["findings"]}
-            )
+            return Counter({_key_in(each): int(each["count"]) for each in data["findings"]})
         except (ValueError, KeyError, TypeError, RecursionError, OverflowError) as error:
             reason = error if isinstance(error, json.JSONDecodeError | RecursionError) else "a value has the wrong type"
             reason = f"{error} is missing" if isinstance(error, KeyError) else reason
@@ -60,35 +76,60 @@ class Baseline:
             ) from None
 
     def _key(self, finding: Finding) -> Key:
-        return relative(absolute(finding.path), posixpath.dirname(self.path)), finding.rule, fingerprint(finding)
+        path = relative(absolute(finding.path), posixpath.dirname(self.path))
+        return Key(path, finding.rule, fingerprint(finding), _digest(finding.context))
 
     def absorbs(self, finding: Finding) -> bool:
         """Each recorded finding excuses one that is found."""
-        key = self._key(finding)
-        self.counts[key] -= 1
-        return self.counts[key] >= 0
+        exact = self._key(finding)
+        for key in (exact, exact._replace(context="")):
+            if self.counts[key] > 0:
+                self.counts[key] -= 1
+                return True
+        return False
 
-    def write(self, findings: Iterable[Finding], checked: list[str], rules: Collection[str]) -> None:
-        """Entries for files outside the `checked` paths, or for other `rules`, are kept."""
+    def write(self, findings: Iterable[Finding], was_checked: Callable[[str], bool], rules: Collection[str]) -> None:
+        """Entries for files that were not checked, or for other `rules`, are kept."""
         folder = posixpath.dirname(self.path)
         kept = {
             key: count
             for key, count in self.counts.items()
-            if key[1] not in rules or not any(is_within(absolute(f"{folder}/{key[0]}"), path) for path in checked)
+            if key.rule not in rules or not was_checked(absolute(f"{folder}/{key.path}"))
         }
         counts = kept | Counter(map(self._key, findings))
         entries = [
-            {"path": key[0], "rule": key[1], "fingerprint": key[2], "count": counts[key]} for key in sorted(counts)
+            {name: value for name, value in key._asdict().items() if value or name != "context"} | {"count": count}
+            for key, count in sorted(counts.items())
         ]
         os.makedirs(folder, exist_ok=True)
         write_atomically(self.path, (json.dumps({"version": VERSION, "findings": entries}, indent=2) + "\n").encode())
 
 
+def _refuse_steering(options: Options, files: Files) -> None:
+    """Only the user may send a baseline out of the project, with the flag."""
+    assert options.baseline
+    home = find_top(options.folder, files) or options.folder
+    if not files.lies_in(options.baseline, [files.real(home)]):
+        raise UsageError(
+            f"{shown(options.baseline)}: not written, since the option `baseline` leads out of the project; "
+            "name it with --baseline if you mean it"
+        )
+
+
 def write_baselines(
-    workspace: Workspace, targets: list[Target], findings: Iterable[Finding], roots: Collection[str]
+    workspace: Workspace,
+    targets: list[Target],
+    findings: Iterable[Finding],
+    roots: Collection[str],
+    examined: Collection[str],
 ) -> Iterator[tuple[str, int]]:
     """Each finding goes where a check of its project will look for it. Yields each file, and its count."""
     checked = [path for target in targets for path in target.paths]
+
+    def was_checked(path: str) -> bool:
+        is_gone = not workspace.files.may_exist(path)
+        return (is_gone or path in examined) and any(is_within(path, each) for each in checked)
+
     recorded: dict[str, list[Finding]] = {}
     rules: dict[str, set[str]] = {}
     homes = {}
@@ -97,6 +138,9 @@ def write_baselines(
         around = [root, *(path for path in checked if is_within(root, path))]
         top = repository.top if repository else min(around, key=len)
         homes[root] = path = baseline_for(options, root, workspace.files) or f"{top}/{DEFAULT_NAME}"
+        if options.baseline and "baseline" not in workspace.setup.flags:
+            _refuse_steering(options, workspace.files)
+        refuse_escape(path, checked)
         rules.setdefault(path, set()).update(rule.name for rule in enabled_rules(options))
     for finding in findings:
         recorded.setdefault(homes[finding.root], []).append(finding)
@@ -104,5 +148,5 @@ def write_baselines(
     wanted = [path for path in rules if path in recorded or workspace.files.exists(path) or len(rules) == 1]
     for baseline in [Baseline(path, workspace.files, must_exist=False) for path in wanted]:
         own = recorded.get(baseline.path, [])
-        baseline.write(own, checked, rules[baseline.path])
+        baseline.write(own, was_checked, rules[baseline.path])
         yield baseline.path, len(own)

@@ -8,35 +8,37 @@ from threading import RLock
 from typing import NamedTuple, TypeVar
 
 from hooklint.core.errors import MAX_PYTHON_FRAMES
-from hooklint.core.finding import SEVERITIES, Finding, Related
-from hooklint.core.text import printable
+from hooklint.core.finding import SEVERITIES, Finding
+from hooklint.core.unchecked import Unchecked
 from hooklint.engine.baseline import Baseline, baseline_for
+from hooklint.engine.coverage import Coverage, published, scripts_of
 from hooklint.engine.inspection import Inspection, Located
-from hooklint.engine.publish import place, publish
+from hooklint.engine.publish import publish
 from hooklint.engine.suppress import Suppressor
 from hooklint.engine.targets import Target, Workspace
 from hooklint.project.files import absolute
-from hooklint.scripts.domain.trace import Gap
-from hooklint.scripts.library.disk import SCRIPT_SUFFIXES
+from hooklint.project.options import Options
 
 Result = TypeVar("Result")
 _ROOM = RLock()  # all threads share one limit
 
 
 class Report(NamedTuple):
-    """`fails` says whether any finding is at or above its project's `fail-on` level."""
+    """`fails` says whether any finding is at or above its project's `fail-on` level, or `fail-on-unchecked` applies."""
 
     findings: tuple[Finding, ...] = ()
     fails: bool = False
-    hooks: frozenset[tuple[str, int]] = frozenset()  # each by its file and a number
+    hooks: frozenset[tuple[str, str]] = frozenset()  # each by its file and its place there
     scripts: tuple[str, ...] = ()
-    gaps: tuple[Related, ...] = ()
+    unchecked: tuple[Unchecked, ...] = ()
     suppressed: int = 0
     baselined: int = 0
     fixed: int = 0
     diffs: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
     roots: frozenset[str] = frozenset()  # of the projects
+    examined: frozenset[str] = frozenset()  # the files in which a finding would have been seen
+    fails_unchecked: bool = False
 
 
 def with_room(action: Callable[[], Result]) -> Result:
@@ -55,11 +57,6 @@ def with_room(action: Callable[[], Result]) -> Result:
 with_room.__code__ = with_room.__code__.replace(co_stacksize=2**17)
 
 
-def _covers_any(workspace: Workspace, target: Target, paths: Iterable[str]) -> bool:
-    """A hook may name through a link what the user has named by its real path."""
-    return any(target.covers(path) or target.covers(workspace.files.real(path)) for path in paths)
-
-
 def surviving(
     workspace: Workspace, inspections: list[Inspection], target: Target
 ) -> tuple[list[tuple[Located, Finding]], int, int]:
@@ -70,14 +67,14 @@ def surviving(
     problems += filter(suppressor.keeps, list(suppressor.unused(inspections, target)))
     analyses = {hook: analysis for each in inspections for hook, analysis in each.analyses.items()}
 
-    names_script = any(path.endswith(SCRIPT_SUFFIXES) for path in target.paths)
+    names_script = target.names_script
 
     def concerns_target(located: Located) -> bool:
         paths = [located.span.source.path]
         for hook in located.hooks if not target.covers(paths[0]) else ():
-            paths += [hook.document.source.path, *(analyses[hook].trace.scripts if hook in analyses else ())]
+            paths += [hook.document.source.path, *scripts_of(analyses.get(hook))]
         hides_hooks = names_script and located.rule.name == "invalid-json"  # which may be those that run the target
-        return hides_hooks or _covers_any(workspace, target, [located.project.root, *paths])
+        return hides_hooks or workspace.covers_any(target, [located.project.root, *paths])
 
     cwd = absolute(".")
     pairs = sorted(
@@ -96,35 +93,24 @@ def surviving(
 def check_target(workspace: Workspace, target: Target) -> Report:
     inspections = with_room(lambda: [Inspection(project) for project in workspace.projects(target)])
     pairs, suppressed, baselined = with_room(lambda: surviving(workspace, inspections, target))
-    cwd = absolute(".")
-    hooks: set[tuple[str, int]] = set()
-    scripts: list[str] = []
-    gaps: list[Gap] = []
-    for inspection in inspections:
-        for number, hook in enumerate(inspection.project.hooks):
-            trace = inspection.analyses[hook].trace if hook in inspection.analyses else None
-            paths = (hook.project.root, hook.document.source.path, *(trace.scripts if trace else ()))
-            if _covers_any(workspace, target, paths):
-                hooks.add((hook.document.source.path, number))
-                scripts += trace.scripts if trace else ()
-                gaps += {gap.span: gap for gap in trace.gaps}.values() if trace and workspace.setup.lists_gaps else ()
-    listed = tuple(Related(printable(gap.reason), *place(gap.span.in_file(), cwd)) for gap in gaps)
-    fails = any(_fails(located) for located, _ in pairs)
+    coverage = Coverage(workspace, target, inspections)
     return Report(
         tuple(finding for _, finding in pairs),
-        fails,
-        frozenset(hooks),
-        tuple(set(scripts)),
-        listed,
+        coverage.fails or any(is_failure(finding, located.project.options) for located, finding in pairs),
+        frozenset(coverage.hooks),
+        tuple(coverage.scripts),
+        published(coverage.unchecked),
         suppressed,
         baselined,
         roots=frozenset(inspection.project.root for inspection in inspections),
+        examined=frozenset(coverage.examined),
+        fails_unchecked=coverage.fails,
     )
 
 
-def _fails(located: Located) -> bool:
-    threshold = located.project.options.fail_on
-    return threshold in SEVERITIES and SEVERITIES.index(located.severity) <= SEVERITIES.index(threshold)
+def is_failure(finding: Finding, options: Options) -> bool:
+    threshold = options.fail_on
+    return threshold in SEVERITIES and SEVERITIES.index(finding.severity) <= SEVERITIES.index(threshold)
 
 
 def _order(finding: Finding) -> tuple[str, int, int, str, str]:
@@ -140,11 +126,13 @@ def combine(reports: Iterable[Report]) -> Report:
         any(report.fails for report in every),
         frozenset().union(*(report.hooks for report in every)),
         tuple(sorted({script for report in every for script in report.scripts})),
-        tuple(sorted({gap for report in every for gap in report.gaps}, key=lambda gap: gap[1:])),
+        tuple(sorted({entry for report in every for entry in report.unchecked})),
         sum(report.suppressed for report in every),
         sum(report.baselined for report in every),
         sum(report.fixed for report in every),
         tuple(sorted(diff for report in every for diff in report.diffs)),
         tuple(sorted(notice for report in every for notice in report.notices)),
         frozenset().union(*(report.roots for report in every)),
+        frozenset().union(*(report.examined for report in every)),
+        any(report.fails_unchecked for report in every),
     )

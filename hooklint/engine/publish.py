@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import re
 
+from hooklint.core.edits import Edit
 from hooklint.core.finding import Finding, Fix, Related, Replacement
+from hooklint.core.secrets import SECRET, mask_secrets
 from hooklint.core.source import Span
-from hooklint.core.text import SECRET, mask_secrets, printable
+from hooklint.core.text import displayable
+from hooklint.engine.identity import anchor_of, context_of
 from hooklint.engine.inspection import Located
 from hooklint.project.files import relative
 
 _EXCERPT_WIDTH = 140
+_LABEL_WIDTH = 200
 _MAX_REGISTRATIONS = 5
 
 
@@ -20,32 +24,37 @@ def place(span: Span, cwd: str) -> tuple[str, int, int, int, int]:
 
 
 def related_spans(located: Located) -> list[tuple[Span, str]]:
-    related = [(each.in_file(), label) for each, label in located.problem.related]
+    related = [] if _is_private(located) else [(each.in_file(), label) for each, label in located.problem.related]
     elsewhere = (hook for hook in located.hooks[:_MAX_REGISTRATIONS] if hook.document.source is not located.span.source)
     related += ((hook.span, f"registered here for {hook.label}") for hook in elsewhere)
-    return [(span, printable(label)) for span, label in related if not span.source.private]
+    return [(span, displayable(label)) for span, label in related if not span.source.private]
+
+
+def _is_private(located: Located) -> bool:
+    """Whether it rests on a file outside the project. Not even the words that a message quotes may come from there."""
+    return located.span.source.private or any(hook.document.source.private for hook in located.hooks[:1])
 
 
 def publish(located: Located, cwd: str) -> Finding:
     span, problem = located.span, located.problem
     message, cure = problem.message, problem.help
-    origins = (span.source, *(hook.document.source for hook in located.hooks[:1]))
-    if any(source.private for source in origins):  # not even the words that a message quotes may come from there
+    if _is_private(located):
         what = "the file" if span.source.private else "its registration"
         message = f"{located.rule.summary[:-1]} ({what} lies outside the project, so it is not shown)"
         cure = "check that file by its own path"
     return Finding(
         located.rule.name,
         located.severity,
-        printable(message),
-        printable(cure),
+        displayable(message),
+        displayable(cure),
         *place(span, cwd),
         tuple(Related(label, *place(each, cwd)) for each, label in related_spans(located)),
         _fix(located, cwd),
         *_excerpt(span),
         tuple(dict.fromkeys(hook.event.name for hook in located.hooks)),
-        _anchor(located),
+        anchor_of(located),
         located.project.root,
+        context_of(located),
     )
 
 
@@ -64,26 +73,26 @@ def _fix(located: Located, cwd: str) -> Fix | None:
     if not repair or edits is None:
         return None
     paths = [*(edit.span.source.path for edit in edits), *filter(None, [repair.make_executable])]
-    if not all(map(located.project.may_write, paths)) or any(
-        len(edit.text) > 19 and re.search(SECRET, edit.text) for edit in edits
+    if (
+        _is_private(located)
+        or not all(map(located.project.may_write, paths))
+        or any(len(edit.text) > 19 and re.search(SECRET, edit.text) for edit in edits)
     ):
         return None
     replacements = tuple(Replacement(*place(span, cwd), text, span.start, span.end) for span, text in edits)
+    shows_secret = any(map(_shows_secret, edits))
     return Fix(
-        printable(repair.title),
+        displayable("Apply the fix" if shows_secret else repair.title),
         repair.safe,
         replacements,
         repair.make_executable and relative(repair.make_executable, cwd),
+        shows_secret,
     )
 
 
-def _anchor(located: Located) -> str:
-    """In a script, the line's text; in a configuration file, the value and the hook that it belongs to."""
-    span, hook = located.span, next(iter(located.hooks), None)
-    if span.source.private:
-        return ""
-    if hook and hook.document.source is not span.source:
-        words = [span.line.text[:300]]
-    else:
-        words = [span.text[:300], *([hook.event.name, hook.summary[:300]] if hook else [])]
-    return "\0".join("".join(word.split()) for word in words)
+def _shows_secret(edit: Edit) -> bool:
+    """The new text is judged in its place, since the label that gives a credential away may stand before it."""
+    text, start, end = edit.span.source.text, edit.span.start, edit.span.end
+    before = text[max(start - _LABEL_WIDTH, 0) : start].rpartition("\n")[2]
+    masked = mask_secrets(before + edit.text + text[end : end + _LABEL_WIDTH].partition("\n")[0])
+    return not masked.startswith(edit.text, len(before))

@@ -13,7 +13,7 @@ from hooklint.core.bundle import Bundle, default_bundle
 from hooklint.core.errors import UsageError
 from hooklint.core.text import code
 from hooklint.project.discovery import CLAUDE, Discovery
-from hooklint.project.files import Files, absolute, ancestors, is_within, user_folder
+from hooklint.project.files import Files, absolute, ancestors, config_folder, is_within, user_folder
 from hooklint.project.git import find_top, up_to_top
 from hooklint.project.options import Options, OptionsFinder
 from hooklint.project.project import Project, projects_at
@@ -33,6 +33,10 @@ class Target(NamedTuple):
     def at(cls, path: str) -> Target:
         return cls(frozenset([path]))
 
+    @property
+    def names_script(self) -> bool:
+        return any(not path.endswith((".json", ".md")) and not os.path.isdir(path) for path in self.paths)
+
     def covers(self, path: str) -> bool:
         if len(self.paths) == 1:
             return is_within(path, *self.paths)
@@ -45,7 +49,6 @@ class Setup(NamedTuple):
     flags: Mapping[str, Any] = MappingProxyType({})
     config: str | None = None
     use_baseline: bool = True
-    lists_gaps: bool = False
     follows_exclude: bool = True  # the client does not
 
 
@@ -66,6 +69,14 @@ class Workspace:
         options = self.finder.options_for(folder)
         return options if self.setup.follows_exclude else options._replace(exclude=())
 
+    def options_around(self, path: str, target: Target) -> Options:
+        """Those of the checked folder that holds the path, so that nothing is loaded from a folder passed over."""
+        return self._options_at(next((each for each in target.paths if is_within(path, each)), path))
+
+    def covers_any(self, target: Target, paths: Iterable[str]) -> bool:
+        """A hook may name through a link what the user has named by its real path."""
+        return any(target.covers(path) or target.covers(self.files.real(path)) for path in paths)
+
     def targets(self, paths: Iterable[str | os.PathLike[str]], user: bool = False) -> list[Target]:
         named = list(paths)
         for path in named:
@@ -82,12 +93,15 @@ class Workspace:
                 looks_up = bool(named) or f"/{CLAUDE}/" in path + "/"
                 targets += [Target(frozenset([path]), frozenset(inner), looks_up), *map(Target.at, inner)]
         targets += (Target(frozenset(group)) for group in parts.values())
-        return targets + [Target.at(user_folder())] * (user and self.files.exists(user_folder()))
+        return targets + [Target.at(config_folder())] * (user and self.files.exists(config_folder()))
 
     def projects(self, target: Target) -> list[Project]:
         paths = sorted(target.paths)
         roots = dict.fromkeys(root for path in paths for root in self._roots_for(path, target))
         found = [project for root in roots for project in self.projects_rooted_at(root)]
+        is_in_config = any(is_within(path, config_folder()) for path in paths)
+        if is_in_config and not any(each.folder == config_folder() for each in found):
+            found.append(self.project(config_folder(), "user"))
         for extra in sorted({extra for path in paths for extra in self._user_settings_for(path)}):
             found = [each for each in found if f"{each.folder}/settings.json" != extra or each.is_plugin]
             only = None if extra.endswith("/settings.json") else extra
@@ -133,8 +147,8 @@ class Workspace:
             return [self.project(user_folder(), "user")]
         return projects_at(root, self.discovery, self.options_for(root), self.bundle)
 
-    def project(self, root: str, scope: Scope, only: str | None = None) -> Project:
-        return Project(root, scope, self.discovery, self.options_for(root), self.bundle, only)
+    def project(self, root: str, scope: Scope, only: str | None = None, owner: Project | None = None) -> Project:
+        return Project(root, scope, self.discovery, self.options_for(root), self.bundle, only, owner=owner)
 
     def _on_its_own(self, path: str) -> list[Project]:
         """A file that was named, but stands where the client would not find it."""

@@ -45,7 +45,7 @@ def _parse(line: str) -> _Pattern | None:
     steps = [_for_fnmatch(step) for step in text.split("/") if step]
     if "/" not in text.removesuffix("/"):
         steps.insert(0, _ANY_FOLDERS)
-    if steps[-1:] == [_ANY_FOLDERS] and not text.endswith("/"):  # all that is inside
+    if steps[-1:] == [_ANY_FOLDERS]:  # all that is inside
         steps.append("*")
     return _Pattern(steps, is_negated, text.endswith("/"))
 

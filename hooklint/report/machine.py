@@ -9,6 +9,7 @@ from typing import Any
 
 from hooklint.core.finding import Finding, Related, Replacement
 from hooklint.core.text import printable
+from hooklint.core.unchecked import Unchecked
 from hooklint.engine.baseline import fingerprint
 from hooklint.report.text import defused
 from hooklint.rules import RULES
@@ -21,13 +22,14 @@ def dump(data: Any) -> str:
     return json.dumps(data, indent=2).replace("##", "#\\u0023")
 
 
-def as_json(findings: Sequence[Finding]) -> str:
+def as_json(findings: Sequence[Finding], unchecked: Sequence[Unchecked]) -> str:
     def entry(finding: Finding) -> dict[str, Any]:
         fix = finding.fix and {"title": finding.fix.title, "safe": finding.fix.safe}
         related = [each._asdict() for each in finding.related]
         return {name: getattr(finding, name) for name in _JSON_FIELDS} | {"related": related, "fix": fix}
 
-    return dump({"version": 1, "findings": list(map(entry, findings))})
+    passed_over = [each._asdict() for each in unchecked]
+    return dump({"version": 1, "findings": list(map(entry, findings)), "unchecked": passed_over})
 
 
 def as_github(findings: Sequence[Finding]) -> Iterator[str]:
@@ -102,7 +104,7 @@ def _sarif_result(finding: Finding, unique: str) -> dict[str, Any]:
         "partialFingerprints": {"hooklint/v1": unique},
     }
     changes: dict[str, list[Any]] = {}
-    for each in finding.fix.replacements if finding.fix else ():
+    for each in finding.fix.replacements if finding.fix and not finding.fix.shows_secret else ():
         changes.setdefault(each.path, []).append(
             {"deletedRegion": _region(each), "insertedContent": {"text": each.text}}
         )
@@ -110,7 +112,7 @@ def _sarif_result(finding: Finding, unique: str) -> dict[str, Any]:
         files = [{"artifactLocation": _artifact(path), "replacements": each} for path, each in changes.items()]
         result["fixes"] = [
             {
-                "description": {"text": finding.fix.title},
+                "description": _sarif_message(finding.fix.title),
                 "artifactChanges": files,
                 "properties": {"safe": finding.fix.safe},
             }
@@ -118,7 +120,13 @@ def _sarif_result(finding: Finding, unique: str) -> dict[str, Any]:
     return result
 
 
-def as_sarif(findings: Sequence[Finding], version: str) -> str:
+def _sarif_notification(entry: Unchecked) -> dict[str, Any]:
+    place = {"artifactLocation": _artifact(entry.path), "region": {"startLine": entry.line}}
+    message = _sarif_message(f"unchecked: {entry.reason}")
+    return {"level": "note", "message": message, "locations": [{"physicalLocation": place}]}
+
+
+def as_sarif(findings: Sequence[Finding], unchecked: Sequence[Unchecked], version: str) -> str:
     rules = [
         {
             "id": rule.name,
@@ -131,6 +139,9 @@ def as_sarif(findings: Sequence[Finding], version: str) -> str:
     ]
     run = {
         "tool": {"driver": {"name": "hooklint", "version": version, "rules": rules}},
+        "invocations": [
+            {"executionSuccessful": True, "toolExecutionNotifications": list(map(_sarif_notification, unchecked))}
+        ],
         "columnKind": "unicodeCodePoints",
         "results": list(map(_sarif_result, findings, _unique_fingerprints(findings))),
     }

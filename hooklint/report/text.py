@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from hooklint.core.finding import SEVERITIES, Finding
 from hooklint.core.text import plural, printable
+from hooklint.core.unchecked import Unchecked
 from hooklint.engine.check import Report
+from hooklint.project.files import shown
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "frame": "34", "strong": "1", "help": "1;32"}
+OWN_COLOURS = rf"\x1b\[(?:0|{'|'.join(_COLOURS.values())})m"
 
 
 class Painter:
@@ -74,8 +77,15 @@ def render(report: Report, concise: bool, paint: Painter) -> list[str]:
     return list(map(defused, lines))
 
 
-def summary(report: Report) -> list[str]:
-    lines = [defused(f"gap: {printable(gap.path)}:{gap.line}:{gap.column}: {gap.message}") for gap in report.gaps]
+def unchecked_lines(entries: Iterable[Unchecked]) -> list[str]:
+    return [defused(f"unchecked: {printable(each.path)}:{each.line}: {each.reason}") for each in entries]
+
+
+def summary(report: Report, verbose: bool) -> list[str]:
+    is_listed = verbose or report.fails_unchecked
+    lines = unchecked_lines(report.unchecked) if is_listed else []
+    if verbose and not report.hooks:  # so that one can see where they were sought
+        lines += (defused(f"read: {printable(shown(path))}") for path in sorted(report.examined))
     fixes = Counter(finding.fix.safe for finding in report.findings if finding.fix)
     offers = [f"--fix would fix {fixes[True]:,}"] * bool(fixes[True])
     offers += [f"--fix --unsafe-fixes would fix {fixes.total():,}"] * bool(fixes[False])
@@ -85,12 +95,14 @@ def summary(report: Report) -> list[str]:
     found = f"{plural(len(report.findings), 'finding')} ({counts})" if counts else "No findings"
     asides = ((report.fixed, "fixed"), (report.suppressed, "suppressed"), (report.baselined, "in the baseline"))
     aside = "".join(f"; {count:,} {label}" for count, label in asides if count)
+    unchecked = ""
+    if report.unchecked:
+        unchecked = f"; {plural(len(report.unchecked), 'place')} unchecked" + ("" if is_listed else " (see --verbose)")
     if not report.hooks:
-        return [*lines, f"{found}{aside}; no hooks were {'loaded' if report.fails else 'found'}."]
-    return [
-        *lines,
-        f"{found} in {plural(len(report.hooks), 'hook')} and {plural(len(report.scripts), 'script')}{aside}.",
-    ]
+        verb = "loaded" if report.fails or report.unchecked else "found"
+        return [*lines, f"{found}{aside}; no hooks were {verb}{unchecked}."]
+    covered = f"{plural(len(report.hooks), 'hook')} and {plural(len(report.scripts), 'script')}"
+    return [*lines, f"{found} in {covered}{aside}{unchecked}."]
 
 
 def table(rows: list[list[str]], indent: str = "") -> list[str]:

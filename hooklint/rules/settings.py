@@ -8,8 +8,9 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from hooklint.core.bundle import field_name
+from hooklint.core.secrets import SECRET
 from hooklint.core.source import Span
-from hooklint.core.text import SECRET, code, nearest, plural
+from hooklint.core.text import code, nearest, plural
 from hooklint.core.validation import KeyPath
 from hooklint.project.structure import Contents
 from hooklint.rules.files import retyped, what_is_lost

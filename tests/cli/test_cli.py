@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import hooklint
-from tests.projects import GUARD, HOOKS, REPOSITORY, SETTINGS, WEAK_GUARD, Project, settings
+from tests.projects import GUARD, REPOSITORY, SETTINGS, WEAK_GUARD, Project, settings
 
 SCRIPT = ".claude/hooks/hook.sh"
 EXIT_1 = "exit-1-does-not-block"
@@ -106,14 +106,6 @@ def test_standard_input_stands_in_for_a_file(project):
     assert done.returncode == 1
 
 
-def test_verbose_lists_gaps(project):
-    project.write({".claude/hooks/hook.rb": "#!/usr/bin/env ruby\nexit 1\n"}).hook(f"{HOOKS}/hook.rb")
-    assert (
-        "gap: .claude/settings.json:9:25: scripts in this language are not analysed"
-        in project.cli("check", "-v").stdout
-    )
-
-
 def test_a_plain_check_imports_nothing_heavy(project):
     done = project.script(WEAK_GUARD).cli("check", env={"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
@@ -170,3 +162,26 @@ def test_overlapping_paths_count_a_hook_once(project):
 
 def test_without_standard_output(project):
     assert project.script(WEAK_GUARD).cli("check", preexec_fn=lambda: os.close(1)).returncode == 1
+
+
+@pytest.mark.parametrize(("level", "status"), [("note", 1), ("warning", 0)])
+def test_standard_input_obeys_fail_on(project, level, status):
+    flags = ["--stdin-filename", SETTINGS, "--fail-on", level]
+    assert project.cli("check", *flags, input='{"permission": {}}').returncode == status
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize("arguments", [["check"], ["rules"], ["--help"]])
+def test_a_full_disk_is_named(project, arguments):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([sys.executable, "-m", "hooklint", *arguments], stdout=full, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr.count(b"\n"), b"No space left" in done.stderr) == (2, 1, True)
+
+
+def test_a_pyproject_whose_tool_is_no_table(project):
+    assert project.write({"pyproject.toml": "tool = 3  # tool.hooklint"}).cli("check").returncode == 0
+
+
+def test_a_status_line_is_not_counted_as_a_hook(project):
+    [finding] = project.write({SETTINGS: '{"statusLine": {"type": "command", "command": 3}}'}).findings()
+    assert finding.message.endswith("the client skips this whole file")

@@ -173,3 +173,64 @@ def test_a_linked_claude_folder_without_settings(project):
     outside = Project(project.root.parent / "dotfiles").write({"skills/a/SKILL.md": skill, "hooks/a.sh": WEAK_GUARD})
     os.symlink(outside.root, ".claude")
     assert project.rules() == ["exit-1-does-not-block"]
+
+
+@pytest.mark.parametrize("folder", ["plugins/template-engine", "plugins/scaffold", "packages/test"])
+def test_a_package_may_have_any_name(project, folder):
+    project.write({f"{folder}/{SETTINGS}": BROKEN}).git("init", "-q")
+    assert paths() == [f"{folder}/{SETTINGS}"]
+
+
+@pytest.mark.parametrize("pattern", [".claude/", "**/.claude/*", "*.json"])
+def test_the_ignored_settings_of_a_sub_project(project, pattern):
+    project.write({f"app/{SETTINGS}": BROKEN, ".gitignore": pattern}).commit()
+    assert paths() == [f"app/{SETTINGS}"]
+
+
+def test_the_clients_own_folder_may_be_elsewhere(project, monkeypatch):
+    Project(project.root.parent / "home").write({SETTINGS: BROKEN, "work/settings.json": BROKEN})
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(project.root.parent / "home/work"))
+    assert paths() == []
+    assert paths(user=True) == ["../home/work/settings.json"]
+    assert [each["path"] for each in project.json("list", "--user")["hooks"]] == ["../home/work/settings.json"]
+
+
+def marketplace(*entries):
+    return {".claude-plugin/marketplace.json": json.dumps({"name": "m", "plugins": entries}, indent=2)}
+
+
+def test_hooks_in_a_marketplace_run_from_their_plugin(project):
+    hooks = json.loads(settings('bash "${CLAUDE_PLUGIN_ROOT}/a.sh"'))["hooks"]
+    sources = ["./weak", "./right", {"source": "github", "repo": "a/b"}]
+    project.write(marketplace(*({"name": "a", "source": source, "hooks": hooks} for source in sources)))
+    project.write({"weak/a.sh": WEAK_GUARD, "right/a.sh": GUARD})
+    assert paths() == paths(".claude-plugin/marketplace.json") == paths("weak/a.sh") == ["weak/a.sh"]
+    assert " in 3 hooks " in project.cli("check").stdout
+
+
+def test_a_marketplace_makes_a_bare_folder_a_plugin(project):
+    project.write(marketplace({"name": "a", "source": "./a"}, {"name": "b", "source": "./b", "skills": ["./one"]}))
+    project.write({"a/skills/x/SKILL.md": SKILL, "b/one/SKILL.md": SKILL})
+    assert paths() == ["a/skills/x/SKILL.md", "b/one/SKILL.md"]
+
+
+def test_a_marketplace_may_repeat_the_file_that_loads_anyway(project):
+    project.write(marketplace({"name": "a", "source": "./a", "hooks": "./hooks/hooks.json"}))
+    assert project.write({"a/hooks/hooks.json": settings("true")}).rules() == []
+
+
+@pytest.mark.parametrize("name", ["hooks/hooks.json", ".claude-plugin/marketplace.json"])
+def test_broken_json_without_a_manifest(project, name):
+    assert project.write({name: settings("date")[:-3]}).rules() == ["invalid-json"]
+
+
+@pytest.mark.parametrize("manifest", ["gemini-extension.json", ".codex-plugin/plugin.json"])
+def test_another_agents_plugin_is_left_alone(project, manifest):
+    assert project.write({"hooks/hooks.json": BROKEN, manifest: "{}"}).rules() == []
+
+
+def test_links_in_a_circle_are_followed_once(project):
+    project.write({".claude/commands/v1.2/a/b/c/d/e.md": SKILL})
+    for number in range(30):
+        os.symlink(".", f".claude/commands/link{number}")
+    assert paths() == [".claude/commands/v1.2/a/b/c/d/e.md"]

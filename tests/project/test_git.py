@@ -84,3 +84,9 @@ def test_the_execute_bit_leaves_a_conflict(project):
     before, after = mend_mode(project.write({SCRIPT: "# both\n"}))
     assert after == before
     assert before.count(SCRIPT) == 3
+
+
+def test_a_locked_index_is_an_error(project):
+    project.write({SCRIPT: "true\n"}).commit().write({".git/index.lock": ""})
+    with pytest.raises(OSError, match=r"index\.lock"):
+        Repository(str(project.root)).mark_executable([str(project.root / SCRIPT)])

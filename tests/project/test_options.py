@@ -137,7 +137,7 @@ def test_baseline_lets_only_new_findings_fail(faulty):
             + 'if [[ $input == *b* ]]; then\n  echo "Blocked" >&2\n  exit 1\nfi\n'
         }
     )
-    assert faulty.failing().count(EXIT_1) == 1
+    assert faulty.failing().count(EXIT_1) == 2
 
 
 def test_a_baseline_of_format_1_still_opens(faulty):

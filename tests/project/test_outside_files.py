@@ -62,3 +62,32 @@ def test_the_option_user_settings_opens_nothing(project, pattern):
     os.symlink("../other", "link")
     project.write({"hooklint.toml": f'user-settings = ["{pattern}"]'})
     assert project.findings() == []
+
+
+@pytest.mark.parametrize("text", ['{"private": 1, // private\n}', settings(f"bash {HOOKS}/a.sh private")])
+def test_a_linked_claude_folder_is_checked_but_not_shown(project, text):
+    script = WEAK_GUARD.replace("exit 1", "exit 1 # private")
+    outside = Project(project.root.parent / "outside").write({"settings.json": text, "hooks/a.sh": script})
+    os.symlink(outside.root, ".claude")
+    assert project.cli("check").returncode == 1
+    for arguments in ("check -v", "check --format sarif", "check --diff --unsafe-fixes", "list --format json"):
+        assert "private" not in project.cli(*arguments.split()).stdout
+
+
+@pytest.mark.parametrize("link", ["plugin", ".claude/skills/a"])
+def test_a_linked_plugin_is_not_shown(project, link):
+    outside = Project(project.root.parent / "outside")
+    outside.write({".claude-plugin/plugin.json": '{"name": "private"}', "hooks/hooks.json": settings("./private.sh")})
+    listing = '{"name": "m", "plugins": [{"name": "a", "source": "./plugin"}]}'
+    project.write({".claude-plugin/marketplace.json": listing, ".claude/skills/x": ""})
+    os.symlink(outside.root, link)
+    for arguments in ("check -v", "list", "list --format json"):
+        assert "private" not in project.cli(*arguments.split()).stdout
+
+
+def test_linked_options_are_not_shown(project):
+    text = 'suppress = [{rule = "dead-matcher", file = "x", reason = "private"}]'
+    os.symlink(Project(project.root.parent / "outside").write({"a": text}).root / "a", "hooklint.toml")
+    output = project.hook("true").cli("check").stdout
+    assert "unused-suppression" in output
+    assert "private" not in output

@@ -1,0 +1,94 @@
+"""What a check of one target has covered, and what it has not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from hooklint.core.source import Source
+from hooklint.core.text import displayable
+from hooklint.core.unchecked import Unchecked
+from hooklint.engine.inspection import Inspection
+from hooklint.engine.targets import Target, Workspace
+from hooklint.project.files import absolute, is_within, relative
+from hooklint.project.hook import Hook
+from hooklint.project.project import Project
+from hooklint.scripts.analysis import Analysis
+
+
+def scripts_of(analysis: Analysis | None) -> dict[str, Source]:
+    """The files that the analysis entered, by their paths."""
+    return analysis.trace.scripts if analysis else {}
+
+
+def _gaps_of(hook: Hook, analysis: Analysis | None) -> Iterator[Unchecked]:
+    for gap in {each.span: each for each in analysis.trace.gaps}.values() if analysis else ():
+        span = gap.span.in_file()
+        is_private = span.source.private or hook.document.source.private  # a reason may quote either
+        reason = "code from outside the project is not followed in full" if is_private else gap.reason
+        yield Unchecked(span.source.path, span.source.position(span.start)[0], reason)
+
+
+def published(entries: Iterable[Unchecked]) -> tuple[Unchecked, ...]:
+    cwd = absolute(".")
+    return tuple(sorted(Unchecked(relative(path, cwd), line, displayable(why)) for path, line, why in set(entries)))
+
+
+class Coverage:
+    def __init__(self, workspace: Workspace, target: Target, inspections: list[Inspection]) -> None:
+        self.workspace = workspace
+        self.target = target
+        self.hooks: set[tuple[str, str]] = set()  # each by its file and its place there
+        self.scripts: set[str] = set()
+        self.examined: set[str] = set()  # every file in which a finding would have been seen
+        self.unchecked: set[Unchecked] = set()
+        self.fails = False
+        self._roots = [each.project.root for each in inspections]
+        for inspection in inspections:
+            self._add_project(inspection)
+        for entry in (*workspace.discovery.unchecked(), *self._named_in_vain()):
+            self._add(entry, None)
+
+    def _add_project(self, inspection: Inspection) -> None:
+        project = inspection.project
+        is_whole = self.workspace.covers_any(self.target, [project.root])
+        files = {each.document.source.path for each in project.contents}
+        for hook in project.hooks:
+            analysis, path = inspection.analyses.get(hook), hook.document.source.path
+            files.update(scripts_of(analysis))
+            if is_whole or self.workspace.covers_any(self.target, [path, *scripts_of(analysis)]):
+                self.hooks.add((path, repr(hook.path)))
+                self.scripts.update(scripts_of(analysis))
+                for gap in _gaps_of(hook, analysis):
+                    self._add(gap, project)
+        if not (project.only or "").endswith(".md"):  # else any Markdown that is named would count as a skill
+            files |= project.watched
+        if project.options.source:
+            files.add(project.options.source.path)
+        self.examined |= {path for path in files if project.files.exists(path) and not project.options.excludes(path)}
+        for entry in project.unchecked():
+            self.examined.discard(entry.path)
+            if is_whole or self.target.names_script or self.target.covers(entry.path):
+                self._add(entry, project)
+
+    def _add(self, entry: Unchecked, project: Project | None) -> None:
+        """What a team has excluded is left out on purpose, unless it is then named."""
+        options = project.options if project else self.workspace.options_around(entry.path, self.target)
+        path = entry.path + "/" * self.workspace.files.is_folder(entry.path)
+        if entry.path in self.target.paths or not options.excludes(path):
+            self.unchecked.add(entry)
+            self.fails |= options.fail_on_unchecked
+
+    def _named_in_vain(self) -> Iterator[Unchecked]:
+        files = self.workspace.files
+        known = {*self.examined, *(each.path for each in self.unchecked)}
+        for path in self.target.paths:
+            if path in known or path in self._roots or files.real(path) in map(files.real, known):
+                continue
+            is_folder = files.is_folder(path)
+            if self.workspace.options_around(path, self.target).excludes(path + "/" * is_folder):
+                yield Unchecked(path, 1, "the option `exclude` leaves it out")
+            elif not is_folder:
+                yield Unchecked(path, 1, "no hook that hooklint found is declared in this file or known to run it")
+            elif not self.hooks and not any(is_within(root, path) for root in self._roots):
+                for root in self.workspace.roots_around(path):
+                    yield Unchecked(root, 1, "this project lies above the folder that was checked")

@@ -1,0 +1,27 @@
+"""A fix quotes project text too."""
+
+import json
+
+import pytest
+
+from hooklint.report import FORMATS
+from tests.projects import SETTINGS
+
+
+def deny(rule):
+    return {SETTINGS: json.dumps({"permissions": {"deny": [rule]}})}
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_fix_shows_no_secret(project, name):
+    project.write(deny('bash(curl -H "Authorization: Bearer swordfish":*)'))
+    done = project.cli("check", "--format", name)
+    assert done.returncode == 1
+    assert "swordfish" not in done.stdout + done.stderr
+
+
+def test_a_link_in_a_fix_is_not_live(project):
+    [result] = json.loads(project.write(deny("bash(echo [a](b))")).cli("check", "--format", "sarif").stdout)["runs"][0][
+        "results"
+    ]
+    assert r"\[a\](b)" in result["fixes"][0]["description"]["text"]
