@@ -30,7 +30,7 @@ LABELLED = [
 
 
 @pytest.mark.parametrize("form", LABELLED)
-@pytest.mark.parametrize("secret", ["swordfish", "hunter2!x"])
+@pytest.mark.parametrize("secret", ["marmalade", "hunter2!x"])
 @pytest.mark.parametrize("written", [str, json.dumps])
 def test_a_label_gives_even_a_plain_word_away(form, secret, written):
     text = written(form.format(secret))
