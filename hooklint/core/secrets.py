@@ -19,10 +19,12 @@ SECRET = "|".join(rf"{token[0]}(?<![\w-].){token[1:]}" for token in _TOKENS.spli
 
 _QUOTE = r"""\\{0,3}["']"""  # perhaps escaped, as in JSON
 # A value is quoted, or else runs to the next character that ends a word in a shell, a URL or JSON.
-_VALUE = rf"""(?:{_QUOTE}(?P<quoted>[^"'\\\n]{{1,200}})(?={_QUOTE})|(?:{_QUOTE})?(?P<bare>[^\s"'`\\;|&,<>)}}]+))"""
+_VALUE = (
+    rf"""(?:{_QUOTE}(?P<quoted>[^"'\\\n]{{1,200}})(?={_QUOTE})|(?:{_QUOTE})?(?P<bare>[^\s"'`\\;|&,<>)}}]{{1,300}}))"""
+)
 _ASSIGNS = rf"(?:{_QUOTE})?\]?[ \t]{{0,9}}(?::-|:=|=>|[:=])[ \t]{{0,9}}"
 _SURE_NAME = r"(?:pass(?:word|wd|phrase)?|pwd?|secret|token|credentials?|(?:api|access|private|secret)[_-]?key)"
-_LIKELY_NAME = r"(?:pass|secret|token|credential|key|auth|sig|cookie|session\b|webhook|license|pat\b|dsn)[\w-]{0,30}+"
+_LIKELY_NAME = r"(?:pass|secret|token|credential|key|auth|sig|cookie|session\b|webhook|pat\b|dsn)[\w-]{0,30}+"
 # After these any literal is a credential, even a plain word.
 _SURE_LABELS = (
     rf"(?:(?<![a-z])|(?<=pg)|(?<=ssh)|(?-i:(?=[A-Z][a-z]))|(?=password)){_SURE_NAME}{_ASSIGNS}",

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from difflib import Match, SequenceMatcher
 
+from hooklint.core.secrets import mask_secrets
 from hooklint.core.source import Source, per_source
-from hooklint.core.text import mask_secrets, printable
+from hooklint.core.text import without_controls
 
 _WINDOW = 200  # lines
 
@@ -86,4 +87,4 @@ def _unprintable_lines(source: Source) -> frozenset[int]:
     """The numbers of the lines with a secret, which is masked, or a control character, which is escaped."""
     text = (_byte_order_mark(source) + source.text).replace("\r\n", "\n")
     pairs = zip(text.replace("\t", " ").split("\n"), mask_secrets(text).replace("\t", " ").split("\n"), strict=False)
-    return frozenset(number for number, (line, masked) in enumerate(pairs, 1) if line != printable(masked))
+    return frozenset(number for number, (line, masked) in enumerate(pairs, 1) if line != without_controls(masked))

@@ -9,7 +9,7 @@ from lsprotocol import types
 
 from hooklint.core.edits import Edit
 from hooklint.core.finding import Finding
-from hooklint.core.text import mask_secrets
+from hooklint.core.secrets import mask_secrets
 from hooklint.engine.inspection import Located
 from hooklint.lsp.convert import Converter
 from hooklint.lsp.offers import Offer

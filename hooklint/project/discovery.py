@@ -31,7 +31,7 @@ _SAMPLES = frozenset([
 ])  # fmt: skip
 _OTHER_AGENTS = frozenset([
     ".cursor", ".codex", ".gemini", ".github", ".windsurf", ".kiro", ".opencode", ".factory", ".qwen", ".codebuddy",
-    ".copilot", ".agents",
+    ".copilot", ".agents", ".codex-plugin", ".cursor-plugin",
 ])  # fmt: skip
 _COLLECTIONS = ("/plugins", "/packages", "/apps")  # in which `test` or `scaffold` is a name like any other
 _CLIENTS_COPIES = (f"/{CLAUDE}/worktrees/", f"/{CLAUDE}/plugins/cache/", f"/{CLAUDE}/plugins/marketplaces/")
