@@ -121,4 +121,6 @@ def test_without_a_git_program(project):
 def test_latin_1_is_reported_where_python_refuses_it(project, header, line):
     project.script(header + line, ".py")
     starts = subprocess.run([sys.executable, ".claude/hooks/hook.py"], capture_output=True).returncode == 0
+    if sys.version_info >= (3, 14) and not header and line.startswith(b"#"):
+        starts = False  # this Python overlooks it in a comment, but the hook may be run by an earlier one
     assert project.rules() == ([] if starts else ["script-syntax-error"])
