@@ -45,8 +45,15 @@ class Coverage:
         self._roots = [each.project.root for each in inspections]
         for inspection in inspections:
             self._add_project(inspection)
-        for entry in (*workspace.discovery.unchecked(), *self._named_in_vain()):
+        for entry in (*filter(self._was_passed_over, workspace.discovery.unchecked()), *self._named_in_vain()):
             self._add(entry, None)
+
+    def _was_passed_over(self, entry: Unchecked) -> bool:
+        """Not if it belongs to another target of this workspace, or was named and so checked after all."""
+        target = self.target
+        is_near = target.covers(entry.path) or any(is_within(path, entry.path) for path in target.paths)
+        is_named = entry.path in self.examined or any(is_within(entry.path, path) for path in target.named_inside)
+        return is_near and not is_named
 
     def _add_project(self, inspection: Inspection) -> None:
         project = inspection.project

@@ -28,6 +28,7 @@ class Target(NamedTuple):
     paths: frozenset[str]
     apart: frozenset[str] = frozenset()
     looks_up: bool = True  # at the project around it
+    named_inside: frozenset[str] = frozenset()  # paths in it that other targets of the same run check
 
     @classmethod
     def at(cls, path: str) -> Target:
@@ -84,14 +85,20 @@ class Workspace:
                 raise UsageError(f"{code(os.fspath(path), 200)} does not exist")
         targets: list[Target] = []
         parts: dict[tuple[str, ...], list[str]] = {}  # of one project, which is then analysed once
-        for path in dict.fromkeys(map(absolute, named or ["."])):
+        starts = list(dict.fromkeys(map(absolute, named or ["."])))
+        inside: dict[str, set[str]] = {path: set() for path in starts}
+        for path in starts:
+            for folder in filter(inside.__contains__, ancestors(path)[1:]):
+                inside[folder].add(path)
+        for path in starts:
             inner = self.discovery.repositories_in(path) if self.files.is_folder(path) else []
             around = () if inner or not named or self.discovery.is_root(path) else tuple(self.roots_around(path))
             if around:
                 parts.setdefault(around, []).append(path)
             else:
                 looks_up = bool(named) or f"/{CLAUDE}/" in path + "/"
-                targets += [Target(frozenset([path]), frozenset(inner), looks_up), *map(Target.at, inner)]
+                targets += [Target(frozenset([path]), frozenset(inner), looks_up, frozenset(inside[path]))]
+                targets += map(Target.at, inner)
         targets += (Target(frozenset(group)) for group in parts.values())
         return targets + [Target.at(config_folder())] * (user and self.files.exists(config_folder()))
 

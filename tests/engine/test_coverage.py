@@ -48,6 +48,8 @@ def test_a_folder_that_is_passed_over(project, with_git):
         project.git("init", "-q")
     assert "`tests`" in unchecked()["tests/app"]
     assert unchecked(options={"exclude": ["tests/"]}) == {}
+    os.remove("tests/hooklint.toml")
+    assert list(unchecked(".", "tests/app")) == [f"tests/app/{SETTINGS}"]
 
 
 @pytest.mark.parametrize("name", ["new.sh", "README.md", "package.json"])
@@ -100,6 +102,7 @@ def test_a_hooks_file_that_may_be_a_sample(project):
     project.write({"kit/hooks/hooks.json": settings("~/.claude/hooks/a.sh", matcher="bash")})
     assert (project.rules(), list(unchecked())) == ([], ["kit/hooks/hooks.json"])
     assert "dead-matcher" in [each.rule for each in hooklint.check("kit/hooks/hooks.json")]
+    assert "nothing shows" not in str(unchecked("kit/hooks/hooks.json"))
 
 
 def test_without_hooks_verbose_says_what_was_read(project):

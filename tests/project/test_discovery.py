@@ -234,3 +234,10 @@ def test_links_in_a_circle_are_followed_once(project):
     for number in range(30):
         os.symlink(".", f".claude/commands/link{number}")
     assert paths() == [".claude/commands/v1.2/a/b/c/d/e.md"]
+
+
+@pytest.mark.parametrize(
+    ("name", "is_personal"), [("dotfiles", True), ("my.dotfiles", True), ("dotfiles-manager", False)]
+)
+def test_only_a_dotfiles_folder_is_personal(project, name, is_personal):
+    assert Workspace(Setup()).project(f"{project.root}/{name}", "project").is_personal == is_personal

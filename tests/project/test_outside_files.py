@@ -1,5 +1,6 @@
 """No text of a file outside the project gets into the output."""
 
+import json
 import os
 
 import pytest
@@ -91,3 +92,12 @@ def test_linked_options_are_not_shown(project):
     output = project.hook("true").cli("check").stdout
     assert "unused-suppression" in output
     assert "private" not in output
+
+
+@pytest.mark.parametrize("name", ["./../outside.json", "./..\\outside.json"])
+def test_a_manifest_opens_nothing_outside(project, name):
+    text = settings("./private.sh", matcher="bash")
+    outside = Project(project.root.parent).write({"outside.json": text})
+    project.write({".claude-plugin/plugin.json": json.dumps({"name": "a", "hooks": name})})
+    assert "private" not in project.cli("check", "-v", "--fix", "--unsafe-fixes").stdout
+    assert outside.read("outside.json") == text
