@@ -49,5 +49,5 @@ def review(
     if any("\0" in path for path in workspace.files.overlay):
         raise UsageError("a path in `unsaved` has a NUL character")
     targets = workspace.targets([paths] if isinstance(paths, str | os.PathLike) else paths, user)
-    report = combine(check_target(workspace, target) for target in targets)
+    report = combine(check_target(Workspace(workspace.setup, workspace.files), target) for target in targets)
     return Review(list(report.findings), list(report.unchecked))

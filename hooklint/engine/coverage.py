@@ -49,7 +49,7 @@ class Coverage:
             self._add(entry, None)
 
     def _was_passed_over(self, entry: Unchecked) -> bool:
-        """Not if it belongs to another target of this workspace, or was named and so checked after all."""
+        """Not if it lies beside the target, or was named and so checked after all."""
         target = self.target
         is_near = target.covers(entry.path) or any(is_within(path, entry.path) for path in target.paths)
         is_named = entry.path in self.examined or any(is_within(entry.path, path) for path in target.named_inside)
