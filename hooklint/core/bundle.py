@@ -77,6 +77,7 @@ class Bundle:
         self.tools: dict[str, Json] = self.tool_table["tools"]
         self.former_names: dict[str, str] = self.tool_table["formerNames"]
         self.environment = self.file("environment.json")
+        self.programs = self.file("programs.json")
         self.variables: dict[str, Json] = self.environment["variables"]
 
     def file(self, name: str) -> Json:

@@ -13,7 +13,7 @@ from hooklint.core.source import Source
 from hooklint.project.files import absolute, is_within, relative
 from hooklint.project.globs import glob_matcher
 from hooklint.project.hook import Hook
-from hooklint.scripts.domain.values import Const
+from hooklint.scripts.analysis import Const
 from hooklint.scripts.ir import ParseError
 from hooklint.scripts.languages.shell.nodes import Command
 from hooklint.scripts.languages.shell.parser import Parser

@@ -10,8 +10,7 @@ from hooklint.engine.publish import place
 from hooklint.project.files import absolute, relative
 from hooklint.project.hook import Hook
 from hooklint.rules.tokens import CHARACTERS_PER_TOKEN, context_size
-from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.domain.values import COMMAND, known_text
+from hooklint.scripts.analysis import Analysis, Tag, known_text
 
 _ABILITIES = {
     "block": "block",
@@ -58,7 +57,7 @@ def describe(session: Session, hook: Hook) -> dict[str, Any]:
 def _is_known(analysis: Analysis) -> bool:
     """Not if another program gives the exit status."""
     return analysis.is_complete and not any(
-        outcome.status is None and COMMAND in outcome.status_value.sources for outcome in analysis.usual
+        outcome.status is None and Tag.COMMAND in outcome.status_value.sources for outcome in analysis.usual
     )
 
 

@@ -12,7 +12,7 @@ from hooklint.core.text import code, suggestion
 from hooklint.core.validation import violations
 from hooklint.project.files import Files, absolute
 from hooklint.project.options import Options, read_text_file
-from hooklint.scripts.client.host import input_schema
+from hooklint.scripts.analysis import input_schema
 
 _SAMPLES: dict[str, Any] = {
     "session_id": "00000000-0000-4000-8000-000000000000",

@@ -18,10 +18,7 @@ from hooklint.dryrun.payload import Call
 from hooklint.dryrun.process import Execution, Launcher, shell_words, unwinding_on_signals
 from hooklint.dryrun.session import Selection, Session, location
 from hooklint.project.hook import Hook
-from hooklint.scripts.client.output import Output, as_data
-from hooklint.scripts.client.verdict import Verdict
-from hooklint.scripts.domain.state import State, Write
-from hooklint.scripts.domain.values import Const, known_text
+from hooklint.scripts.analysis import NO_CAUSE, Const, Output, Verdict, Write, as_data, known_text
 
 VERDICTS = ("block", "defer", "ask", "allow", "proceed")  # the first that any hook gives wins
 _MAX_PARALLEL = 64
@@ -132,7 +129,7 @@ def _execute(launcher: Launcher, session: Session, hook: Hook, payload: Json, sc
 
 def _output(channel: Literal["stdout", "stderr"], text: str) -> Output:
     span = Source("", text).whole
-    return Output([Write(channel, Const(text), span, State().cause)] * bool(text.strip()))
+    return Output([Write(channel, Const(text), span, NO_CAUSE)] * bool(text.strip()))
 
 
 def _judged(hook: Hook, payload: Json, execution: Execution) -> HookResult:

@@ -15,7 +15,7 @@ from hooklint.project.document import Document
 from hooklint.project.files import is_within
 from hooklint.project.git import find_top
 from hooklint.project.options import OPTION_FILES
-from hooklint.scripts.library.disk import SCRIPT_SUFFIXES
+from hooklint.scripts.analysis import SCRIPT_SUFFIXES
 
 Findings = dict[str, list[tuple[Located, Finding]]]  # by absolute path
 _GOVERNING = (*OPTION_FILES, DEFAULT_NAME, ".gitignore")

@@ -22,12 +22,8 @@ from hooklint.rules.intent import (
     words_of,
 )
 from hooklint.rules.registry import Problem, family
-from hooklint.rules.rewrites import enclosing_function, exit_with_message
-from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.domain.state import Ending
-from hooklint.scripts.domain.trace import Launch
-from hooklint.scripts.domain.values import AVAILABLE, COMMAND, FAILURE, JUDGED, reads, span_of, wording
-from hooklint.scripts.interpreter.outcomes import Outcome
+from hooklint.rules.rewrites import enclosing_function
+from hooklint.scripts.analysis import Analysis, Ending, Launch, Outcome, Tag, World, reads, span_of, wording
 
 rule = family("Exit status")
 _MINIFIED = 400  # characters in a line
@@ -42,9 +38,9 @@ def _effect_of_exit_2(analysis: Analysis) -> str:
 
 def _means_to_object(analysis: Analysis, outcome: Outcome, ending: Ending) -> bool:
     said, comment, test = words_of(outcome.said(ending.cause)), comments_at(ending.span), last_test(ending.cause)
-    after_failure = FAILURE in all_tests(ending.cause) and COMMAND not in test
+    after_failure = Tag.FAILURE in all_tests(ending.cause) and Tag.COMMAND not in test
     in_handler = after_failure and not re.match(ANNOUNCEMENT, said)
-    if AVAILABLE in test or in_handler or re.search(SOFTENED, comment):
+    if Tag.AVAILABLE in test or in_handler or re.search(SOFTENED, comment):
         return False
     if any(reply.plain(place) in ("block", "deny") for reply in outcome.stdout.replies for place in reply.places()):
         return True
@@ -54,13 +50,15 @@ def _means_to_object(analysis: Analysis, outcome: Outcome, ending: Ending) -> bo
         return False
     if re.search(r"(?i)\b(?:block|deny|reject|prevent)", comment):
         return True
-    if re.search(TROUBLE, said) and not (JUDGED in test and re.search(INSTRUCTION, said) and COMMAND not in test):
+    if re.search(TROUBLE, said) and not (
+        Tag.JUDGED in test and re.search(INSTRUCTION, said) and Tag.COMMAND not in test
+    ):
         return False
-    if JUDGED in test and COMMAND not in test:
+    if Tag.JUDGED in test and Tag.COMMAND not in test:
         return bool(said) or analysis.event.exit2 == "block"
     if not test:  # the status was worked out before the exit
         return bool(re.search(r"(?i)\bfix\b.* before\b|must be fixed", said))
-    if COMMAND in test:
+    if Tag.COMMAND in test:
         line = ending.span.line.text
         clue = said or (line if len(line) < _MINIFIED else "")
         is_check = re.search(r"(?i)test|lint|check|tsc|build|valid|verif|ruff|mypy|clippy|errors?\b", clue)
@@ -89,7 +87,7 @@ def exit_1_does_not_block(analysis: Analysis) -> Iterator[Problem]:
     if analysis.event.exit2 == "ignored" or analysis.hook.is_async:
         return
     if awaited_argument(analysis):  # mending that fault must not uncover this one
-        analysis = Analysis(analysis.hook, gives_arguments=True)
+        analysis = Analysis(analysis.hook, World(gives_arguments=True))
     meant: dict[Span, list[tuple[Outcome, Ending, bool]]] = {}
     for outcome in analysis.outcomes:
         if outcome.status in (0, 2) or outcome.verdict.decision or outcome.stdout.may_hold_reply or outcome.is_guess:
@@ -121,12 +119,9 @@ def exit_1_does_not_block(analysis: Analysis) -> Iterator[Problem]:
 def _deliberate_ending(outcome: Outcome) -> Ending | None:
     """A shell function's `return 1` after a message counts as an exit, if the script ends with it."""
     ending, literal = outcome.ending, span_of(outcome.status_value)
-    if not (ending and literal and outcome.writes and ending.how in ("last", "errexit")):
-        return ending
-    last = outcome.writes[-1]
-    between = literal.source.text[last.span.end : literal.start] if last.span.source is literal.source else ""
-    is_returned = re.fullmatch(r"\s*(?:>&2)?[\s;]*return +", between[:200])
-    return Ending("exit", ending.status, literal, last.cause) if is_returned else ending
+    if ending and literal and ending.how == "return" and outcome.said(ending.cause):
+        return Ending("exit", ending.status, literal, ending.cause)
+    return ending
 
 
 def _test_never_reached(outcome: Outcome) -> Span | None:
@@ -141,7 +136,8 @@ def _test_never_reached(outcome: Outcome) -> Span | None:
 def _exit_2(analysis: Analysis, literal: Span, ending: Ending) -> Repair | None:
     """A helper or a constant is only changed if its name, or all of its uses, say that it refuses."""
     if not literal.text.removeprefix("-").isdecimal():
-        return exit_with_message(ending.span) if ending.how == "exit" else None
+        edits = analysis.edits_at(ending.span).exit_with_message(ending.span) if ending.how == "exit" else None
+        return Repair("Print the reason and exit 2", edits) if edits else None
     constant = re.search(r"\b(\w++)\s*[:=]\s*$", literal.line.text[: literal.start - literal.line.start])
     name = constant[1] if constant and constant[1].isupper() else enclosing_function(literal)
     if name and not re.search(r"(?i)block|den[yi]|refus|reject|^main$", name):
@@ -187,7 +183,7 @@ def refusal_exits_0(analysis: Analysis) -> Iterator[Problem]:
         )
         for write in (*outcome.stdout.texts, *outcome.stderr.texts):
             text = wording(write.value)
-            if JUDGED in last_test(write.cause) and re.match(ANNOUNCEMENT, text) and not re.search(SOFTENED, text):
+            if Tag.JUDGED in last_test(write.cause) and re.match(ANNOUNCEMENT, text) and not re.search(SOFTENED, text):
                 announced[write.span] = announced.get(write.span, True) and is_idle
     for span in (span for span, is_idle in announced.items() if is_idle):
         yield Problem(
@@ -225,9 +221,9 @@ def masked_exit_code(analysis: Analysis) -> Iterator[Problem]:
         said = words_of(outcome.said(ending.cause) if ending.how == "exit" else outcome.writes)
         is_main = any(launch.in_command and launch.real == span.source.path for launch in analysis.trace.launches)
         is_refusal = re.search(REFUSAL, said) or (
-            not re.search(TROUBLE, said) and (said or (is_main and JUDGED in last_test(ending.cause)))
+            not re.search(TROUBLE, said) and (said or (is_main and Tag.JUDGED in last_test(ending.cause)))
         )
-        if not is_refusal or FAILURE in last_test(ending.cause):
+        if not is_refusal or Tag.FAILURE in last_test(ending.cause):
             continue
         message = f"exit 2 is lost, and the hook ends with {outcome.status}: {_effect_of_exit_2(analysis)}"
         launch = next((each for each in analysis.trace.launches if each.in_command), None)
@@ -289,8 +285,8 @@ def event_cannot_block(analysis: Analysis) -> Iterator[Problem]:
             site = deciding_site(outcome) if outcome.verdict.objects else None
             test = last_test(site[1]) if site else frozenset()
             only_the_call = (
-                JUDGED in test
-                and COMMAND not in test
+                Tag.JUDGED in test
+                and Tag.COMMAND not in test
                 and all(read.name[0] for read in reads(test, "file"))  # fixed files, and not the one just written
                 and all(read.name[-1] in ("file_path", "command", "tool_name") for read in reads(test, "input"))
             )

@@ -10,9 +10,7 @@ from hooklint.core.source import Span
 from hooklint.core.text import code
 from hooklint.rules.paths import consequence
 from hooklint.rules.registry import Problem, family, replace
-from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.domain.values import reads
-from hooklint.scripts.launch.commands import program_name
+from hooklint.scripts.analysis import Analysis, BadSubstitution, LiteralVariable, QuotedTilde, program_name, reads
 
 rule = family("Launch")
 _PLACEHOLDER = r"\$\{([A-Z_]+)(:?-[^}]*)?\}|\$([A-Z_]{3,})|^~(?=/)|\$\{tool_[\w.]+\}|\$\{(?:file\w*|command)\}"
@@ -39,7 +37,8 @@ def unexpanded_variable(analysis: Analysis) -> Iterator[Problem]:
     if hook.text("shell") == "powershell" and not hook.is_exec_form:
         return
     yield from _in_exec_form(analysis) if hook.is_exec_form else _in_shell_form(analysis)
-    for span, name in trace.remarks("single-quoted"):
+    for literal in analysis.effects(LiteralVariable):
+        span, name = literal.span, literal.name
         simple = re.fullmatch(r"""'[^'"`\\]*'""", span.text)
         repair = (
             Repair("Use double quotes", [Edit(span.part(at, at + 1), '"') for at in (0, len(span.text) - 1)])
@@ -51,7 +50,7 @@ def unexpanded_variable(analysis: Analysis) -> Iterator[Problem]:
         else:
             yield Problem(span, f"single quotes keep `${name}` from being expanded", "use double quotes", repair)
     tildes = [launch.span for launch in trace.launches if "/~/" in launch.path and not hook.is_exec_form]
-    for span in [*tildes, *(remark.span for remark in trace.remarks("quoted-tilde"))]:
+    for span in [*tildes, *analysis.places(QuotedTilde)]:
         repair = replace(span.part(1, 2), "$HOME") if span.text.startswith('"~/') else None
         yield Problem(span, "quotes keep `~` from being expanded, so this path does not exist", "use `$HOME`", repair)
     for word in (word for word in hook.words if "{{" in word.text or "%" in word.text):
@@ -69,7 +68,7 @@ def unexpanded_variable(analysis: Analysis) -> Iterator[Problem]:
 
 def _in_shell_form(analysis: Analysis) -> Iterator[Problem]:
     hook, trace, host = analysis.hook, analysis.trace, analysis.host
-    for span, _ in trace.remarks("bad-substitution"):
+    for span in analysis.places(BadSubstitution):
         if "user_config." in span.text:
             yield Problem(
                 span,

@@ -13,8 +13,7 @@ from hooklint.project.matcher import matched_tools
 from hooklint.rules.intent import code_of
 from hooklint.rules.registry import Problem, Survey, family, replace
 from hooklint.rules.tool_rules import condition_flaw
-from hooklint.scripts.analysis import Analysis, users_by_script
-from hooklint.scripts.domain.values import Input, known_text, reads
+from hooklint.scripts.analysis import Analysis, Comparison, FileChange, Input, known_text, reads, users_by_script
 
 rule = family("Matching")
 
@@ -61,7 +60,8 @@ def dead_condition(hook: Hook) -> Iterator[Problem]:
 def _name_tests(analysis: Analysis, field: str) -> Iterator[tuple[Span, str]]:
     """Where the script compares the tool's or the event's own name with a literal."""
     actual = (*analysis.hook.tools, analysis.event.name)
-    for op, subject, literal, _ in analysis.trace.comparisons:
+    for comparison in analysis.trace.every(Comparison):
+        op, subject, literal = comparison.op, comparison.subject, comparison.literal
         is_name = subject.path == (field,) if type(subject) is Input else known_text(subject) in actual
         names = [read.name for read in reads(subject.sources, "input")] if is_name else []
         if (
@@ -143,7 +143,9 @@ def _dead_tests(
 def _loses_a_refusal(span: Span, live: list[Span], analysis: Analysis, registrations: int) -> bool:
     """Either the hook never acts at all, or this test alone leads to a block of its own."""
     if not live:
-        is_idle = not any(outcome.writes or outcome.status for outcome in analysis.usual) and not analysis.trace.changed
+        is_idle = not any(outcome.writes or outcome.status for outcome in analysis.usual) and not analysis.trace.every(
+            FileChange
+        )
         return is_idle and analysis.is_complete
     if registrations > 1 or any(abs(each.start - span.start) < 80 and each.source is span.source for each in live):
         return False

@@ -11,8 +11,7 @@ from hooklint.core.text import code, series
 from hooklint.rules.fields import has_real_alternative
 from hooklint.rules.intent import awaited_argument, code_of, words_of
 from hooklint.rules.registry import Problem, Survey, family
-from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.domain.values import Read, reads, wording
+from hooklint.scripts.analysis import EXPORTS, Analysis, FileText, Read, known_text, reads, wording
 
 rule = family("Input")
 
@@ -32,8 +31,9 @@ def unknown_env_var(survey: Survey) -> Iterator[Problem]:
     exports = {
         name: each
         for each in survey.analyses
-        for text in each.trace.exported
-        for name in re.findall(r"export (\w+)=", wording(text))
+        for written in each.trace.every(FileText)
+        if known_text(written.path) == EXPORTS
+        for name in re.findall(r"export (\w+)=", wording(written.text))
     }
     for analysis in survey.analyses:
         seen = set()

@@ -10,11 +10,20 @@ from hooklint.core.bundle import Event
 from hooklint.core.edits import Repair
 from hooklint.core.source import Span
 from hooklint.core.text import code, nearest, respelling, series
-from hooklint.rules.intent import code_of
+from hooklint.rules.intent import code_of, text_tests
 from hooklint.rules.registry import Problem, Survey, family, replace
-from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.client.host import input_schema
-from hooklint.scripts.domain.values import NOTHING, Input, Json, Question, Read, reads
+from hooklint.scripts.analysis import (
+    NOTHING,
+    Analysis,
+    Comparison,
+    Input,
+    InputChanged,
+    Json,
+    Question,
+    Read,
+    input_schema,
+    reads,
+)
 
 rule = family("Input")
 Path = tuple[str, ...]
@@ -111,7 +120,7 @@ def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]
     tools = _senders(analysis, read)
     meant = _meant(event, tools, path)
     if (meant and any(other.name == meant for other in analysis.reads_of("input", *meant))) or any(
-        remark.detail in (path[-1], None) for remark in trace.remarks("assigned-input")
+        change.name in (path[-1], None) for change in trace.every(InputChanged)
     ):
         return
     below = analysis.reads_of("input", *path)
@@ -148,7 +157,7 @@ def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]
         and (not is_tested or is_another_tools or _is_one_of_several_guesses(analysis, below))
     ):
         return
-    repair = _rename(span, path, meant) if meant and is_fault and len(below) == 1 else None
+    repair = _rename(analysis, span, path, meant) if meant and is_fault and len(below) == 1 else None
     yield Problem(span, message, cure, repair, None if is_fault else "note", hook=analysis.hook)
 
 
@@ -157,21 +166,15 @@ def _is_one_of_several_guesses(analysis: Analysis, own: list[Read]) -> bool:
     return any(other not in own for other in _beside(analysis, own))
 
 
-def _rename(span: Span, path: Path, meant: Path) -> Repair | None:
+def _rename(analysis: Analysis, span: Span, path: Path, meant: Path) -> Repair | None:
     word, before = span.find(path[-1]), span.source.text[max(span.start - 5, 0) : span.start]
     is_key = before.endswith((".", "[", ".get("))
     if word.text != path[-1] or not is_key or meant[-1] == "tool_response":
         return None
     if meant[:-1] == path[:-1]:
         return replace(word, meant[-1])
-    if len(path) == 1 and before.endswith("."):
-        return replace(word, ("?." if "javascript" in span.source.parsed else ".").join(meant))
-    quote = span.text[0]
-    return (
-        replace(word, f"{meant[0]}{quote}, {{}}).get({quote}{meant[1]}")
-        if len(path) == 1 and before.endswith(".get(")
-        else None
-    )
+    edits = analysis.edits_at(span).read_deeper(span, word, meant) if len(path) == 1 else None
+    return Repair(f"Read `{'.'.join(meant)}`", edits) if edits else None
 
 
 def _is_sent_by(analysis: Analysis, tools: tuple[str, ...], fields: list[Read]) -> bool:
@@ -194,12 +197,14 @@ def _blind_spots(analysis: Analysis) -> Iterator[Problem]:
     ):
         return
     arguments = [read for read in analysis.reads_of("input", "tool_input") if len(read.name) == 2]
-    if any(type(each.subject) is Json for each in trace.comparisons) or not any(
+    if any(type(each.subject) is Json for each in text_tests(analysis)) or not any(
         outcome.verdict.objects for outcome in analysis.outcomes
     ):
         return
     former = hook.event.bundle.former_names
-    handled_by_old_name = {former.get(str(each.literal.value)) for each in trace.comparisons}  # see dead-tool-check
+    handled_by_old_name = {
+        former.get(str(each.literal.value)) for each in trace.every(Comparison)
+    }  # see dead-tool-check
     for tool in (tool for tool in hook.tools if tool not in handled_by_old_name):
         reached = [
             read
@@ -239,7 +244,7 @@ def relative_path_comparison(analysis: Analysis) -> Iterator[Problem]:
     """
     tests = [
         each
-        for each in analysis.trace.comparisons
+        for each in text_tests(analysis)
         if type(each.subject) is Input and each.subject.path == ("tool_input", "file_path")
     ]
     if not tests or any(re.search(r'#"?\$|(?i:relative|relpath)', code_of(each.span.source)) for each in tests[:1]):
@@ -278,7 +283,7 @@ def failure_hook_on_success_event(analysis: Analysis) -> Iterator[Problem]:
     """
     other = analysis.event.facts.get("failureEvent")
     failure = r"(?i)fatal:|command not found|exit (?:code|status)|no such file|npm ERR|permission denied"
-    for _, subject, literal, span in analysis.trace.comparisons if other else ():
+    for _, subject, literal, span in text_tests(analysis) if other else ():
         is_result = type(subject) is Json or any(
             read.name[0] == "tool_response" for read in reads(subject.sources, "input")
         )

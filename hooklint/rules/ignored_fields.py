@@ -8,9 +8,7 @@ from collections.abc import Iterator
 from hooklint.core.bundle import Event, field_name, is_outer
 from hooklint.rules.registry import Problem, family
 from hooklint.rules.replies import does_something, misplaced
-from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.client.output import Reply
-from hooklint.scripts.client.verdict import reply_violations
+from hooklint.scripts.analysis import Analysis, Reply, reply_violations
 
 rule = family("Output")
 _ACTING_FIELDS = ("permissionDecision", "additionalContext", "updatedInput", "updatedToolOutput")

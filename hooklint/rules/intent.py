@@ -3,12 +3,26 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from hooklint.core.source import Source, Span, per_source
-from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.domain.state import Cause, Write
-from hooklint.scripts.domain.values import NOTHING, Read, Sources, reads, wording
-from hooklint.scripts.interpreter.outcomes import Outcome
+from hooklint.scripts.analysis import (
+    NOTHING,
+    Analysis,
+    Cause,
+    Comparison,
+    Const,
+    Outcome,
+    PatternTest,
+    Read,
+    Sources,
+    Value,
+    Write,
+    known_text,
+    reads,
+    span_of,
+    wording,
+)
 
 REFUSAL = (
     r"(?i)\b(?:block(?:ed|ing)|den(?:y|ied|ying)|refus\w+|reject\w*|forbid\w*|prohibit\w*|disallow\w*|violation"
@@ -86,3 +100,20 @@ def awaited_argument(analysis: Analysis) -> Read | None:
         if (names_input or is_guard) and not has_default and (read in trace.tested or read in trace.used):
             return read
     return None
+
+
+class TextTest(NamedTuple):
+    op: str  # that of a comparison, or `glob` or `regex`
+    subject: Value
+    literal: Const
+    span: Span
+
+
+def text_tests(analysis: Analysis) -> list[TextTest]:
+    """The comparisons with a literal, and the tests against a known pattern."""
+    tests = [TextTest(each.op, each.subject, each.literal, each.span) for each in analysis.trace.every(Comparison)]
+    for each in analysis.trace.every(PatternTest):
+        if (text := known_text(each.pattern.text)) is not None:
+            op = "glob" if each.pattern.dialect in ("glob", "fnmatch") else "regex"
+            tests.append(TextTest(op, each.subject, Const(text, span_of(each.pattern.text)), each.span))
+    return tests

@@ -11,8 +11,16 @@ from hooklint.core.source import Source, Span
 from hooklint.core.text import code
 from hooklint.rules.paths import consequence
 from hooklint.rules.registry import Problem, family, replace
-from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.launch.commands import shebang_program
+from hooklint.scripts.analysis import (
+    Analysis,
+    Bashism,
+    EchoOfJson,
+    ImportFault,
+    ModuleTypeFault,
+    ParsedPipe,
+    SyntaxFault,
+    shebang_of,
+)
 
 rule = family("Launch")
 _SHELLS = ("sh", "bash", "dash", "zsh", "source")
@@ -40,7 +48,7 @@ def bad_shebang(analysis: Analysis) -> Iterator[Problem]:
             or source.path.endswith((".cmd", ".bat", ".ps1"))
         ):
             continue
-        is_direct, program = launch.how == "direct", launch.program or shebang_program(source)
+        is_direct, program = launch.how == "direct", launch.program or shebang_of(source)[0]
         first, has_shebang = source.first_line, source.text.startswith("#!")
         needs_shebang = is_direct and (program not in _SHELLS or (hook.is_exec_form and launch.in_command))
         if source.encoding.startswith(("utf-16", "utf-32")):
@@ -88,7 +96,7 @@ def _is_disarmed_by_noise(analysis: Analysis) -> bool:
 
 
 def _has_bashisms(source: Source) -> bool:
-    return any(kind == "bashism" for kind, _, _ in getattr(source.parsed.get("shell"), "remarks", ()))
+    return any(type(note) is Bashism for note in getattr(source.parsed.get("shell"), "notes", ()))
 
 
 @rule("warning")
@@ -104,7 +112,8 @@ def bashism_in_sh(analysis: Analysis) -> Iterator[Problem]:
         case "$(jq -r .tool_input.command)" in *publish*) echo 'Use CI' >&2; exit 2;; esac
     """
     trace, seen = analysis.trace, set()
-    for span, what in trace.remarks("bashism"):
+    for bashism in analysis.effects(Bashism):
+        span, what = bashism.span, bashism.what
         place = span.in_file()
         if place.source.path not in seen and "BASH_VERSION" not in span.source.text:
             seen.add(place.source.path)
@@ -116,8 +125,8 @@ def bashism_in_sh(analysis: Analysis) -> Iterator[Problem]:
                 f"{what} needs bash, but `/bin/sh` runs this: it fails where that is dash, as on Debian and Ubuntu"
             )
             yield Problem(span, message, cure, _use_bash(analysis, place) if is_script else None)
-    parsers = [remark.span.in_file().line for remark in trace.remarks("parsed-pipe")]
-    for span, _ in trace.remarks("echo-of-json"):
+    parsers = [span.in_file().line for span in analysis.places(ParsedPipe)]
+    for span in analysis.places(EchoOfJson):
         if span.in_file().line in parsers and span.source.path not in seen:
             message = (
                 "in `/bin/sh`, `echo` rewrites the backslashes in this JSON, so input with a line end cannot be parsed"
@@ -150,10 +159,13 @@ def script_syntax_error(analysis: Analysis) -> Iterator[Problem]:
           echo "Use CI" >&2; exit 2
         fi
     """
-    for span, (language, reason) in analysis.trace.remarks("syntax-error"):
-        never_read = language == "shell" and re.search(r"(?m)^(?:exit|exec) ", span.source.text[: span.start])
+    for fault in analysis.effects(SyntaxFault):
+        span, reason = fault.span, fault.reason
+        never_read = analysis.language_at(span) == "shell" and re.search(
+            r"(?m)^(?:exit|exec) ", span.source.text[: span.start]
+        )
         if not never_read:
-            cost = consequence(analysis.hook, 2 if language == "shell" else 1)
+            cost = consequence(analysis.hook, fault.status)
             yield Problem(span, f"syntax error ({code(reason, 100)[1:-1]}): {cost}", "mend the syntax")
 
 
@@ -170,7 +182,8 @@ def module_type_mismatch(analysis: Analysis) -> Iterator[Problem]:
         import { platform } from "node:os";
         console.log(platform());
     """
-    for span, (word, kind) in analysis.trace.remarks("module-type")[:1]:
+    for fault in analysis.effects(ModuleTypeFault)[:1]:
+        span, word, kind = fault.span, fault.word, fault.kind
         what = "an ES module" if kind == "module" else "CommonJS"
         cure = "rename the file to `.cjs`, or use `import`" if kind == "module" else "rename the file to `.mjs`"
         yield Problem(
@@ -191,6 +204,6 @@ def unresolved_import(analysis: Analysis) -> Iterator[Problem]:
         import { greeting } from "./helper.mjs";
         console.log(greeting);
     """
-    for span, (reason, path) in analysis.trace.remarks("import"):
-        if path is None or not analysis.host.may_appear(path):
-            yield Problem(span, f"{reason}: the hook crashes here", "mend the path of the import")
+    for fault in analysis.effects(ImportFault):
+        if fault.path is None or not analysis.host.may_appear(fault.path):
+            yield Problem(fault.span, f"{fault.reason}: the hook crashes here", "mend the path of the import")

@@ -37,7 +37,7 @@ def limit_exceeded(survey: Survey) -> Iterator[Problem]:
                     group.matcher_source.whole, message, "simplify it; avoid a repetition inside a repetition"
                 )
     for analysis in survey.analyses:
-        for span, reason in analysis.trace.remarks("limit"):
+        for span, reason, _ in [gap for gap in analysis.trace.gaps if gap.is_limit][:1]:
             yield Problem(
                 span,
                 f"this hook is not analysed in full: {reason}",

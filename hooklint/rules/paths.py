@@ -12,10 +12,19 @@ from hooklint.core.text import code, nearest
 from hooklint.project.files import is_within, relative
 from hooklint.project.hook import Hook
 from hooklint.rules.registry import Problem, family, replace
-from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.client.host import HOME, PLUGIN, PROJECT, is_built
-from hooklint.scripts.domain.trace import Launch
-from hooklint.scripts.domain.values import CWD, GUESSED
+from hooklint.scripts.analysis import (
+    Analysis,
+    FileChange,
+    FileTest,
+    FolderChange,
+    Launch,
+    SplitAgain,
+    SplitPath,
+    Tag,
+    is_built,
+    known_text,
+    wording,
+)
 
 rule = family("Launch")
 
@@ -33,18 +42,18 @@ def consequence(hook: Hook, status: int) -> str:
     return "the hook never runs" + (", and allows everything" if event.is_guard and event.exit2 == "block" else "")
 
 
-def _shown(launch: Launch) -> str:
-    return code(re.sub(r"^/@/\d/\w+/", "~/" if is_within(launch.path, HOME) else "", launch.path), 80)
+def _shown(analysis: Analysis, launch: Launch) -> str:
+    return code(analysis.host.shown(launch.path), 80)
 
 
 def _own_file_under_project(analysis: Analysis, launch: Launch) -> bool:
     """A plugin's hook seeks, in the user's project, a file that the plugin itself ships."""
     host = analysis.host
-    sought = (
-        analysis.hook.project.is_plugin and is_within(launch.path, PROJECT) and launch.path not in host.trace.probed
-    )
+    sought = analysis.hook.project.is_plugin and is_within(launch.path, host.root) and not host.is_tested(launch.path)
     is_template = analysis.hook.document.source.path.endswith("/settings.json")  # to be copied into a project
-    return sought and not is_template and launch.in_command and host.is_file(PLUGIN + launch.path[len(PROJECT) :])
+    return (
+        sought and not is_template and launch.in_command and host.is_file(host.plugin + launch.path[len(host.root) :])
+    )
 
 
 @rule("error")
@@ -62,10 +71,9 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
     hook, host, files = analysis.hook, analysis.host, analysis.hook.project.files
     launches = analysis.trace.launches
     for launch in launches:
-        if CWD not in launch.sources and _own_file_under_project(analysis, launch):
-            message = (
-                f"{_shown(launch)} is the plugin's file, but is sought in the user's project: {consequence(hook, 127)}"
-            )
+        if Tag.CWD not in launch.sources and _own_file_under_project(analysis, launch):
+            shown, cost = _shown(analysis, launch), consequence(hook, 127)
+            message = f"{shown} is the plugin's file, but is sought in the user's project: {cost}"
             variable = launch.span.find("CLAUDE_PROJECT_DIR")
             yield Problem(
                 launch.span,
@@ -73,7 +81,7 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
                 "start the path with `${CLAUDE_PLUGIN_ROOT}`",
                 replace(variable, "CLAUDE_PLUGIN_ROOT") if variable != launch.span else None,
             )
-        if not launch.real or GUESSED in launch.sources or not _must_exist(launch, hook):
+        if not launch.real or Tag.GUESSED in launch.sources or not _must_exist(launch, hook):
             continue
         root = next((folder for folder in host.mounts.values() if is_within(launch.real, folder)), "")
         spelling = files.true_spelling(launch.real, root) if root else None
@@ -93,20 +101,20 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
                 pair for pair in zip(launch.real.split("/"), spelling.split("/"), strict=True) if pair[0] != pair[1]
             )
             place = launch.span.find(wrong)
-            message = f"{_shown(launch)} differs from the file in letter case: on Linux {cost}"
+            message = f"{_shown(analysis, launch)} differs from the file in letter case: on Linux {cost}"
             yield Problem(
                 launch.span, message, f"write {code(right)}", replace(place, right) if place.text == wrong else None
             )
         else:
             state = "is not a regular file" if spelling else "does not exist"
             state = f"cannot be reached ({files.obstacles[launch.real]})" if launch.real in files.obstacles else state
-            yield Problem(launch.span, f"{_shown(launch)} {state}: {cost}", _where_else(launch, hook))
+            yield Problem(launch.span, f"{_shown(analysis, launch)} {state}: {cost}", _where_else(launch, hook))
 
 
 def _must_exist(launch: Launch, hook: Hook) -> bool:
     if re.search(r"[$%*{]|/~/|[\"']", launch.path) or (hook.is_exec_form and " " in launch.path):
         return False  # another rule names the cause
-    return launch.in_command or (not launch.is_tried and (launch.how == "source" or CWD not in launch.sources))
+    return launch.in_command or (not launch.is_tried and (launch.how == "source" or Tag.CWD not in launch.sources))
 
 
 def _where_else(launch: Launch, hook: Hook) -> str:
@@ -136,11 +144,11 @@ def script_not_executable(analysis: Analysis) -> Iterator[Problem]:
         path = launch.real
         if launch.how != "direct" or not path or not project.files.is_file(path) or not project.may_read(path):
             continue
-        if is_within(launch.path, HOME) and not project.is_personal:  # an installed copy, whose mode we do not know
-            continue
         if (
-            launch.path in analysis.trace.probed and "-x " in launch.span.source.text
-        ) or "chmod" in launch.span.source.text:
+            is_within(launch.path, analysis.host.home) and not project.is_personal
+        ):  # an installed copy, whose mode we do not know
+            continue
+        if _is_mode_handled(analysis, launch):
             continue
         if path.endswith((".cmd", ".bat", ".exe", ".ps1")) and not analysis.trace.scripts.get(
             path, launch.span.source
@@ -157,8 +165,20 @@ def script_not_executable(analysis: Analysis) -> Iterator[Problem]:
             cure = f"run {code(('chmod +x ' if on_disk else 'git add --chmod=+x ') + name, 200)}"
             repair = Repair("Make the script executable", make_executable=target)
             yield Problem(
-                launch.span, f"{_shown(launch)} {where}: {'' if on_disk else 'in a fresh clone '}{cost}", cure, repair
+                launch.span,
+                f"{_shown(analysis, launch)} {where}: {'' if on_disk else 'in a fresh clone '}{cost}",
+                cure,
+                repair,
             )
+
+
+def _is_mode_handled(analysis: Analysis, launch: Launch) -> bool:
+    """The hook tests whether the script is executable, or makes it so."""
+    tested = (test.path for test in analysis.trace.every(FileTest) if test.kind == "executable")
+    changed = (change.path for change in analysis.trace.every(FileChange) if change.how == "mode")
+    return launch.path in map(known_text, tested) or any(
+        known_text(path) in (None, launch.path) or "*" in wording(path) for path in changed
+    )
 
 
 @rule("warning")
@@ -176,17 +196,18 @@ def relative_script_path(analysis: Analysis) -> Iterator[Problem]:
     hook, host = analysis.hook, analysis.host
     starts_in_root = hook.event.facts.get("startsInRoot")
     is_pinned = hook.project.env.get(host.bundle.environment["pinsWorkingDirectory"], "0") not in ("0", "false", "")
-    starts_relative = any(launch.in_command and CWD in launch.sources for launch in analysis.trace.launches)
+    starts_relative = any(launch.in_command and Tag.CWD in launch.sources for launch in analysis.trace.launches)
     for launch in analysis.trace.launches:
         is_own_part = launch.how == "source" or ("/.claude/" in launch.path and not host.is_probed(launch.path))
-        inherits_fault = starts_relative and re.search(r"\bcd |chdir", launch.span.source.text)
+        inherits_fault = starts_relative and any(
+            move.order < launch.order for move in analysis.trace.every(FolderChange)
+        )
         is_at_fault = launch.in_command or (is_own_part and _is_literal(launch) and not inherits_fault)
-        if CWD not in launch.sources or not is_at_fault or _is_searched_for(analysis, launch):
+        if Tag.CWD not in launch.sources or not is_at_fault or _is_searched_for(analysis, launch):
             continue
         if _own_file_under_project(analysis, launch):
-            message = (
-                f"a plugin's hooks run in the user's project, where {_shown(launch)} is not: {consequence(hook, 127)}"
-            )
+            shown, cost = _shown(analysis, launch), consequence(hook, 127)
+            message = f"a plugin's hooks run in the user's project, where {shown} is not: {cost}"
             yield Problem(
                 launch.span,
                 message,
@@ -209,9 +230,13 @@ def relative_script_path(analysis: Analysis) -> Iterator[Problem]:
 
 
 def _is_searched_for(analysis: Analysis, launch: Launch) -> bool:
-    """Whether the same word may also name another path, as after a walk up from the working directory."""
-    others = (other for other in analysis.trace.launches if other.span == launch.span)
-    return any(other.path != launch.path and CWD in other.sources for other in others)
+    """Whether the hook has walked up from the working directory, testing for a file in each folder."""
+    tested: dict[Span, set[str | None]] = {}
+    for test in analysis.trace.every(FileTest):
+        if test.order < launch.order and Tag.CWD in test.path.sources:
+            tested.setdefault(test.span, set()).add(known_text(test.path))
+    others = (other for other in analysis.trace.launches if other.span == launch.span and Tag.CWD in other.sources)
+    return any(other.path != launch.path for other in others) or any(len(paths) > 1 for paths in tested.values())
 
 
 def _is_literal(launch: Launch) -> bool:
@@ -248,16 +273,16 @@ def unquoted_path_variable(analysis: Analysis) -> Iterator[Problem]:
     Good:
         "$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh
     """
-    for span, _ in analysis.trace.remarks("split-again"):
+    for span in analysis.places(SplitAgain):
         message = f"the inner shell gets {code(span.text)} without quotes: the command breaks if the path has a space"
         yield Problem(span, message, "put the inner command in single quotes, and the variable in double quotes")
-    for span, names in analysis.trace.remarks("split-path"):
+    for split in analysis.effects(SplitPath):
+        span, names = split.span, split.variables
         in_command = span.source.path == analysis.hook.document.source.path
         starts_script = names and any(launch.span[:2] == span[:2] for launch in analysis.trace.launches)
-        is_named = any(name in span.text for name in names)
-        if is_named or starts_script or (in_command and (names or "--show-toplevel" in span.text)):
+        if (split.is_direct and names) or starts_script or (in_command and (names or split.is_direct)):
             repair = Repair("Add double quotes", [Edit(span.before, '"'), Edit(span.after, '"')], safe=True)
-            is_one_path = (is_named and '"' not in span.text) or "--show-toplevel" in span.text
+            is_one_path = split.is_direct and not (names and '"' in span.text)
             message = f"{code(span.text)} is not quoted: the command breaks if the path has a space"
             yield Problem(span, message, "put it in double quotes", repair if is_one_path else None)
 
@@ -307,13 +332,13 @@ def untracked_script(analysis: Analysis) -> Iterator[Problem]:
             or not repository
             or is_built(launch.path)
             or analysis.host.is_probed(launch.path)
-            or is_within(launch.path, HOME)
+            or is_within(launch.path, analysis.host.home)
         ):
             continue
         is_needed = launch.in_command or (launch.how == "source" and not launch.is_tried)
         if is_needed and repository.index_entry(hook.document.source.path) and repository.ignores(path):
             message = (
-                f"git ignores {_shown(launch)}: "
+                f"git ignores {_shown(analysis, launch)}: "
                 f"in a fresh clone {consequence(hook, 2 if launch.program in ('python', 'sh') else 127)}"
             )
             yield Problem(launch.span, message, "commit the script, or move the hook to settings.local.json")

@@ -8,11 +8,9 @@ from hooklint.core.source import Span
 from hooklint.core.text import code, series
 from hooklint.project.condition import pattern_kind
 from hooklint.rules.handlers import overlap
-from hooklint.rules.intent import all_tests, deciding_site, last_test
+from hooklint.rules.intent import all_tests, deciding_site, text_tests
 from hooklint.rules.registry import Problem, Survey, family
-from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.domain.values import COMMAND, JUDGED, SKIPPED, UNFOLLOWED, Facts, Object, Question, reads
-from hooklint.scripts.interpreter.outcomes import Outcome
+from hooklint.scripts.analysis import Analysis, Facts, Object, Outcome, Question, Tag, reads
 
 rule = family("Output")
 
@@ -106,22 +104,22 @@ def competing_updated_input(survey: Survey) -> Iterator[Problem]:
 def _look_for_different_calls(*rewriters: Analysis) -> bool:
     """Each rewrites only what matches a pattern, and they share none, so few calls meet both."""
     one, other = (
-        {each.literal.value for each in rewriter.trace.comparisons if each.op != "equals"} for rewriter in rewriters
+        {each.literal.value for each in text_tests(rewriter) if each.op != "equals"} for rewriter in rewriters
     )
     return one.isdisjoint(other) and all(
-        _needs_a_match(outcome.facts, each.host.tool) for each in rewriters for outcome, _ in _rewrites(each)
+        _needs_a_match(outcome.facts, each) for each in rewriters for outcome, _ in _rewrites(each)
     )
 
 
-def _needs_a_match(facts: Facts, tool: Question, depth: int = 4) -> bool:
+def _needs_a_match(facts: Facts, analysis: Analysis, depth: int = 4) -> bool:
     """Whether the input had to match or equal something for these facts to hold."""
     for question, mask in facts.items():
         if question.implies is not None:
             paths = [implied for index, implied in enumerate(question.implies) if mask >> index & 1]
-            if depth and all(_needs_a_match(implied, tool, depth - 1) for implied in paths[:40]):
+            if depth and all(_needs_a_match(implied, analysis, depth - 1) for implied in paths[:40]):
                 return True
         elif not mask & Question.FALSY and (
-            question.judges or (not mask & Question.OTHER and question.options and question is not tool)
+            question.judges or (not mask & Question.OTHER and question.options and question not in analysis.host.facts)
         ):
             return True
     return False
@@ -149,14 +147,13 @@ def blanket_allow(analysis: Analysis) -> Iterator[Problem]:
             deciding_site(outcome)
             if outcome.verdict.decision == "allow"
             and (refuses or "rewrite-input" not in outcome.verdict.effects)
-            and not _needs_a_match(outcome.facts, analysis.host.tool)
+            and not _needs_a_match(outcome.facts, analysis)
             else None
         )
         tests = all_tests(site[1]) if site else frozenset()
         if (
             not site
-            or tests & {COMMAND, UNFOLLOWED}
-            or SKIPPED in last_test(site[1])
+            or tests & {Tag.COMMAND, Tag.UNFOLLOWED}
             or any(not mask & Question.FALSY for question, mask in outcome.facts.items() if question.is_state)
         ):
             continue
@@ -166,7 +163,7 @@ def blanket_allow(analysis: Analysis) -> Iterator[Problem]:
         )
         tools = [tool for tool in analysis.tools_of(outcome) if bundle.tools[tool].get("changes")]
         is_broad = refuses or any(pattern_kind(tool, bundle) == "command" for tool in tools)
-        if tools and is_broad and not needs_no_input and (refuses or JUDGED not in tests):
+        if tools and is_broad and not needs_no_input and (refuses or Tag.JUDGED not in tests):
             calls = f"{series(tools[:3])} call" if len(hook.tools) < 8 else "tool call"
             message = (
                 f"this approves every {calls}{' that the hook does not refuse' * refuses}, with no permission prompt"

@@ -13,10 +13,18 @@ from hooklint.core.text import code, nearest, respelling
 from hooklint.core.validation import Violation
 from hooklint.rules.registry import Problem, family, replace
 from hooklint.rules.rewrites import add_event_name, lift, nest
-from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.client.output import Reply
-from hooklint.scripts.client.verdict import describe_violation, reply_violations
-from hooklint.scripts.domain.values import Const, Object, Text, Value, span_of, wording
+from hooklint.scripts.analysis import (
+    Analysis,
+    Const,
+    Object,
+    Reply,
+    Text,
+    Value,
+    describe_violation,
+    reply_violations,
+    span_of,
+    wording,
+)
 
 rule = family("Output")
 _VERDICT_WORDS = {"block": "deny", "approve": "allow", "deny": "block", "allow": "approve"}

@@ -9,10 +9,7 @@ from itertools import pairwise
 from hooklint.core.bundle import EVENT_NAME, NESTED
 from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Span
-from hooklint.scripts.client.output import Reply
-from hooklint.scripts.domain.template import HOLE
-from hooklint.scripts.domain.trace import Trace
-from hooklint.scripts.domain.values import Object
+from hooklint.scripts.analysis import HOLE, Analysis, FileText, Object, Piped, Reply
 
 _TOKEN = r'''"""[\s\S]*?"""|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`|[][(){},;\n]|#|//'''
 
@@ -32,46 +29,12 @@ def enclosing_function(span: Span) -> str | None:
     return None
 
 
-def imports(span: Span, module: str) -> bool:
-    return bool(re.search(rf"(?m)^import .*\b{module}\b", span.source.text))
-
-
-def to_stderr(writes: Sequence[Span], trace: Trace) -> Repair | None:
-    if not trace.diverted.isdisjoint(writes):
+def to_stderr(writes: Sequence[Span], analysis: Analysis) -> Repair | None:
+    """Not for a write that on some call goes into a pipe or a file."""
+    if not {*analysis.places(Piped), *analysis.places(FileText)}.isdisjoint(writes):
         return None
-    edits = []
-    for span in writes:
-        if span.text.startswith("console.log("):
-            edits.append(Edit(span.part(8, 11), "error"))
-        elif re.match(r"(?:sys|process)\.stdout\.write\(", span.text):
-            edits.append(Edit(span.find("stdout"), "stderr"))
-        elif re.fullmatch(r"print\([\s\S]*\)", span.text) and "file=" not in span.text and imports(span, "sys"):
-            inner = span.part(6, len(span.text[:-1].rstrip()))
-            if "#" in inner.text.rpartition("\n")[2] and "\n" in span.text:
-                return None
-            edits.append(
-                Edit(inner.after, (" " if inner.text.endswith(",") else ", " if inner.text else "") + "file=sys.stderr")
-            )
-        elif re.match(r"echo\b|printf |cat ", span.text):
-            edits.append(Edit(span.after, " >&2"))
-        else:
-            return None
-    return Repair("Print it to stderr", edits)
-
-
-def exit_with_message(call: Span) -> Repair | None:
-    """Turns Python's `sys.exit("text")`, alone on its line, into a message and exit 2."""
-    if (
-        call.line.text.strip() != call.text
-        or not call.text.startswith("sys.exit(")
-        or not re.match(r"""f?["']""", call.text[9:])
-    ):
-        return None
-    end = call.part(len(call.text) - 1, len(call.text))
-    return Repair(
-        "Print the reason and exit 2",
-        [Edit(call.part(0, 8), "print"), Edit(end, f", file=sys.stderr)\n{call.indent}sys.exit(2)")],
-    )
+    edits = [analysis.edits_at(span).to_stderr(span) for span in writes]
+    return Repair("Print it to stderr", [edit for each in edits for edit in each or ()]) if all(edits) else None
 
 
 def _extent(start: Span, closers: str) -> Span | None:

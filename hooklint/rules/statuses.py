@@ -7,8 +7,7 @@ from collections.abc import Iterator
 
 from hooklint.rules.registry import Problem, family
 from hooklint.rules.rewrites import to_stderr
-from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.domain.values import parts_of, span_of
+from hooklint.scripts.analysis import Analysis, InstalledRun, Sleep, StrayOutput, parts_of, span_of, wording
 
 rule = family("Exit status")
 _SLOW = (
@@ -31,7 +30,7 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
     if analysis.event.facts.get("reasonFor") == "nobody" or analysis.hook.is_async:
         return
     reported = set()
-    stray = dict(analysis.trace.remarks("stray-output"))
+    stray = {stray.span: stray.cure for stray in analysis.effects(StrayOutput)}
     for outcome in analysis.outcomes:
         ending = outcome.ending if outcome.status == 2 and outcome.verdict.because == "status" else None
         if not ending or not outcome.stdout.texts or outcome.stdout.replies:
@@ -56,7 +55,7 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
         reported.add(id(ending.cause))
         message = "with exit 2 the client drops stdout, so this reason is never shown"
         shown_elsewhere = {write.span for each in analysis.outcomes if each.status != 2 for write in each.stdout.writes}
-        repair = to_stderr(spans, analysis.trace) if shown_elsewhere.isdisjoint(spans) else None
+        repair = to_stderr(spans, analysis) if shown_elsewhere.isdisjoint(spans) else None
         place = spans[0] if decided else spans[-1]
         yield Problem(place, message, "print it to stderr", repair, related=[(ending.span, "exit 2 is given here")])
 
@@ -130,8 +129,9 @@ def session_end_over_budget(analysis: Analysis) -> Iterator[Problem]:
     facts, hook = analysis.event.facts, analysis.hook
     if not facts.get("sharedBudget") or hook.timeout or hook.is_async:
         return
-    slow = [span for span, seconds in analysis.trace.remarks("sleep") if seconds >= facts["timeout"]]
-    slow += (span for span, words in analysis.trace.remarks("program") if re.match(_SLOW, " ".join(words)))
+    slow = [sleep.span for sleep in analysis.effects(Sleep) if sleep.seconds >= facts["timeout"]]
+    awaited = (run for run in analysis.effects(InstalledRun) if not run.in_background)
+    slow += (run.span for run in awaited if re.match(_SLOW, " ".join(map(wording, run.words))))
     for span in slow[:1]:
         yield Problem(
             span,

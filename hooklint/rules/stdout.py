@@ -6,13 +6,10 @@ import re
 from collections.abc import Iterator
 
 from hooklint.core.bundle import Event
-from hooklint.core.edits import Edit, Repair
-from hooklint.core.source import Span
+from hooklint.core.edits import Repair
 from hooklint.rules.registry import Problem, family
-from hooklint.rules.rewrites import imports, to_stderr
-from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.client.output import Reply
-from hooklint.scripts.domain.values import Json, Object, parts_of, wording
+from hooklint.rules.rewrites import to_stderr
+from hooklint.scripts.analysis import Analysis, Json, Object, Reply, StrayOutput, parts_of, wording
 
 rule = family("Output")
 _ADDRESSED = r"(?i)\bClaude[,:] |\byou (?:must|should|need to|have to)\b|\bfix\b.{0,60} before (?:finish|stopp)ing"
@@ -43,7 +40,7 @@ def polluted_json(analysis: Analysis) -> Iterator[Problem]:
         echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask"}}'
     """
     event = analysis.event
-    stray = dict(analysis.trace.remarks("stray-output"))
+    stray = {stray.span: stray.cure for stray in analysis.effects(StrayOutput)}
     for outcome in analysis.usual:
         stdout = outcome.stdout
         replies = [reply for reply in stdout.replies if reply.plain("async") is not True]
@@ -54,7 +51,7 @@ def polluted_json(analysis: Analysis) -> Iterator[Problem]:
         others = (reply for reply in replies if reply is not lost)
         if stdout.texts:
             spans = list(dict.fromkeys(write.span for write in stdout.texts))
-            repair = to_stderr(spans, analysis.trace) if event.stdout == "dropped" and len(replies) == 1 else None
+            repair = to_stderr(spans, analysis) if event.stdout == "dropped" and len(replies) == 1 else None
             message = "this text is on stdout with the JSON reply, so the client does not parse the reply"
             yield Problem(spans[0], message, stray.get(spans[0], "print it to stderr"), repair, related=related)
         elif other := next(
@@ -91,15 +88,8 @@ def malformed_json_output(analysis: Analysis) -> Iterator[Problem]:
                     else "build it with `jq -n`, or mend the text"
                 )
                 message = f"this reply is not JSON ({reason}): the client drops it as a hook error"
-                yield Problem(write.span, message, cure, _serialise(write.span) if shown else None)
-
-
-def _serialise(call: Span) -> Repair | None:
-    found = re.fullmatch(r"(print|console\.log)\((\w+|\{[\s\S]*\})\)", call.text)
-    if not found or (found[1] == "print" and not imports(call, "json")):
-        return None
-    value, function = call.part(*found.span(2)), "json.dumps" if found[1] == "print" else "JSON.stringify"
-    return Repair(f"Wrap it in `{function}`", [Edit(value.before, f"{function}("), Edit(value.after, ")")])
+                edits = analysis.edits_at(write.span).serialise(write.span) if shown else None
+                yield Problem(write.span, message, cure, Repair("Print it as JSON", edits) if edits else None)
 
 
 @rule("warning")

@@ -6,12 +6,20 @@ import re
 from collections.abc import Iterator
 
 from hooklint.core.edits import Edit, Repair
-from hooklint.core.source import Span
 from hooklint.rules.intent import all_tests, code_of, deciding_site
 from hooklint.rules.registry import Problem, family
-from hooklint.rules.rewrites import imports
-from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.domain.values import SKIPPED, UNFOLLOWED, Question, Sources, known_text, reads, wording
+from hooklint.scripts.analysis import (
+    Analysis,
+    FileChange,
+    InstalledRun,
+    PayloadStored,
+    Question,
+    Sources,
+    Tag,
+    known_text,
+    reads,
+    wording,
+)
 
 rule = family("Exit status")
 _WORKS_ON_FILES = r"test|lint|check|build|\b(?:git|make|tsc|ruff|mypy|cargo|go|prettier|black|ls|find|diff|cmp)\b"
@@ -41,10 +49,10 @@ def missing_stop_guard(analysis: Analysis) -> Iterator[Problem]:
         if site is None:
             continue
         tests = all_tests(site[1])
-        if any(UNFOLLOWED in write.value.sources for write in outcome.writes):
+        if any(Tag.UNFOLLOWED in write.value.sources for write in outcome.writes):
             continue  # what ran before may have made the test
         is_tested = any(read.name == (field,) for read in reads(tests, "input"))
-        if (is_tested and answer & Question.FALSY) or UNFOLLOWED in tests or _is_bounded(analysis, tests):
+        if (is_tested and answer & Question.FALSY) or Tag.UNFOLLOWED in tests or _is_bounded(analysis, tests):
             continue
         is_read = _tries_to_test(analysis, field)
         flaw = f"its test of `{field}` does not stop that" if is_read else f"it never tests `{field}`"
@@ -77,9 +85,9 @@ def _tries_to_test(analysis: Analysis, field: str) -> bool:
 
 def _is_bounded(analysis: Analysis, tests: Sources) -> bool:
     """Whether the decision rests on something that the hook itself changes, or on the conversation so far."""
-    if analysis.trace.remarks("lock"):
+    if any(change.how == "lock" for change in analysis.trace.every(FileChange)):
         return True
-    is_untraced = tests <= {SKIPPED} and any(not outcome.verdict.decision for outcome in analysis.usual)
+    is_untraced = not tests and any(not outcome.verdict.decision for outcome in analysis.usual)
     if any(
         read.name == ("transcript_path",) for read in reads(analysis.trace.reads if is_untraced else tests, "input")
     ):
@@ -87,7 +95,7 @@ def _is_bounded(analysis: Analysis, tests: Sources) -> bool:
         if any(re.search("user|tool_use", text) for text in texts):
             return True
     consulted = {read.name[0] for read in reads(tests, "file")}
-    for path in analysis.trace.changed if consulted else ():
+    for path in (change.path for change in analysis.trace.every(FileChange) if consulted):
         name = known_text(path)
         if (
             name in consulted
@@ -100,39 +108,23 @@ def _is_bounded(analysis: Analysis, tests: Sources) -> bool:
 
 def _guard(analysis: Analysis, field: str) -> Repair | None:
     """Inserts the test right after the input is stored, or at the very start if it is never read."""
+    edits = next(filter(None, _ways_to_guard(analysis, field)), None)
+    return Repair(f"Exit early when `{field}` is true", edits) if edits else None
+
+
+def _ways_to_guard(analysis: Analysis, field: str) -> Iterator[list[Edit] | None]:
     trace, hook = analysis.trace, analysis.hook
-    grep = f"""grep -Eq '"{field}" *: *true'"""
-    title = f"Exit early when `{field}` is true"
-
-    def after(span: Span, *lines: str) -> Repair:
-        return Repair(title, [Edit(span.line.after, "".join(f"\n{span.indent}{line}" for line in lines))])
-
-    if not trace.reads_stdin:
-        script = trace.scripts.get(trace.launches[0].real or "") if trace.launches else None
-        is_alone = script and "shell" in script.parsed and not re.search(r"[;|&]", hook.summary)
-        header = re.match(r"#!.*(?:\n#.*)*", script.text) if script and is_alone else None
-        may_need_input = any(not re.search(_WORKS_ON_FILES, span.text) for span, _ in trace.remarks("inherits-stdin"))
-        if not analysis.is_complete or may_need_input or (hook.is_exec_form and not header):  # grep would use it up
-            return None
-        if script and header:
-            return after(Span(script, header.end() - 1, header.end()), f"if {grep}; then exit 0; fi")
-        return Repair(title, [Edit(hook.words[0].whole.before, f"if {grep}; then exit 0; fi; ")])
-    for span in (remark.span for remark in trace.remarks("read")):
-        if span.source.path in trace.scripts and (
-            stored := re.fullmatch(r'\s*(\w+)="?\$\(cat(?: -)?\)"?\s*', span.line.text)
-        ):
-            return after(span, f"""if printf '%s' "${stored[1]}" | {grep}; then exit 0; fi""")
-    for span in (remark.span for remark in trace.remarks("payload")):
-        is_statement = re.fullmatch(
-            rf"\s*(?:(?:const|let|var) )?{re.escape(span.text)}(?:: [\w\[\], ]+)? = .*\);?\s*", span.line.text
-        )
-        if is_statement and "python" in span.source.parsed and imports(span, "sys"):
-            return after(
-                span, f'if {span.text}.get("{field}"):', ("\t" if "\t" in span.indent else "    ") + "sys.exit(0)"
-            )
-        if is_statement and "javascript" in span.source.parsed:
-            return after(span, f"if ({span.text}.{field}) process.exit(0);")
-    for read in analysis.reads_of("input", field):
-        if re.fullmatch(rf"\s*const \{{[^}}:]*\b{field}\b[^}}:]*\}} = .*\);?\s*", read.span.line.text):
-            return after(read.span, f"if ({field}) process.exit(0);")
-    return None
+    if trace.reads_stdin:
+        for span in analysis.places(PayloadStored):
+            yield analysis.edits_at(span).exit_if_set(span, field)
+        for read in analysis.reads_of("input", field):
+            yield analysis.edits_at(read.span).exit_if_variable(read.span, field)
+        return
+    heirs = (run for run in analysis.effects(InstalledRun) if run.inherits_stdin)
+    if not analysis.is_complete or any(not re.search(_WORKS_ON_FILES, run.span.text) for run in heirs):
+        return  # the test would use up an input that they may need
+    script = trace.scripts.get(trace.launches[0].real or "") if trace.launches else None
+    if script and not re.search(r"[;|&]", hook.summary):
+        yield analysis.edits_at(script.whole).exit_first_if_set(script, field)
+    if not hook.is_exec_form:
+        yield analysis.edits_at(hook.words[0].whole).exit_first_if_set(hook.words[0], field)

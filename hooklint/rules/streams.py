@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from hooklint.core.edits import Repair
-from hooklint.core.source import Span
-from hooklint.rules.registry import Problem, family, replace
-from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.library.disk import TERMINAL
+from hooklint.rules.registry import Problem, family
+from hooklint.scripts.analysis import (
+    TERMINAL,
+    Analysis,
+    DeviceOpen,
+    EarlyRead,
+    SplitInput,
+    StdinHoldsProgram,
+    StdinRead,
+)
 
 rule = family("Input")
 
@@ -27,17 +32,13 @@ def stdin_read_twice(analysis: Analysis) -> Iterator[Problem]:
         input=$(cat)
         logger "$(jq -r '"\\(.tool_name) \\(.tool_input.command)"' <<<"$input")"
     """
-    for span, first in analysis.trace.remarks("second-read")[:1]:
-        is_drain = re.match(r"\s*&?>\s*/dev/null", span.source.text[span.end :]) and span.text == "cat"
-        if not is_drain and not re.match(
-            r"read |head |.*(?:\.readline|stdin\.read)\(\)$",
-            first.text if "javascript" in first.source.parsed or "shell" in first.source.parsed else "",
-        ):
-            message = "stdin has already been read, so this gets nothing"
-            yield Problem(
-                span, message, "read it once into a variable, and use that", related=[(first, "first read here")]
-            )
-    for span, _ in analysis.trace.remarks("stdin-is-program"):
+    again = [
+        (read.span, read.earlier) for read in analysis.trace.every(StdinRead) if read.earlier and not read.is_discarded
+    ]
+    for span, first in again[:1]:
+        message = "stdin has already been read, so this gets nothing"
+        yield Problem(span, message, "read it once into a variable, and use that", related=[(first, "first read here")])
+    for span in analysis.places(StdinHoldsProgram):
         yield Problem(
             span,
             "stdin holds this program's own text, so the input is not there",
@@ -56,10 +57,7 @@ def stdin_not_ready(analysis: Analysis) -> Iterator[Problem]:
     Good:
         const input = JSON.parse(require("node:fs").readFileSync(0, "utf8"));
     """
-    for span, _ in analysis.trace.remarks("buffered-read"):
-        sources = (span.source, *analysis.trace.scripts.values())
-        if any(re.search(r"readable|await|\.(?:on|once|then)\(|set[TI]\w+\(", source.text) for source in sources):
-            return
+    for span in analysis.places(EarlyRead):
         message = "nothing is buffered yet, so this returns null and the hook never sees its input"
         yield Problem(span, message, 'use `fs.readFileSync(0, "utf8")`')
 
@@ -75,40 +73,35 @@ def stdio_device_path(analysis: Analysis) -> Iterator[Problem]:
     Good:
         if grep -q publish; then echo "Use CI" >&2; exit 2; fi
     """
-    for span, (name, language) in analysis.trace.remarks("device"):
-        if name == TERMINAL:
-            yield Problem(
-                span,
-                "hooks have no terminal, so opening `/dev/tty` fails",
-                "return `terminalSequence` or `systemMessage` in JSON",
-            )
-        elif not re.search(r"readFileSync\((?:0|process\.stdin\.fd)|\|\| *cat\b", span.source.text):
-            cure = (
-                "read descriptor 0 itself"
-                if name.endswith(("in", "0"))
-                else "write to the descriptor itself, as in `>&2`"
-            )
-            yield Problem(
-                span,
-                f"on Linux, opening `{name}` fails in a hook, whose streams are sockets",
-                cure,
-                _by_descriptor(span, name, language),
-            )
+    for opened in analysis.effects(DeviceOpen):
+        span, name = opened.span, opened.name
+        if name == TERMINAL and not opened.has_fallback:
+            cure = "return `terminalSequence` or `systemMessage` in JSON"
+            yield Problem(span, "hooks have no terminal, so opening `/dev/tty` fails", cure)
+        elif name != TERMINAL and not _has_other_way(analysis, opened):
+            is_input = name.endswith(("in", "0"))
+            cure = "read descriptor 0 itself" if is_input else "write to the descriptor itself, as in `>&2`"
+            message = f"on Linux, opening `{name}` fails in a hook, whose streams are sockets"
+            yield Problem(span, message, cure, _by_descriptor(analysis, opened))
 
 
-def _by_descriptor(span: Span, name: str, language: str) -> Repair | None:
-    text, number = span.source.text, {"/dev/stdin": "0", "/dev/stdout": "1", "/dev/stderr": "2"}.get(name)
-    before = text[max(span.start - 40, 0) : span.start]
-    if span.text != name or number is None:
-        return None
-    if language != "shell":
-        is_argument = number == "0" and re.search(r"""(?:readFileSync|open)\(["']$""", before)
-        return replace(span.part(-1, len(name) + 1), number) if is_argument else None
-    if redirect := re.search(r"(?<![&<>(])(>>?|<) *$", before):
-        return replace(span.part(redirect.start() - len(before), len(name)), f"{redirect[1][0]}&{number}")
-    if capture := re.search(r"(?<=\$\()< *$", before):
-        return replace(span.part(capture.start() - len(before), len(name)), "cat")
-    return replace(span, "-") if number == "0" and before.endswith("cat ") else None
+def _has_other_way(analysis: Analysis, opened: DeviceOpen) -> bool:
+    """The input is also read in a way that works, such as after this one has failed."""
+    by_name = [span.in_file() for span in analysis.places(DeviceOpen)]
+    others = (span.in_file() for span in analysis.places(StdinRead))
+    works = any(
+        not any(
+            read.source is name.source and read.line == name.line and read.start <= name.end + 1 for name in by_name
+        )
+        for read in others
+    )
+    return opened.name.endswith(("in", "0")) and works
+
+
+def _by_descriptor(analysis: Analysis, opened: DeviceOpen) -> Repair | None:
+    number = {"/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2}.get(opened.span.text)
+    edits = None if number is None else analysis.edits_at(opened.span).use_descriptor(opened.span, number)
+    return Repair(f"Use descriptor {number}", edits) if edits else None
 
 
 @rule("note")
@@ -122,7 +115,7 @@ def split_input_path(analysis: Analysis) -> Iterator[Problem]:
     Good:
         npx prettier --write "$(jq -r .tool_input.file_path)"
     """
-    for span, _ in analysis.trace.remarks("split-input"):
+    for span in analysis.places(SplitInput):
         yield Problem(
             span, "a file path with a space is split into several arguments here", "pass it as one quoted argument"
         )

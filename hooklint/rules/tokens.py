@@ -7,9 +7,7 @@ from collections.abc import Iterator
 from hooklint.core.source import Span
 from hooklint.project.hook import Hook
 from hooklint.rules.registry import Problem, family
-from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.domain.values import least_length
-from hooklint.scripts.interpreter.outcomes import Outcome
+from hooklint.scripts.analysis import Analysis, Outcome, least_length
 
 rule = family("Token cost")
 CHARACTERS_PER_TOKEN = 4  # a rule of thumb for English

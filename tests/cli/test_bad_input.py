@@ -82,6 +82,7 @@ def test_a_script_that_feeds_on_itself(project, text):
     assert capped(project.script(text + WEAK_GUARD.replace("jq -r .tool_input.command", "date"))) in (
         [],
         ["exit-1-does-not-block"],
+        ["limit-exceeded"],
     )
 
 

@@ -14,8 +14,7 @@ from hooklint.project.condition import MCP_TOOL, parse_rule
 from hooklint.project.hook import Hook
 from hooklint.project.matcher import matched_tools
 from hooklint.project.structure import Contents
-from hooklint.scripts.analysis import Analysis
-from hooklint.scripts.interpreter.outcomes import Outcome
+from hooklint.scripts.analysis import Analysis, Outcome
 
 _ASKS, _OBJECTS = 1, 2
 

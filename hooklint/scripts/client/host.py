@@ -1,23 +1,28 @@
 """The world that the client puts around one hook: its input, its environment and its folders.
 
-Paths are virtual, so that results do not depend on where a project lies and nothing outside it can be named.
+Paths are virtual, so that results do not depend on where a project lies and nothing outside it can be named. Only the
+analysis of one known run has real ones.
 """
 
 from __future__ import annotations
 
+import json
 import posixpath
 import re
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from hooklint.core.bundle import Bundle, Event, Json
+from hooklint.core.bundle import Bundle, Event
 from hooklint.core.errors import MAX_SCRIPT_BYTES
 from hooklint.core.source import Source, Span
-from hooklint.project.files import ancestors, is_within, user_folder
+from hooklint.project.files import ancestors, is_users_own, is_within, user_folder
 from hooklint.project.hook import Hook
+from hooklint.scripts.client.world import PLATFORMS, Platform, World
+from hooklint.scripts.domain.choices import choice, yes_or_no
+from hooklint.scripts.domain.effects import FileTest
+from hooklint.scripts.domain.origins import NOTHING, Read, Sources, Tag
 from hooklint.scripts.domain.trace import Trace
 from hooklint.scripts.domain.values import (
-    EVENT_DATA,
     FALSE,
     MISSING,
     TRUE,
@@ -25,34 +30,20 @@ from hooklint.scripts.domain.values import (
     Const,
     Facts,
     Input,
+    Json,
     Question,
-    Read,
-    Sources,
     Unknown,
     Value,
     Variable,
+    known_text,
 )
 
-PROJECT, PLUGIN, HOME, EXPORTS = "/@/1/project", "/@/2/plugin", "/@/3/home", "/@/4/exports"
-_FOLDERS = {"project": PROJECT, "plugin": PLUGIN, "data": "/@/5/data", "exports": EXPORTS}
+VIRTUAL, VIRTUAL_FOLDER = "/@/", r"/@/\d/\w+/?"
+_TOP, _PLUGIN, _HOME, EXPORTS, _DATA = "/@/1/project", "/@/2/plugin", "/@/3/home", "/@/4/exports", "/@/5/data"
 _SYSTEM = frozenset(
-    [
-        "PATH",
-        "USER",
-        "LOGNAME",
-        "SHELL",
-        "TMPDIR",
-        "OSTYPE",
-        "RANDOM",
-        "SECONDS",
-        "PPID",
-        "UID",
-        "EUID",
-        "HOSTNAME",
-        "LINENO",
-        "LANG",
-    ]
-)
+    ("PATH", "USER", "LOGNAME", "SHELL", "TMPDIR", "OSTYPE", "RANDOM", "SECONDS", "PPID", "UID", "EUID", "HOSTNAME",
+     "LINENO", "LANG")
+)  # fmt: skip
 _BUILT = r"/(?:dist|build|out|target|node_modules|\.?venv|vendor)/"
 _FREE_TEXT = r"command|prompt|content|_string|_source|message|std(?:out|err)|error|description|plan|query"
 
@@ -77,7 +68,7 @@ def imagined_field(name: str, bundle: Bundle, in_command: bool) -> str | None:
 
 
 @lru_cache(16384)
-def input_schema(event: Event, tool: str | None, path: tuple[str, ...]) -> Json | None:
+def input_schema(event: Event, tool: str | None, path: tuple[str, ...]) -> dict[str, Any] | None:
     """The schema of the input at `path`: empty if nothing is known, None if there is no such field."""
     schema = event.input_schema
     for depth, step in enumerate(path):
@@ -106,7 +97,7 @@ def _shape(event: Event, tools: tuple[str, ...], has_other_tools: bool, path: tu
     kind = "object" if path == ("tool_input",) else schema.get("type")
     is_absent = all(each is None for each in schemas) and (len(path) == 1 or not (has_other_tools or tools[8:]))
     is_truthy = len(path) == 1 and path[0] in event.input_schema["required"] and kind != "boolean"
-    tags = frozenset([EVENT_DATA] * (path[0] not in event.bundle.schema("input/common")["properties"]))
+    tags = frozenset([Tag.EVENT_DATA] * (path[0] not in event.bundle.schema("input/common")["properties"]))
     return _Shape(
         kind if isinstance(kind, str) and None not in schemas else None,  # `typeof` may be how it tells tools apart
         kind == "string" and bool(re.search(_FREE_TEXT, path[-1])),
@@ -128,43 +119,96 @@ def _tools_in(tools: tuple[str, ...], mask: int) -> tuple[str, ...]:
 
 
 class Host:
-    def __init__(self, hook: Hook, trace: Trace, gives_arguments: bool) -> None:
-        self.gives_arguments = gives_arguments
+    def __init__(self, hook: Hook, trace: Trace, world: World) -> None:
+        self.world = world
+        self.is_exact = world.payload is not None
         self.hook = hook
         self.event = hook.event
         self.project = hook.project
         self.bundle = hook.event.bundle
         self.trace = trace
-        self.tool = Question()
-        self.looping = Question()
         self._questions: dict[object, Question] = {}
+        self.tool, self.looping, self.platform = Question(), Question(), Question()
         self.tool.options = dict(_tool_bits(hook.tools))
-        tools = sum(self.tool.options.values())
-        self.facts: Facts = {self.tool: tools | (Question.OTHER if hook.sees_other_tools else 0) or -1}
-        self.mounts = self._mounts()
+        tools = sum(self.tool.options.values()) | (Question.OTHER if hook.sees_other_tools else 0)
+        platforms = sum(map(self.platform.bit, world.platforms))
+        self.facts: Facts = {self.tool: tools or -1, self.looping: -1, self.platform: platforms}
+        self.mounts: dict[str, str] = {}  # the real folder behind each virtual one
+        self.root, self.plugin, self.home = self._real_folders() if self.is_exact else self._virtual_folders()
 
-    def _mounts(self) -> dict[str, str]:
-        project, plugin = self.project, self.hook.plugin_root
-        mounts = {PLUGIN: plugin} if plugin else {}
-        if project.is_plugin:
-            return mounts
-        return (
-            mounts
-            | ({PROJECT: project.root} if project.scope == "project" else {})
-            | {f"{HOME}/.claude": project.folder}
-        )
+    def _virtual_folders(self) -> tuple[str, str, str]:
+        project, root = self.project, _TOP
+        if self.hook.plugin_root:
+            self.mounts[_PLUGIN] = self.hook.plugin_root
+        if not project.is_plugin and project.scope == "project":
+            self.mounts[_TOP] = project.top if is_within(project.root, project.top) else project.root
+            root += project.root[len(self.mounts[_TOP]) :]
+        if not project.is_plugin:
+            self.mounts[f"{_HOME}/.claude"] = project.folder
+        return root, _PLUGIN, _HOME
+
+    def _real_folders(self) -> tuple[str, str, str]:
+        root, plugin = self.world.folder or self.project.root, self.hook.plugin_root
+        self.mounts = {folder: folder for folder in (root, self.project.top, plugin, self.project.folder) if folder}
+        return root, plugin or _PLUGIN, posixpath.dirname(user_folder())
+
+    @property
+    def repository_top(self) -> str:
+        """What git calls the top, if the project is a repository."""
+        if not self.is_exact:
+            return _TOP
+        return self.project.repository.top if self.project.repository else self.root
+
+    @property
+    def start_folder(self) -> Const:
+        folder = self.world.payload.get("cwd") if self.world.payload else None
+        return Const(folder or self.root, None, frozenset([Tag.CWD]))
+
+    @property
+    def payload(self) -> Value:
+        """What stdin holds."""
+        if self.is_exact:
+            return Const(json.dumps(self.world.payload, ensure_ascii=False, separators=(",", ":")) + "\n")
+        whole = Input(NOTHING, "object", truthy=True)
+        whole.path = ()
+        return Json(whole, self.hook.words[0].whole)
+
+    def by_platform(self, linux: Value, macos: Value, windows: Value) -> Value:
+        arms = zip(map(self.platform.bit, PLATFORMS), (linux, macos, windows), strict=True)
+        possible = [(bit, value) for bit, value in arms if bit & self.facts[self.platform]]
+        return choice(self.platform, possible, frozenset([Tag.PLATFORM]))
+
+    def has_program(self, name: str) -> Value:
+        """The interpreters and the tools that hooks cannot do without are taken to be installed."""
+        if name in self.world.missing or name in self.bundle.programs["expected"]:
+            return FALSE if name in self.world.missing else TRUE
+        return yes_or_no(self.question((Tag.AVAILABLE, name)), ~Question.FALSY, frozenset([Tag.AVAILABLE]))
+
+    def platforms_in(self, facts: Facts) -> list[Platform]:
+        return [name for name in self.world.platforms if self.platform.bit(name) & facts.get(self.platform, -1)]
+
+    def shown(self, path: str) -> str:
+        """A virtual path as the user knows it."""
+        if is_within(path, self.home):
+            return "~" + path[len(self.home) :]
+        return posixpath.relpath(path, self.root if is_within(path, _TOP) else self.plugin) if VIRTUAL in path else path
+
+    def may_read(self, real: str) -> bool:
+        folder = self.world.folder
+        return self.project.may_read(real) or bool(folder and self.project.files.lies_in(real, [folder]))
 
     def real(self, path: str) -> str | None:
         for virtual, folder in self.mounts.items():
             if is_within(path, virtual):
                 return folder + path[len(virtual) :]
-        if self.project.scope == "user" and is_within(path, HOME) and self.project.root == user_folder():
-            return posixpath.dirname(self.project.root) + path[len(HOME) :]
+        if self.project.scope == "user" and is_within(path, self.home) and self.project.root == user_folder():
+            return posixpath.dirname(self.project.root) + path[len(self.home) :]
         if is_within(path, self.project.root):
             return path
         _, mark, tail = path.rpartition("/.claude/")  # an absolute path to this project, on its author's machine
         own = f"{self.project.folder}/{tail}"
-        return own if mark and not path.startswith(PROJECT) and self.project.files.is_file(own) else None
+        is_foreign = mark and not path.startswith(_TOP) and not self.is_exact
+        return own if is_foreign and self.project.files.is_file(own) else None
 
     def is_file(self, path: str) -> bool:
         real = self.real(path)
@@ -177,7 +221,7 @@ class Host:
     def may_appear(self, path: str) -> bool:
         """Whether a file that is absent here may well be there when the hook runs, or is tested for."""
         real = self.real(path)
-        if real is None or (is_within(path, HOME) and self.project.root != user_folder()) or self.is_probed(path):
+        if real is None or (is_within(path, self.home) and not is_users_own(self.project.root)) or self.is_probed(path):
             return True
         repository = self.project.repository
         if is_built(path) or any(self._is_submodule(folder) for folder in ancestors(real)[1:4]):
@@ -186,7 +230,16 @@ class Host:
 
     def is_probed(self, path: str) -> bool:
         """Whether the hook tests for this file, or for a folder that holds it below the project's root."""
-        return any(is_within(path, each) for each in self.trace.probed if each.count("/") > 3)
+        roots = (self.root, self.plugin, self.home)
+        tested = (name for name in self._tested() if not any(is_within(root, name) for root in roots))
+        return any(is_within(path, name) for name in tested)
+
+    def is_tested(self, path: str) -> bool:
+        """Whether the hook tests for this very file."""
+        return path in self._tested()
+
+    def _tested(self) -> set[str]:
+        return {name for test in self.trace.every(FileTest) if (name := known_text(test.path))}
 
     def tools_in(self, mask: int) -> tuple[str, ...]:
         return _tools_in(self.hook.tools, mask)
@@ -198,7 +251,7 @@ class Host:
     def source(self, path: str) -> Source | None:
         """The text of a project file. Raises LimitError."""
         real = self.real(path)
-        if not real or not self.is_file(path) or not self.project.may_read(real):
+        if not real or not self.is_file(path) or not self.may_read(real):
             return None
         try:
             return self.project.files.read(real, MAX_SCRIPT_BYTES)
@@ -237,19 +290,26 @@ class Host:
         if name in self.project.env:
             return Const(self.project.env[name], None, sources)
         if name in ("HOME", "USERPROFILE"):
-            return Const(HOME, None, sources)
+            return Const(self.home, None, sources)
         if not self.hook.is_given(name) and (known or name in self.bundle.environment["neverSet"]):
             return Const(MISSING, None, sources)
         if known and ("path" in known or "value" in known):
-            return Const(known.get("value") or _FOLDERS[known["path"]], None, sources)
+            return self._given(known, sources)
+        if self.is_exact and not known:
+            is_set = name in self.world.variables or name in _SYSTEM
+            return Unknown(sources, "string", truthy=is_set) if is_set else Const(MISSING, None, sources)
         is_set = name in _SYSTEM or bool(known and not known.get("optional"))
         is_imagined = self.imagined(Read("env", (name,), span)) is not None
         expected = is_set or is_imagined
         value = (Unknown if expected else Variable)(
-            sources | {EVENT_DATA} if is_imagined else sources, "string", truthy=is_set
+            sources | {Tag.EVENT_DATA} if is_imagined else sources, "string", truthy=is_set
         )
         value.question = self.question(name, unusual=not expected)
         return value
+
+    def _given(self, known: dict[str, Any], sources: Sources) -> Value:
+        folders = {"project": self.root, "plugin": self.plugin, "data": _DATA, "exports": EXPORTS}
+        return Const(known.get("value") or folders[known["path"]], None, sources)
 
     def imagined(self, read: Read) -> str | None:
         """The input field that a read of a variable is after, if the client never sets that variable."""

@@ -7,12 +7,11 @@ from typing import Any
 
 from hooklint.core.source import Span
 from hooklint.project.json_errors import STRING
-from hooklint.scripts.domain.state import Write
+from hooklint.scripts.domain.effects import Write
+from hooklint.scripts.domain.origins import Tag
 from hooklint.scripts.domain.template import parse_template
 from hooklint.scripts.domain.values import (
-    COMMAND,
     MISSING,
-    UNFOLLOWED,
     Const,
     Input,
     Json,
@@ -114,7 +113,9 @@ class Output:
                     self._add_serialised(part, write)
         else:
             self.has_unknown = True
-            self.may_hold_reply |= any(UNFOLLOWED in part.sources or COMMAND not in part.sources for part in parts)
+            self.may_hold_reply |= any(
+                Tag.UNFOLLOWED in part.sources or Tag.COMMAND not in part.sources for part in parts
+            )
 
     def _add_serialised(self, text: Json, write: Write) -> None:
         value = text.value

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from hooklint.scripts.domain.origins import NOTHING, Sources, Tag
 from hooklint.scripts.domain.values import (
     ABSENT,
     FALSE,
-    NOTHING,
     TRUE,
+    Cell,
     Choice,
     Const,
     Facts,
     List,
     Object,
     Question,
-    Sources,
     Text,
     Unknown,
     Value,
@@ -206,10 +206,16 @@ def _simplified(large: Choice) -> Value:
             distinct = [leaf for _, leaf in _grouped([(0, leaf) for leaf in leaves(arm, {})])]
             truths = {bool(leaf.value) for leaf in distinct if type(leaf) is Const}
             is_test = len(distinct) == len(truths) == 2
-            arm = condense(arm, {}) if is_test else Unknown(arm.sources)
+            arm = condense(arm, {}) if is_test else _forgotten(arm)
         arms.append((mask, arm))
     made = Choice(large.question, tuple(arms), large.sources)
-    return made if made.size - len(arms) <= 2 * MAX_CHOICE_SIZE and made.depth <= MAX_DEPTH else Unknown(made.sources)
+    return made if made.size - len(arms) <= 2 * MAX_CHOICE_SIZE and made.depth <= MAX_DEPTH else _forgotten(made)
+
+
+def _forgotten(value: Value) -> Unknown:
+    """A mutable object hides what it holds, which may be code."""
+    holds_code = any(type(leaf) is Cell and Tag.CODE in leaf.initial.sources for leaf in leaves(value, {}))
+    return Unknown(value.sources | {Tag.CODE} if holds_code else value.sources)
 
 
 def merge(question: Question, arms: Arms, sources: Sources) -> Value:
@@ -240,10 +246,10 @@ def merge(question: Question, arms: Arms, sources: Sources) -> Value:
 
 def _merge_objects(question: Question, arms: list[tuple[int, Object]], sources: Sources) -> Value:
     names = dict.fromkeys(name for _, value in arms for name in value.fields)
-    if len(arms) * len(names) > 4000:
-        return Unknown(sources | sources_of(value for _, value in arms), "object")
     if len({value.span for _, value in arms}) > 1:  # keep each literal's own key positions
         return choice(question, arms, sources)
+    if len(arms) * len(names) > 4000:
+        return Unknown(sources | sources_of(value for _, value in arms), "object")
     fields = {
         name: merge(question, [(mask, v.fields.get(name, ABSENT)) for mask, v in arms], sources) for name in names
     }
@@ -256,7 +262,16 @@ def _merge_lists(question: Question, arms: list[tuple[int, List]], sources: Sour
     if all(value.filled is None and len(value.items) == length for _, value in arms):
         return List(merge(question, [(mask, v.items[at]) for mask, v in arms], sources) for at in range(length))
     samples = list(dict.fromkeys(item for _, value in arms for item in value.items))
-    if len(samples) > MAX_SAMPLES:
-        samples[MAX_SAMPLES:] = [Unknown(sources_of(samples[MAX_SAMPLES:]))]
-    filled = [(mask, value.filled or (TRUE if value.items else FALSE)) for mask, value in arms]
-    return List(samples, choice(question, filled, sources))
+    filled = [(mask, has_items(value)) for mask, value in arms]
+    return sampled(samples, choice(question, filled, sources))
+
+
+def sampled(items: Sequence[Value], filled: Value) -> List:
+    """A list of unknown length. One unknown item stands for all that are too many to keep."""
+    if len(items) > MAX_SAMPLES:
+        items = [*items[: MAX_SAMPLES - 1], Unknown(sources_of(items[MAX_SAMPLES - 1 :]))]
+    return List(items, filled)
+
+
+def has_items(items: List) -> Value:
+    return items.filled or (TRUE if items.items else FALSE)

@@ -1,87 +1,93 @@
-"""A running program: its streams, arguments, variables and functions."""
+"""A running program. All of it that a branch can change is held in cells, and so forks with the state."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Literal
+from collections.abc import Sequence
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 from hooklint.core.record import record
 from hooklint.core.source import Span
-from hooklint.scripts.domain.values import ABSENT, EMPTY, NOTHING, ZERO, Cell, Const, External, List, Value
-from hooklint.scripts.ir import Function
+from hooklint.scripts.domain.origins import NOTHING
+from hooklint.scripts.domain.scopes import Scope
+from hooklint.scripts.domain.values import (
+    ABSENT,
+    EMPTY,
+    FALSE,
+    MISSING,
+    TRUE,
+    ZERO,
+    Cell,
+    Const,
+    List,
+    Unknown,
+    Value,
+    lasting,
+    serials,
+    sources_of,
+)
 
-Language = Literal["shell", "python", "javascript", "jq"]
+LanguageName = Literal["shell", "python", "javascript", "jq", "powershell"]
+StreamKind = Literal["stdin", "stdout", "stderr", "pipe", "file", "null"]  # the first three are the client's
+Key = TypeVar("Key")
+INHERITED = Const(MISSING)  # an environment variable that the hook has left as the client gave it
 
 
-class Stream:
-    """`buffer` holds the text of a pipe, or the path of a file."""
+class Cells(dict[Key, Cell], Generic[Key]):
+    """A table that has a cell for every key: its own, one of the table below it, or a new one that holds `default`."""
 
-    __slots__ = ("kind", "buffer", "read_at", "joined_at")
+    __slots__ = ("default", "below", "serial")
 
-    def __init__(self, kind: Literal["stdin", "stdout", "stderr", "pipe", "file", "null"], content: Value = EMPTY):
+    def __init__(self, default: Value, below: Cells[Key] | None = None) -> None:
+        self.default = default
+        self.below = below
+        self.serial = next(serials)  # a dictionary cannot be a key itself
+
+    def __missing__(self, key: Key) -> Cell:
+        self[key] = cell = lasting(self.default) if self.below is None else self.below[key]
+        return cell
+
+    def overlaid(self, values: dict[Key, Value]) -> Cells[Key]:
+        """A table in which these keys have new cells."""
+        table = Cells(self.default, self)
+        for key, value in values.items():
+            table[key] = Cell(value)
+        return table
+
+    def keys_in_use(self) -> set[Key]:
+        return {*self, *(() if self.below is None else self.below.keys_in_use())}
+
+
+class SharedCell(Cell):
+    """Part of the world, so a change outlives the process that made it."""
+
+    __slots__ = ()
+
+
+class Stream(Value):
+    """`buffer` holds the text that waits in a pipe or on stdin."""
+
+    __slots__ = ("kind", "buffer", "path", "read_at", "joined_at")
+
+    def __init__(self, kind: StreamKind, content: Value = EMPTY, path: Value = ABSENT) -> None:
         self.kind = kind
-        self.buffer = Cell(content)
-        self.read_at = Cell(ABSENT)  # a constant with the span of the first read
+        self.buffer = SharedCell(content)
+        self.path = path  # of a file
+        self.read_at = SharedCell(ABSENT)  # a constant with the span of the read that used it up
         self.joined_at: Span | None = None  # the `2>&1` that is to blame for what arrives here
+        self.sources = NOTHING
 
 
 NOWHERE = Stream("null")
 
 
-class Scope:
-    __slots__ = ("names", "parent", "_function", "outer", "path")
-
-    def __init__(self, parent: Scope | None, is_function: bool = True, path: str = "") -> None:
-        self.names: dict[str, Cell] = {}
-        self.parent = parent
-        self._function: Scope | None = None if is_function or not parent else parent.function  # None: itself
-        self.outer: tuple[str, ...] = ()  # Python's global and nonlocal names
-        self.path: str = path or (parent.path if parent else "")  # the file that the code is in
-
-    @property
-    def function(self) -> Scope:
-        return self._function or self
-
-    def find(self, name: str) -> Cell | None:
-        scope: Scope | None = self
-        while scope:
-            if name in scope.names:
-                return scope.names[name]
-            scope = scope.parent
-        return None
-
-
-class Closure(Value):
-    __slots__ = ("function", "scope", "this")
-
-    def __init__(self, function: Function, scope: Scope, this: Value | None = None) -> None:
-        self.function = function
-        self.scope = scope
-        self.this = this
-        self.sources = NOTHING
-
-
-class Namespace(Value):
-    """A module, or a class with the `bases` that it inherits from."""
-
-    __slots__ = ("scope", "name", "bases")
-
-    def __init__(self, scope: Scope, name: str = "", bases: list[Value] | None = None) -> None:
-        self.scope = scope
-        self.name = name
-        self.bases = bases
-        self.sources = NOTHING
-
-    def find(self, name: str) -> Cell | None:
-        inherited = (base.find(name) for base in self.bases or () if isinstance(base, Namespace))
-        return self.scope.names.get(name) or next(filter(None, inherited), None)
-
-
 @record
 class Arguments:
+    """Those of a function. With `is_open`, a sequence of unknown length was spread into them."""
+
     values: list[Value]
     keywords: dict[str, Value]
     span: Span
+    is_open: bool = False
 
     def get(self, index: int, keyword: str = "", default: Value = ABSENT) -> Value:
         return self.values[index] if 0 <= index < len(self.values) else self.keywords.get(keyword, default)
@@ -89,62 +95,47 @@ class Arguments:
 
 @record
 class Word:
-    """One argument of a program, and where it was written."""
+    """One argument of a program, and where it was written. With `is_open`, it stands for any number of them."""
 
     value: Value
     span: Span
+    is_open: bool = False
 
 
-@record
-class Library:
-    """A language's built-in functions and attributes, by dotted name."""
+class Invocation(NamedTuple):
+    """How an interpreter was started."""
 
-    functions: dict[str, Callable[..., Value]]
-    attributes: Mapping[str, Callable[..., Value]]
-
-    def define(self, names: str, function: Callable[..., Value]) -> None:
-        self.functions.update(dict.fromkeys(names.split(), function))
-
-
-def descriptor_of(file: Value) -> int | None:
-    """Of a number, or of a standard stream under one of its names."""
-    if type(file) is External:
-        return next((at for at, name in enumerate(("stdin", "stdout", "stderr")) if name in file.name), None)
-    return file.value if type(file) is Const and type(file.value) is int else None
-
-
-_NO_LIBRARY, _NO_CALLS = Library({}, {}), List([])
+    program: str  # such as `bash`, `sh`, `node` or `bun`
+    script: Value  # the path of the file as it was given, or else `$0`
+    arguments: Sequence[Word] = ()
+    switches: tuple[str, ...] = ()  # the interpreter's own options, with their values
+    source: Literal["file", "text", "stdin", "module"] = "file"
+    holes: Sequence[Value] = ()  # values that a shell pasted into the program's text
+    runner: str = ""  # a wrapper that provides its packages, such as `uv`
 
 
 class Process:
-    def __init__(
-        self, language: Language, parent: Process | None, script: Value, arguments: list[Value], cwd: Value
-    ) -> None:
-        self.language = language
+    """A child shares its parent's cells. `Machine.isolate` undoes what it changes in them."""
+
+    def __init__(self, invocation: Invocation, parent: Process | None, cwd: Cell) -> None:
+        self.invocation = invocation
         self.parent = parent
-        self.script = script
-        self.arguments = Cell(List(arguments))
-        self.streams: dict[int, Stream] = dict(parent.streams) if parent else {}
-        self.library = _NO_LIBRARY
-        self.globals = Scope(None)
-        self.cwd = Cell(cwd)
-        self.status = Cell(ZERO)
-        self.environment: dict[str, Cell] = {}  # what this process passes on, over its parent's
-        self.modules: dict[str, Namespace] = {}
-        self.search_path: list[str | None] = []
-        self.flags: set[str] = set()  # shell options, and `sh` for a shell that is not bash
-        self.traps: dict[str, Cell] = {}
-        self.deferred = Cell(_NO_CALLS)
-        self.holes: list[Value] = []  # values that a shell pasted into this program's text
         self.depth: int = parent.depth + 1 if parent else 0
-        self.in_command: bool = parent.in_command if parent else True
-        self.jobs: list[Value] = []  # the statuses of background jobs
-        self.folded: set[str] = set()  # shell variables that change their letter case
-        self.patched: dict[str, Cell] = {}  # what the script has put in the place of library functions
-        self.handling: Value | None = None  # the exception that a handler is dealing with
-        self.log_levels: Sequence[str] = ()  # those of Python's logging that reach `log_stream`
-        self.log_stream = 2
-        self.sourced: dict[str, Value] = {}  # how each sourced file was named
-        self.in_function = False
-        self.captured: Value = ZERO  # the status of the last command substitution
-        self.stdin_span: Span | None = None
+        self.in_command: bool = parent.in_command if parent else True  # its text stands in the hook's own file
+        self.streams: Cells[int] = parent.streams if parent else Cells(NOWHERE)
+        self.environment: Cells[str] = parent.environment if parent else Cells(INHERITED)
+        self.cwd = cwd
+        self.arguments = Cell(list_of_words(invocation.arguments))
+        self.status = Cell(ZERO)
+        self.options: Cells[str] = Cells(FALSE)
+        self.traps: Cells[str] = Cells(ABSENT)  # what runs at the end (`EXIT`), or after a failure (`ERR`)
+        self.globals = Scope(None)
+        self.holes = invocation.holes
+        self.runtime: object = None  # whatever else its language keeps
+
+
+def list_of_words(words: Sequence[Word]) -> List:
+    values = [word.value for word in words]
+    if not any(word.is_open for word in words):
+        return List(values)
+    return List(values, Unknown(sources_of(values)) if all(word.is_open for word in words) else TRUE)

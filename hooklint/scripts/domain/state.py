@@ -3,68 +3,17 @@
 from __future__ import annotations
 
 from functools import reduce
-from typing import Any, Literal
+from typing import Any
 
 from hooklint.core.record import record
-from hooklint.core.source import Span
 from hooklint.scripts.domain.choices import in_both, learn, merge
-from hooklint.scripts.domain.values import NOTHING, ZERO, Cell, Choice, Facts, Object, Question, Sources, Value
+from hooklint.scripts.domain.effects import NO_CAUSE, Cause, Entry, Fork
+from hooklint.scripts.domain.origins import NOTHING, Sources
+from hooklint.scripts.domain.values import ZERO, Cell, Choice, Facts, Object, Question, Value
 
 _REMEMBERED_TESTS = 16
 
 
-@record
-class Cause:
-    """A test that the path has passed through, and the ones before it. A merge is not a `tested` cause."""
-
-    earlier: Cause | None
-    depth: int
-    learned: Facts
-    sources: Sources
-    tested: bool
-
-    def chain(self) -> list[Cause]:
-        causes: list[Cause] = []
-        cause: Cause | None = self
-        while cause:
-            causes.append(cause)
-            cause = cause.earlier
-        return causes
-
-
-_NO_CAUSE = Cause(None, 0, {}, NOTHING, False)
-
-
-@record
-class Write:
-    channel: Literal["stdout", "stderr"]
-    value: Value
-    span: Span
-    cause: Cause
-
-    def saying(self, value: Value) -> Write:
-        return self if value is self.value else Write(self.channel, value, self.span, self.cause)
-
-
-@record
-class Ending:
-    """A process ends, or `dropped` a status that its main function returned. `last` is the end of its text."""
-
-    how: Literal["exit", "errexit", "throw", "dropped", "last"]
-    status: Value
-    span: Span
-    cause: Cause
-
-
-@record
-class Fork:
-    """A part of the log that depends on the path taken."""
-
-    question: Question
-    arms: list[tuple[int, list[Entry]]]
-
-
-Entry = Write | Ending | Fork
 Chain = tuple[Any, Any, int]  # (earlier chain, item, length): cheap to share between states
 _START: Chain = (None, None, 0)
 
@@ -84,7 +33,7 @@ class State:
         self.facts: Facts = {}
         self.journal = _START  # the cells written, so that a merge looks only at those
         self.log = _START
-        self.cause = _NO_CAUSE
+        self.cause = NO_CAUSE
         self.alive = alive
         self.pinned: Facts = {}  # questions whose answers are never forgotten, with those at the start
 
@@ -129,7 +78,7 @@ def _items(chain: Chain, since: Chain) -> list[Any]:
     return items
 
 
-def join(
+def join_states(
     mark: Mark, ends: list[tuple[State, Value]], keep_cause: bool, alternatives: list[Sources]
 ) -> tuple[State, Value]:
     """Merges states that were one at `mark`. `keep_cause` says that other paths have left in the meantime.

@@ -2,71 +2,63 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 from hooklint.core.source import Source, Span
-from hooklint.scripts.domain.values import Const, Read, Sources, Value
+from hooklint.scripts.domain.effects import Cause, Effect, FileChange, InstalledRun, Launch, StdinRead
+from hooklint.scripts.domain.origins import Origin, Read, Sources
+from hooklint.scripts.domain.process import LanguageName
 
-Start = Literal["direct", "interpreter", "source"]
-
-
-class Launch(NamedTuple):
-    """A script is started or sourced. `path` is virtual (see host.py); `real` is None outside the project."""
-
-    path: str
-    real: str | None
-    span: Span
-    how: Start
-    program: str  # the interpreter's name
-    sources: Sources
-    in_command: bool  # started by the hook's command, not by a script
-    is_tried: bool  # its failure is handled
-
-
-class Comparison(NamedTuple):
-    op: str
-    subject: Value
-    literal: Const
-    span: Span
-
-
-class Remark(NamedTuple):
-    span: Span
-    detail: Any = None
+Kind = TypeVar("Kind", bound=Effect)
 
 
 class Gap(NamedTuple):
+    """A place where the analysis lost the thread. With `is_limit`, one of hooklint's own limits is the cause."""
+
     span: Span
     reason: str
+    is_limit: bool = False
 
 
 class Trace:
     def __init__(self) -> None:
         self.reads: dict[Read, int] = {}  # with the mask of tools that can be current there
-        self.tested: set[Any] = set()
-        self.used: set[Any] = set()  # sources that reach a program, a path or a parser
-        self.defaulted: set[Any] = set()
-        self.alternatives: list[Sources] = []  # sources that stand in for each other
-        self.comparisons: list[Comparison] = []
-        self.launches: list[Launch] = []
+        self.tested: set[Origin] = set()
+        self.used: set[Origin] = set()  # those that reach a program, a path or a parser
+        self.defaulted: set[Origin] = set()
+        self.alternatives: list[Sources] = []  # origins that stand in for each other
         self.scripts: dict[str, Source] = {}
+        self.languages: dict[Source, LanguageName] = {}  # of scripts, and of programs given as text
         self.gaps: list[Gap] = []
-        self.probed: set[str] = set()  # paths behind an existence test
-        self.changed: list[Value] = []  # paths of files written or removed
-        self.exported: list[Value] = []  # text written for the Bash tool's environment
-        self.diverted: set[Span] = set()  # writes that, on some call, go into a pipe or a file
         self.touched: set[str] = set()  # real paths that the result depends on
-        self._remarks: dict[str, dict[Span, Remark]] = {}
+        self._effects: dict[type[Effect], list[Effect]] = {}
+        self._count = 0
 
-    def remark(self, kind: str, span: Span, detail: Any = None) -> None:
-        self._remarks.setdefault(kind, {}).setdefault(span, Remark(span, detail))
+    def add(self, effect: Effect, cause: Cause) -> None:
+        self._count += 1
+        effect.cause, effect.order = cause, self._count
+        self._effects.setdefault(type(effect), []).append(effect)
 
-    def remarks(self, kind: str) -> list[Remark]:
-        return list(self._remarks[kind].values()) if kind in self._remarks else []
+    def every(self, kind: type[Kind]) -> list[Kind]:
+        """The effects of one kind, in order."""
+        return cast("list[Kind]", self._effects.get(kind, []))
+
+    def distinct(self, kind: type[Kind]) -> list[Kind]:
+        """The first effect of one kind at each place."""
+        found: dict[Span, Kind] = {}
+        for effect in self.every(kind):
+            found.setdefault(effect.span, effect)
+        return list(found.values())
+
+    @property
+    def launches(self) -> list[Launch]:
+        return self.every(Launch)
 
     @property
     def reads_stdin(self) -> bool:
-        return "read" in self._remarks
+        return StdinRead in self._effects
 
-    def gap(self, span: Span, reason: str) -> None:
-        self.gaps.append(Gap(span, reason))
+    @property
+    def world_changes(self) -> int:
+        """Goes up whenever the disk may have changed."""
+        return len(self.every(FileChange)) + len(self.every(InstalledRun))

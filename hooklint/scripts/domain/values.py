@@ -1,37 +1,27 @@
-"""Partly known values."""
+"""Partly known values.
+
+A value never changes. What can change is a `Cell`, whose content each state records for itself. Where runs differ, a
+`Question` names the difference, and a `Choice` has an arm for each of its answers.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from typing import Any, Literal, NamedTuple
+from itertools import count
+from typing import Any, Literal
 
+from hooklint.core.errors import MAX_SCRIPT_BYTES
 from hooklint.core.source import Quoting, Span
+from hooklint.scripts.domain.origins import NOTHING, Sources, condensed
+from hooklint.scripts.ir import Node
 
-# What a value was computed from: Reads, and the tags below.
-Sources = frozenset[Any]
-NOTHING: Sources = frozenset()
-JUDGED = "a test of the input's content"
-EVENT_DATA = "something about this very event, and not the session"
-COMMAND = "a program's status or output"
-AVAILABLE = "a test for an installed program"
-FAILURE = "an exception"
-CWD = "the working directory"
-GUESSED = "a path that may lie elsewhere"
-ARGUMENTS = "the words that the command gave"
-SKIPPED = "a silent function that was not run"
-UNFOLLOWED = "code that was not followed"
-CODE = "a module that was not followed, or a part of one"
-
+Dialect = Literal[
+    "fixed", "basic", "extended", "perl", "python", "javascript", "oniguruma", "dotnet", "glob", "fnmatch"
+]
+Anchoring = Literal["search", "start", "whole"]
 MAX_TEXT_PARTS = 600
-MAX_TEXT_LENGTH = 400_000
-
-
-class Read(NamedTuple):
-    """A place where the hook takes in something: `name` is a key path for input, else one name."""
-
-    kind: Literal["input", "env", "argument", "file"]
-    name: tuple[str, ...]
-    span: Span
+MAX_TEXT_CHOICES = 24
+MAX_TEXT_LENGTH = 2 * MAX_SCRIPT_BYTES
 
 
 class Missing:
@@ -60,7 +50,7 @@ class Question:
         self.unusual = unusual  # a truthy answer takes a crash, or an environment variable of the user's own
         self.judges = False  # a truthy answer means that the input matched something
         self.is_state = False  # a truthy answer means that some file exists
-        self.is_guess = False  # it is about arguments that are the same on every run, but that we lost track of
+        self.is_guess = False  # its answer is the same on every run, but we lost track of it
 
     def bit(self, constant: Any) -> int:
         return self.options.setdefault(constant, 4 << len(self.options)) if constant else self.FALSY
@@ -76,8 +66,11 @@ class Value:
     depth = 0
 
 
-class Const(Value):
+class Const(Value, Node):
+    """`span` is where it was written, if it was."""
+
     __slots__ = ("value", "span", "quoting")
+    __match_args__ = ("value",)
 
     def __init__(
         self, value: Any, span: Span | None = None, sources: Sources = NOTHING, quoting: Quoting = "none"
@@ -230,14 +223,38 @@ class Choice(Value):
         self.has_cells, self.is_constant = has_cells, is_constant
 
 
+serials = count(1)
+
+
 class Cell(Value):
     """A variable or a mutable object. A state only records the cells that have changed."""
 
-    __slots__ = ("initial",)
+    __slots__ = ("initial", "serial")
 
     def __init__(self, initial: Value) -> None:
         self.initial = initial
+        self.serial = next(serials)  # tells a call or a loop which cells are older than it
         self.sources = NOTHING
+
+
+def lasting(initial: Value) -> Cell:
+    """A cell that is made on first use, for something that was there from the start."""
+    cell = Cell(initial)
+    cell.serial = 0
+    return cell
+
+
+class Pattern(Value):
+    """A regular expression or a glob. `flags` are letters: i, m, s, x, u, and JavaScript's g and y."""
+
+    __slots__ = ("text", "dialect", "flags", "span")
+
+    def __init__(self, text: Value, dialect: Dialect, flags: str | None, span: Span) -> None:
+        self.text = text
+        self.dialect = dialect
+        self.flags = flags  # None if they are not known
+        self.span = span
+        self.sources = text.sources
 
 
 class External(Value):
@@ -249,10 +266,6 @@ class External(Value):
         self.name = name
         self.detail = detail
         self.sources = NOTHING
-
-
-def unknown_module() -> Unknown:
-    return Unknown(frozenset([UNFOLLOWED, CODE]))
 
 
 def sources_of(values: Iterable[Value]) -> Sources:
@@ -268,13 +281,6 @@ def _summary(members: Iterable[Value], extra: Value | None) -> tuple[Sources, in
         if member.depth > depth:
             depth = member.depth
     return sources, depth + 1
-
-
-def reads(sources: Iterable[Any], kind: str) -> list[Read]:
-    found = [each for each in sources if type(each) is Read and each.kind == kind]
-    if len(found) > 1:
-        found.sort(key=lambda read: (read.span.source.path, read.span.start, read.name))
-    return found
 
 
 def constant(value: Value) -> Const | None:
@@ -318,9 +324,17 @@ def concat(values: Iterable[Value]) -> Value:
     if len(parts) <= 1:
         return parts[0] if parts else Const("", None, of_blanks)
     text = Text(tuple(parts))
-    if len(parts) > MAX_TEXT_PARTS or len(text.known or "") > MAX_TEXT_LENGTH or text.depth > 40:
-        return Unknown(text.sources, "string")
+    if len(text.known or "") > MAX_TEXT_LENGTH or text.depth > 40:
+        return Unknown(condensed(text.sources), "string")
+    if len(parts) > MAX_TEXT_PARTS and text.known is not None:
+        return Const(text.known, span_of(text), text.sources)
+    if len(parts) > MAX_TEXT_CHOICES and _is_too_long(parts):
+        return Text((parts[0], Unknown(condensed(text.sources), "string")))
     return text
+
+
+def _is_too_long(parts: list[Value]) -> bool:
+    return len(parts) > MAX_TEXT_PARTS or sum(type(part) is Choice for part in parts) > MAX_TEXT_CHOICES
 
 
 def wording(value: Value, depth: int = 3) -> str:
@@ -341,7 +355,9 @@ def least_length(text: Value) -> int:
 def identity(value: Value) -> Hashable:
     """Equal for values that are sure to be equal."""
     if type(value) is Const:
-        return (value.value,)
+        return (value.value,) if type(value.value) is str else repr(value.value)
     if type(value) is Text:
         return (value.known,) if value.known is not None else tuple(map(identity, value.parts))
+    if type(value) is Pattern:
+        return identity(value.text), value.dialect, value.flags
     return value.ask() if isinstance(value, Unknown) else value

@@ -1,25 +1,21 @@
-"""Comparisons and pattern tests: decided where both sides are known, and else a question."""
+"""Comparisons: decided where both sides are known, and else a question."""
 
 from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Callable
-from fnmatch import fnmatchcase
+from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any
 
 from hooklint.core.source import Span
-from hooklint.project.matcher import parse_matcher
-from hooklint.scripts.domain.choices import yes_or_no
-from hooklint.scripts.domain.trace import Comparison
+from hooklint.scripts.client.host import VIRTUAL, VIRTUAL_FOLDER
+from hooklint.scripts.domain.choices import has_items, yes_or_no
+from hooklint.scripts.domain.effects import Comparison, Operator
+from hooklint.scripts.domain.origins import NOTHING, Read, Sources, Tag, reads
 from hooklint.scripts.domain.values import (
-    ARGUMENTS,
-    COMMAND,
-    EVENT_DATA,
     FALSE,
-    JUDGED,
     MISSING,
-    NOTHING,
     TRUE,
     Choice,
     Const,
@@ -28,44 +24,29 @@ from hooklint.scripts.domain.values import (
     List,
     Object,
     Question,
-    Read,
-    Sources,
     Text,
     Unknown,
     Value,
     constant,
     identity,
     known_text,
-    reads,
     sources_of,
     wording,
 )
 from hooklint.scripts.interpreter.machine import Machine
-from hooklint.scripts.interpreter.objects import member
+from hooklint.scripts.interpreter.objects import field_of, is_present, member
 
-MAX_GLOB = 500  # characters; fnmatch takes quadratic time to compile one
-
-
-def _regex(text: str, pattern: str) -> bool | None:
-    """Only short texts and tame patterns are tried, since a match cannot be interrupted."""
-    plain = len(text) < 60 and "[:" not in pattern and not re.search(r"\\[AZ<>|(]", pattern)
-    matcher = parse_matcher(pattern, False, True) if plain else None
-    return matcher.matches(text) if matcher and matcher.kind == "regex" else None
-
-
-def _glob(text: str, pattern: str) -> bool | None:
-    return None if len(pattern) > MAX_GLOB or "(" in pattern or "[:" in pattern else fnmatchcase(text, pattern)
-
-
-_TESTS: dict[str, Callable[[Any, Any], bool | None]] = {
+Decide = Callable[[Any, Any], bool | None]  # None if it cannot tell
+_MAX_PAIRS = 200
+_MAX_MEMBERS = 24  # that an unknown value is compared with one by one
+_MIRRORED: dict[Operator, Operator] = {"equals": "equals", "less": "greater", "greater": "less"}
+_TESTS: dict[Operator, Decide] = {
     "equals": lambda a, b: a == b or (a in (None, MISSING) and b in (None, MISSING)),
     "less": operator.lt,
     "greater": operator.gt,
     "contains": operator.contains,
     "prefix": str.startswith,
     "suffix": str.endswith,
-    "glob": _glob,
-    "regex": _regex,
 }
 
 
@@ -80,143 +61,186 @@ def tainted(result: Value, *operands: Value) -> Value:
     return result
 
 
-def judge(m: Machine, op: str, subject: Value, pattern: Value, span: Span) -> Value:
-    """Whether `subject` equals, contains, starts with or matches `pattern`."""
-    subject, pattern = m.look(subject), m.look(pattern)
-    if op == "equals" and type(subject) is List and type(pattern) is List and not (subject.filled or pattern.filled):
-        same: Value = TRUE if len(subject.items) == len(pattern.items) else FALSE
-        for one, other in zip(subject.items[:8], pattern.items, strict=False):
-            same = m.choose(same, judge(m, op, one, other, span), FALSE)
-        return same
-    if subject.size * pattern.size > 100:
-        return m.truth(m.derive(subject, pattern))
-    if type(subject) is not Choice and type(pattern) is not Choice:
-        return _judge(m, op, subject, pattern, span)
-    return m.map(subject, lambda one: m.map(pattern, lambda other: _judge(m, op, one, other, span)))
+def for_pairs(m: Machine, one: Value, other: Value, test: Callable[[Value, Value], Value]) -> Value:
+    """A test of each arm of one value with each arm of another."""
+    one, other = m.look(one), m.look(other)
+    if type(one) is not Choice and type(other) is not Choice:
+        return test(one, other)
+    if one.size * other.size > _MAX_PAIRS:
+        return m.truth(m.derive(one, other, kind="boolean"))
+    return m.map(one, lambda left: m.map(other, partial(test, left)))
 
 
-def _judge(m: Machine, op: str, subject: Value, pattern: Value, span: Span) -> Value:
-    left, right = constant(subject), constant(pattern)
-    if left and not (right and right.sources <= left.sources) and op in ("equals", "less", "greater"):
-        op = {"less": "greater", "greater": "less"}.get(op, op)
-        subject, pattern, left, right = pattern, subject, right, left
-    if (right and subject.sources) or (right and type(subject) is Json):
-        m.trace.comparisons.append(Comparison(op, subject, right, span))
-    if left and right and (decided := _decide(op, left.value, right.value)) is not None:
-        return tainted(TRUE if decided else FALSE, left, right)
-    if op == "contains" and type(subject) in (List, Object):
-        return _holds(m, subject, pattern, span)
-    if op == "contains" and type(subject) is Input and subject.kind == "object":
-        return m.truth(member(m, subject, pattern, span))
-    sources = subject.sources | pattern.sources | mentioned_fields(m, subject, pattern, span)
-    if right and (decided_value := _against_constant(m, op, subject, right.value)):
-        return decided_value
-    if JUDGED not in sources and (EVENT_DATA in sources or _is_payload(subject)):
-        sources |= {JUDGED}
-    if right and op == "equals" and isinstance(subject, Unknown):
-        # The arguments are the same on every run. If we lost them on the way, no guess at a subcommand is safe.
-        if ARGUMENTS in sources and not _varies(sources):
-            subject.ask().unusual = subject.ask().is_guess = True
-        return yes_or_no(subject.ask(), subject.ask().bit(right.value), sources)
-    question = m.host.question((op, identity(subject), identity(pattern)))
-    question.judges = JUDGED in sources
-    return yes_or_no(question, ~Question.FALSY, sources)
+def judge(m: Machine, op: Operator, subject: Value, other: Value, span: Span, decide: Decide | None = None) -> Value:
+    """Whether `subject` equals, contains or starts with `other`. `decide` replaces Python's meaning for constants."""
+    test = decide or partial(_decide, op)
+    return for_pairs(m, subject, other, lambda left, right: _judge(m, op, left, right, span, test))
 
 
-def _is_given(value: Value) -> bool:
-    """Whether it comes from the arguments or the environment, and not from the input."""
-    is_outside = ARGUMENTS in value.sources or any(reads(value.sources, "env"))
-    return is_outside and EVENT_DATA not in value.sources and not any(reads(value.sources, "input"))
-
-
-def _varies(sources: Sources) -> bool:
-    return COMMAND in sources or any(reads(sources, "input")) or any(reads(sources, "file"))
-
-
-def _decide(op: str, left: Any, right: Any) -> bool | None:
+def _decide(op: Operator, left: Any, right: Any) -> bool | None:
     try:
-        return _TESTS[op](left, right) if op in _TESTS else None
+        return _TESTS[op](left, right)
     except TypeError:
         return False if left in (None, MISSING) else None
 
 
-def _against_constant(m: Machine, op: str, subject: Value, literal: Any) -> Value | None:
+def _judge(m: Machine, op: Operator, subject: Value, other: Value, span: Span, decide: Decide) -> Value:
+    left, right = constant(subject), constant(other)
+    if left and right:
+        is_mirrored = op in _MIRRORED and not right.sources <= left.sources
+        if left.sources or right.sources:
+            m.note(
+                Comparison(span, _MIRRORED[op], other, left) if is_mirrored else Comparison(span, op, subject, right)
+            )
+        answer = None if hides_the_answer(left.value, right.value, op) else decide(left.value, right.value)
+        if answer is not None:
+            return tainted(TRUE if answer else FALSE, left, right)
+    elif left and op in _MIRRORED:
+        return _judge(m, _MIRRORED[op], other, subject, span, lambda one, two: decide(two, one))
+    elif right and (subject.sources or type(subject) is Json):
+        m.note(Comparison(span, op, subject, right))
+    if op == "equals" and type(subject) is List and type(other) is List:
+        return _same_items(m, subject, other, span)
+    if op == "contains" and type(subject) in (List, Object):
+        return _holds(m, subject, other, span)
+    if op == "contains" and type(subject) is Input and subject.kind == "object":
+        return m.truth(member(m, subject, other, span))
+    if right and (decided := _against_constant(m, op, subject, right.value, decide)):
+        return decided
+    sources = test_sources(m, subject, other, span)
+    if right and op == "equals" and isinstance(subject, Unknown):
+        # The arguments are the same on every run. If we lost them on the way, no guess at a subcommand is safe.
+        if Tag.ARGUMENTS in sources and not _varies(sources):
+            subject.ask().unusual = subject.ask().is_guess = True
+        return yes_or_no(subject.ask(), subject.ask().bit(right.value), sources)
+    return ask(m, (op, identity(subject), identity(other)), sources)
+
+
+def hides_the_answer(text: object, other: object, op: str) -> bool:
+    """A virtual folder stands for any real one, so it cannot be compared with a real path, or searched for a name."""
+    if type(text) is not str or type(other) is not str or (VIRTUAL in text) == (VIRTUAL in other):
+        return False
+    virtual, real = (text, other) if VIRTUAL in text else (other, text)
+    if op == "contains":
+        return virtual is text and other not in re.sub(VIRTUAL_FOLDER, "/", text)
+    return op in ("equals", "prefix") and real.startswith("/") and len(real) > 1
+
+
+def test_sources(m: Machine, subject: Value, other: Value, span: Span) -> Sources:
+    sources = subject.sources | other.sources | mentioned_fields(m, subject, other, span)
+    return sources | {Tag.JUDGED} if Tag.EVENT_DATA in sources or is_payload(subject) else sources
+
+
+def ask(m: Machine, key: Hashable, sources: Sources) -> Value:
+    """An open test. The same key gets the same answer on one path."""
+    question = m.host.question(key)
+    question.judges = Tag.JUDGED in sources
+    return yes_or_no(question, ~Question.FALSY, sources - {Tag.CODE} if Tag.CODE in sources else sources)
+
+
+def _varies(sources: Sources) -> bool:
+    return Tag.COMMAND in sources or any(reads(sources, "input")) or any(reads(sources, "file"))
+
+
+def for_each_tool(m: Machine, name: Unknown, decide: Callable[[str], bool | None], for_others: Value) -> Value | None:
+    """A test of the tool's name, answered for each tool that the bundle knows."""
+    tool = m.host.tool
+    answers = {bit: decide(each) for each, bit in tool.options.items()}
+    if None in answers.values():
+        return None
+    mask = sum(bit for bit, answer in answers.items() if answer)
+    return Choice(tool, ((mask, TRUE), (Question.OTHER, for_others), (~mask & ~Question.OTHER, FALSE)), name.sources)
+
+
+def _against_constant(m: Machine, op: Operator, subject: Value, literal: Any, decide: Decide) -> Value | None:
+    bundle = m.host.bundle
     if isinstance(subject, Unknown) and subject.question is m.host.tool:
-        tool = m.host.tool
-        answers = {bit: _decide(op, name, literal) for name, bit in tool.options.items()}
-        if None in answers.values():
-            return None
-        mask = sum(bit for bit, answer in answers.items() if answer)
-        other = op != "equals" or (
-            literal and literal not in m.host.bundle.tools and literal not in m.host.bundle.former_names
-        )
-        rest = m.truth(m.derive(subject)) if other else FALSE
-        return Choice(tool, ((mask, TRUE), (Question.OTHER, rest), (~mask & ~Question.OTHER, FALSE)), subject.sources)
-    if op == "equals" and type(subject) is Unknown and literal in m.host.bundle.events and not _is_given(subject):
-        return TRUE if literal == m.host.event.name else FALSE  # the event's name, dug out in a way that we lost
+        is_excluded = op == "equals" and (not literal or literal in bundle.tools or literal in bundle.former_names)
+        for_others = FALSE if is_excluded else m.truth(m.derive(subject))
+        return for_each_tool(m, subject, lambda name: decide(name, literal), for_others)
     is_text = isinstance(subject, Unknown | Text)
+    if op == "equals" and type(subject) is Unknown and literal in bundle.events and not _is_given(subject):
+        return _lost_event_name(m, subject, literal)
     if op == "equals" and not literal:
         return m.choose(subject, FALSE, TRUE) if is_text else FALSE
     if op == "equals" and type(subject) in (Object, List):
         return FALSE
     if is_text and type(literal) is int and (op, literal) in (("greater", 0), ("less", 1)):
         return m.choose(subject, *((TRUE, FALSE) if op == "greater" else (FALSE, TRUE)))
-    if op == "contains" and type(subject) is Text and isinstance(literal, str) and literal in wording(subject, 1):
-        return TRUE
-    return TRUE if op == "glob" and literal == "*" else None
+    if op == "contains" and type(subject) is Text and isinstance(literal, str):
+        return TRUE if any(literal in (known_text(part) or "") for part in subject.parts) else None
+    return None
+
+
+def _lost_event_name(m: Machine, subject: Value, literal: str) -> Value:
+    """Most likely the event's name, dug out in a way that we lost. No rule may rest on the other answer."""
+    question = m.host.question(("event", identity(subject)), unusual=True)
+    question.is_guess = True
+    return yes_or_no(question, Question.FALSY if literal == m.host.event.name else Question.OTHER, subject.sources)
+
+
+def _is_given(value: Value) -> bool:
+    """Whether it comes from the arguments or the environment, and not from the input."""
+    is_outside = Tag.ARGUMENTS in value.sources or any(reads(value.sources, "env"))
+    return is_outside and Tag.EVENT_DATA not in value.sources and not any(reads(value.sources, "input"))
+
+
+def _same_items(m: Machine, one: List, other: List, span: Span) -> Value:
+    if one.filled or other.filled:
+        if not one.items or not other.items:
+            return negate(m, span, m.any_of([has_items(one), has_items(other)]))
+        return m.truth(m.derive(one, other, kind="boolean"))
+    if len(one.items) != len(other.items):
+        return FALSE
+    pairs = zip(one.items, other.items, strict=True)
+    return negate(m, span, m.any_of(negate(m, span, judge(m, "equals", *pair, span)) for pair in pairs))
 
 
 def _holds(m: Machine, container: Value, item: Value, span: Span) -> Value:
     if type(container) is Object:
-        if known_text(item) is not None:
-            return m.map(member(m, container, item, span), m.truth if container.rest else _present)
+        if (name := known_text(item)) is not None:
+            found = field_of(m, container, item, span)
+            return is_present(m, found) if name in container.fields or not container.rest else m.truth(found)
         container = List([Const(name, container.keys.get(name)) for name in container.fields], container.rest)
     assert isinstance(container, List)
-    if container.filled or len(container.items) > 24:
-        return m.truth(m.derive(container, item))
-    result: Value = FALSE
-    for each in container.items:
-        result = m.choose(judge(m, "equals", item, each, span), TRUE, result)
-    return tainted(result, item, container)
+    if container.filled or (len(container.items) > _MAX_MEMBERS and not constant(item)):
+        return m.choose(has_items(container), m.truth(m.derive(container, item, kind="boolean")), FALSE)
+    return tainted(m.any_of(judge(m, "equals", item, each, span) for each in container.items), item, container)
 
 
-def _present(value: Value) -> Value:
-    return FALSE if type(value) is Const and value.value is MISSING else TRUE
-
-
-def _is_payload(value: Value) -> bool:
+def is_payload(value: Value) -> bool:
+    """Whether the text holds the whole input."""
     if type(value) is Text:
-        return value.depth > 1 and any(map(_is_payload, value.parts))
+        return value.depth > 1 and any(map(is_payload, value.parts))
     return type(value) is Json and type(value.value) is Input and not value.value.path
 
 
 def mentioned_fields(m: Machine, subject: Value, program: Value, span: Span) -> Sources:
     """The input fields that a pattern or a sed program digs out of the raw JSON."""
-    if not subject.depth or not any(map(_is_payload, m.leaves(subject))):
+    if not subject.depth or not any(map(is_payload, m.leaves(subject))):
         return NOTHING
-    words = set(re.findall(r"[a-z_]+", wording(program)))
-    fields = [name for name in m.host.event.input_schema["properties"] if name in words] or ["tool_input"]
-    known = (name for name in fields if name in m.host.event.input_schema["properties"])
-    return frozenset([EVENT_DATA]).union(
-        *(m.host.note_read(Read("input", (name,), span), m.state.facts) for name in known)
-    )
+    words, known = set(re.findall(r"[a-z_]+", wording(program))), m.host.event.input_schema["properties"]
+    fields = [name for name in known if name in words] or [name for name in known if name == "tool_input"]
+    noted = (m.host.note_read(Read("input", (name,), span), m.state.facts) for name in fields)
+    return frozenset([Tag.EVENT_DATA]).union(*noted)
 
 
-def comparison(op: str, negated: bool = False, swapped: bool = False) -> Callable[..., Value]:
+def comparison(name: str, op: Operator, negated: bool = False, swapped: bool = False) -> Callable[..., Value]:
     def compare(m: Machine, span: Span, left: Value, right: Value) -> Value:
         result = judge(m, op, *((right, left) if swapped else (left, right)), span)
         return negate(m, span, result) if negated else result
 
+    compare.__name__ = name
     return compare
 
 
 COMPARISONS = {
-    "==": comparison("equals"),
-    "!=": comparison("equals", negated=True),
-    "<": comparison("less"),
-    ">": comparison("greater"),
-    "<=": comparison("greater", negated=True),
-    ">=": comparison("less", negated=True),
-    "in": comparison("contains", swapped=True),
-    "not in": comparison("contains", negated=True, swapped=True),
+    "==": comparison("==", "equals"),
+    "!=": comparison("!=", "equals", negated=True),
+    "<": comparison("<", "less"),
+    ">": comparison(">", "greater"),
+    "<=": comparison("<=", "greater", negated=True),
+    ">=": comparison(">=", "less", negated=True),
+    "in": comparison("in", "contains", swapped=True),
+    "not in": comparison("not in", "contains", negated=True, swapped=True),
 }

@@ -9,14 +9,12 @@ from typing import Any
 
 from hooklint.core.source import Span
 from hooklint.scripts import ir
-from hooklint.scripts.domain.process import Closure, Namespace, Scope
-from hooklint.scripts.domain.state import Ending
+from hooklint.scripts.domain.choices import has_items, sampled
+from hooklint.scripts.domain.scopes import Closure, Namespace, Scope
 from hooklint.scripts.domain.template import HOLE, HOLE_NAME, parse_template
 from hooklint.scripts.domain.values import (
     ABSENT,
     EMPTY,
-    FALSE,
-    GUESSED,
     MISSING,
     TRUE,
     Cell,
@@ -36,12 +34,15 @@ from hooklint.scripts.domain.values import (
     parts_of,
 )
 from hooklint.scripts.interpreter.comparisons import tainted
+from hooklint.scripts.interpreter.defaults import fallback
 from hooklint.scripts.interpreter.machine import Machine
-from hooklint.scripts.interpreter.objects import CLASS, combine, elements, freeze
+from hooklint.scripts.interpreter.objects import combine, elements, freeze
+
+_MAX_ITEMS = 2000
 
 
 def either(m: Machine, span: Span, left: ir.Node, right: ir.Node, only_null: bool = False) -> Value:
-    return m.fallback(m.run(left), lambda: m.run(right), only_null)
+    return fallback(m, m.run(left), lambda: m.run(right), "null" if only_null else "falsy")
 
 
 def both(m: Machine, span: Span, left: ir.Node, right: ir.Node) -> Value:
@@ -61,24 +62,11 @@ def to_text(m: Machine, value: Value, span: Span) -> Value:
     """The value as the current language would print it."""
     if type(value) in (Text, Unknown) or (type(value) is Const and type(value.value) is str):
         return value
-    language = m.process.language
 
     def convert(content: Value) -> Value:
-        if type(content) is Const:
-            plain = content.value
-            if type(plain) is str:
-                return content
-            is_lost = plain in (None, MISSING) and language in ("python", "javascript")  # and likely tested for
-            sources = content.sources | {GUESSED} if is_lost else content.sources
-            if plain is MISSING:
-                return Const({"python": "None", "javascript": "undefined"}.get(language, ""), None, sources)
-            return Const(str(plain) if language == "python" else json.dumps(plain), content.span, sources)
-        if type(content) is Object and CLASS in content.fields:
-            message = content.fields.get("message")
-            return to_text(m, message, span) if message else m.derive(content, kind="string")
-        if type(content) is Object or (type(content) is Input and content.kind == "object"):
-            return Json(freeze(m, content), span, is_json=language in ("jq", "shell"))
-        return content if isinstance(content, Text | Unknown | Json) else m.derive(content, kind="string")
+        is_text = type(content.value) is str if type(content) is Const else isinstance(content, Text | Unknown | Json)
+        is_object = type(content) is Input and content.kind == "object"
+        return content if is_text and not is_object else m.language.text(m, content, span)
 
     return m.map(value, convert)
 
@@ -106,16 +94,10 @@ def add(m: Machine, span: Span, left: Value, right: Value) -> Value:
     if any(type(each) in (Text, Json) or known_text(each) is not None for each in samples):
         return template(m, span, first, second)
     if type(first) is List and type(second) is List:
-        filled = (first.filled or second.filled) and m.choose(_filled(first), TRUE, _filled(second))
-        return Cell(List((first.items + second.items)[:200], filled))
+        return Cell(joined_lists(m, first, second))
     if any(type(each) is Object for each in samples):
         return combine(m, first, second)
-    if (
-        type(first) is Const
-        and type(second) is Const
-        and not m.loops
-        and type(first.value) is type(second.value) is int
-    ):
+    if type(first) is Const and type(second) is Const and type(first.value) is type(second.value) is int:
         return Const(first.value + second.value, None, first.sources | second.sources)
     result = m.derive(first, second)
     result.truthy = type(second) is Const and type(second.value) is int and second.value > 0
@@ -123,8 +105,11 @@ def add(m: Machine, span: Span, left: Value, right: Value) -> Value:
     return result
 
 
-def _filled(items: List) -> Value:
-    return items.filled or (TRUE if items.items else FALSE)
+def joined_lists(m: Machine, first: List, second: List) -> List:
+    items = first.items + second.items
+    if first.filled is None and second.filled is None and len(items) <= _MAX_ITEMS:
+        return List(items)
+    return sampled(list(dict.fromkeys(items)), m.any_of([has_items(second), has_items(first)]))
 
 
 def make_list(m: Machine, span: Span, *nodes: ir.Node) -> Value:
@@ -194,7 +179,7 @@ def thaw(value: Value) -> Value:
         return Cell(
             Object({name: thaw(field) for name, field in value.fields.items()}, value.keys, value.rest, value.span)
         )
-    return Cell(value) if type(value) is List else value
+    return Cell(List(map(thaw, value.items), value.filled)) if type(value) is List else value
 
 
 def transform(m: Machine, value: Value, change: Callable[[str], Any], *others: Value) -> Value:
@@ -266,5 +251,5 @@ def make_class(m: Machine, span: Span, name: str, bases: list[ir.Node], body: ir
 def discard(m: Machine, span: Span, value: Value) -> Value:
     """Notes a blocking status that a main function returns to nobody."""
     if m.scope.function is m.process.globals and any(getattr(leaf, "value", None) == 2 for leaf in m.leaves(value)):
-        m.state.record(Ending("dropped", value, span, m.state.cause))
+        m.ending("dropped", value, span)
     return ABSENT

@@ -1,20 +1,25 @@
-"""Unfolds the final state into outcomes: enough whole runs that each write and each status is in one."""
+"""Unfolds the final state into outcomes: enough whole runs that each write and each status is in one.
+
+That is not every combination, so the number of outcomes grows with the script's length and not with its paths. Only
+the analysis of one known run, where few tests are open, unfolds them all.
+"""
 
 from __future__ import annotations
 
 from collections import deque
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
-from hooklint.core.errors import MAX_OUTCOMES, MAX_STEPS
+from hooklint.core.errors import MAX_STEPS
 from hooklint.project.hook import Hook
 from hooklint.scripts.client.output import Outputs
 from hooklint.scripts.client.verdict import Verdict
 from hooklint.scripts.domain.choices import narrow
-from hooklint.scripts.domain.state import Ending, Entry, Fork, State, Write
+from hooklint.scripts.domain.effects import Cause, Effect, Ending, Entry, Fork, Write
+from hooklint.scripts.domain.origins import Tag
+from hooklint.scripts.domain.state import State
 from hooklint.scripts.domain.values import (
-    COMMAND,
-    UNFOLLOWED,
     Choice,
     Const,
     Facts,
@@ -27,6 +32,8 @@ from hooklint.scripts.domain.values import (
     concat,
     wording,
 )
+
+_CAREFUL_PICKS = 20_000  # after these, an outcome takes as many new arms as it can
 
 
 class Outcome:
@@ -83,11 +90,16 @@ class Outcome:
         """The place where the final status was first given."""
         return next((ending for ending in self.endings if ending.status is self.status_value), None)
 
-    def said(self, cause: Any) -> list[Write]:
+    def allows(self, effect: Effect) -> bool:
+        """Whether the tests that lead to an effect can hold in this outcome."""
+        learned = (pair for cause in effect.cause.chain() for pair in cause.learned.items())
+        return all(mask & self.facts.get(question, -1) for question, mask in learned)
+
+    def said(self, cause: Cause) -> list[Write]:
         """The literal messages that belong to the decision last taken at `cause`, not earlier progress lines."""
-        tested = [each for each in cause.chain() if each.tested]
+        tested = list(islice((each for each in cause.chain() if each.tested), 2))
         written = [write for write in self.writes if wording(write.value).strip("\u2026 \n")]
-        for decision in tested[:2]:
+        for decision in tested:
             if under := [write for write in written if any(each is decision for each in write.cause.chain())]:
                 return under
         return [] if tested else written
@@ -104,8 +116,15 @@ def _is_foreign(entry: Write | Ending) -> bool:
     return (
         isinstance(entry, Write)
         and type(entry.value) is Unknown
-        and entry.value.sources & {COMMAND, UNFOLLOWED} == {COMMAND}
+        and entry.value.sources & {Tag.COMMAND, Tag.UNFOLLOWED} == {Tag.COMMAND}
     )
+
+
+def _arms_within(holder: Choice | Fork, allowed: int) -> Sequence[tuple[int, Any]]:
+    """The arms of a merge are numbered like its paths, so the one that is allowed needs no search."""
+    arms: Sequence[tuple[int, Any]] = holder.arms
+    one = arms[allowed.bit_length() - 1 : allowed.bit_length()]
+    return one if one and one[0][0] == allowed else arms
 
 
 class _Impossible(Exception):
@@ -113,7 +132,8 @@ class _Impossible(Exception):
 
 
 class _Unfolder:
-    def __init__(self, facts: Facts) -> None:
+    def __init__(self, facts: Facts, is_exhaustive: bool) -> None:
+        self.is_exhaustive = is_exhaustive
         # Each waiting arm: its key, how much of which earlier outcome's trail leads to it, and what it adds.
         self.pending: deque[tuple[Any, list[Facts], int, Facts]] = deque([(None, [facts], 1, {})])
         self.taken: set[Any] = set()
@@ -150,24 +170,31 @@ class _Unfolder:
         self.picks += 1
         options, facts, question = [], self.facts, holder.question
         allowed = facts.get(question, -1)
-        for mask, arm in holder.arms:
+        context = self.picks if self.is_exhaustive else self.context
+        for mask, arm in _arms_within(holder, allowed):
             if mask & allowed and (learned := narrow(question, mask, facts)) is not None:
-                options.append(((holder, mask, self.context), learned, arm))
+                options.append(((holder, mask, context), learned, arm))
         if not options:
             raise _Impossible
         if len(options) > 1:
             options.sort(key=self.rank)
-            for key, learned, arm in options[1:] if explore else ():
-                if key not in self.queued and (self.tells(arm) or self.tells(options[0][2])):
-                    self.queued.add(key)
-                    self.pending.append((key, self.trail, len(self.trail), learned))
+            if explore:
+                self.queue(options)
         key, learned, arm = options[0]
         self.taken.add(key)
         self.follow(learned)
         return arm
 
-    def rank(self, option: tuple[Any, Facts, Any]) -> tuple[bool, int, bool]:
+    def queue(self, options: list[tuple[Any, Facts, Any]]) -> None:
+        for key, learned, arm in options[1:]:
+            if key not in self.queued and (self.is_exhaustive or self.tells(arm) or self.tells(options[0][2])):
+                self.queued.add(key)
+                self.pending.append((key, self.trail, len(self.trail), learned))
+
+    def rank(self, option: tuple[Any, Facts, Any]) -> tuple[bool, int, int]:
         key, learned, arm = option
+        if self.picks > _CAREFUL_PICKS:
+            return _is_unusual(learned), key in self.taken, -self.weight(arm)
         return _is_unusual(learned), -self.weight(arm), key in self.taken
 
     def tells(self, arm: Any) -> bool:
@@ -200,7 +227,9 @@ class _Unfolder:
         while type(value) is Choice:
             value = self.pick(value, explore)
         if type(value) is Text and value.known is None:
-            return concat([self.value(part, explore and not depth, depth) for part in value.parts])
+            return concat(
+                [self.value(part, explore and (self.is_exhaustive or not depth), depth) for part in value.parts]
+            )
         if type(value) is Json:
             return Json(self.value(value.value, explore, depth + 1), value.span, value.is_json)
         if type(value) is Object and depth < 5:
@@ -224,16 +253,16 @@ class _Unfolder:
                 is_settled = not entry.value.depth
                 into.append(entry if is_settled else entry.saying(self.value(entry.value, entry.channel == "stdout")))
             elif type(entry) is Ending:
-                into.append(Ending(entry.how, self.value(entry.status, True), entry.span, entry.cause))
+                into.append(Ending(entry.how, self.value(entry.status, True), entry.span, entry.cause, entry.depth))
         return into
 
 
-def unfold(hook: Hook, state: State, status: Value) -> tuple[list[Outcome], bool]:
+def unfold(hook: Hook, state: State, status: Value, is_exhaustive: bool) -> tuple[list[Outcome], bool]:
     """The outcomes, and whether those are all."""
-    unfolder, log, read = _Unfolder(dict(state.facts)), state.entries(), Outputs()
+    unfolder, log, read = _Unfolder(dict(state.facts), is_exhaustive), state.entries(), Outputs()
     outcomes: list[Outcome] = []
     while unfolder.start_next():
-        if len(outcomes) >= MAX_OUTCOMES or unfolder.picks > MAX_STEPS // 2:
+        if unfolder.picks > MAX_STEPS:
             return outcomes, False
         try:
             final = unfolder.value(status, explore=True)

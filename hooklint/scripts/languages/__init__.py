@@ -1,1 +1,24 @@
-"""One package for each language."""
+"""One package for each language. Each is loaded on first use, and gives its `LANGUAGE`."""
+
+from __future__ import annotations
+
+from functools import cache
+from importlib import import_module
+
+from hooklint.scripts.domain.process import LanguageName
+from hooklint.scripts.interpreter.machine import Language, Tool
+
+
+@cache
+def language_named(name: LanguageName) -> Language:
+    language: Language = import_module(f"{__name__}.{name}").LANGUAGE
+    return language
+
+
+class Models:
+    def language(self, name: LanguageName) -> Language:
+        return language_named(name)
+
+    def tool(self, name: str) -> Tool | None:
+        tools: dict[str, Tool] = import_module(f"{__name__}.tools").TOOLS
+        return tools.get(name)

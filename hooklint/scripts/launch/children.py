@@ -1,20 +1,32 @@
-"""Child processes started from Python and JavaScript."""
+"""Child processes started from a language other than the shell."""
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from hooklint.core.source import Span
 from hooklint.scripts.domain.process import Stream, Word
-from hooklint.scripts.domain.values import ABSENT, COMMAND, Cell, Const, Object, Unknown, Value, span_of
+from hooklint.scripts.domain.values import ABSENT, Const, Value, span_of
+from hooklint.scripts.interpreter.environment import in_folder
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.objects import elements
 from hooklint.scripts.interpreter.operations import to_text
+from hooklint.scripts.interpreter.streams import connected
 from hooklint.scripts.launch.commands import start
+
+
+class Finished(NamedTuple):
+    status: Value
+    stdout: Value  # absent unless it went into a pipe
+    stderr: Value
 
 
 def command_words(m: Machine, command: Value, span: Span) -> list[Word]:
     found = elements(m, command)
-    items = found.items if found.filled is None else [*found.items[:1], m.derive(command)]
-    return [Word(to_text(m, item, span), span_of(item) or span) for item in items]
+    words = [Word(to_text(m, item, span), span_of(item) or span) for item in found.items]
+    if found.filled is None:
+        return words
+    return [*words[:1], Word(m.derive(command, kind="string"), span, is_open=True)]
 
 
 def shell_words(m: Machine, line: Value, span: Span) -> list[Word]:
@@ -22,22 +34,14 @@ def shell_words(m: Machine, line: Value, span: Span) -> list[Word]:
 
 
 def run_child(
-    m: Machine, words: list[Word], streams: dict[int, Stream], cwd: Value, raises: bool, span: Span
-) -> Object:
-    """The result has the fields of both languages. `raises` throws it after a failure, if anything can catch that."""
-    process = m.process
-    outer = process.streams, process.cwd, process.language
-    process.streams, process.language = outer[0] | streams, "shell"
-    if type(cwd) is not Const or cwd.value:
-        process.cwd = Cell(m.resolve(cwd))
-    status = start(m, words, span)
-    process.streams, process.cwd, process.language = outer
-    out, error = (m.state.get(streams[at].buffer) if at in streams else ABSENT for at in (1, 2))
-    result = Object(
-        {"returncode": status, "status": status, "exitCode": status, "stdout": out, "stderr": error}, rest=Unknown()
-    )
-    if raises and m.in_try:
-        m.branch(status, lambda: m.leave("throw", m.derive(status, tags=[COMMAND])), lambda: ABSENT)
-    else:
-        m.risk()
-    return result
+    m: Machine, words: list[Word], streams: dict[int, Value], cwd: Value, span: Span, in_background: bool = False
+) -> Finished:
+    """`cwd` is a constant that is not true where the child stays in our folder."""
+    outer = m.language, m.context.in_background
+    m.language, m.context.in_background = m.installed.language("shell"), outer[1] or in_background
+    with connected(m, streams), in_folder(m, None if type(cwd) is Const and not cwd.value else cwd):
+        status = start(m, words, span)
+    m.language, m.context.in_background = outer
+    pipes = [streams.get(descriptor) for descriptor in (1, 2)]
+    out, error = (m.get(pipe.buffer) if type(pipe) is Stream and pipe.kind == "pipe" else ABSENT for pipe in pipes)
+    return Finished(status, out, error)

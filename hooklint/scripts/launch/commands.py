@@ -2,216 +2,161 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import NamedTuple
 
 from hooklint.core.source import Source, Span
-from hooklint.scripts.domain.process import Language, Word
-from hooklint.scripts.domain.template import embed
-from hooklint.scripts.domain.trace import Launch, Start
+from hooklint.scripts.client.host import VIRTUAL
+from hooklint.scripts.domain.effects import ProgramRun, SplitAgain, StrayOutput
+from hooklint.scripts.domain.origins import Tag, reads
+from hooklint.scripts.domain.process import Invocation, LanguageName, Word
 from hooklint.scripts.domain.values import (
-    COMMAND,
-    GUESSED,
-    UNFOLLOWED,
-    Cell,
+    ABSENT,
+    NEWLINE,
+    ZERO,
     Const,
     Unknown,
     Value,
+    concat,
     known_text,
     parts_of,
-    reads,
+    sources_of,
     wording,
 )
-from hooklint.scripts.interpreter.calls import unfollowed
+from hooklint.scripts.interpreter.environment import exported, in_folder, resolve, variable, with_variables
 from hooklint.scripts.interpreter.machine import Machine
+from hooklint.scripts.interpreter.streams import is_unheard, may_be, read_stdin, unfollowed, write
+from hooklint.scripts.launch.installed import run_installed
+from hooklint.scripts.launch.interpreters import (
+    INTERPRETERS,
+    SHELL,
+    Interpreter,
+    program_name,
+    shebang_of,
+    takes_program,
+    takes_value,
+)
 from hooklint.scripts.launch.packages import PackageScript, package_script
-from hooklint.scripts.launch.programs import front_end, run_process, script_source
+from hooklint.scripts.launch.programs import embedded, locate, run_process
+from hooklint.scripts.launch.wrappers import WRAPPERS, unwrap
+from hooklint.scripts.library.disk import SCRIPT_SUFFIXES
 from hooklint.scripts.library.paths import flatten
 
-
-class Interpreter(NamedTuple):
-    language: Language | None
-    inline: tuple[str, ...] = ()  # options that are followed by a program
-    valued: tuple[str, ...] = ()  # options that are followed by a value
-    verbs: tuple[str, ...] = ()
+_IN_A_PACKAGE = r"/(?:node_modules|\.?venv|vendor/bin)/"
+_IN_THE_SYSTEM = r"/(?:usr|bin|opt|sbin)/"
 
 
-_SHELL = Interpreter("shell", ("-c",), ("-o", "-O"))
-_NODE = Interpreter(
-    "javascript",
-    ("-e", "--eval", "-p", "--print", "eval"),
-    ("-r", "--require", "--import", "--loader", "--env-file", "--tsconfig", "--config", "--cwd", "--project"),
-    ("run",),
-)
-_INTERPRETERS = {
-    **dict.fromkeys(("sh", "bash", "dash", "zsh", "ksh"), _SHELL),
-    **dict.fromkeys(("python", "py", "pypy"), Interpreter("python", ("-c",), ("-W", "-X"))),
-    **dict.fromkeys(("node", "nodejs", "bun", "deno", "tsx", "ts-node", "zx"), _NODE),
-    **dict.fromkeys(("ruby", "perl", "php", "lua", "osascript"), Interpreter(None, ("-e", "-r", "-ne", "-pe"))),
-    **dict.fromkeys(("pwsh", "powershell"), Interpreter(None, ("-c", "-Command"), ("-ExecutionPolicy", "-ep"))),
-    "go": Interpreter(None, verbs=("run",)),
-}
-# Programs that start the rest of their line: the words to drop after the name, and the options that take a value.
-_UV_OPTIONS = ("--with", "--project", "--directory", "--python", "-p", "--group", "--extra", "--env-file", "--package")
-_WRAPPERS: dict[str, tuple[str, tuple[str, ...]]] = {
-    **dict.fromkeys(("nohup", "setsid", "time", "cross-env", "sudo", "caffeinate", "builtin", "command"), ("", ())),
-    "env": ("", ("-u",)),
-    "nice": ("", ("-n",)),
-    "stdbuf": ("", ()),
-    **dict.fromkeys(("timeout", "gtimeout"), (r".*", ("-s", "-k"))),
-    **dict.fromkeys(("npx", "bunx", "pnpx"), ("", ("-p", "--package"))),
-    **dict.fromkeys(("pnpm", "yarn", "npm"), ("exec|dlx", ())),
-    **dict.fromkeys(("poetry", "pipenv", "pdm", "hatch", "pixi", "devbox"), ("run", ())),
-    "mise": ("exec|x", ()),
-    "uv": ("run", _UV_OPTIONS),
-}
-_INSTALLED = r"/(?:node_modules|\.?venv|vendor/bin)/"
-
-
-def program_name(path: str) -> str:
-    name = path.replace("\\", "/").rpartition("/")[2].removesuffix(".exe").removesuffix(".cmd")
-    stem = name.rstrip("0123456789.")
-    return stem if stem.endswith("python") else name
-
-
-def start(m: Machine, words: Sequence[Word], span: Span) -> Value:
+def start(m: Machine, words: Sequence[Word], span: Span, runner: str = "") -> Value:
     """Runs a program, and returns its exit status."""
     if not words:
-        return Const(0)
-    return m.each(flatten(m, words[0].value), lambda first: _start(m, [Word(first, words[0].span), *words[1:]], span))
+        return ZERO
+
+    def run(first: Value) -> Value:
+        return _start(m, [Word(first, words[0].span), *words[1:]], span, runner)
+
+    return m.each(flatten(m, words[0].value), run)
 
 
-def _start(m: Machine, words: list[Word], span: Span) -> Value:
+def _start(m: Machine, words: list[Word], span: Span, runner: str) -> Value:
+    context, values = m.context, [word.value for word in words]
+    is_tried = context.in_condition or context.in_try
+    m.note(ProgramRun(span, values, m.get(m.process.cwd), exported(m), context.in_background, is_tried))
     text = known_text(words[0].value)
     if text is None:
-        return _unknown_program(m, words, span)
+        return _start_unknown(m, words, span)
     name = program_name(text)
-    path = known_text(m.look(m.resolve(words[0].value))) or ""
     is_path = "/" in text and not text.startswith("@")  # or else an npm package
-    if is_path and m.host.real(path) and not re.search(_INSTALLED, path):
-        return run_file(m, words, None, span)
-    if name in _INTERPRETERS:
-        return _interpret(m, name, words[1:], span)
-    if m.process.in_command and (script := package_script(m, name, words[1:])):
+    path = (known_text(m.look(resolve(m, words[0].value))) or "") if is_path else ""
+    is_own = is_path and not re.search(_IN_A_PACKAGE, path)
+    if is_own and m.host.real(path) and not runner:
+        return run_file(m, Invocation("", words[0].value, words[1:]), words[0].span, span)
+    if runner == "uv" and text.endswith(".py"):
+        return run_file(m, Invocation("python", words[0].value, words[1:], runner=runner), words[0].span, span)
+    if name in m.host.world.missing:
+        write(m, 2, Const(f"{name}: command not found\n"), span)
+        return Const(127)
+    if tool := m.installed.tool(name):
+        return tool(m, words[1:], span)
+    if name in INTERPRETERS:
+        return _interpret(m, name, words, span, runner)
+    if script := package_script(m, name, words[1:]):
         return _run_package_script(m, script, span)
-    if name in _WRAPPERS and (inner := _unwrap(m, name, words[1:])):
-        if name == "uv" and (known_text(inner[0].value) or "").endswith(".py"):
-            return run_file(m, inner, "python", span, {"environment"})
-        return start(m, inner, span)
-    if tool := front_end("shell").TOOLS.get(name):
-        return tool(m, words[1:], span)  # type: ignore[no-any-return]
-    if is_path and not re.search(_INSTALLED, path) and not re.match(r"/(?:usr|bin|opt|sbin)/", path):
-        return run_file(m, words, None, span)
-    return installed(m, words, span)
+    if name in WRAPPERS and (inner := unwrap(m, name, words[1:])):
+        others = ABSENT if inner.clears_environment else None
+        with with_variables(m, inner.variables, others), in_folder(m, inner.folder):
+            return start(m, inner.command, span, name if WRAPPERS[name].verb == "run" else runner)
+    if is_own and not re.match(_IN_THE_SYSTEM, path):
+        return run_file(m, Invocation("", words[0].value, words[1:]), words[0].span, span)
+    return run_installed(m, words, span)
 
 
 def _run_package_script(m: Machine, script: PackageScript, span: Span) -> Value:
     if script.has_banner:
-        m.write(1, Const("> (npm's banner)\n"), span)
-        m.trace.remark("stray-output", span, "add `--silent`, or npm prints a banner")
-    outer, m.process.cwd = m.process.cwd, Cell(Const(script.folder))
-    status = _run_text(m, "shell", Const(script.command), [], span, {"sh"})
-    m.process.cwd = outer
-    return status
+        write(m, 1, concat([Const("> "), Unknown(kind="string"), NEWLINE]), span)
+        m.note(StrayOutput(span, "add `--silent`, or npm prints a banner"))
+    with in_folder(m, Const(script.folder)):
+        return run_text(m, "shell", Const(script.command), Invocation("sh", Const("sh"), source="text"), span)
 
 
-def _unknown_program(m: Machine, words: list[Word], span: Span) -> Value:
-    """A variable in front of a script or of `-c` is taken for its interpreter."""
-    hint = words[0].span.text.lower()
-    following = [wording(word.value) for word in words[1:3]]
-    for name, mark in (("python", r"py\b|python"), ("node", r"node|bun")):
-        if re.search(mark, hint) and not re.search(r"[/.]\w", hint) and following:
-            return _interpret(m, name, words[1:], span)
-    if len(parts_of(words[0].value)) > 1 or UNFOLLOWED in words[0].value.sources or "hook" in hint:
-        m.gap(words[0].span, "the program's path is computed")
-        return unfollowed(m, span)
-    return installed(m, words, span)
+def _start_unknown(m: Machine, words: list[Word], span: Span) -> Value:
+    """A variable in front of one of the project's scripts most likely holds its interpreter."""
+    path = known_text(m.look(resolve(m, flatten(m, words[1].value)))) if words[1:] else None
+    if path and path.endswith(SCRIPT_SUFFIXES) and (source := m.host.source(path)):
+        m.gap(words[0].span, "the interpreter is computed, and is taken to be the script's usual one")
+        return run_file(m, Invocation(shebang_of(source)[0], words[1].value, words[2:]), words[1].span, span)
+    m.trace.used |= sources_of(word.value for word in words)
+    status = unfollowed(m, words[0].span, "the program's name is computed")
+    return m.derive(status, *(word.value for word in words), kind="number", tags=[Tag.COMMAND])
 
 
-def installed(m: Machine, words: Sequence[Word], span: Span) -> Value:
-    """A program that is not the project's own."""
-    result = m.derive(*(word.value for word in words), kind="number", tags=[COMMAND])
-    m.trace.used |= result.sources
-    stdin = m.process.streams.get(0)
-    if stdin and stdin.kind != "stdin":
-        result.sources |= m.look(stdin.buffer).sources
-    elif stdin:
-        m.trace.remark("inherits-stdin", span)
-    if "incomplete" in m.process.flags or (m.process.in_command and any("hook" in wording(w.value) for w in words)):
-        result.sources |= {UNFOLLOWED}
-        m.gap(span, "an installed program or an unknown function answers")
-    streams = m.process.streams  # what it says on stderr is not the hook's own word
-    m.write(1, Unknown(result.sources, "string", raw=streams[1] is streams[2]), span)
-    m.trace.remark("program", span, [wording(word.value) for word in words] if not m.in_background else [])
-    return result
-
-
-def _unwrap(m: Machine, name: str, words: list[Word]) -> list[Word]:
-    verb, valued = _WRAPPERS[name]
-    rest = list(words)
-    while rest:
-        text = wording(rest[0].value)
-        if text.startswith("-"):
-            if text == "--directory" and len(rest) > 1:
-                m.change_folder(rest[1].value)
-            del rest[: 2 if text in valued else 1]
-        elif verb and re.fullmatch(verb, text):
-            verb, rest = "", rest[1:]
-        elif assigned := re.match(r"(\w+)=", text):
-            m.process.environment[assigned[1]] = Cell(m.derive(rest.pop(0).value))
-        else:
-            break
-    return [] if verb and program_name(wording(rest[0].value) if rest else "") not in _INTERPRETERS else rest
-
-
-def _interpret(m: Machine, name: str, words: list[Word], span: Span) -> Value:
-    interpreter = _INTERPRETERS[name]
-    flags, rest = _dialect(name), list(words)
+def _interpret(m: Machine, name: str, words: list[Word], span: Span, runner: str) -> Value:
+    interpreter, rest = INTERPRETERS[name], words[1:]
+    program = "sh" if name == "dash" else name
+    switches: list[str] = []
     while rest and (text := wording(rest[0].value)) != "-":
-        combined = interpreter is _SHELL and re.fullmatch(r"-[a-z]*c", text)
-        if (text in interpreter.inline or combined) and len(rest) > 1:
-            flags |= {"print"} if text in ("-p", "--print") else set()
-            return _run_text(m, interpreter.language, rest[1].value, rest[2:], span, flags)
-        if text == "-m" and len(rest) > 1:
-            return _run_module(m, rest[1:], span)
-        if text in ("-n", "--check", "--version", "-V", "-v") or not (
-            text.startswith("-") or text in interpreter.verbs
-        ):
+        if text in interpreter.idle:
+            return run_installed(m, words, span)
+        if takes_program(interpreter, text) and rest[1:]:
+            invocation = _of_text(interpreter, Invocation(program, Const("-c"), rest[2:], (*switches, text), "text"))
+            return run_text(m, interpreter.language, rest[1].value, invocation._replace(runner=runner), span)
+        if text == "-m" and interpreter.language == "python" and rest[1:]:
+            return _run_module(m, words, rest[1:], span)
+        if not text.startswith("-") and text not in interpreter.verbs:
             break
-        flags |= {"errexit"} if interpreter is _SHELL and re.fullmatch(r"-[a-z]*e[a-z]*", text) else set()
-        del rest[: 2 if text in interpreter.valued or (interpreter is _SHELL and text.endswith("o")) else 1]
-    if not rest or wording(rest[0].value) == "-":
-        return _run_stdin(m, interpreter.language, rest[1:], span, flags)
-    is_package_script = name in ("bun", "deno", "go") and not re.search(r"\.\w+$", wording(rest[0].value))
-    if is_package_script or wording(rest[0].value).startswith("-"):
-        return installed(m, [Word(Const(name), span), *words], span)
+        count = 2 if takes_value(interpreter, text) else 1
+        switches += [wording(word.value) for word in rest[:count]]
+        rest = rest[count:]
+    invocation = Invocation(program, Const(name), rest[1:], tuple(switches), runner=runner)
+    if not rest or wording(rest[0].value) == "-" or (interpreter is SHELL and "-s" in switches):
+        return _run_stdin(m, interpreter, words, invocation._replace(source="stdin"), span)
+    if name in ("bun", "deno", "go") and not re.search(r"\.\w+$", wording(rest[0].value)):
+        return run_installed(m, words, span)
     return m.each(
-        flatten(m, rest[0].value), lambda path: run_file(m, [Word(path, rest[0].span), *rest[1:]], name, span, flags)
+        flatten(m, rest[0].value), lambda path: run_file(m, invocation._replace(script=path), rest[0].span, span)
     )
 
 
-def _dialect(name: str) -> set[str]:
-    return {"sh" if name == "dash" else name}
+def _of_text(interpreter: Interpreter, invocation: Invocation) -> Invocation:
+    """After `sh -c TEXT`, the next word is `$0`."""
+    if interpreter is not SHELL:
+        return invocation
+    script = invocation.arguments[0].value if invocation.arguments else Const(invocation.program)
+    return invocation._replace(script=script, arguments=invocation.arguments[1:])
 
 
-def _run_text(
-    m: Machine, language: Language | None, text: Value, rest: list[Word], span: Span, flags: set[str]
-) -> Value:
+def run_text(m: Machine, language: LanguageName | None, text: Value, invocation: Invocation, span: Span) -> Value:
+    """Runs a program that is given as text."""
     if language is None:
-        return installed(m, rest, span)
+        words = [Word(Const(invocation.program), span), Word(text, span), *invocation.arguments]
+        return run_installed(m, words, span)
 
     def run(each: Value) -> Value:
         if not any(type(part) is Const for part in parts_of(each)):
-            m.gap(span, "the program's text is computed")
-            return unfollowed(m, span)
+            return unfollowed(m, span, "the program's text is computed")
         if language == "shell":
             _note_pasted_paths(m, each)
         source, holes = embedded(each, span)
-        arguments = [word.value for word in rest[language == "shell" :]]
-        return run_process(m, language, source, Const("-c"), arguments, span, flags, holes)
+        return run_process(m, language, source, invocation._replace(holes=holes), span)
 
     return m.each(text, run)
 
@@ -220,102 +165,55 @@ def _note_pasted_paths(m: Machine, text: Value) -> None:
     """A path that the outer shell has expanded is split again by the inner one."""
     before = ""
     for part in parts_of(text):
-        if (
-            (known_text(part) or "").startswith("/@/")
-            and before.count('"') % 2 == before.count("'") % 2 == 0
-            and not before.endswith("=")
-        ):
+        is_bare = before.count('"') % 2 == before.count("'") % 2 == 0 and not before.endswith("=")
+        if is_bare and (known_text(part) or "").startswith(VIRTUAL):
             for read in reads(part.sources, "env"):
                 if read.name[0] in m.host.bundle.variables:
-                    m.trace.remark("split-again", read.span)
+                    m.note(SplitAgain(read.span))
         before += known_text(part) or ""
 
 
-def embedded(text: Value, span: Span) -> tuple[Source, list[Value]]:
-    """Like `embed`, but the same text at the same place is the same source, and so is parsed once."""
-    source, holes = embed(text, span)
-    return span.source.parsed.setdefault(f"{span.start}:{source.text}", source), holes
+def _run_stdin(m: Machine, interpreter: Interpreter, words: list[Word], invocation: Invocation, span: Span) -> Value:
+    if may_be(m, 0, "stdin"):
+        return run_installed(m, words, span)
+    return run_text(m, interpreter.language, read_stdin(m, span), invocation, span)
 
 
-def _run_stdin(m: Machine, language: Language | None, rest: list[Word], span: Span, flags: set[str]) -> Value:
-    stream = m.process.streams.get(0)
-    if stream is None or stream.kind == "stdin":
-        return installed(m, rest, span)
-    padding = [Word(Const("-"), span)] * (language == "shell")
-    return _run_text(m, language, m.state.get(stream.buffer), padding + rest, span, flags | {"stdin-is-program"})
-
-
-def _run_module(m: Machine, words: list[Word], span: Span) -> Value:
+def _run_module(m: Machine, command: list[Word], words: list[Word], span: Span) -> Value:
     stem = (known_text(words[0].value) or "?").replace(".", "/")
-    for name in (f"{stem}.py", f"{stem}/__main__.py"):
-        path = m.look(m.resolve(Const(name)))
-        if m.host.is_file(known_text(path) or ""):
-            return run_file(
-                m,
-                [Word(Const(known_text(path), None, frozenset([GUESSED])), words[0].span), *words[1:]],
-                "python",
-                span,
-                {"python -m"},
-            )
-    return installed(m, words, span)
+    folders = (known_text(m.look(variable(m, "PYTHONPATH", span))) or "").split(":")
+    for name in (f"{folder or '.'}/{stem}{ending}" for folder in ("", *folders) for ending in (".py", "/__main__.py")):
+        path = known_text(m.look(resolve(m, Const(name)))) or ""
+        if m.host.is_file(path):
+            script = Const(path, None, frozenset([Tag.GUESSED]))
+            invocation = Invocation("python", script, words[1:], ("-m", wording(words[0].value)), "module")
+            return run_file(m, invocation, words[0].span, span)
+    return run_installed(m, words, span)
 
 
-def locate(m: Machine, word: Word, how: Start, program: str) -> Source | None:
-    """Notes that the script at `word` is wanted, and reads it."""
-    resolved = m.look(m.resolve(word.value))
-    path = known_text(resolved)
-    m.trace.used |= resolved.sources
-    if not path:
-        m.gap(word.span, "the script's path is computed")
-        return None
-    if program in ("node", "bun", "tsx", "ts-node") and not m.host.is_file(path):
-        path = next((path + end for end in (".js", ".ts", "/index.js") if m.host.is_file(path + end)), path)
-    launch = Launch(
-        path,
-        m.host.real(path),
-        word.span,
-        how,
-        program,
-        resolved.sources,
-        m.process.in_command,
-        m.in_condition or m.in_try,
-    )
-    m.trace.launches.append(launch)
-    return script_source(m, path, word.span)
-
-
-def run_file(m: Machine, words: list[Word], program: str | None, span: Span, flags: set[str] | None = None) -> Value:
-    """Runs a script through `program`, or else directly."""
-    source = locate(m, words[0], "interpreter" if program else "direct", program or "")
+def run_file(m: Machine, invocation: Invocation, place: Span, span: Span) -> Value:
+    """Runs the script that is named at `place`: through the invocation's program, or else directly."""
+    program = invocation.program
+    endings = INTERPRETERS[program].endings if program in INTERPRETERS else ()
+    source = locate(m, Word(invocation.script, place), "interpreter" if program else "direct", program, endings)
     if source is None:
-        return unfollowed(m, span)
-    name = program or shebang_program(source)
-    language = _INTERPRETERS[name].language if name in _INTERPRETERS else None
-    if m.is_unheard:
+        return unfollowed(m, span, None)
+    if not program:
+        program, switches = shebang_of(source)
+        invocation = invocation._replace(program="sh" if program == "dash" else program, switches=switches)
+        _check_direct_start(m, source, place)
+    language = INTERPRETERS[program].language if program in INTERPRETERS else None
+    if is_unheard(m) and not m.host.is_exact:
         return Unknown()
-    if language is None or "\0" in source.text[:1000]:
-        m.gap(words[0].span, "scripts in this language are not analysed")
-        return unfollowed(m, span)
-    flags = (flags or set()) | _dialect(name)
-    if not program and re.match(r"#!\S*sh +-\w*e", source.text):
-        flags.add("errexit")
-    script = words[0].value
-    if "/" not in (known_text(script) or ""):
-        script = Const(f"./{known_text(script)}", None, script.sources)
-    return run_process(m, language, source, script, [word.value for word in words[1:]], span, flags)
+    if language is None or "\0" in source.first_line.text:
+        return unfollowed(m, place, "scripts in this language are not analysed")
+    if m.host.is_exact and (source.encoding != "utf-8" or (language == "shell" and "\r" in source.text)):
+        m.gap(place, "the script's encoding or line ends may stop its interpreter")
+    return run_process(m, language, source, invocation, span)
 
 
-@lru_cache(256)
-def _named_in(shebang: str) -> str:
-    names = [program_name(word) for word in shebang.split()]
-    return next((name for name in names if name in _INTERPRETERS), "python" if "uv" in names else "")
-
-
-def shebang_program(source: Source) -> str:
-    """The interpreter that the author meant. Without a shebang that is sh, unless the file's name says otherwise."""
-    if source.text.startswith("#!"):
-        return _named_in(source.text[2:500].partition("\n")[0])
-    suffix = posixpath.splitext(source.path)[1]
-    if suffix in (".js", ".mjs", ".cjs", ".ts", ".mts"):
-        return "node"
-    return {".py": "python", ".sh": "sh", ".bash": "sh", "": "sh"}.get(suffix, "")
+def _check_direct_start(m: Machine, source: Source, place: Span) -> None:
+    """For the rules a script is analysed as it was meant, since its mode and first line have rules of their own."""
+    is_usable = source.text.startswith("#!") and "\r" not in source.text[: source.first_line.end + 1]
+    if m.host.is_exact and not (is_usable and m.host.project.files.is_executable(source.path)):
+        m.gap(place, "the script is not executable, or has no usable shebang")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from hooklint.scripts.domain.process import Word
 from hooklint.scripts.domain.values import known_text
+from hooklint.scripts.interpreter.environment import exported, resolve
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.library.disk import SCRIPT_SUFFIXES
 
@@ -24,12 +25,12 @@ def manifest(m: Machine, folder: str) -> dict[str, Any] | None:
 
 def package_script(m: Machine, program: str, words: list[Word]) -> PackageScript | None:
     """What `npm run NAME` starts, if that mentions a script file and nothing else has a say."""
-    if program != "npm":
+    if program != "npm" or not m.process.in_command:
         return None
     texts, folder = [known_text(word.value) for word in words], m.look(m.process.cwd)
     if "--prefix" in texts[:-1]:
         at = texts.index("--prefix")
-        folder = m.look(m.resolve(words[at + 1].value))
+        folder = m.look(resolve(m, words[at + 1].value))
         del texts[at : at + 2]
     rest = [text for text in texts if text not in ("-s", "--silent")]
     path = known_text(folder)
@@ -44,7 +45,7 @@ def package_script(m: Machine, program: str, words: list[Word]) -> PackageScript
 
 def _is_configured(m: Machine, folder: str) -> bool:
     """Whether npm may have another shell, or no banner."""
-    variables = " ".join([*m.process.environment, *m.host.project.env]).lower()
+    variables = " ".join([*exported(m), *m.host.project.env]).lower()
     return m.host.is_file(f"{folder}/.npmrc") or bool(
         re.search(r"npm_config_(?:loglevel|script|userconfig)", variables)
     )

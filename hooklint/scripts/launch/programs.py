@@ -2,91 +2,89 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache
-from importlib import import_module
-from typing import Any
-
 from hooklint.core.errors import LimitError
 from hooklint.core.source import Source, Span
-from hooklint.scripts.domain.process import Language, Process
-from hooklint.scripts.domain.template import HOLE
-from hooklint.scripts.domain.values import Value, known_text
-from hooklint.scripts.interpreter.calls import unfollowed
-from hooklint.scripts.interpreter.machine import Machine
-from hooklint.scripts.ir import ParseError, Program
+from hooklint.scripts.domain.effects import Launch, Start, SyntaxFault
+from hooklint.scripts.domain.process import Invocation, LanguageName, Process, Word
+from hooklint.scripts.domain.template import HOLE, embed
+from hooklint.scripts.domain.values import Cell, Value, known_text
+from hooklint.scripts.interpreter.environment import resolve
+from hooklint.scripts.interpreter.machine import Context, Machine, Program
+from hooklint.scripts.interpreter.streams import unfollowed
+from hooklint.scripts.ir import ParseError
 
 _MAX_PROCESS_DEPTH = 8
 
 
-@cache
-def front_end(language: Language) -> Any:
-    """A language's package, loaded on first use. Those that run as a process have `parse` and `main`."""
-    return import_module(f"hooklint.scripts.languages.{language}")
-
-
-def load(m: Machine, source: Source, language: Language) -> Program | None:
+def load(m: Machine, source: Source, name: LanguageName) -> Program | None:
     """The lowered program; None, with a gap, if it cannot be parsed."""
-    if language not in source.parsed:
+    language = m.installed.language(name)
+    m.trace.languages[source] = name
+    if name not in source.parsed:
         try:
-            source.parsed[language] = front_end(language).parse(source)
+            source.parsed[name] = language.parse(source)
         except ParseError as error:
-            source.parsed[language] = error
-    program = source.parsed[language]
-    if isinstance(program, ParseError):
-        m.gap(program.span, f"it cannot be parsed: {program}")
-        if program.certain and HOLE not in source.text:
-            m.trace.remark("syntax-error", program.span, (language, str(program)))
-        return None
-    assert isinstance(program, Program)
-    return program
+            source.parsed[name] = error
+    program: Program | ParseError = source.parsed[name]
+    if not isinstance(program, ParseError):
+        return program
+    m.gap(program.span, f"it cannot be parsed: {program}")
+    if program.certain and HOLE not in source.text:
+        m.note(SyntaxFault(program.span, str(program), language.syntax_error_status))
+    return None
+
+
+def embedded(text: Value, span: Span) -> tuple[Source, list[Value]]:
+    """Like `embed`, but the same text at the same place is the same source, and so is parsed once."""
+    source, holes = embed(text, span)
+    return span.source.parsed.setdefault(f"{span.start}:{source.text}", source), holes
 
 
 def script_source(m: Machine, path: str, span: Span) -> Source | None:
+    """The text of a script or a library; None, with a gap, if it cannot be had."""
     try:
         source = m.host.source(path)
     except LimitError as limit:
-        m.trace.remark("limit", span, str(limit))
-        m.gap(span, str(limit))
+        m.gap(span, str(limit), is_limit=True)
         return None
     if source is None:
-        m.gap(span, "the file is not part of the project")
+        real = m.host.real(path)
+        m.gap(span, (real and m.host.project.files.why_absent(real)) or "the file is not part of the project")
     else:
         m.trace.scripts[source.path] = source
     return source
 
 
-def run_process(
-    m: Machine,
-    language: Language,
-    source: Source,
-    script: Value,
-    arguments: list[Value],
-    span: Span,
-    flags: Iterable[str] = (),
-    holes: Sequence[Value] = (),
-) -> Value:
-    """Returns the exit status. `script` is the path of the file, or a name for a program given as text."""
-    program = load(m, source, language)
-    if program and (source in m.calls or m.process.depth >= _MAX_PROCESS_DEPTH):
-        m.gap(span, "the script starts itself, or processes nest too deeply")
-        program = None
+def locate(m: Machine, word: Word, how: Start, program: str, endings: tuple[str, ...] = ()) -> Source | None:
+    """Notes that the script at `word` is wanted, and reads it. The interpreter may add one of `endings` to its name."""
+    resolved = m.look(resolve(m, word.value))
+    path = known_text(resolved)
+    m.trace.used |= resolved.sources
+    if not path:
+        m.gap(word.span, "the script's path is computed")
+        return None
+    path = next((path + ending for ending in ("", *endings) if m.host.is_file(path + ending)), path)
+    is_tried = m.context.in_condition or m.context.in_try
+    m.note(Launch(word.span, path, m.host.real(path), how, program, resolved.sources, m.process.in_command, is_tried))
+    return script_source(m, path, word.span)
+
+
+def run_process(m: Machine, name: LanguageName, source: Source, invocation: Invocation, span: Span) -> Value:
+    """Returns the exit status."""
+    program = load(m, source, name)
     if program is None:
-        return unfollowed(m, span)
-    process = Process(language, m.process, script, arguments, m.look(m.process.cwd))
-    process.flags, process.holes = set(flags), list(holes)
-    path = known_text(m.look(m.resolve(script))) if "/" in (known_text(script) or "") else None
+        return unfollowed(m, span, None)
+    if m.running.count(source) > 1 or m.process.depth >= _MAX_PROCESS_DEPTH:
+        return unfollowed(m, span, "the script keeps starting itself, or processes nest too deeply")
+    process = Process(invocation, m.process, Cell(m.get(m.process.cwd)))
     process.in_command &= source.path == m.host.hook.document.source.path
-    process.globals.path = path or ""
-    m.calls.append(source)
-    status = m.isolate(lambda: _inside(m, process, lambda: front_end(language).main(m, program, source)))
-    m.calls.pop()
+    if invocation.source in ("file", "module"):
+        process.globals.path = known_text(m.look(resolve(m, invocation.script))) or ""
+    outer = m.process, m.scope, m.context, m.language
+    m.process, m.scope, m.language = process, process.globals, m.installed.language(name)
+    m.context = Context(m.context.in_background, unarmed=m.host.is_exact)
+    m.running.append(source)
+    status = m.isolate(lambda: m.language.main(m, program, source))
+    m.running.pop()
+    m.process, m.scope, m.context, m.language = outer
     return status
-
-
-def _inside(m: Machine, process: Process, action: Callable[[], Value]) -> Value:
-    outer = m.process, m.scope, m.in_try, m.unarmed, m.in_condition, m.loops
-    m.process, m.scope, m.in_try, m.unarmed, m.in_condition, m.loops = process, process.globals, False, False, False, 0
-    result = action()
-    m.process, m.scope, m.in_try, m.unarmed, m.in_condition, m.loops = outer
-    return result

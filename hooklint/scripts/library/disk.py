@@ -1,4 +1,4 @@
-"""What a script does with files."""
+"""What a script does with files. They may come and go, unless the analysis is of one run on this machine."""
 
 from __future__ import annotations
 
@@ -6,84 +6,107 @@ import posixpath
 
 from hooklint.core.errors import LimitError
 from hooklint.core.source import Span
+from hooklint.project.files import is_within
 from hooklint.scripts.domain.choices import yes_or_no
+from hooklint.scripts.domain.effects import Change, DeviceOpen, FileChange, FileKind, FileRead, FileTest, InstalledRun
+from hooklint.scripts.domain.origins import Read, Sources
 from hooklint.scripts.domain.process import NOWHERE, Stream
-from hooklint.scripts.domain.values import (
-    ABSENT,
-    EMPTY,
-    TRUE,
-    Const,
-    Question,
-    Read,
-    Unknown,
-    Value,
-    identity,
-    known_text,
-)
+from hooklint.scripts.domain.values import TRUE, Const, Question, Unknown, Value, identity, known_text
+from hooklint.scripts.interpreter.environment import resolve
 from hooklint.scripts.interpreter.machine import Machine
+from hooklint.scripts.interpreter.streams import may_be, read_from, stream_at
 
-SCRIPT_SUFFIXES = (".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".cts")
+SCRIPT_SUFFIXES = (".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".ps1", ".psm1")
 _DEVICES = {"/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2}
 _DEVICES |= {f"{folder}/{number}": number for folder in ("/dev/fd", "/proc/self/fd") for number in range(3)}
 TERMINAL = "/dev/tty"
 
 
-def device(m: Machine, path: Value, span: Span) -> Stream | None:
+def device(m: Machine, path: Value, span: Span) -> Value | None:
     """The stream behind a name such as /dev/stdin. The client's own streams cannot be opened that way."""
     name = known_text(m.look(path))
     if name == "/dev/null":
         return NOWHERE
-    if name not in _DEVICES and name != TERMINAL:
-        return None
-    stream = m.process.streams.get(_DEVICES[name], NOWHERE) if name in _DEVICES else NOWHERE
+    is_tried = m.context.in_try or m.context.in_condition
     if name == TERMINAL:
-        if not (m.in_try or m.in_condition or TERMINAL in m.trace.probed):
-            m.trace.remark("device", span.find(name), (name, m.process.language))
-    elif stream.kind in ("stdin", "stdout", "stderr"):
-        m.trace.remark("device", span.find(name), (name, m.process.language))
-    return stream
+        m.note(DeviceOpen(span.find(name), name, is_tried or m.host.is_tested(name)))
+        return NOWHERE
+    if name not in _DEVICES:
+        return None
+    if may_be(m, _DEVICES[name], "stdin", "stdout", "stderr"):
+        m.note(DeviceOpen(span.find(name), name, is_tried))
+        if m.host.is_exact:
+            m.gap(span, f"whether {name} can be opened depends on the platform")
+    return stream_at(m, _DEVICES[name])
 
 
-def _consult(m: Machine, path: Value, span: Span) -> frozenset[Read]:
+def _consult(m: Machine, path: Value, span: Span) -> Sources:
     m.trace.used |= path.sources
     return path.sources | {Read("file", (known_text(path) or "",), span)}
 
 
+def _as_it_is(m: Machine, name: str | None) -> str | None:
+    """The real path of a file whose present state is the one that the hook meets."""
+    if not name or not m.host.is_exact or m.trace.every(InstalledRun):
+        return None
+    for change in m.trace.every(FileChange):
+        changed = known_text(change.path)
+        if changed is None or is_within(name, changed) or is_within(changed, name):
+            return None
+    real = m.host.real(name)
+    return real if real and m.host.may_read(real) else None
+
+
+def _is_there(m: Machine, real: str, kind: FileKind) -> bool:
+    files = m.host.project.files
+    if kind == "executable":
+        return files.exists(real) and (files.is_folder(real) or files.is_executable(real))
+    return {"any": files.exists, "file": files.is_file, "folder": files.is_folder}[kind](real)
+
+
 def listing(m: Machine, folder: Value, span: Span) -> Value:
     m.risk()
-    return Unknown(_consult(m, m.look(m.resolve(folder)), span))
+    path = m.look(resolve(m, folder))
+    m.note(FileRead(span, path))
+    return Unknown(_consult(m, path, span))
 
 
-def exists(m: Machine, path: Value, span: Span) -> Value:
-    """Only a script that is there is taken for granted; any other file may come and go."""
+def exists(m: Machine, path: Value, span: Span, kind: FileKind = "any") -> Value:
+    """A script that is there is taken for granted, and so is a folder on the way to the project's root."""
 
     def test(each: Value) -> Value:
         name = known_text(each)
         if name == "" or (type(each) is Const and not each.value):
             return Const(False, None, each.sources)
-        if name:
-            m.trace.probed.add(name)
-            if name.endswith(SCRIPT_SUFFIXES) and m.host.is_file(name):
-                return TRUE
-        question = m.host.question(("exists", identity(each), len(m.trace.changed)))
+        m.note(FileTest(span, each, kind))
+        if real := _as_it_is(m, name):
+            return Const(_is_there(m, real, kind))
+        if name and kind != "folder" and name.endswith(SCRIPT_SUFFIXES) and m.host.is_file(name):
+            return TRUE
+        if name and name in (m.host.root, m.host.plugin):
+            return Const(kind != "file")
+        question = m.host.question(("exists", identity(each), kind, len(m.trace.every(FileChange))))
         question.is_state = True
         return yes_or_no(question, ~Question.FALSY, _consult(m, each, span))
 
-    return m.map(m.resolve(path), test)
+    return m.map(resolve(m, path), test)
 
 
 def read(m: Machine, path: Value, span: Span) -> Value:
-    stream = device(m, path, span)
-    if stream is not None:
-        return m.read_stdin(span) if stream is m.process.streams.get(0) else EMPTY
-    m.risk()
-    resolved = m.look(m.resolve(path))
+    """The file's text. Where it is not known that the file is there, the read may fail."""
+    if stream := device(m, path, span):
+        return read_from(m, stream, span)
+    resolved = m.look(resolve(m, path))
+    m.note(FileRead(span, resolved))
     content = Unknown(_consult(m, resolved, span), "string")
     name = known_text(resolved)
     try:
         source = m.host.source(name) if name else None
     except LimitError:
         source, content.length = None, 10**6
+    if source and _as_it_is(m, name) and source.encoding == "utf-8" and "\r" not in source.text:
+        return Const(source.text, None, content.sources)
+    m.risk()
     if source:
         content.length = len(source.text)
         content.raw = any(character in source.text.rstrip("\n") for character in '"\\\n')
@@ -92,22 +115,22 @@ def read(m: Machine, path: Value, span: Span) -> Value:
     return content
 
 
-def change(m: Machine, path: Value) -> Value:
-    m.risk()
-    m.trace.changed.append(m.look(m.resolve(path)))
+def change(m: Machine, path: Value, span: Span, how: Change = "write") -> Value:
+    """Returns the absolute path."""
+    resolved = m.look(resolve(m, path))
+    name = known_text(resolved)
+    folder = _as_it_is(m, posixpath.dirname(name)) if name and how in ("write", "append") else None
+    if not folder or not _is_there(m, folder, "folder"):
+        m.risk()
+    m.note(FileChange(span, resolved, how))
     m.trace.used |= path.sources
-    return ABSENT
+    return resolved
 
 
 def lock(m: Machine, path: Value, span: Span) -> Value:
-    """Creates something that must not exist yet, which works only once."""
-    m.trace.remark("lock", span)
-    return m.derive(exists(m, path, span), change(m, path))
+    """Creates something that must not exist yet. The result tells whether it was there."""
+    return m.derive(exists(m, path, span), change(m, path, span, "lock"), kind="number")
 
 
-def open_for_writing(m: Machine, path: Value, span: Span) -> Stream:
-    stream = device(m, path, span)
-    if stream is None:
-        change(m, path)
-        stream = Stream("file", m.trace.changed[-1])
-    return stream
+def open_for_writing(m: Machine, path: Value, span: Span, how: Change = "write") -> Value:
+    return device(m, path, span) or Stream("file", path=change(m, path, span, how))

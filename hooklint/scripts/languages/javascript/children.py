@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from hooklint.scripts.domain.process import NOWHERE, Arguments, Closure, Stream, Word, descriptor_of
+from hooklint.scripts.domain.origins import Tag
+from hooklint.scripts.domain.process import NOWHERE, Arguments, Stream, Word
+from hooklint.scripts.domain.scopes import Closure
 from hooklint.scripts.domain.values import (
     ABSENT,
-    COMMAND,
     EMPTY,
     FALSE,
     NULL,
     TRUE,
-    UNFOLLOWED,
     Cell,
     Const,
     External,
@@ -25,8 +25,10 @@ from hooklint.scripts.interpreter.calls import callback, opaque_call
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.objects import member
 from hooklint.scripts.interpreter.operations import to_text
+from hooklint.scripts.interpreter.streams import stream_at, write_to
 from hooklint.scripts.languages.javascript.events import defer
 from hooklint.scripts.launch.children import command_words, run_child, shell_words
+from hooklint.scripts.library.common import descriptor_of
 
 _EVENTS = ("stdout", "stderr", "end", "exit", "close", "callback")  # in the order in which they fire
 
@@ -46,7 +48,7 @@ class Child:
 
     def add_listener(self, m: Machine, event: str, listener: Value) -> None:
         self.listeners.append((event, Cell(ABSENT)))
-        m.state.set(self.listeners[-1][1], listener)
+        m.set(self.listeners[-1][1], listener)
         self.finish_later(m)  # again, since a promise has a queue of its own
 
     def finish_later(self, m: Machine) -> None:
@@ -55,12 +57,12 @@ class Child:
     def option(self, m: Machine, name: str) -> Value:
         return ABSENT if type(self.options) is Closure else m.look(member(m, self.options, Const(name), self.span))
 
-    def _connect(self, m: Machine, shares_stderr: bool) -> dict[int, Stream]:
+    def _connect(self, m: Machine, shares_stderr: bool) -> dict[int, Value]:
         modes, given = self.option(m, "stdio"), self.option(m, "input")
-        streams = {}
+        streams: dict[int, Value] = {}
         for descriptor, mode in enumerate([*modes.items, *[ABSENT] * 3][:3] if type(modes) is List else [modes] * 3):
             if (target := descriptor_of(mode)) is not None:
-                streams[descriptor] = m.process.streams.get(target, NOWHERE)
+                streams[descriptor] = stream_at(m, target)
             elif known_text(mode) == "ignore":
                 streams[descriptor] = NOWHERE
             elif wording(mode) != "inherit" and not (descriptor == 2 and shares_stderr and modes is ABSENT):
@@ -69,10 +71,13 @@ class Child:
         return streams
 
     def run(self, m: Machine, raises: bool = False, in_background: bool = False) -> Object:
-        outer, m.in_background = m.in_background, m.in_background or in_background
-        result = run_child(m, self.words, self.streams, self.option(m, "cwd"), raises, self.span)
-        m.in_background = outer
-        return result
+        done = run_child(m, self.words, self.streams, self.option(m, "cwd"), self.span, in_background)
+        if raises and m.context.in_try:
+            m.branch(done.status, lambda: m.leave("throw", m.derive(done.status, tags=[Tag.COMMAND])), lambda: ABSENT)
+        else:
+            m.risk()
+        fields = {"status": done.status, "exitCode": done.status, "stdout": done.stdout, "stderr": done.stderr}
+        return Object(fields, rest=Unknown())
 
 
 def output_of(m: Machine, a: Arguments, takes_line: bool = False) -> Value:
@@ -85,11 +90,11 @@ def spawn_and_wait(m: Machine, a: Arguments) -> Value:
 
 def spawn(m: Machine, a: Arguments) -> Value:
     child = Child(m, a)
-    output = (m.process.streams | child.streams)[1].kind
+    output = getattr(child.streams.get(1) or stream_at(m, 1), "kind", "stdout")
     if output not in ("null", "file") and not (child.is_detached and output == "pipe"):
         return _start_later(m, child)
     result = child.run(m, in_background=True)
-    m.state.set(child.result, Object(dict.fromkeys(result.fields, m.derive(result, tags=[UNFOLLOWED]))))
+    m.set(child.result, Object(dict.fromkeys(result.fields, m.derive(result, tags=[Tag.UNFOLLOWED]))))
     return External("<child>", child)
 
 
@@ -102,14 +107,14 @@ def execute(m: Machine, a: Arguments, takes_line: bool = False) -> Value:
 
 def _start_later(m: Machine, child: Child) -> Value:
     """By then its input is written, and its listeners are known."""
-    m.state.set(child.is_waiting, TRUE)
+    m.set(child.is_waiting, TRUE)
     child.finish_later(m)
     return External("<child>", child)
 
 
 def feed(m: Machine, a: Arguments, child: Child) -> Value:
     has_text = 0 in child.streams and a.values
-    return m.write_to(child.streams[0], to_text(m, a.get(0), a.span), a.span) if has_text else ABSENT
+    return write_to(m, child.streams[0], to_text(m, a.get(0), a.span), a.span) if has_text else ABSENT
 
 
 def on_output(m: Machine, a: Arguments, child: Child, stream: str) -> Value:
@@ -134,17 +139,17 @@ def finish(m: Machine, child: Child) -> Value:
     """Runs the child if it is still waiting, and then each listener that has not been called yet."""
 
     def run() -> Value:
-        m.state.set(child.is_waiting, FALSE)
-        outer, m.in_condition = m.in_condition, "callback" in dict(child.listeners)
+        m.set(child.is_waiting, FALSE)
+        outer, m.context.in_condition = m.context.in_condition, "callback" in dict(child.listeners)
         result = child.run(m, in_background=child.is_detached)
-        m.in_condition = outer
-        m.state.set(child.result, result)
+        m.context.in_condition = outer
+        m.set(child.result, result)
         return ABSENT
 
-    m.branch(m.state.get(child.is_waiting), run, lambda: ABSENT, is_test=False)
+    m.branch(m.get(child.is_waiting), run, lambda: ABSENT, is_test=False)
     for event, cell in sorted(child.listeners, key=lambda each: _EVENTS.index(each[0])):
-        if (listener := m.state.get(cell)) is not ABSENT:
-            m.state.set(cell, ABSENT)
+        if (listener := m.get(cell)) is not ABSENT:
+            m.set(cell, ABSENT)
             callback(m, listener, child.span, *_arguments_of(m, event, child))
     return ABSENT
 
@@ -152,5 +157,5 @@ def finish(m: Machine, child: Child) -> Value:
 def _arguments_of(m: Machine, event: str, child: Child) -> list[Value]:
     status, out, error = (member(m, child.result, Const(name), child.span) for name in ("status", "stdout", "stderr"))
     if event == "callback":
-        return [m.choose(status, Unknown(status.sources | {COMMAND}, truthy=True), NULL), out, error]
+        return [m.choose(status, Unknown(status.sources | {Tag.COMMAND}, truthy=True), NULL), out, error]
     return {"stdout": [out], "stderr": [error], "end": []}.get(event, [status, NULL])

@@ -5,11 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from hooklint.core.source import Span
-from hooklint.scripts.domain.process import Arguments, Closure
+from hooklint.scripts.domain.effects import Sleep
+from hooklint.scripts.domain.process import Arguments
+from hooklint.scripts.domain.scopes import Closure
 from hooklint.scripts.domain.values import ABSENT, ZERO, Cell, Const, External, List, Unknown, Value, wording
-from hooklint.scripts.interpreter.calls import callback, unfollowed
+from hooklint.scripts.interpreter.calls import callback
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.objects import elements, fill_absent, member
+from hooklint.scripts.interpreter.streams import read_stdin, unfollowed
+from hooklint.scripts.languages.javascript.runtime import node
 
 STDIN = External("process.stdin")
 _MAX_ROUNDS = 6
@@ -17,7 +21,7 @@ _SOON = 250  # milliseconds; a longer timer is a fallback for input that never c
 
 
 def defer(m: Machine, listener: Value, event: str) -> None:
-    m.state.set(m.process.deferred, List([*elements(m, m.process.deferred).items, List([listener, Const(event)])]))
+    m.set(node(m).deferred, List([*elements(m, node(m).deferred).items, List([listener, Const(event)])]))
 
 
 def _events_of(m: Machine, waiting: Iterable[Value], span: Span) -> list[str]:
@@ -27,9 +31,9 @@ def _events_of(m: Machine, waiting: Iterable[Value], span: Span) -> list[str]:
 def on_stdin(m: Machine, a: Arguments) -> Value:
     """Listeners run once the code that registers them is done: those for data first."""
     event = wording(a.get(0))
-    waiting = elements(m, m.process.deferred).items
+    waiting = elements(m, node(m).deferred).items
     if event in ("data", "line", "readable"):
-        m.state.set(m.process.deferred, List([List([a.get(1), Const(event)]), *waiting]))
+        m.set(node(m).deferred, List([List([a.get(1), Const(event)]), *waiting]))
     elif event in ("end", "close") and "end" not in _events_of(m, waiting, a.span):
         defer(m, a.get(1), "end")
     return STDIN
@@ -37,48 +41,48 @@ def on_stdin(m: Machine, a: Arguments) -> Value:
 
 def set_timeout(m: Machine, a: Arguments) -> Value:
     delay = getattr(a.get(1, default=ZERO), "value", None)
-    if type(delay) is int and type(a.get(0)) is External and not m.in_background:
-        m.trace.remark("sleep", a.span, delay / 1000)
-    if type(delay) is int and delay <= _SOON and "promise" not in m.process.flags:
+    if type(delay) is int and type(a.get(0)) is External and not m.context.in_background:
+        m.note(Sleep(a.span, delay / 1000))
+    if type(delay) is int and delay <= _SOON and not node(m).in_promise:
         defer(m, a.get(0), "timer")
     return Unknown(truthy=True)
 
 
 def run_deferred(m: Machine, span: Span) -> Value:
     for _ in range(_MAX_ROUNDS):
-        waiting = elements(m, m.process.deferred).items
+        waiting = elements(m, node(m).deferred).items
         if not waiting:
             return ABSENT
-        m.state.set(m.process.deferred, List([]))
+        m.set(node(m).deferred, List([]))
+        node(m).has_waited = True
         events = _events_of(m, waiting, span)
         for each, event in zip(waiting, events, strict=True):
             listener = member(m, each, ZERO, span)
             place = listener.function.span if type(listener) is Closure else span
             if event != "timer" or "end" not in events:
                 chunk = (
-                    [m.read_stdin(place)]
+                    [read_stdin(m, place)]
                     if event in ("data", "line") and events.index(event) == waiting.index(each)
                     else []
                 )
                 callback(m, listener, span, *chunk or [Unknown()] * (event != "end"))
-    if any(event != "timer" for event in _events_of(m, elements(m, m.process.deferred).items, span)):
-        m.gap(span, "callbacks nest too deeply")
-        unfollowed(m, span)
+    if any(event != "timer" for event in _events_of(m, elements(m, node(m).deferred).items, span)):
+        unfollowed(m, span, "callbacks nest too deeply")
     return ABSENT
 
 
 def promise(m: Machine, a: Arguments) -> Value:
     """Promises are taken to settle at once."""
-    result, process = Cell(ABSENT), m.process
-    outer = process.deferred, process.flags
-    process.deferred, process.flags = Cell(List([])), process.flags | {"promise"}
+    result = Cell(ABSENT)
+    outer = node(m).deferred, node(m).in_promise
+    node(m).deferred, node(m).in_promise = Cell(List([])), True
     callback(m, a.get(0), a.span, External("<resolve>", result), External("<reject>"))
     run_deferred(m, a.span)
-    process.deferred, process.flags = outer
-    return fill_absent(m, m.state.get(result), Unknown)
+    node(m).deferred, node(m).in_promise = outer
+    return fill_absent(m, m.get(result), Unknown)
 
 
-def resolve(m: Machine, a: Arguments, result: Cell) -> Value:
-    if m.state.get(result) is ABSENT:
-        m.state.set(result, a.get(0))
+def settle_promise(m: Machine, a: Arguments, result: Cell) -> Value:
+    if m.get(result) is ABSENT:
+        m.set(result, a.get(0))
     return ABSENT

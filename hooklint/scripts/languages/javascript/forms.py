@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hooklint.core.source import Span
 from hooklint.scripts import ir
-from hooklint.scripts.domain.values import Const, External, Unknown, Value, known_text
+from hooklint.scripts.domain.values import ABSENT, Const, Pattern, Unknown, Value, known_text
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.operations import transform, type_of
 
@@ -15,7 +15,7 @@ def in_function_scope(m: Machine, span: Span, declaration: ir.Node) -> Value:
     value = m.run(declaration)
     for name in block.names.keys() - known if block is not block.function else ():
         cell = block.names.pop(name)
-        m.state.set(block.function.names.setdefault(name, cell), m.state.get(cell))
+        m.set(block.function.names.setdefault(name, cell), m.get(cell))
     return value
 
 
@@ -24,7 +24,7 @@ def breakable(m: Machine, span: Span, body: ir.Node) -> Value:
 
 
 def regex(m: Machine, span: Span, pattern: Value, flags: Value) -> Value:
-    return External("<regex>", m.derive(pattern) if "i" in (known_text(flags) or "") else pattern)
+    return Pattern(pattern, "javascript", "" if flags is ABSENT else known_text(flags), span)
 
 
 def counted(m: Machine, span: Span, old: Value, up: Const) -> Value:

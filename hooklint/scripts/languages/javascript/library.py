@@ -5,8 +5,9 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Callable
 
-from hooklint.scripts.client.host import HOME
-from hooklint.scripts.domain.process import NOWHERE, Arguments, Closure, Library, descriptor_of
+from hooklint.scripts.domain.effects import EarlyRead, InputChanged
+from hooklint.scripts.domain.process import Arguments
+from hooklint.scripts.domain.scopes import Closure
 from hooklint.scripts.domain.values import (
     ABSENT,
     EMPTY,
@@ -23,62 +24,65 @@ from hooklint.scripts.domain.values import (
     known_text,
     wording,
 )
-from hooklint.scripts.interpreter.calls import call_method, callback
+from hooklint.scripts.interpreter.calls import callback
 from hooklint.scripts.interpreter.comparisons import judge
+from hooklint.scripts.interpreter.environment import change_folder, resolve
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.objects import argument_list, combine, elements, member, update
 from hooklint.scripts.interpreter.operations import nothing, parse_json, serialise, to_text, transform, type_of
+from hooklint.scripts.interpreter.streams import read_stdin, stream_at, write, write_to
 from hooklint.scripts.languages.javascript import children, events
 from hooklint.scripts.languages.javascript.events import STDIN
 from hooklint.scripts.languages.javascript.forms import regex
+from hooklint.scripts.languages.javascript.methods import LIBRARY
+from hooklint.scripts.languages.javascript.runtime import is_node, node
 from hooklint.scripts.library import disk
-from hooklint.scripts.library.methods import entries, join_items
+from hooklint.scripts.library.common import descriptor_of
+from hooklint.scripts.library.lists import entries, join_items
 from hooklint.scripts.library.paths import join_path
 
-LIBRARY = Library(
-    {},
-    {
-        "process.argv": lambda m, span: argument_list(
-            m, [Const("node"), *[m.process.script] * bool(m.process.globals.path)], span
-        ),
-        "process.execPath": lambda m, span: Const("node"),
-        "process.platform": lambda m, span: Const("linux"),
-        **dict.fromkeys(
-            ("process.stdin.isTTY", "process.stdout.isTTY", "process.stdin.readableEnded", "process.stdin.destroyed"),
-            lambda m, span: ABSENT,
-        ),
-        "process.exitCode": lambda m, span: m.state.get(m.process.status),
-        "path.sep": lambda m, span: Const("/"),
-        "Bun.env": lambda m, span: External("process.env"),
-    },
-)
+__all__ = ["LIBRARY"]
+LIBRARY.attributes |= {
+    "process.argv": lambda m, span: argument_list(
+        m, [Const("node"), *[m.process.invocation.script] * bool(m.process.globals.path)], span
+    ),
+    "process.execPath": lambda m, span: Const("node"),
+    "process.platform": lambda m, span: m.host.by_platform(Const("linux"), Const("darwin"), Const("win32")),
+    **dict.fromkeys(
+        ("process.stdin.isTTY", "process.stdout.isTTY", "process.stdin.readableEnded", "process.stdin.destroyed"),
+        lambda m, span: ABSENT,
+    ),
+    "process.exitCode": lambda m, span: m.get(m.process.status),
+    "path.sep": lambda m, span: Const("/"),
+    "Bun.env": lambda m, span: External("process.env"),
+}
 _define = LIBRARY.define
 
 
 def _console(descriptor: int) -> Callable[..., Value]:
     def log(m: Machine, a: Arguments) -> Value:
         parts = [part for value in a.values for part in (SPACE, to_text(m, value, a.span))][1:]
-        return m.write(descriptor, concat([*parts, NEWLINE]), a.span)
+        return write(m, descriptor, concat([*parts, NEWLINE]), a.span)
 
     return log
 
 
 def _writer(descriptor: int) -> Callable[..., Value]:
-    def write(m: Machine, a: Arguments) -> Value:
-        m.write(descriptor, to_text(m, a.get(0), a.span), a.span)
+    def put(m: Machine, a: Arguments) -> Value:
+        write(m, descriptor, to_text(m, a.get(0), a.span), a.span)
         return callback(m, a.values[-1], a.span) if len(a.values) > 1 and type(a.values[-1]) is Closure else ABSENT
 
-    return write
+    return put
 
 
 def _stdin(m: Machine, a: Arguments) -> Value:
-    return m.read_input(a.span)
+    return read_stdin(m, a.span)
 
 
 def _read_buffered(m: Machine, a: Arguments) -> Value:
-    if "node" in m.process.flags:
-        m.trace.remark("buffered-read", a.span)
-    return m.derive(_stdin(m, a)) if m.loops else _stdin(m, a)
+    if is_node(m) and not node(m).has_waited:
+        m.note(EarlyRead(a.span))
+    return m.derive(_stdin(m, a)) if m.context.loops else _stdin(m, a)
 
 
 def _read_file(m: Machine, a: Arguments) -> Value:
@@ -89,19 +93,17 @@ def _write_file(m: Machine, a: Arguments) -> Value:
     descriptor = descriptor_of(a.get(0))
     if "wx" in a.span.text[-30:]:
         disk.lock(m, a.get(0), a.span)
-    stream = (
-        disk.open_for_writing(m, a.get(0), a.span) if descriptor is None else m.process.streams.get(descriptor, NOWHERE)
-    )
-    return m.write_to(stream, to_text(m, a.get(1), a.span), a.span)
+    stream = disk.open_for_writing(m, a.get(0), a.span) if descriptor is None else stream_at(m, descriptor)
+    return write_to(m, stream, to_text(m, a.get(1), a.span), a.span)
 
 
 def _exit(m: Machine, a: Arguments) -> Value:
-    status = m.map(a.get(0), lambda each: m.state.get(m.process.status) if each is ABSENT else each)
+    status = m.map(a.get(0), lambda each: m.get(m.process.status) if each is ABSENT else each)
     return m.exit(m.map(status, lambda each: ZERO if type(each) is Const and not each.value else each), a.span)
 
 
 def _pipe_stdin(m: Machine, a: Arguments) -> Value:
-    return call_method(m, a.get(0), "write", Arguments([_stdin(m, a)], a.keywords, a.span))
+    return m.language.call_method(m, a.get(0), "write", Arguments([_stdin(m, a)], a.keywords, a.span))
 
 
 def _stringify(m: Machine, a: Arguments) -> Value:
@@ -116,12 +118,14 @@ def _parse(m: Machine, a: Arguments) -> Value:
 
 def _on_process(m: Machine, a: Arguments, listener: Value) -> Value:
     kind = {"exit": "EXIT", "uncaughtException": "ERR", "unhandledRejection": "ERR"}.get(wording(a.get(0)))
-    return m.set_trap(kind, listener) if kind else ABSENT
+    if kind:
+        m.set(m.process.traps[kind], listener)
+    return ABSENT
 
 
 def _assign(m: Machine, a: Arguments) -> Value:
     if type(a.get(0)) is Input:
-        m.trace.remark("assigned-input", a.span)
+        m.note(InputChanged(a.span, None))
     for extra in a.values[1:]:
         update(m, a.get(0), lambda content, extra=extra: combine(m, content, extra))  # type: ignore[misc]
     return a.get(0)
@@ -146,16 +150,20 @@ _file_system("writeFile appendFile write", _write_file)
 _file_system("exists", lambda m, a: disk.exists(m, a.get(0), a.span))
 _file_system("readdir", lambda m, a: disk.listing(m, a.get(0), a.span))
 _file_system("stat access", lambda m, a: m.derive(disk.read(m, a.get(0), a.span), disk.exists(m, a.get(0), a.span)))
-_file_system("unlink rm rename copyFile open", lambda m, a: m.derive(*(disk.change(m, each) for each in a.values[:2])))
-_file_system("mkdir", lambda m, a: disk.lock(m, a.get(0), a.span) if len(a.values) == 1 and m.in_try else ABSENT)
-_file_system("realpath", lambda m, a: m.resolve(a.get(0)))
+_file_system(
+    "unlink rm rename copyFile open", lambda m, a: m.derive(*(disk.change(m, each, a.span) for each in a.values[:2]))
+)
+_file_system(
+    "mkdir", lambda m, a: disk.lock(m, a.get(0), a.span) if len(a.values) == 1 and m.context.in_try else ABSENT
+)
+_file_system("realpath", lambda m, a: resolve(m, a.get(0)))
 _define("console.log console.info console.debug", _console(1))
 _define("console.error console.warn", _console(2))
 _define("process.stdout.write", _writer(1))
 _define("process.stderr.write", _writer(2))
 _define("process.exit Deno.exit", _exit)
-_define("process.cwd Deno.cwd", lambda m, a: m.state.get(m.process.cwd))
-_define("process.chdir", lambda m, a: m.change_folder(a.get(0)))
+_define("process.cwd Deno.cwd", lambda m, a: m.get(m.process.cwd))
+_define("process.chdir", lambda m, a: change_folder(m, a.get(0), a.span))
 _define("process.stdin.on process.stdin.once", events.on_stdin)
 _define("process.stdin.setEncoding process.stdin.resume Bun.stdin.stream", lambda m, a: STDIN)
 _define("readline.createInterface", lambda m, a: STDIN if "stdin" in a.span.text else m.derive(*a.values))
@@ -173,19 +181,19 @@ _define("Buffer.concat", lambda m, a: join_items(m, a.get(0), EMPTY, a.span))
 _define("Buffer.from Object.freeze Promise.resolve path.normalize structuredClone", lambda m, a: a.get(0))
 _define("Promise", events.promise)
 _define("Promise.race", lambda m, a: member(m, a.get(0), ZERO, a.span))
-_define("<resolve>", events.resolve)
+_define("<resolve>", events.settle_promise)
 _define("setTimeout setImmediate process.nextTick", events.set_timeout)
 _define("path.join", lambda m, a: join_path(m, a.span, *a.values, restart=False))
-_define("path.resolve", lambda m, a: m.resolve(join_path(m, a.span, *a.values or [Const(".")])))
+_define("path.resolve", lambda m, a: resolve(m, join_path(m, a.span, *a.values or [Const(".")])))
 _define("path.dirname", lambda m, a: transform(m, a.get(0), posixpath.dirname))
 _define(
     "path.basename",
     lambda m, a: transform(m, a.get(0), posixpath.basename) if len(a.values) == 1 else m.derive(*a.values),
 )
 _define("url.fileURLToPath", lambda m, a: transform(m, a.get(0), lambda text: text.removeprefix("file://")))
-_define("url.pathToFileURL", lambda m, a: transform(m, m.resolve(a.get(0)), lambda text: f"file://{text}"))
+_define("url.pathToFileURL", lambda m, a: transform(m, resolve(m, a.get(0)), lambda text: f"file://{text}"))
 _define("URL", _url)
-_define("os.homedir", lambda m, a: Const(HOME))
+_define("os.homedir", lambda m, a: Const(m.host.home))
 _define("child_process.execSync", lambda m, a: children.output_of(m, a, takes_line=True))
 _define("child_process.execFileSync", children.output_of)
 _define("child_process.spawnSync", children.spawn_and_wait)

@@ -9,12 +9,14 @@ from typing import Any
 from hooklint.core.errors import MAX_NESTING
 from hooklint.core.source import Embedded, Source, Span, new_span
 from hooklint.scripts import ir
+from hooklint.scripts.domain.effects import ModuleTypeFault
 from hooklint.scripts.domain.values import ABSENT, TRUE, Const
 from hooklint.scripts.interpreter import operations as ops
 from hooklint.scripts.interpreter.comparisons import COMPARISONS, negate
-from hooklint.scripts.ir import Node, ParseError, Program
+from hooklint.scripts.interpreter.machine import Program
+from hooklint.scripts.ir import Node, ParseError
 from hooklint.scripts.languages.javascript import forms, modules
-from hooklint.scripts.syntax import parse_tree, rejected_by
+from hooklint.scripts.library.syntax import parse_tree, rejected_by
 
 Tree = Any
 _IGNORED = frozenset(
@@ -32,7 +34,9 @@ def parse(source: Source) -> Program:
         raise _parse_error(source, root, is_typed)
     lowerer, nodes = _Lowerer(source), root.named_children
     first = next((node for node in nodes if node.type in ("import_statement", "export_statement")), None)
-    return Program(lowerer.statements(nodes), [("module-syntax", lowerer.span(first), "")] if first else [])
+    return Program(
+        lowerer.statements(nodes), [ModuleTypeFault(lowerer.span(first), "import", "commonjs")] if first else []
+    )
 
 
 def _parse_error(source: Source, node: Tree, is_typed: bool) -> ParseError:
@@ -81,14 +85,14 @@ class _Lowerer:
     def inner(self, node: Tree) -> list[Tree]:
         return [child for child in node.named_children if not child.is_extra]
 
-    def lower(self, node: Tree | None) -> Node:
+    def lower(self, node: Tree | None) -> Any:
         return node and _METHODS.get(node.type, _Lowerer.unknown)(self, node)
 
     def unknown(self, node: Tree) -> Node:
         operands = [self.lower(child) for child in self.inner(node) if "type" not in child.type]
         return ir.Op(ops.opaque, operands, self.span(node))
 
-    def field(self, node: Tree, name: str) -> Node:
+    def field(self, node: Tree, name: str) -> Any:
         return self.lower(node.child_by_field_name(name))
 
     def items(self, node: Tree) -> list[Node]:
@@ -106,20 +110,20 @@ class _Lowerer:
                 (first if kind in _FUNCTIONS else rest).append(self.lower(node))
         return ir.Block(first + rest, scoped)
 
-    def key(self, node: Tree) -> Node:
+    def key(self, node: Tree) -> Any:
         if "identifier" not in node.type:
             return self.lower(node)
         start, end = node.byte_range
         return Const(self.source.text[start:end], new_span((self.source, start, end)))
 
-    def target(self, node: Tree) -> Node:
+    def target(self, node: Tree) -> Any:
         kind = node.type
         if "identifier" in kind:
             return self.on_identifier(node)
         if kind not in ("object_pattern", "array_pattern", "formal_parameters"):
             lowered = self.lower(node)
             return lowered if type(lowered) in (ir.Name, ir.Member) else None
-        parts: list[tuple[Node, Node, Node]] = []
+        parts: list[ir.Part] = []
         index = 0
         for child in node.children:
             if not child.is_named:
@@ -130,7 +134,7 @@ class _Lowerer:
                 parts.append(self.part(child, None if kind == "object_pattern" else Const(index)))
         return ir.Unpack(parts, self.span(node))
 
-    def part(self, node: Tree, key: Node) -> tuple[Node, Node, Node]:
+    def part(self, node: Tree, key: Node | None) -> ir.Part:
         default = None
         if node.type == "pair_pattern":
             key, node = self.key(node.child_by_field_name("key")), node.child_by_field_name("value")
@@ -175,14 +179,16 @@ class _Lowerer:
 
     def on_for_in_statement(self, node: Tree) -> Node:
         target = self.target(node.child_by_field_name("left")) or ir.Name("_", self.span(node))
-        return ir.Block([ir.Loop(target, self.field(node, "right"), self.field(node, "body"))], scoped=True)
+        return ir.Block(
+            [ir.Each(target, self.field(node, "right"), self.field(node, "body"), declare=True)], scoped=True
+        )
 
     def on_while_statement(self, node: Tree) -> Node:
         test = self.field(node, "condition")
-        endless = (type(test) is Const and test.value) or self.text(node).startswith(("for (;;)", "for(;;)"))
-        loop = ir.Loop(None, TRUE if endless else ir.Op(ops.opaque, [test], self.span(node)), self.field(node, "body"))
-        changed = self.field(node, "increment")
-        return ir.Block([self.field(node, "initializer"), changed, loop], scoped=True)
+        test = test if test is not None and self.text(node.child_by_field_name("condition")) != ";" else TRUE
+        step, tests_first = self.field(node, "increment"), node.type != "do_statement"
+        loop = ir.While(test, self.field(node, "body"), self.span(node), step, None, tests_first)
+        return ir.Block([self.field(node, "initializer"), loop], scoped=True)
 
     on_for_statement = on_do_statement = on_while_statement
 
@@ -206,7 +212,7 @@ class _Lowerer:
         handlers = []
         if clause := node.child_by_field_name("handler"):
             parameter = clause.child_by_field_name("parameter")
-            handlers.append(ir.Handler((), parameter and self.target(parameter), self.field(clause, "body")))
+            handlers.append(ir.Handler(None, parameter and self.target(parameter), self.field(clause, "body")))
         return ir.Block([ir.Try(self.field(node, "body"), handlers, None, self.field(node, "finalizer"))], scoped=True)
 
     def on_return_statement(self, node: Tree) -> Node:
@@ -216,7 +222,7 @@ class _Lowerer:
 
     on_throw_statement = on_break_statement = on_continue_statement = on_return_statement
 
-    def on_labeled_statement(self, node: Tree) -> Node:
+    def on_labeled_statement(self, node: Tree) -> Any:
         return self.field(node, "body")
 
     def on_import_statement(self, node: Tree) -> Node:
@@ -308,7 +314,7 @@ class _Lowerer:
 
     # Expressions
 
-    def on_parenthesized_expression(self, node: Tree) -> Node:
+    def on_parenthesized_expression(self, node: Tree) -> Any:
         for child in node.named_children:
             if not child.is_extra:
                 return self.lower(child)
@@ -371,7 +377,7 @@ class _Lowerer:
         return ir.Form(ops.make_list, self.items(node), self.span(node))
 
     def on_object(self, node: Tree) -> Node:
-        entries = []
+        entries: list[tuple[Node | None, Node]] = []
         for each in self.inner(node):
             if each.type == "pair":
                 entries.append((self.key(each.child_by_field_name("key")), self.field(each, "value")))
@@ -399,7 +405,7 @@ class _Lowerer:
         if method in ("catch", "finally") and arguments:
             error = ir.Name("<error>", span)
             reaction = ir.Call(arguments[0], [error] * (method == "catch"), [], span)
-            handlers = [ir.Handler((), error, reaction)] if method == "catch" else []
+            handlers = [ir.Handler(None, error, reaction)] if method == "catch" else []
             return ir.Try(callee.holder, handlers, None, None if handlers else reaction)
         return ir.Call(callee, arguments, [], span)
 

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import posixpath
 import re
+from functools import partial
 
 from hooklint.core.source import Source, Span
 from hooklint.scripts import ir
-from hooklint.scripts.domain.process import Arguments, Namespace, Scope
+from hooklint.scripts.domain.effects import ImportFault, ModuleTypeFault
+from hooklint.scripts.domain.process import Arguments
+from hooklint.scripts.domain.scopes import Namespace, Scope
 from hooklint.scripts.domain.values import (
     ABSENT,
     NEWLINE,
@@ -19,32 +22,42 @@ from hooklint.scripts.domain.values import (
     Value,
     concat,
     known_text,
-    unknown_module,
 )
-from hooklint.scripts.interpreter.machine import Machine
+from hooklint.scripts.interpreter.calls import callback
+from hooklint.scripts.interpreter.machine import Machine, Program
 from hooklint.scripts.interpreter.objects import member
 from hooklint.scripts.interpreter.operations import to_text
+from hooklint.scripts.interpreter.streams import write
 from hooklint.scripts.languages.javascript.events import run_deferred
-from hooklint.scripts.languages.javascript.library import LIBRARY
+from hooklint.scripts.languages.javascript.methods import LIBRARY
+from hooklint.scripts.languages.javascript.runtime import is_node, node
 from hooklint.scripts.launch.packages import manifest
 from hooklint.scripts.launch.programs import load, script_source
-from hooklint.scripts.launch.termination import run_to_exit
+from hooklint.scripts.launch.termination import crash, run_to_exit
+from hooklint.scripts.library.common import unknown_module
 from hooklint.scripts.library.paths import flatten
 
 _SUFFIXES = ("", ".js", ".ts", ".cjs", ".mjs", ".json", "/index.js", "/index.ts")
 
 
-def main(m: Machine, program: ir.Program, source: Source) -> Value:
-    m.process.library = LIBRARY
+def main(m: Machine, program: Program, source: Source) -> Value:
     _prepare(m, m.process.globals, program, is_main=True)
 
     def body() -> Value:
         value = m.run(program.body)
-        if "print" in m.process.flags:
-            m.write(1, concat([to_text(m, value, source.whole), NEWLINE]), source.whole)
+        if not {"-p", "--print"}.isdisjoint(m.process.invocation.switches):
+            write(m, 1, concat([to_text(m, value, source.whole), NEWLINE]), source.whole)
         return run_deferred(m, source.whole)
 
-    return run_to_exit(m, body, source.whole.after)
+    return run_to_exit(m, body, source.whole.after, partial(_uncaught, m, source.whole.after))
+
+
+def _uncaught(m: Machine, end: Span, error: Value) -> Value:
+    listener = m.get(m.process.traps["ERR"])
+    if listener is ABSENT:
+        return crash(m, error, end)
+    callback(m, listener, end, error)
+    return m.exit(m.get(m.process.status), end, "last")
 
 
 def _declared_type(m: Machine, path: str) -> str | None:
@@ -59,14 +72,14 @@ def _declared_type(m: Machine, path: str) -> str | None:
     return None
 
 
-def _prepare(m: Machine, scope: Scope, program: ir.Program, is_main: bool) -> None:
+def _prepare(m: Machine, scope: Scope, program: Program, is_main: bool) -> None:
     path = scope.path
     folder = Const(posixpath.dirname(path)) if path else m.look(m.process.cwd)
-    is_strict = "node" in m.process.flags and path.endswith((".js", ".mjs", ".cjs"))
+    is_strict = is_node(m) and path.endswith((".js", ".mjs", ".cjs"))
     kind = _declared_type(m, path) if is_strict else None
-    syntax = [span for _, span, _ in program.remarks]
+    syntax = [note.span for note in program.notes]
     if kind == "commonjs" and syntax:
-        m.trace.remark("module-type", syntax[0], ("import", kind))
+        m.note(ModuleTypeFault(syntax[0], "import", "commonjs"))
     exports = Cell(Object({}))
     meta = {
         "url": Const(f"file://{path}"),
@@ -107,20 +120,20 @@ def _import(m: Machine, span: Span, name: str | None, exact: bool | None, is_cer
     stem = posixpath.normpath(posixpath.join(base, name))
     candidates = [*(stem + suffix for suffix in _SUFFIXES), stem[:-2] + "ts" if stem.endswith("js") else stem]
     path = next(filter(m.host.is_file, candidates), None)
-    is_exact = "node" in m.process.flags and m.scope.path.endswith("js") if exact is None else exact
-    is_needed = is_certain and m.scope.path and not m.in_try
+    is_exact = is_node(m) and m.scope.path.endswith("js") if exact is None else exact
+    is_needed = is_certain and m.scope.path and not m.context.in_try
     if (path is None or (is_exact and path != stem)) and is_needed:
         reason = (
             f"`{name}` does not exist"
             if path is None
             else f"an ES module must spell out the file's name, `{posixpath.basename(path)}`"
         )
-        m.trace.remark("import", span, (reason, stem))
+        m.note(ImportFault(span, reason, stem))
     if path is None:
         m.risk()
     if path is None or path.endswith(".json"):
         return Unknown() if name.endswith(".json") or path else unknown_module()
-    return m.process.modules.get(path) or _load_module(m, path, span)
+    return node(m).modules.get(path) or _load_module(m, path, span)
 
 
 def _load_module(m: Machine, path: str, span: Span) -> Value:
@@ -128,12 +141,12 @@ def _load_module(m: Machine, path: str, span: Span) -> Value:
     program = load(m, source, "javascript") if source else None
     if program is None:
         return unknown_module()
-    module = m.process.modules[path] = Namespace(Scope(None, path=path))
+    module = node(m).modules[path] = Namespace(Scope(None, path=path))
     _prepare(m, module.scope, program, is_main=False)
     outer, m.scope = m.scope, module.scope
     m.until("return", lambda: m.run(program.body))
     m.scope = outer
-    if not program.remarks:  # CommonJS: only `module.exports` is visible
+    if not program.notes:  # CommonJS: only `module.exports` is visible
         own, module.scope = module.scope, Scope(None, path=path)
         module.scope.names["module"] = own.names["module"]
     return module
@@ -142,12 +155,12 @@ def _load_module(m: Machine, path: str, span: Span) -> Value:
 def _exports(m: Machine, module: Value, span: Span) -> Value:
     if type(module) is not Namespace or len(module.scope.names) > 1:
         return module
-    return member(m, m.state.get(module.scope.names["module"]), Const("exports"), span)
+    return member(m, m.get(module.scope.names["module"]), Const("exports"), span)
 
 
 def _require(m: Machine, a: Arguments, kind: str) -> Value:
     if kind == "module":
-        m.trace.remark("module-type", a.span.find("require"), ("require", kind))
+        m.note(ModuleTypeFault(a.span.find("require"), "require", "module"))
     return _exports(m, import_module(m, a.span, a.get(0), exact=False), a.span)
 
 

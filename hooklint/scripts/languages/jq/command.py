@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from hooklint.core.source import Span
-from hooklint.scripts.domain.process import Scope, Word
+from hooklint.scripts.domain.effects import ParsedPipe
+from hooklint.scripts.domain.process import Word
+from hooklint.scripts.domain.scopes import Scope
 from hooklint.scripts.domain.values import (
     ABSENT,
     EMPTY,
@@ -23,15 +25,14 @@ from hooklint.scripts.domain.values import (
     parts_of,
 )
 from hooklint.scripts.interpreter.comparisons import mentioned_fields
-from hooklint.scripts.interpreter.machine import Machine
+from hooklint.scripts.interpreter.machine import Machine, Program
 from hooklint.scripts.interpreter.operations import parse_json, serialise, to_text
-from hooklint.scripts.ir import ParseError, Program
+from hooklint.scripts.interpreter.streams import may_be, write
+from hooklint.scripts.ir import ParseError
 from hooklint.scripts.languages.jq.filters import is_true, with_name
 from hooklint.scripts.languages.jq.parser import parse
-from hooklint.scripts.languages.shell.builtins import split_options
-from hooklint.scripts.languages.shell.conditions import status_of
-from hooklint.scripts.languages.shell.tools import input_of
-from hooklint.scripts.launch.commands import embedded, locate
+from hooklint.scripts.launch.options import input_of, split_options, status_of
+from hooklint.scripts.launch.programs import embedded, locate
 
 _LONG = {"--null-input": "-n", "--raw-output": "-r", "--raw-input": "-R", "--exit-status": "-e", "--slurp": "-s"}
 
@@ -49,18 +50,18 @@ def run_jq(m: Machine, words: list[Word], span: Span) -> Value:
         text = operands.pop(0).value if operands else Const(".")
     content = NULL if "-n" in options else input_of(m, operands, span)
     subject = content if options & {"-n", "-R"} else parse_json(m, content, span)
-    if any(type(part) is Json for part in parts_of(content)) and m.process.streams[0].kind == "pipe":
-        m.trace.remark("parsed-pipe", span)
+    if any(type(part) is Json for part in parts_of(content)) and may_be(m, 0, "pipe"):
+        m.note(ParsedPipe(span))
 
-    outer = m.scope, m.process.language, m.process.holes
-    m.scope, m.process.language = scope, "jq"
+    outer = m.scope, m.language, m.process.holes
+    m.scope, m.language = scope, m.installed.language("jq")
     subject = m.derive(subject) if "-s" in options and "-R" not in options else subject
     result = m.each(text, lambda each: _evaluate(m, each, content, subject, span))
     printed = m.map(result, lambda each: _printed(m, each, bool(options & {"-r", "-j"}), span))
-    may_fail = type(subject) is Unknown and m.in_condition and "-e" not in options
+    may_fail = type(subject) is Unknown and m.context.in_condition and "-e" not in options
     status = Unknown(subject.sources, "number") if may_fail else ZERO
-    m.write(1, m.choose(status, EMPTY, printed), span)
-    m.scope, m.process.language, m.process.holes = outer
+    write(m, 1, m.choose(status, EMPTY, printed), span)
+    m.scope, m.language, m.process.holes = outer
     if "-e" in options:
         m.trace.tested |= result.sources
         return status_of(m, is_true(m, span, result), span)
@@ -88,6 +89,7 @@ def _bind_arguments(m: Machine, words: list[Word], scope: Scope, span: Span) -> 
 
 def _evaluate(m: Machine, text: Value, content: Value, subject: Value, span: Span) -> Value:
     source, m.process.holes = embedded(text, span)
+    m.trace.languages[source] = "jq"
     if "jq" not in source.parsed:
         try:
             source.parsed["jq"] = parse(source)
@@ -95,7 +97,7 @@ def _evaluate(m: Machine, text: Value, content: Value, subject: Value, span: Spa
             source.parsed["jq"] = None
     program: Program | None = source.parsed["jq"]
     if program is None:
-        if m.process.streams[1].kind == "stdout":
+        if may_be(m, 1, "stdout"):
             m.gap(span, "this jq program is not followed")
         given = [cell.initial for cell in m.scope.names.values()]
         return m.derive(subject, *given, tags=mentioned_fields(m, content, text, span))

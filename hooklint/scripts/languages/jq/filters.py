@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from hooklint.core.source import Span
 from hooklint.scripts import ir
-from hooklint.scripts.domain.process import Scope
+from hooklint.scripts.domain.effects import Operator
+from hooklint.scripts.domain.scopes import Scope
 from hooklint.scripts.domain.values import (
     ABSENT,
     FALSE,
@@ -15,15 +16,18 @@ from hooklint.scripts.domain.values import (
     External,
     List,
     Object,
+    Pattern,
     Unknown,
     Value,
 )
 from hooklint.scripts.interpreter.comparisons import judge, negate
+from hooklint.scripts.interpreter.defaults import fallback
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.objects import length, member, with_member
 from hooklint.scripts.interpreter.operations import add, parse_json, serialise, to_text, transform, type_of
+from hooklint.scripts.library.patterns import matches
 
-_TESTS = {"test": "regex", "startswith": "prefix", "endswith": "suffix", "contains": "contains", "has": "contains"}
+_TESTS: dict[str, Operator] = {"startswith": "prefix", "endswith": "suffix", "contains": "contains", "has": "contains"}
 
 
 def with_name(m: Machine, name: str, value: Value, body: ir.Node) -> Value:
@@ -52,7 +56,7 @@ def is_true(m: Machine, span: Span, value: Value) -> Value:
 def alternative(m: Machine, span: Span, left: ir.Node, right: ir.Node) -> Value:
     value = m.run(left)
     if isinstance(m.look(value), Unknown):
-        return m.fallback(value, lambda: m.run(right))
+        return fallback(m, value, lambda: m.run(right))
     return m.branch(is_true(m, span, value), lambda: value, lambda: m.run(right), is_test=False)
 
 
@@ -85,7 +89,7 @@ def _set(m: Machine, holder: Value, keys: list[Const], value: Value, span: Span)
     def change(content: Value) -> Value:
         content = Object({}, None, None, span) if type(content) is Const else content
         old = member(m, content, key, span) if inner else ABSENT
-        return with_member(m, content, str(key.value), _set(m, old, inner, value, span), key.span or span)
+        return with_member(m, content, key, _set(m, old, inner, value, span), key.span or span)
 
     return m.map(holder, change)
 
@@ -112,6 +116,8 @@ def function(m: Machine, span: Span, name: str, arguments: list[ir.Node]) -> Val
         return _call_defined(m, defined.initial, subject, arguments)
     if name == "select" and arguments:
         return m.branch(is_true(m, span, m.run(arguments[0])), lambda: subject, lambda: ABSENT)
+    if name == "test" and len(arguments) == 1:
+        return matches(m, subject, Pattern(m.run(arguments[0]), "oniguruma", "", span), span)
     if name in _TESTS and len(arguments) == 1:
         return judge(m, _TESTS[name], subject, m.run(arguments[0]), span)
     match name:

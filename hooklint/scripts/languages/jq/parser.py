@@ -10,6 +10,7 @@ from hooklint.scripts import ir
 from hooklint.scripts.domain.template import HOLE
 from hooklint.scripts.domain.values import FALSE, NULL, TRUE, Const
 from hooklint.scripts.interpreter.comparisons import COMPARISONS
+from hooklint.scripts.interpreter.machine import Program
 from hooklint.scripts.interpreter.operations import (
     add,
     both,
@@ -20,7 +21,7 @@ from hooklint.scripts.interpreter.operations import (
     pasted,
     template,
 )
-from hooklint.scripts.ir import Node, ParseError, Program
+from hooklint.scripts.ir import Node, ParseError
 from hooklint.scripts.languages.jq import filters
 
 _TOKEN = re.compile(
@@ -153,7 +154,9 @@ class _Parser:
         if token in ("(", "["):
             inner = self.pipe() if self.token != "]" else None
             self.expect(")" if token == "(" else "]")
-            return inner if token == "(" else ir.Op(filters.array, [inner] if inner else [], self.since(start))
+            return (
+                inner if inner and token == "(" else ir.Op(filters.array, [inner] if inner else [], self.since(start))
+            )
         if token == "{":
             return self.object(start)
         if token == "if":

@@ -6,10 +6,11 @@ import re
 
 from hooklint.core.source import Span
 from hooklint.scripts import ir
-from hooklint.scripts.domain.process import NOWHERE, Arguments, Closure
+from hooklint.scripts.domain.origins import Tag
+from hooklint.scripts.domain.process import NOWHERE, Arguments
+from hooklint.scripts.domain.scopes import Closure
 from hooklint.scripts.domain.values import (
     ABSENT,
-    FAILURE,
     NEWLINE,
     ZERO,
     Cell,
@@ -28,6 +29,7 @@ from hooklint.scripts.interpreter.calls import call
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.objects import CLASS, combine
 from hooklint.scripts.interpreter.operations import template, to_text
+from hooklint.scripts.interpreter.streams import connected, stream_at, write
 from hooklint.scripts.library.paths import join_path
 
 
@@ -61,10 +63,9 @@ def union(m: Machine, span: Span, left: Value, right: Value) -> Value:
 
 
 def redirected(m: Machine, span: Span, target: ir.Node, body: ir.Node) -> Value:
-    process, to_stderr = m.process, getattr(m.run(target), "name", "") == "sys.stderr"
-    outer, process.streams = process.streams, process.streams | {1: process.streams[2] if to_stderr else NOWHERE}
-    m.run(body)
-    process.streams = outer
+    to_stderr = getattr(m.run(target), "name", "") == "sys.stderr"
+    with connected(m, {1: stream_at(m, 2) if to_stderr else NOWHERE}):
+        m.run(body)
     return ABSENT
 
 
@@ -80,8 +81,23 @@ def outer_names(m: Machine, span: Span, names: list[str]) -> Value:
 
 def decorate(m: Machine, span: Span, decorator: Value, function: Value) -> Value:
     """A decorator from a library is taken to keep what the function does."""
+    if getattr(decorator, "name", "") == "functools.cached_property" and type(function) is Closure:
+        return _cached_property(function, span)
+    if getattr(decorator, "name", "").endswith("cache") and type(function) is Closure:
+        return External("<cached>", (function, Cell(ABSENT)))
     is_followed = type(decorator) is Closure or getattr(decorator, "name", "") == "atexit.register"
     return call(m, decorator, Arguments([function], {}, span)) if is_followed else function
+
+
+def _cached_property(getter: Closure, span: Span) -> Closure:
+    """A property that stores its value in the object, where the next read finds it first."""
+    this = ir.Name("self", span)
+    stored = ir.Assign(ir.Member(this, Const(getter.function.name), span), ir.Call(getter.function, [this], [], span))
+    function = ir.Function(
+        lambda: (ir.Unpack([(Const("self"), this, None)], span), ir.Jump("return", stored, span)), span, True
+    )
+    function.is_property = True
+    return Closure(function, getter.scope)
 
 
 def exit_with(m: Machine, status: Value, span: Span) -> Value:
@@ -99,19 +115,21 @@ def exit_with(m: Machine, status: Value, span: Span) -> Value:
 
     message = m.map(status, lambda each: concat([to_text(m, each, span), NEWLINE]) if is_message(each) else Const(""))
     if known_text(message) != "":
-        m.write(2, message, span)
-    return m.exit(m.map(status, convert), span)
+        write(m, 2, message, span)
+    code = m.map(status, convert)
+    m.ending("exit", code, span)
+    return m.leave("throw", Object({"code": code, CLASS: External("SystemExit")}))
 
 
-def throw(m: Machine, span: Span, error: Value | None = None) -> Value:
+def raise_error(m: Machine, span: Span, error: Value | None = None) -> Value:
     def leave(each: Value) -> Value:
         each = m.look(each)
         if type(each) is External and each.name == "SystemExit":
-            return m.exit(ZERO, span)
+            return exit_with(m, ZERO, span)
         if type(each) is not Object:
-            return m.leave("throw", each if FAILURE in each.sources else m.derive(each, tags=[FAILURE]))
+            return m.leave("throw", each if Tag.FAILURE in each.sources else m.derive(each, tags=[Tag.FAILURE]))
         if getattr(each.fields.get(CLASS), "name", "") == "SystemExit":
-            return exit_with(m, each.fields["code"], span) if error else m.leave("exit", each.fields["code"])
+            return exit_with(m, each.fields["code"], span) if error else m.leave("throw", each)
         return m.leave("throw", Object(each.fields, each.keys, each.rest, span))
 
-    return m.each(error or m.process.handling or Unknown(), leave)
+    return m.each(error or m.context.handling or Unknown(), leave)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import io
-import re
 import warnings
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -16,10 +15,11 @@ from hooklint.scripts import ir
 from hooklint.scripts.domain.values import ABSENT, NULL, TRUE, Const
 from hooklint.scripts.interpreter import operations as ops
 from hooklint.scripts.interpreter.comparisons import COMPARISONS, negate
-from hooklint.scripts.ir import Node, ParseError, Program
+from hooklint.scripts.interpreter.machine import Program
+from hooklint.scripts.ir import Node, ParseError
 from hooklint.scripts.languages.python import forms, modules
-from hooklint.scripts.library.methods import slice_of
-from hooklint.scripts.syntax import parse_tree
+from hooklint.scripts.library.lists import slice_of
+from hooklint.scripts.library.syntax import parse_tree
 
 _COMPARISONS = {
     ast.Eq: "==", ast.Is: "==", ast.NotEq: "!=", ast.IsNot: "!=", ast.Lt: "<", ast.LtE: "<=",
@@ -78,7 +78,7 @@ class _Lowerer:
             start, end = self.column(first, start), self.column(last, end)
         return new_span((self.source, self.starts[first] + start, self.starts[last] + end))
 
-    def lower(self, node: Any) -> Node:
+    def lower(self, node: Any) -> Any:
         if node is None:
             return None
         if method := _METHODS.get(type(node)):
@@ -92,7 +92,7 @@ class _Lowerer:
     def block(self, body: Sequence[ast.stmt]) -> Node:
         return ir.Block(self.all(body))
 
-    def target(self, node: Any) -> Node:
+    def target(self, node: Any) -> Node | None:
         if type(node) in (ast.Tuple, ast.List):
             star = next((at for at, each in enumerate(node.elts) if isinstance(each, ast.Starred)), len(node.elts))
             parts = [(Const(at) if at < star else None, self.target(each), None) for at, each in enumerate(node.elts)]
@@ -107,7 +107,7 @@ class _Lowerer:
         is_main = isinstance(node.value, ast.Call) and isinstance(node.value.func, ast.Name)
         return ir.Op(ops.discard, [value], self.span(node)) if is_main else value
 
-    def on_Assign(self, node: ast.Assign) -> Node:
+    def on_Assign(self, node: ast.Assign) -> Any:
         value = self.lower(node.value)
         for target in node.targets:
             value = ir.Assign(self.target(target), value)
@@ -132,27 +132,28 @@ class _Lowerer:
         return ir.Branch(self.lower(node.test), self.block(node.body), self.block(node.orelse) if node.orelse else None)
 
     def on_For(self, node: ast.For | ast.AsyncFor) -> Node:
-        loop = ir.Loop(
-            self.target(node.target) or ir.Name("_", self.span(node)), self.lower(node.iter), self.block(node.body)
-        )
-        return self.with_else(loop, node)
+        return ir.Each(self.target(node.target), self.lower(node.iter), self.block(node.body), self.block(node.orelse))
 
     def on_While(self, node: ast.While) -> Node:
-        endless = isinstance(node.test, ast.Constant) and node.test.value
-        return self.with_else(ir.Loop(None, TRUE if endless else self.lower(node.test), self.block(node.body)), node)
-
-    def with_else(self, loop: Node, node: Any) -> Node:
-        maybe = ir.Op(ops.opaque, [], self.span(node))
-        return ir.Block([loop, ir.Branch(maybe, self.block(node.orelse), None)]) if node.orelse else loop
+        return ir.While(self.lower(node.test), self.block(node.body), self.span(node), None, self.block(node.orelse))
 
     def on_With(self, node: ast.With | ast.AsyncWith) -> Node:
         opened = [
-            ir.Assign(item.optional_vars and self.target(item.optional_vars), self.lower(item.context_expr))
+            ir.Assign(self.target(item.optional_vars) if item.optional_vars else None, self.lower(item.context_expr))
             for item in node.items
         ]
         body = self.block(node.body)
-        if "suppress(" in (opener := self.span(node.items[0].context_expr).text):
-            body = ir.Try(body, [ir.Handler((), None, None, "BaseException" in opener or "SystemExit" in opener)])
+        if "suppress(" in (opener := self.span(node.items[0].context_expr).text) and isinstance(
+            node.items[0].context_expr, ast.Call
+        ):
+            body = ir.Try(
+                body,
+                [
+                    ir.Handler(
+                        ir.Form(ops.make_tuple, self.all(node.items[0].context_expr.args), self.span(node)), None, None
+                    )
+                ],
+            )
         if "redirect_stdout(" in opener:
             return ir.Form(forms.redirected, (opened[0], ir.Block([*opened[1:], body])), self.span(node))
         return ir.Block([*opened, body])
@@ -160,10 +161,8 @@ class _Lowerer:
     def on_Try(self, node: ast.Try | ast.TryStar) -> Node:
         handlers = []
         for handler in node.handlers:
-            names = tuple(re.findall(r"\b(\w++)\s*(?:[,)]|$)", self.span(handler.type).text)) if handler.type else ()
             target = ir.Name(handler.name, self.span(handler)) if handler.name else None
-            catches_exit = not names or not {"BaseException", "SystemExit"}.isdisjoint(names)
-            handlers.append(ir.Handler(names, target, self.block(handler.body), catches_exit))
+            handlers.append(ir.Handler(self.lower(handler.type), target, self.block(handler.body)))
         final = self.block(node.finalbody) if node.finalbody else None
         return ir.Try(self.block(node.body), handlers, self.block(node.orelse), final)
 
@@ -207,7 +206,7 @@ class _Lowerer:
         return ir.Jump("continue", None, self.span(node))
 
     def on_Raise(self, node: ast.Raise) -> Node:
-        return ir.Op(forms.throw, self.all([node.exc] if node.exc else []), self.span(node))
+        return ir.Op(forms.raise_error, self.all([node.exc] if node.exc else []), self.span(node))
 
     def on_Assert(self, node: ast.Assert) -> Node:
         span = self.span(node)
@@ -235,7 +234,6 @@ class _Lowerer:
         arguments = node.args.posonlyargs + node.args.args
         function.binds_self = bool(arguments) and arguments[0].arg in ("self", "cls")
         function.is_property = any(text.endswith("property") for text in decorators)
-        function.is_cached = any("cache" in text for text in decorators)
         value: Node = function
         for decorator in reversed(node.decorator_list):
             value = ir.Op(forms.decorate, [self.lower(decorator), value], span)
@@ -282,7 +280,7 @@ class _Lowerer:
                 parts.append((Const("**"), ir.Name(given.kwarg.arg, span), None))
             return ir.Unpack(parts, span), body()
 
-        return ir.Function(lower, span)
+        return ir.Function(lower, span, name=getattr(node, "name", ""))
 
     def on_ClassDef(self, node: ast.ClassDef) -> Node:
         span = self.span(node)
@@ -330,7 +328,11 @@ class _Lowerer:
     def on_Subscript(self, node: ast.Subscript) -> Node:
         holder, part = self.lower(node.value), node.slice
         if isinstance(part, ast.Slice):
-            return ir.Op(slice_of, [holder, self.lower(part.lower), self.lower(part.upper)], self.span(node))
+            return ir.Op(
+                slice_of,
+                [holder, self.lower(part.lower), self.lower(part.upper), self.lower(part.step)],
+                self.span(node),
+            )
         return ir.Member(holder, self.lower(part), self.span(node))
 
     def on_Call(self, node: ast.Call) -> Node:
@@ -340,13 +342,13 @@ class _Lowerer:
     def on_Starred(self, node: ast.Starred) -> Node:
         return ir.Spread(self.lower(node.value))
 
-    def on_Await(self, node: ast.Await) -> Node:
+    def on_Await(self, node: ast.Await) -> Any:
         return self.lower(node.value)
 
     def on_IfExp(self, node: ast.IfExp) -> Node:
         return ir.Branch(*self.all([node.test, node.body, node.orelse]))
 
-    def chain(self, operation: Any, operands: list[Node], span: Span) -> Node:
+    def chain(self, operation: Any, operands: Sequence[Node], span: Span) -> Node:
         return (
             ir.Form(operation, (operands[0], self.chain(operation, operands[1:], span)), span)
             if operands[1:]
@@ -398,7 +400,7 @@ class _Lowerer:
         for generator in reversed(node.generators):
             for test in reversed(generator.ifs):
                 body = ir.Branch(self.lower(test), body, None)
-            body = ir.Loop(self.target(generator.target) or result, self.lower(generator.iter), body)
+            body = ir.Each(self.target(generator.target), self.lower(generator.iter), body)
         made = ir.Block([ir.Assign(result, ir.Form(ops.make_list, [], span), declare=True), body, result])
         return ir.Op(ops.opaque, [made], span) if isinstance(node, ast.DictComp) else made
 

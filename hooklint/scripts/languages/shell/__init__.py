@@ -1,7 +1,29 @@
 """The front end for sh and bash."""
 
-from hooklint.scripts.languages.shell.commands import main
-from hooklint.scripts.languages.shell.parser import parse
-from hooklint.scripts.languages.shell.tools import TOOLS
+from __future__ import annotations
 
-__all__ = ["TOOLS", "main", "parse"]
+from hooklint.core.source import Source
+from hooklint.scripts.domain.edits import Edits
+from hooklint.scripts.domain.process import LanguageName
+from hooklint.scripts.domain.values import Value
+from hooklint.scripts.interpreter.machine import Language, Machine, Program
+from hooklint.scripts.languages.shell import printing  # noqa: F401 (it adds builtins)
+from hooklint.scripts.languages.shell.commands import main
+from hooklint.scripts.languages.shell.edits import ShellEdits
+from hooklint.scripts.languages.shell.parser import parse
+from hooklint.scripts.library.common import Common
+
+
+class Shell(Common):
+    name: LanguageName = "shell"
+    syntax_error_status = 2
+    edits: Edits = ShellEdits()
+
+    def parse(self, source: Source) -> Program:
+        return parse(source)
+
+    def main(self, m: Machine, program: Program, source: Source) -> Value:
+        return main(m, program, source)
+
+
+LANGUAGE: Language = Shell()

@@ -6,19 +6,19 @@ import re
 from collections.abc import Sequence
 
 from hooklint.core.source import Span
+from hooklint.scripts.domain.effects import FileKind
 from hooklint.scripts.domain.process import Word
-from hooklint.scripts.domain.values import FALSE, TRUE, ZERO, Const, Unknown, Value, known_text
-from hooklint.scripts.interpreter.comparisons import COMPARISONS, judge, negate
+from hooklint.scripts.domain.values import FALSE, TRUE, Const, Pattern, Unknown, Value, known_text
+from hooklint.scripts.interpreter.comparisons import COMPARISONS, negate
 from hooklint.scripts.interpreter.machine import Machine, evaluates
 from hooklint.scripts.languages.shell.nodes import Test, WordNode
+from hooklint.scripts.languages.shell.runtime import option
 from hooklint.scripts.languages.shell.words import expand_one, number
 from hooklint.scripts.library import disk
+from hooklint.scripts.library.patterns import matches
 
 _NUMERIC = {"-eq": "==", "-ne": "!=", "-lt": "<", "-le": "<=", "-gt": ">", "-ge": ">="}
-
-
-def status_of(m: Machine, test: Value, span: Span) -> Value:
-    return m.choose(test, ZERO, Const(1, span))
+_KINDS: dict[str, FileKind] = {"-f": "file", "-d": "folder", "-x": "executable"}
 
 
 def unary(m: Machine, operator: str, operand: Value, span: Span) -> Value:
@@ -26,7 +26,9 @@ def unary(m: Machine, operator: str, operand: Value, span: Span) -> Value:
         return operand if operator == "-n" else negate(m, span, operand)
     if operator == "-t":
         return FALSE
-    return disk.exists(m, operand, span) if operator[1:] in "efdxrswLh" else m.derive(operand)
+    return (
+        disk.exists(m, operand, span, _KINDS.get(operator, "any")) if operator[1:] in "efdxrswLh" else m.derive(operand)
+    )
 
 
 def binary(m: Machine, left: Value, operator: str, right: Value, span: Span) -> Value:
@@ -56,12 +58,14 @@ def test_words(m: Machine, words: Sequence[Word], span: Span) -> Value:
 
 def matches_pattern(m: Machine, subject: Value, pattern: WordNode) -> Value:
     value = expand_one(m, pattern)
-    if "nocasematch" in m.process.flags:
+    if option(m, "nocasematch") is not FALSE:
         subject = m.derive(subject, kind="string")
     wild = any(
         not quoted and type(node) is Const and re.search(r"[*?[(]", node.value) for node, quoted in pattern.parts
     )
-    return judge(m, "glob", subject, value, pattern.span) if wild else binary(m, subject, "=", value, pattern.span)
+    if wild:
+        return matches(m, subject, Pattern(value, "glob", "", pattern.span), pattern.span, "whole")
+    return binary(m, subject, "=", value, pattern.span)
 
 
 @evaluates(Test)
@@ -74,5 +78,5 @@ def _test(m: Machine, node: Test) -> Value:
         return negate(m, node.span, result) if node.operator == "!=" else result
     second = expand_one(m, node.operands[1])
     if node.operator == "=~":
-        return judge(m, "regex", first, second, node.span)
+        return matches(m, first, Pattern(second, "extended", "", node.operands[1].span), node.span)
     return binary(m, first, node.operator, second, node.span)

@@ -6,19 +6,19 @@ from collections.abc import Sequence
 
 from hooklint.core.record import record
 from hooklint.core.source import Span
-from hooklint.scripts.ir import Node
+from hooklint.scripts.ir import Function, Node
 
 DECLARERS = frozenset(("local", "declare", "typeset", "readonly", "export"))
 
 
 @record
-class WordNode:
+class WordNode(Node):
     parts: Sequence[tuple[Node, bool]]  # each with whether it is quoted
     span: Span
 
 
 @record
-class Parameter:
+class Parameter(Node):
     """`$name`, or `${name[index] operator operand}`. The operator `length` stands for `${#name}`."""
 
     name: str
@@ -29,7 +29,7 @@ class Parameter:
 
 
 @record
-class Setting:
+class Setting(Node):
     """`name=value`; a list of words makes an array."""
 
     name: str
@@ -39,7 +39,7 @@ class Setting:
 
 
 @record
-class Command:
+class Command(Node):
     name: str  # the first word, as written
     settings: Sequence[Setting]
     words: Sequence[WordNode | Setting]
@@ -47,7 +47,7 @@ class Command:
 
 
 @record
-class Redirect:
+class Redirect(Node):
     """The target of a here-document is filled in at the end of its line."""
 
     descriptor: int | None
@@ -57,20 +57,20 @@ class Redirect:
 
 
 @record
-class Redirected:
+class Redirected(Node):
     body: Node
     redirects: Sequence[Redirect]
 
 
 @record
-class Subshell:
+class Subshell(Node):
     body: Node
     span: Span
     background: bool = False
 
 
 @record
-class Capture:
+class Capture(Node):
     """`$(body)`, or `<(body)` if `as_file`."""
 
     body: Node
@@ -79,20 +79,20 @@ class Capture:
 
 
 @record
-class Pipeline:
+class Pipeline(Node):
     stages: Sequence[Node]
     span: Span
 
 
 @record
-class Succeeds:
+class Succeeds(Node):
     """A command as a condition."""
 
     body: Node
 
 
 @record
-class Status:
+class Status(Node):
     """A condition as a command."""
 
     test: Node
@@ -101,39 +101,33 @@ class Status:
 
 
 @record
-class Test:
+class Test(Node):
     operator: str
     operands: Sequence[WordNode]
     span: Span
 
 
 @record
-class Arithmetic:
+class Arithmetic(Node):
     text: str
     inner: Sequence[Node]
     span: Span
 
 
 @record
-class For:
+class For(Node):
     name: str
     words: Sequence[WordNode]
     body: Node
 
 
 @record
-class While:
-    test: Node
-    body: Node
-
-
-@record
-class Case:
+class Case(Node):
     subject: WordNode
     arms: Sequence[tuple[Sequence[WordNode], Node]]
 
 
 @record
-class Definition:
+class Definition(Node):
     name: str
-    function: Node
+    function: Function

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import re
 
-from hooklint.core.source import Source, Span, new_span, rewrite
+from hooklint.core.source import Source, new_span, rewrite
 from hooklint.scripts import ir
-from hooklint.scripts.domain.values import NOTHING, TRUE, Const
+from hooklint.scripts.domain.effects import Effect
+from hooklint.scripts.domain.origins import NOTHING
+from hooklint.scripts.domain.values import TRUE, Const
 from hooklint.scripts.interpreter.comparisons import negate
-from hooklint.scripts.interpreter.operations import both, either
-from hooklint.scripts.ir import Node, ParseError, Program
+from hooklint.scripts.interpreter.machine import Program
+from hooklint.scripts.interpreter.operations import both, either, opaque
+from hooklint.scripts.ir import Node, ParseError
 from hooklint.scripts.languages.shell.nodes import (
     DECLARERS,
     Case,
@@ -25,11 +28,10 @@ from hooklint.scripts.languages.shell.nodes import (
     Subshell,
     Succeeds,
     Test,
-    While,
     WordNode,
 )
 from hooklint.scripts.languages.shell.scanner import Scanner
-from hooklint.scripts.syntax import rejected_by
+from hooklint.scripts.library.syntax import rejected_by
 
 _KEYWORD = re.compile(
     r"(?:if|then|elif|else|fi|for|select|while|until|do|done|case|esac|function|time|[{}!]|\[\[|\]\])(?![^\s;&|()<>])"
@@ -52,9 +54,9 @@ _BINARY = re.compile(r"(==|=~|!=|=|<|>|-(?:eq|ne|lt|le|gt|ge|nt|ot|ef))(?=\s)")
 def parse(source: Source) -> Program:
     if "\r\n" in source.text:  # reported by its own rule; the rest is analysed as it was meant
         source = rewrite(source.whole, "\r\n", lambda found: "\n")
-    remarks: list[tuple[str, Span, str]] = []
+    notes: list[Effect] = []
     try:
-        return Program(Parser(source, remarks).commands(""), remarks)
+        return Program(Parser(source, notes).commands(""), notes)
     except ParseError as error:
         is_other = re.match(r"#!.*\b[zk]sh", source.text)
         error.certain = not is_other and rejected_by(["bash", "-O", "extglob", "-n"], source.text) is not None
@@ -167,7 +169,7 @@ class Parser(Scanner):
             test: Node = Succeeds(self.block(start))
             endless = re.fullmatch(r"while\s+(?:true|:)[\s;]*", self.since(start).text)
             test = TRUE if endless else test if keyword == "while" else ir.Op(negate, [test], self.since(start))
-            return While(test, self.loop_body(start))
+            return self.loop(test, start)
         self.skip()
         if keyword == "[[":
             self.bashism(start, 2, "`[[`")
@@ -197,6 +199,10 @@ class Parser(Scanner):
         self.expect("fi", start)
         return ir.Branch(test, then, otherwise)
 
+    def loop(self, test: Node, start: int) -> Node:
+        span = self.since(start)
+        return ir.While(test, self.loop_body(start), span, otherwise=Status(TRUE, span))
+
     def loop_body(self, start: int) -> Node:
         self.expect("do", start)
         body = self.block(start)
@@ -208,7 +214,7 @@ class Parser(Scanner):
             self.bashism(header.span.start, 2, "`for (( ))`")
             self.skip()
             self.take(";")
-            return While(header, self.loop_body(start))
+            return self.loop(ir.Op(opaque, [header], header.span), start)
         name = self.required_word()
         self.skip(newlines=True)
         words = [WordNode([(Parameter("@", name.span), True)], name.span)]
@@ -257,7 +263,7 @@ class Parser(Scanner):
         self.skip(newlines=True)
         body = self.command(self.keyword())
         span = self.since(start)
-        return Definition(name, ir.Function(lambda: (ir.Unpack([], span), body), span))
+        return Definition(name, ir.Function(lambda: (ir.Unpack([], span), body), span, name=name))
 
     def redirect(self, redirects: list[Redirect]) -> bool:
         self.skip()

@@ -7,8 +7,10 @@ import re
 from hooklint.core.errors import MAX_NESTING
 from hooklint.core.source import Quoting, Source, Span, new_span, rewrite
 from hooklint.scripts import ir
+from hooklint.scripts.domain.effects import BadSubstitution, Bashism, Effect
+from hooklint.scripts.domain.origins import NOTHING
 from hooklint.scripts.domain.template import HOLE, HOLE_NAME
-from hooklint.scripts.domain.values import NOTHING, Const
+from hooklint.scripts.domain.values import Const
 from hooklint.scripts.interpreter.operations import pasted
 from hooklint.scripts.ir import Node, ParseError
 from hooklint.scripts.languages.shell.nodes import Arithmetic, Capture, Parameter, Redirect, WordNode
@@ -42,11 +44,11 @@ def unescape(text: str, quotes: str = "") -> str:
 
 
 class Scanner:
-    def __init__(self, source: Source, remarks: list[tuple[str, Span, str]]) -> None:
+    def __init__(self, source: Source, notes: list[Effect]) -> None:
         self.source = source
         self.text = source.text
         self.at = 0
-        self.remarks = remarks
+        self.notes = notes
         self.has_holes = HOLE in self.text
         self.heredocs: list[tuple[Redirect, str, bool]] = []
 
@@ -63,7 +65,7 @@ class Scanner:
         return ParseError(Span(self.source, start, word.end() if word else start), message, certain=False)
 
     def bashism(self, start: int, length: int, name: str) -> None:
-        self.remarks.append(("bashism", Span(self.source, start, start + length), name))
+        self.notes.append(Bashism(Span(self.source, start, start + length), name))
 
     def take(self, token: str) -> bool:
         end = self.at + len(token)
@@ -90,7 +92,7 @@ class Scanner:
         parts: Parts = [(Const(inner.text, inner.whole), True)]
         if not quoted:
             parts = []
-            type(self)(inner, self.remarks).quoted(parts, _IN_HEREDOC, "heredoc")
+            type(self)(inner, self.notes).quoted(parts, _IN_HEREDOC, "heredoc")
         redirect.target = WordNode(parts, body)
 
     def literal(self, parts: Parts, start: int, end: int, quoting: Quoting) -> None:
@@ -210,7 +212,7 @@ class Scanner:
             raise self.fail("a backtick is never closed")
         self.at = found.end()
         inner = rewrite(Span(self.source, *found.span(1)), r"\\([`$\\])", lambda escape: escape[1], "heredoc")
-        return Capture(type(self)(inner, self.remarks).commands(""), self.since(found.start()))
+        return Capture(type(self)(inner, self.notes).commands(""), self.since(found.start()))
 
     def arithmetic(self, opening: int) -> Arithmetic | None:
         """None if the parentheses turn out to be nested subshells."""
@@ -224,7 +226,7 @@ class Scanner:
                     return None
                 inner = rewrite(Span(self.source, start + opening, token.start()), r"(?!)", lambda found: "")
                 parts: Parts = []
-                type(self)(inner, self.remarks).quoted(parts, _IN_HEREDOC, "heredoc")
+                type(self)(inner, self.notes).quoted(parts, _IN_HEREDOC, "heredoc")
                 self.at = token.end() + 1
                 return Arithmetic(inner.text, [node for node, _ in parts if type(node) is not Const], self.since(start))
         return None
@@ -240,7 +242,7 @@ class Scanner:
             raise self.fail("a `${` is never closed", start)
         span = self.since(start)
         if not found or (operand and not found[4]):
-            self.remarks.append(("bad-substitution", span, ""))
+            self.notes.append(BadSubstitution(span))
             return Parameter("", span, operator="other")
         prefix, name, index, operator = found.groups("")
         if prefix == "!" or found[3] is not None or (operator and operator[0] in "/^,@") or operator == ":":

@@ -7,15 +7,16 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from hooklint.core.source import Span
-from hooklint.scripts.client.host import HOME
 from hooklint.scripts.domain.choices import one_of
+from hooklint.scripts.domain.effects import SplitInput, SplitPath, StatusRead
+from hooklint.scripts.domain.origins import reads
 from hooklint.scripts.domain.process import Word
 from hooklint.scripts.domain.values import (
     ABSENT,
     EMPTY,
+    FALSE,
     MISSING,
     SPACE,
-    TRUE,
     Cell,
     Choice,
     Const,
@@ -25,50 +26,56 @@ from hooklint.scripts.domain.values import (
     Value,
     concat,
     known_text,
+    lasting,
     parts_of,
-    reads,
 )
-from hooklint.scripts.interpreter.comparisons import COMPARISONS, MAX_GLOB
+from hooklint.scripts.interpreter.comparisons import COMPARISONS
+from hooklint.scripts.interpreter.defaults import fallback
+from hooklint.scripts.interpreter.environment import variable
 from hooklint.scripts.interpreter.machine import Machine, evaluates
 from hooklint.scripts.interpreter.objects import argument_list, length, member
-from hooklint.scripts.interpreter.operations import add, to_text, transform
+from hooklint.scripts.interpreter.operations import add, joined_lists, to_text, transform
 from hooklint.scripts.languages.shell.nodes import Arithmetic, Parameter, Setting, WordNode
-from hooklint.scripts.library.methods import join_items
+from hooklint.scripts.languages.shell.runtime import is_sh, option, shell
+from hooklint.scripts.library.lists import join_items
+
+MAX_GLOB = 500  # characters; fnmatch takes quadratic time to compile one
 
 
 def lookup(m: Machine, name: str, span: Span) -> Value:
     if cell := m.scope.find(name):
-        return m.state.get(cell)
+        return m.get(cell)
     if name == "?":
-        return m.state.get(m.process.status)
+        m.note(StatusRead(span, m.get(m.process.status)))
+        return m.get(m.process.status)
     if name == "0":
-        return m.process.script
+        return m.process.invocation.script
     if name == "BASH_SOURCE":
-        return m.process.sourced.get(span.source.path, m.process.script)
+        return shell(m).sourced.get(span.source.path, m.process.invocation.script)
     if name in ("@", "*", "#") or name.isdigit():
-        own = m.process.in_function
-        given = m.state.get(m.process.arguments) if own else argument_list(m, [], span)
+        own = shell(m).in_function
+        given = m.get(m.process.arguments) if own else argument_list(m, [], span)
         if name.isdigit():
             return member(m, given, Const(int(name[:6]) - 1), span)
         return length(m, given) if name == "#" else given
     if name in ("$", "!", "-", "_", "") or name.startswith(("BASH", "PIPESTATUS", "REPLY", "OPT", "IFS", "FUNCNAME")):
-        return Unknown(truthy=name in ("$", "BASH_VERSION") and "sh" not in m.process.flags)
-    may_be_set = not m.process.flags.isdisjoint(("incomplete", "sourced-variables"))
+        return Unknown(truthy=name in ("$", "BASH_VERSION") and not is_sh(m))
+    may_be_set = option(m, "incomplete") is not FALSE or option(m, "sourced-variables") is not FALSE
     if may_be_set and name not in m.host.bundle.variables and name not in ("HOME", "PWD"):
         return Unknown()
-    return m.variable(name, span)
+    return variable(m, name, span)
 
 
 def cell_for(m: Machine, name: str, span: Span) -> Cell:
     cell = m.scope.find(name)
     if cell is None:
         inherited = m.host.hook.is_given(name) or name in m.host.project.env or name in ("HOME", "PATH")
-        cell = m.process.globals.names[name] = Cell(m.variable(name, span) if inherited else ABSENT)
+        cell = m.process.globals.names[name] = lasting(variable(m, name, span) if inherited else ABSENT)
     return cell
 
 
 def assign(m: Machine, name: str, value: Value, span: Span) -> None:
-    m.state.set(cell_for(m, name, span), m.derive(value, kind="string") if name in m.process.folded else value)
+    m.set(cell_for(m, name, span), m.derive(value, kind="string") if name in shell(m).folded else value)
 
 
 def setting_value(m: Machine, setting: Setting) -> Value:
@@ -77,7 +84,7 @@ def setting_value(m: Machine, setting: Setting) -> Value:
         old = m.look(lookup(m, setting.name, setting.span)) if setting.appends and m.scope.find(setting.name) else None
         if type(old) is not List:
             return new
-        return List((old.items + new.items)[:64], TRUE if old.filled or new.filled or m.loops else None)
+        return joined_lists(m, old, new)
     value = expand_one(m, setting.value)
     return (
         concat([text_of(m, lookup(m, setting.name, setting.span), setting.span), value]) if setting.appends else value
@@ -96,7 +103,7 @@ def _expand_parts(m: Machine, word: WordNode) -> list[tuple[Value, bool, object]
         if type(node) is not Const:
             parts.append((m.run(node), quoted, node))
         elif index == 0 and not quoted and (node.value == "~" or node.value.startswith("~/")):
-            parts.append((Const(HOME + node.value[1:]), True, node))
+            parts.append((Const(m.host.home + node.value[1:]), True, node))
         else:
             parts.append((node, True, node))
     return parts
@@ -146,10 +153,10 @@ def _split(part: Value) -> list[list[Value]]:
 
 def _note_unquoted(m: Machine, value: Value, span: Span) -> None:
     if type(value) is Input and value.path[-1:] in (("file_path",), ("notebook_path",)):
-        m.trace.remark("split-input", span)
+        m.note(SplitInput(span))
     elif "/@/" in (known_text(value) or ""):
         names = [read.name[0] for read in reads(value.sources, "env") if read.name[0] in m.host.bundle.variables]
-        m.trace.remark("split-path", span, names)
+        m.note(SplitPath(span, names, any(name in span.text for name in (*names, "--show-toplevel"))))
 
 
 def expand_list(m: Machine, words: Sequence[WordNode]) -> List:
@@ -185,7 +192,7 @@ def _parameter(m: Machine, node: Parameter) -> Value:
     if type(m.look(value)) is List and operator[-1] in "-+":
         return value
     if operator[-1] in "-=":
-        result = m.fallback(text_of(m, value, node.span), operand)
+        result = fallback(m, text_of(m, value, node.span), operand)
         if operator[-1] == "=":
             assign(m, node.name, result, node.span)
         return result

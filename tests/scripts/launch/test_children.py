@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.projects import GUARD, HOOKS
-from tests.test_false_alarms import READ_PY
+from tests.rules.test_false_alarms import READ_PY
 
 NODE = 'const { execFile, spawn } = require("child_process");\n'
 REPLY = 'console.log(JSON.stringify({ systemMessage: "Hello" }));\n'

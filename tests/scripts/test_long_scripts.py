@@ -1,10 +1,10 @@
-"""A long script has functions skipped. That must not change what a short one gives."""
+"""A long script gives what a short one does."""
 
 import pytest
 
 from tests.projects import HOOKS
 
-NOTE = "a helper that is long enough to be worth skipping " * 6
+NOTE = "a helper with a long description " * 6
 PADDING = {".py": "pad = len('a')\n" * 400, ".js": "String('a');\n" * 400}
 
 
@@ -101,7 +101,7 @@ sys.exit(subprocess.run(["bash", os.environ["CLAUDE_PROJECT_DIR"] + "/guard.sh"]
     assert project.write({"guard.sh": guard}).script(script, ".py").rules() == []
 
 
-def test_a_tree_of_calls_into_unknown_code_stays_within_the_limit(project):
+def test_a_tree_of_calls_into_unknown_code_ends_in_a_gap_and_keeps_the_finding(project):
     levels = "".join(f"def f{n}(data):\n" + f"    f{n - 1}(data)\n" * 3 for n in range(1, 15))
     script = f"""import json, sys, claude_framework
 def f0(data):
@@ -110,4 +110,4 @@ def f0(data):
 f14(data)
 print(json.dumps({{"hookSpecificOutput": {{"permissionDecision": "deny"}}}}))
 """
-    assert project.script(script, ".py").rules() == ["invalid-output"]
+    assert project.script(script, ".py").rules() == ["limit-exceeded", "invalid-output"]

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.projects import HOOKS, SETTINGS, group, handler, settings
-from tests.test_false_alarms import READ_JS, READ_PY
+from tests.rules.test_false_alarms import READ_JS, READ_PY
 
 NAMELESS = 'console.log(JSON.stringify({ hookSpecificOutput: { permissionDecision: "deny" } }));\n'
 READ_SH = 'input=$(cat)\ntool=$(jq -r .tool_name <<<"$input")\nline=$(jq -r .tool_input.command <<<"$input")\n'

@@ -1,0 +1,27 @@
+"""What an analysis may take for granted."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Any, Literal, NamedTuple
+
+from hooklint.core.source import Span
+
+Platform = Literal["linux", "macos", "windows"]
+PLATFORMS: tuple[Platform, ...] = ("linux", "macos", "windows")
+
+
+class World(NamedTuple):
+    """By default: any input, on any platform, in a project that may lie anywhere and whose files come and go.
+
+    With a `payload`, it is one run on this machine: paths are real, the project's files are as they are now, and of
+    the user's own environment variables only those in `variables` are set.
+    """
+
+    payload: dict[str, Any] | None = None
+    folder: str | None = None  # the project's, if the hook comes from elsewhere, such as a plugin
+    variables: Collection[str] = ()
+    platforms: tuple[Platform, ...] = PLATFORMS
+    missing: Collection[str] = ()  # programs that are supposed not to be installed
+    gives_arguments: bool = False  # supposes a client that passes the input as arguments, as some authors do
+    survives: Span | None = None  # supposes that `set -e` spares the command at this place

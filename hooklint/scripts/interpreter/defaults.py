@@ -1,0 +1,67 @@
+"""`value or default`, in its several meanings."""
+
+from __future__ import annotations
+
+import re
+from typing import Literal
+
+from hooklint.scripts.domain.values import (
+    ABSENT,
+    FALSE,
+    MISSING,
+    TRUE,
+    Const,
+    Input,
+    List,
+    Object,
+    Unknown,
+    Value,
+    Variable,
+    known_text,
+)
+from hooklint.scripts.interpreter.machine import Machine, Thunk
+
+Lacking = Literal["falsy", "null", "absent"]  # `null` takes in `absent`
+
+
+def fallback(m: Machine, value: Value, default: Thunk, when: Lacking = "falsy") -> Value:
+    looked = m.look(value)
+    if not known_text(looked):
+        m.trace.defaulted |= value.sources
+    if type(looked) is Variable or type(looked) is Input:
+        test = m.truth(looked)
+        if type(test) is not Const:
+            return _default_of(m, looked, test, default)
+    keep = value if when == "falsy" else m.map(value, lambda each: _is_there(m, each, when))
+    result = m.branch(keep, lambda: value, default, is_test=False)
+    stays_empty = type(looked) is Const and looked.sources and known_text(result) == ""
+    return Const("", None, looked.sources | result.sources) if stays_empty else result
+
+
+def _is_there(m: Machine, value: Value, when: Lacking) -> Value:
+    if type(value) is Const:
+        return FALSE if value.value is MISSING or (value.value is None and when == "null") else TRUE
+    if not isinstance(value, Unknown):
+        return TRUE
+    if type(value) is Unknown and value.kind is not None:
+        return TRUE
+    return m.truth(value)
+
+
+def _default_of(m: Machine, value: Unknown, test: Value, default: Thunk) -> Value:
+    """A variable of the user's own is taken to be unset, unless it is a switch: its default is a short word."""
+    sides: list[Value] = []
+
+    def otherwise() -> Value:
+        sides.append(default())
+        return sides[0]
+
+    merged = m.branch(test, lambda: value, otherwise, is_test=False)
+    other = m.look(sides[0]) if sides else ABSENT
+    is_blank = (type(other) is Object and not other.fields) or (type(other) is List and not other.items)
+    if is_blank or (type(other) is Const and not other.value and not other.sources):
+        return value
+    is_switch = type(other) is Const and re.fullmatch(r"\w{1,12}", str(other.value))
+    if type(value) is Variable and sides and not is_switch:
+        return Const(other.value, other.span, other.sources | value.sources) if type(other) is Const else sides[0]
+    return merged

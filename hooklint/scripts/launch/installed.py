@@ -1,0 +1,61 @@
+"""Programs that are not the project's own, and that have no model."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from hooklint.core.source import Span
+from hooklint.scripts.domain.effects import InstalledRun
+from hooklint.scripts.domain.origins import Read, Tag
+from hooklint.scripts.domain.process import Word
+from hooklint.scripts.domain.values import ABSENT, Unknown, Value, known_text
+from hooklint.scripts.interpreter.comparisons import is_payload
+from hooklint.scripts.interpreter.environment import resolve
+from hooklint.scripts.interpreter.machine import Machine
+from hooklint.scripts.interpreter.streams import (
+    is_unheard,
+    may_be,
+    peek_stdin,
+    read_stdin,
+    stream_at,
+    streams_at,
+    write,
+)
+from hooklint.scripts.launch.interpreters import program_name
+from hooklint.scripts.library.disk import SCRIPT_SUFFIXES
+
+
+def run_installed(m: Machine, words: Sequence[Word], span: Span) -> Value:
+    """Its status and output are unknown. That is a gap where it may well answer for the hook."""
+    values, name = [word.value for word in words], program_name(known_text(words[0].value) or "")
+    given = peek_stdin(m)
+    result = m.derive(*values, given, kind="number", tags=[Tag.COMMAND, Read("program", (name,), span)])
+    m.trace.used |= m.derive(*values).sources
+    has_client_stdin = any(stream.kind == "stdin" and m.get(stream.read_at) is ABSENT for stream in streams_at(m, 0))
+    gets_input = has_client_stdin or (may_be(m, 0, "pipe") and any(map(is_payload, m.leaves(given))))
+    m.note(InstalledRun(span, values, m.context.in_background, has_client_stdin))
+    if not is_unheard(m) and name not in m.host.bundle.programs["ordinary"]:
+        reason = _reason_for_gap(m, words, gets_input)
+        if reason:
+            m.gap(span, reason)
+            result.sources |= {Tag.UNFOLLOWED}
+    if m.host.is_exact and may_be(m, 0, "stdin", "pipe") and known_text(given) != "":
+        read_stdin(m, span, rest=m.derive(given, kind="string"))  # it may use up any part
+    is_joined = stream_at(m, 1) is stream_at(m, 2)  # otherwise what it says on stderr is not the hook's own word
+    write(m, 1, Unknown(result.sources, "string", raw=is_joined), span)
+    return result
+
+
+def _reason_for_gap(m: Machine, words: Sequence[Word], gets_input: bool) -> str | None:
+    if any(_is_script(m, word) for word in words[1:]):
+        return "an installed program is given a script, which it may run"
+    if gets_input and may_be(m, 1, "stdout", "pipe") and not m.context.in_condition:
+        return "an installed program gets the input, and may answer for the hook"
+    return None
+
+
+def _is_script(m: Machine, word: Word) -> bool:
+    text = known_text(word.value)
+    if not text or not text.endswith(SCRIPT_SUFFIXES):
+        return False
+    return m.host.is_file(known_text(m.look(resolve(m, word.value))) or "")

@@ -1,0 +1,72 @@
+"""The programs that run scripts, and how their command lines are read."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from hooklint.core.source import Source
+from hooklint.scripts.domain.process import LanguageName
+
+
+class Interpreter(NamedTuple):
+    language: LanguageName | None
+    inline: tuple[str, ...] = ()  # options that are followed by a program
+    valued: tuple[str, ...] = ()  # options that are followed by a value
+    verbs: tuple[str, ...] = ()
+    idle: tuple[str, ...] = ("--version", "--help")  # options with which no script runs
+    endings: tuple[str, ...] = ()  # that it may add to a script's name
+
+
+SHELL = Interpreter("shell", ("-c",), ("-o", "-O", "+o"), idle=("-n", "--version", "--help"))
+_PYTHON = Interpreter("python", ("-c",), ("-W", "-X"), idle=("-V", "--version", "-h", "--help"))
+_NODE = Interpreter(
+    "javascript",
+    ("-e", "--eval", "-p", "--print", "eval"),
+    ("-r", "--require", "--import", "--loader", "--env-file", "--tsconfig", "--config", "--cwd", "--project"),
+    ("run",),
+    ("--check", "-c", "-v", "--version", "--help"),
+    (".js", ".ts", "/index.js"),
+)
+INTERPRETERS = {
+    **dict.fromkeys(("sh", "bash", "dash", "zsh", "ksh"), SHELL),
+    **dict.fromkeys(("python", "py", "pypy"), _PYTHON),
+    **dict.fromkeys(("node", "nodejs", "bun", "deno", "tsx", "ts-node", "zx"), _NODE),
+    **dict.fromkeys(("ruby", "perl", "php", "lua", "osascript"), Interpreter(None, ("-e", "-r", "-ne", "-pe"))),
+    **dict.fromkeys(("pwsh", "powershell"), Interpreter(None, ("-c", "-Command"), ("-ExecutionPolicy", "-ep"))),
+    "go": Interpreter(None, verbs=("run",)),
+}
+_BY_SUFFIX = {".py": "python", ".sh": "sh", ".bash": "sh", "": "sh"}
+_BY_SUFFIX |= dict.fromkeys((".js", ".mjs", ".cjs", ".ts", ".mts", ".cts"), "node")
+
+
+def program_name(path: str) -> str:
+    name = path.replace("\\", "/").rpartition("/")[2].removesuffix(".exe").removesuffix(".cmd")
+    stem = name.rstrip("0123456789.")
+    return stem if stem.endswith("python") else name
+
+
+@lru_cache(256)
+def _read_shebang(line: str) -> tuple[str, tuple[str, ...]]:
+    words = line.split()
+    for at, name in enumerate(map(program_name, words)):
+        if name in INTERPRETERS:
+            return name, tuple(words[at + 1 :])
+    return ("python" if "uv" in map(program_name, words) else ""), ()
+
+
+def shebang_of(source: Source) -> tuple[str, tuple[str, ...]]:
+    """The interpreter that the author meant, and its options. Without a shebang the file's name decides."""
+    if source.text.startswith("#!"):
+        return _read_shebang(source.text[2:500].partition("\n")[0])
+    return _BY_SUFFIX.get(posixpath.splitext(source.path)[1], ""), ()
+
+
+def takes_program(interpreter: Interpreter, option: str) -> bool:
+    return option in interpreter.inline or (interpreter is SHELL and bool(re.fullmatch(r"-[a-z]*c[a-z]*", option)))
+
+
+def takes_value(interpreter: Interpreter, option: str) -> bool:
+    return option in interpreter.valued or (interpreter is SHELL and bool(re.fullmatch(r"-[a-z]*o", option)))

@@ -1,0 +1,73 @@
+"""Programs that start the rest of their line."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hooklint.scripts.domain.process import Word
+from hooklint.scripts.domain.values import ABSENT, Const, Value, concat, parts_of, wording
+from hooklint.scripts.interpreter.machine import Machine
+from hooklint.scripts.launch.interpreters import INTERPRETERS, program_name
+
+
+class Wrapper(NamedTuple):
+    verb: str = ""  # a pattern for the one word that comes before the command
+    valued: tuple[str, ...] = ()  # options that take a value
+
+
+class Unwrapped(NamedTuple):
+    command: list[Word]
+    variables: dict[str, Value]
+    clears_environment: bool
+    folder: Value | None
+
+
+_UV_OPTIONS = ("--with", "--project", "--directory", "--python", "-p", "--group", "--extra", "--env-file", "--package")
+WRAPPERS = {
+    **dict.fromkeys(("nohup", "setsid", "time", "cross-env", "caffeinate", "builtin", "command", "stdbuf"), Wrapper()),
+    "sudo": Wrapper("", ("-u", "-g")),
+    "env": Wrapper("", ("-u", "-C")),
+    "nice": Wrapper("", ("-n",)),
+    **dict.fromkeys(("timeout", "gtimeout"), Wrapper(r".*", ("-s", "-k"))),
+    **dict.fromkeys(("npx", "bunx", "pnpx"), Wrapper("", ("-p", "--package"))),
+    **dict.fromkeys(("pnpm", "yarn", "npm"), Wrapper("exec|dlx")),
+    **dict.fromkeys(("poetry", "pipenv", "pdm", "hatch", "pixi", "devbox"), Wrapper("run")),
+    "mise": Wrapper("exec|x"),
+    "uv": Wrapper("run", _UV_OPTIONS),
+}
+
+
+def unwrap(m: Machine, name: str, words: Sequence[Word]) -> Unwrapped | None:
+    """None if the wrapper is used for something else, as in `npm install`."""
+    verb, valued = WRAPPERS[name]
+    rest, variables = list(words), dict[str, Value]()
+    clears, folder = False, None
+    while rest:
+        text = wording(rest[0].value)
+        if text.startswith("-"):
+            value = rest[1].value if text in valued and rest[1:] else None
+            clears |= name == "env" and text in ("-", "-i", "--ignore-environment")
+            if value and (name, text) in (("uv", "--directory"), ("env", "-C")):
+                folder = value
+            elif value and (name, text) == ("env", "-u"):
+                variables[wording(value)] = ABSENT
+            del rest[: 2 if value else 1]
+        elif verb and re.fullmatch(verb, text):
+            verb, rest = "", rest[1:]
+        elif assigned := re.match(r"(\w+)=", text):
+            variables[assigned[1]] = _after(m, rest.pop(0).value, assigned.end())
+        else:
+            break
+    if not rest or (verb and program_name(wording(rest[0].value)) not in INTERPRETERS):
+        return None
+    return Unwrapped(rest, variables, clears, folder)
+
+
+def _after(m: Machine, word: Value, count: int) -> Value:
+    """The word without its first characters."""
+    first, *others = parts_of(word)
+    if type(first) is not Const or len(first.value) < count:
+        return m.derive(word, kind="string")
+    return concat([Const(first.value[count:], None, first.sources), *others])

@@ -1,0 +1,50 @@
+"""Tests against a pattern, which is run where the text is known."""
+
+from __future__ import annotations
+
+from hooklint.core.source import Span
+from hooklint.scripts.client.host import VIRTUAL
+from hooklint.scripts.domain.effects import PatternTest
+from hooklint.scripts.domain.values import FALSE, TRUE, Anchoring, Pattern, Unknown, Value, identity, known_text
+from hooklint.scripts.interpreter.comparisons import ask, for_each_tool, for_pairs, tainted, test_sources
+from hooklint.scripts.interpreter.machine import Machine
+
+
+def matches(m: Machine, subject: Value, pattern: Pattern, span: Span, anchoring: Anchoring = "search") -> Value:
+    """Whether the pattern is found in the text. A glob has to be given the anchoring `whole`."""
+
+    def test(text: Value, source: Value) -> Value:
+        one = pattern if source is pattern.text else Pattern(source, pattern.dialect, pattern.flags, pattern.span)
+        return _matches(m, text, one, span, anchoring)
+
+    return for_pairs(m, subject, pattern.text, test)
+
+
+def _matches(m: Machine, subject: Value, pattern: Pattern, span: Span, anchoring: Anchoring) -> Value:
+    m.note(PatternTest(span, subject, pattern, anchoring))
+    if pattern.dialect in ("glob", "fnmatch") and known_text(pattern.text) == "*":
+        return TRUE
+    text = known_text(subject)
+    if text is not None and (answer := run_pattern(pattern, text, anchoring)) is not None:
+        return tainted(TRUE if answer else FALSE, subject, pattern)
+    if isinstance(subject, Unknown) and subject.question is m.host.tool:
+        for_others = m.truth(m.derive(subject))
+        if by_tool := for_each_tool(m, subject, lambda name: run_pattern(pattern, name, anchoring), for_others):
+            return by_tool
+    return ask(m, (anchoring, identity(subject), identity(pattern)), test_sources(m, subject, pattern.text, span))
+
+
+def run_pattern(pattern: Pattern, text: str, anchoring: Anchoring = "search") -> bool | None:
+    """None if the pattern is not known, cannot be run here, or is rejected by the real program."""
+    source = known_text(pattern.text)
+    if source is None or pattern.flags is None:
+        return None
+    from hooklint.scripts.library.regexes import Regex, Undecided, compile_pattern  # slow to load
+
+    compiled = compile_pattern(source, pattern.dialect, pattern.flags.replace("g", ""))
+    try:
+        is_found = compiled.find(text, anchoring) is not None if isinstance(compiled, Regex) else None
+    except Undecided:
+        return None
+    may_be_in_the_real_folder = not is_found and VIRTUAL in text and VIRTUAL not in source and anchoring != "whole"
+    return None if may_be_in_the_real_folder else is_found
