@@ -80,6 +80,7 @@ def check(
         bool, Option("--fail-on-unchecked", help="Also exit 1 if anything was passed over or not analysed in full.")
     ] = False,
     client_version: Annotated[str | None, _names("The oldest client that the hooks must work in.", "VERSION")] = None,
+    platforms: Annotated[list[str] | None, _names("Where the hooks must work: linux, macos, windows.", "NAMES")] = None,
     extra_events: Annotated[list[str] | None, _names("Events that are newer than the bundle.", "NAMES")] = None,
     extra_tools: Annotated[list[str] | None, _names("Tools that are newer than the bundle.", "NAMES")] = None,
     config: Annotated[str | None, _names("Use this options file.", "FILE")] = None,
@@ -97,6 +98,7 @@ def check(
         "select": select,
         "extend-select": extend_select,
         "ignore": ignore,
+        "platforms": platforms,
         "extra-events": extra_events,
         "extra-tools": extra_tools,
     }

@@ -17,6 +17,7 @@ from hooklint.project.git import find_top, up_to_top
 from hooklint.project.globs import glob_matcher
 
 OPTION_FILES = ("hooklint.toml", ".hooklint.toml", "pyproject.toml")
+PLATFORM_NAMES = ("linux", "macos", "windows")
 _RULE_LISTS = ("select", "extend-select", "ignore")
 _LISTS = (*_RULE_LISTS, "exclude", "extra-events", "extra-tools", "user-settings")
 _NAMES = (
@@ -27,6 +28,7 @@ _NAMES = (
     "fail-on",
     "fail-on-unchecked",
     "client-version",
+    "platforms",
     "baseline",
 )
 
@@ -53,6 +55,7 @@ class Options(NamedTuple):
     fail_on: str = "warning"
     fail_on_unchecked: bool = False
     client_version: str | None = None
+    platforms: tuple[str, ...] | None = None  # None if the team has not said where its hooks run
     extra_events: tuple[str, ...] = ()
     extra_tools: tuple[str, ...] = ()
     user_settings: tuple[str, ...] = ()
@@ -196,6 +199,9 @@ class _Reader:
         if name in _LISTS:
             strings = self.rule_names(name, value) if name in _RULE_LISTS else self.strings(name, value)
             return self.globs(strings) if name == "exclude" else strings
+        if name == "platforms":
+            self.expect(self.strings(name, value), "`platforms` must name at least one platform")
+            return tuple(self.choice(name, each, PLATFORM_NAMES) for each in value)
         if name == "fail-on":
             return self.choice(name, value, (*SEVERITIES, "never"))
         if name == "fail-on-unchecked":
