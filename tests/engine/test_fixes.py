@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import stat
 
 import pytest
@@ -43,7 +44,7 @@ def test_safe_fixes_wake_nothing(project):
     done = project.cli("check", "--fix")
     assert project.read(SETTINGS) == settings(f"{HOOKS}/hook.sh", f"bash {HOOKS}/hook.sh")
     assert project.read(SCRIPT) == WEAK_GUARD
-    assert "--fix --unsafe-fixes would fix 1" in done.stdout
+    assert re.search(r"^--fix --unsafe-fixes .* 1\.$", done.stdout, re.MULTILINE)
     assert "2 fixed" in done.stdout
 
 

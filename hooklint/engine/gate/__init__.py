@@ -7,5 +7,7 @@ Rules only propose. The gate makes their edits in a draft of the project, in mem
     harms.py      what is worse in one draft than in the one before
     refusals.py   what hooks and permission rules refuse
     sameness.py   whether a hook does the same, which a safe fix must show
+    conduct.py    what a hook does, as data to compare
+    own_path.py   whether a script could tell how its path is spelled
     keeper.py     tries many fixes at once, and finds those to hold back
 """

@@ -9,10 +9,11 @@ from hooklint.core.source import Span
 from hooklint.engine.gate.draft import Draft, Proposal
 from hooklint.engine.gate.places import Place, PlaceIndex
 from hooklint.engine.gate.refusals import is_heard, is_narrower, lost_refusals, lost_rules, may_refuse
-from hooklint.engine.gate.sameness import differences
+from hooklint.engine.gate.sameness import UNSURE, Comparison
 from hooklint.engine.inspection import Located
 from hooklint.project.hook import Hook
 from hooklint.project.structure import Contents
+from hooklint.scripts.analysis import Analysis
 
 # No fix may lead to one of these, whatever its level, and even if the fix only uncovers it.
 _NEVER = frozenset(
@@ -49,6 +50,9 @@ class Trial:
         for proposal in proposals:
             for hook in {hook for located, _ in proposal.findings for hook in located.hooks}:
                 self._by_hook.setdefault(hook, []).append(proposal)
+        self._order = {proposal: index for index, proposal in enumerate(proposals)}
+        self._concerned: dict[Hook, list[Proposal]] = {}
+        self._compared: set[Proposal] = set()
         self._earlier: dict[Hook, Hook] = {}  # for each hook of the new draft, what it was
 
     def harms(self, must_be_safe: bool) -> list[Harm]:
@@ -57,7 +61,9 @@ class Trial:
             heirs = iter(self.after.contents.get(key, []))
             for old in versions:
                 harms += self._to_contents(old, next(heirs, None), must_be_safe)
-        return [*self._new_errors(), *self._not_done(), *harms]
+        if must_be_safe:  # only a change to a command or a script can be shown to change nothing
+            harms += (Harm(UNSURE, [each], is_doubt=True) for each in self.proposals if each not in self._compared)
+        return [*self._new_errors(), *harms, *self._not_done()]
 
     def _moved(self, span: Span) -> Place:
         return self.before.place(span).moved(self.after.shifts)
@@ -66,15 +72,17 @@ class Trial:
         """The proposals nearest to a harm: at its place, or else for its hooks, in their scripts, or in its file."""
         found = self._by_place.at(place) if place else []
         if not found:
-            for hook in hooks:
-                found += self._by_hook.get(hook, []) + self._by_place.at(self._moved(hook.value()))
-                found += (each for path in self.before.files_of(hook) for each in self._by_place.in_file(path))
+            found = [proposal for hook in hooks for proposal in self._concerning(hook)]
         if not found and place:
             found = self._by_place.in_file(place.path)
-        chosen = set(found)
-        if len(chosen) == 1:
-            return found[:1]
-        return [each for each in self.proposals if each in chosen] or self.proposals
+        return sorted(set(found), key=self._order.__getitem__) or self.proposals
+
+    def _concerning(self, hook: Hook) -> list[Proposal]:
+        if hook not in self._concerned:
+            found = self._by_hook.get(hook, []) + self._by_place.at(self._moved(hook.value()))
+            found += (each for path in self.before.files_of(hook) for each in self._by_place.in_file(path))
+            self._concerned[hook] = list(dict.fromkeys(found))
+        return self._concerned[hook]
 
     def _to_contents(self, old: Contents, new: Contents | None, must_be_safe: bool) -> Iterator[Harm]:
         for span in lost_rules(old, new):
@@ -92,8 +100,18 @@ class Trial:
                 next_analysis = self.after.analyses[heir]
                 for site in lost_refusals(self.before, analysis, self.after, next_analysis) if is_guard else ():
                     yield Harm(_LOSES_REFUSAL, self._suspects(site and self._moved(site), [hook]))
-                for each in differences(self.before, analysis, self.after, next_analysis) if must_be_safe else ():
-                    yield Harm(each.reason, self._suspects(each.place, [hook]), each.is_doubt)
+                if must_be_safe:
+                    yield from self._differences(analysis, next_analysis)
+
+    def _differences(self, old: Analysis, new: Analysis) -> Iterator[Harm]:
+        own = self._places(self._by_hook.get(old.hook, []))
+        self._compared.update(self._by_hook.get(old.hook, []))
+        edits = self._places(self._concerning(old.hook))
+        for each in Comparison(self.before, old, self.after, new).differences(edits, own):
+            yield Harm(each.reason, self._suspects(each.place, [old.hook]), each.is_doubt)
+
+    def _places(self, proposals: Iterable[Proposal]) -> set[Place]:
+        return {place.moved(self.after.shifts) for proposal in proposals for place, _ in proposal.edits}
 
     def _is_edited(self, old: Hook, new: Hook) -> bool:
         is_same = (old.data, old.group.matcher.text, old.project.env) == (
