@@ -1,0 +1,143 @@
+"""Options as GNU programs read them, and what the exact models have in common."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from hooklint.scripts.library.regexes import Dialect, Invalid, Regex, compile_pattern
+
+UNKNOWN = "\0"  # stands for an unknown part of an argument, where no real NUL can be
+LONGEST_OUTPUT = 400_000
+
+
+class NotCovered(Exception):
+    """The model cannot say what the real program does."""
+
+
+class Refused(Exception):
+    """The real program complains of its arguments and stops."""
+
+
+@dataclass(frozen=True)
+class Result:
+    output: str
+    status: int = 0
+
+
+@dataclass(frozen=True)
+class Argument:
+    """An operand or the value of an option. `index` is that of the word in which it stands."""
+
+    text: str
+    index: int
+
+
+@dataclass
+class Arguments:
+    options: list[tuple[str, Argument]] = field(default_factory=list)
+    operands: list[Argument] = field(default_factory=list)
+
+    def has(self, letters: str) -> bool:
+        """Whether any of the options is given."""
+        return any(letter in letters for letter, _ in self.options)
+
+    def values(self, letter: str) -> list[Argument]:
+        return [value for each, value in self.options if each == letter]
+
+    def value(self, letter: str) -> str | None:
+        """The value of an option that may be given once."""
+        values = self.values(letter)
+        if len(values) > 1:
+            raise NotCovered
+        return values[0].text if values else None
+
+
+@dataclass(frozen=True)
+class Syntax:
+    """The options that a model knows. A long option stands for a letter, or for nothing if it changes nothing."""
+
+    flags: str = ""
+    valued: str = ""
+    long: Mapping[str, str] = field(default_factory=dict)
+    bare_number: str = ""  # the option that `-5` is short for
+    attached: str = ""  # options whose value, if they have one, is in the same word
+    ends_at_operand: bool = False
+
+    def read(self, words: list[str]) -> Arguments:
+        arguments = Arguments()
+        waiting = [Argument(text, index) for index, text in enumerate(words)]
+        while waiting:
+            word = waiting.pop(0)
+            if word.text == "--":
+                break
+            if word.text.startswith("--"):
+                arguments.options += self._long_option(word, waiting)
+            elif self.bare_number and re.fullmatch(f"-[0-9{UNKNOWN}]+", word.text):
+                arguments.options.append((self.bare_number, Argument(word.text[1:], word.index)))
+            elif word.text.startswith("-") and word.text != "-":
+                arguments.options += self._short_options(word, waiting)
+            else:
+                arguments.operands.append(word)
+                if self.ends_at_operand:
+                    break
+        arguments.operands += waiting
+        return arguments
+
+    def _long_option(self, word: Argument, waiting: list[Argument]) -> list[tuple[str, Argument]]:
+        name, equals, value = word.text[2:].partition("=")
+        letter = self.long.get(name if not equals or word.text[2:] not in self.long else word.text[2:])
+        if letter is None:
+            raise NotCovered
+        if not letter:
+            return []
+        if letter in self.valued and not equals:
+            return [(letter, _next(waiting))]
+        if equals and letter in self.flags:
+            raise NotCovered
+        return [(letter, Argument(value, word.index))]
+
+    def _short_options(self, word: Argument, waiting: list[Argument]) -> list[tuple[str, Argument]]:
+        options: list[tuple[str, Argument]] = []
+        for position, letter in enumerate(word.text[1:], start=2):
+            rest = Argument(word.text[position:], word.index)
+            if letter in self.valued or letter in self.attached:
+                return [*options, (letter, rest if rest.text or letter in self.attached else _next(waiting))]
+            if letter not in self.flags:
+                raise NotCovered
+            options.append((letter, Argument("", word.index)))
+        return options
+
+
+def _next(waiting: list[Argument]) -> Argument:
+    if not waiting:
+        raise NotCovered
+    return waiting.pop(0)
+
+
+def lines_of(text: str, end: str = "\n") -> list[str]:
+    return text.removesuffix(end).split(end) if text else []
+
+
+def text_of(lines: list[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)
+
+
+def count(text: str) -> int:
+    if not re.fullmatch("[0-9]{1,9}", text):
+        raise NotCovered
+    return int(text)
+
+
+def require_ascii(*texts: str) -> None:
+    """For work that counts bytes in one locale and characters in another."""
+    if not all(text.isascii() for text in texts):
+        raise NotCovered
+
+
+def regex(text: str, dialect: Dialect, flags: str = "") -> Regex:
+    compiled = compile_pattern(text, dialect, flags)
+    if compiled is None:
+        raise NotCovered
+    if isinstance(compiled, Invalid):
+        raise Refused(compiled.reason)
+    return compiled
