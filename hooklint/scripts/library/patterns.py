@@ -43,7 +43,7 @@ def run_pattern(pattern: Pattern, text: str, anchoring: Anchoring = "search") ->
 
     compiled = compile_pattern(source, pattern.dialect, pattern.flags.replace("g", ""))
     try:
-        is_found = compiled.find(text, anchoring) is not None if isinstance(compiled, Regex) else None
+        is_found = compiled.is_found(text, anchoring) if isinstance(compiled, Regex) else None
     except Undecided:
         return None
     may_be_in_the_real_folder = not is_found and VIRTUAL in text and VIRTUAL not in source and anchoring != "whole"

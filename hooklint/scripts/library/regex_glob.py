@@ -1,9 +1,17 @@
 """Wildcard patterns: bash's, with extglob, and those of Python's `fnmatch`."""
 
-from hooklint.scripts.library.regex_reader import Piece, Reader, Rejected, Untranslatable, joined, literal, repeated
+from hooklint.scripts.library.regex_reader import (
+    ANY,
+    Piece,
+    Reader,
+    Rejected,
+    Untranslatable,
+    joined,
+    literal,
+    repeated,
+)
 
-_ANY = "(?s:.)"
-_STAR = Piece(f"{_ANY}*", can_be_empty=True)
+_STAR = Piece(f"{ANY}*", can_be_empty=True)
 _LISTS = {"@(": (1, 1), "?(": (0, 1), "*(": (0, None), "+(": (1, None)}
 
 
@@ -38,7 +46,7 @@ class Glob(Reader):
         if self.take("*"):
             return _STAR
         if self.take("?"):
-            return Piece(_ANY)
+            return Piece(ANY)
         if "]" in self.text[self.position :] and self.take("["):
             return self.brackets()
         return Piece(literal(self.character()))
@@ -72,7 +80,7 @@ class Fnmatch(Reader):
             if self.take_match(r"\*+"):
                 parts.append(_STAR.source)
             elif self.take("?"):
-                parts.append(_ANY)
+                parts.append(ANY)
             elif found := self.take_match(r"\[(!?+)(\]?+[^]]*)\]"):
                 parts.append(self.brackets(negated=bool(found[1]), listed=found[2]))
             else:

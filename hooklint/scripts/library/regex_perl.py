@@ -5,6 +5,7 @@ import warnings
 from typing import ClassVar
 
 from hooklint.scripts.library.regex_reader import (
+    ANY,
     Piece,
     Reader,
     Rejected,
@@ -99,7 +100,7 @@ class Perl(Reader):
         if character == "\\":
             return self.escape()
         if character == ".":
-            return Piece("(?s:.)" if "s" in self.flags else f"[^{self.line_ends}]")
+            return Piece(ANY if "s" in self.flags else f"[^{self.line_ends}]")
         if character == "^":
             return assertion(self.line_start() if "m" in self.flags else r"\A")
         if character == "$":
@@ -161,7 +162,10 @@ class Perl(Reader):
         if not found:
             return None
         self.unsure_past_ascii |= type(self) is Perl and found[0].isupper()  # grep 3.8 matches nothing there
-        return f"[{'^' if found[0].isupper() else ''}{self.classes[found[0].lower()]}]"
+        return f"[{'^' if found[0].isupper() else ''}{self.members(found[0].lower())}]"
+
+    def members(self, letter: str) -> str:
+        return self.classes[letter]
 
     def escaped_character(self) -> str:
         if found := self.take_match(self.character_code):
@@ -191,11 +195,13 @@ class Perl(Reader):
                 sets.append(members)
             else:
                 singles.append(self.bracket_range())
+        if not sets:
+            return Piece(f"[{'^' if negated else ''}{''.join(singles)}]")
         if singles:
             sets.append(f"[{''.join(singles)}]")
         # A look-ahead takes the union, so that no set is nested and a character matches in only one way.
         union = "|".join(sets)
-        return Piece(f"(?:(?{'!' if negated else '='}{union})(?s:.))")
+        return Piece(f"(?:(?{'!' if negated else '='}{union}){ANY})")
 
     def dash_after_class(self) -> None:
         raise Untranslatable
@@ -247,10 +253,15 @@ class Python(Perl):
     def line_start(self) -> str:
         return r"(?<![^\n])"
 
+    def members(self, letter: str) -> str:
+        return r"\w" if letter == "w" and not self.unicode else self.classes[letter]
+
     def word_boundary(self, wanted: bool) -> str:
         if not wanted:
             raise Untranslatable  # matches the empty text from 3.14 on
-        word = f"[{self.classes['w']}]"
+        word = f"[{self.members('w')}]"
+        if not self.unicode:
+            return r"\b"
         return f"(?:(?<={word})(?!{word})|(?<!{word})(?={word}))"
 
 
@@ -265,14 +276,17 @@ class JavaScript(Perl):
     end_of_text = r"\Z"
     character_code = r"x[0-9a-fA-F]{2}|u(?![dD][89a-fA-F])[0-9a-fA-F]{4}"
     has_named_classes = False
+    has_possessive_repeats = False
     has_any_lookbehind = True
 
     def translate(self) -> str:
-        import regress
-
         if "(?i:" in self.text:
             raise Untranslatable  # new in Node 23
         source = super().translate() if not re.match(r"\(\?[imsx]+\)", self.text) else None
+        if source is not None and "u" not in self.flags and not re.search(r"\(\?[>P]", self.text):
+            return source
+        import regress  # which knows what else JavaScript refuses
+
         try:
             regress.Regex(re.sub("[\ud800-\udfff]", "\uffff", self.text), "u" if "u" in self.flags else "")
         except regress.RegressError as error:
@@ -311,7 +325,7 @@ class JavaScript(Perl):
         if self.take("]"):
             return Piece("(?!)")
         if self.take("^]"):
-            return Piece("(?s:.)")
+            return Piece(ANY)
         return super().brackets()
 
     def dash_after_class(self) -> None:

@@ -3,6 +3,7 @@
 import re
 
 from hooklint.scripts.library.regex_reader import (
+    ANY,
     Piece,
     Reader,
     Rejected,
@@ -96,7 +97,7 @@ class Extended(Reader):
         if character == "[":
             return self.brackets()
         if character == ".":
-            return Piece(r"[^\n]" if "m" in self.flags else "(?s:.)")
+            return Piece(r"[^\n]" if "m" in self.flags else ANY)
         if character == "^" and self.is_start_anchor(before):
             self.unsure_of_newlines |= self.follows_text
             return assertion(r"(?:\A|(?<=\n))" if "m" in self.flags else r"\A")

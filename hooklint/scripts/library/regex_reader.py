@@ -1,12 +1,24 @@
 """What the translators of patterns share. Each writes the syntax of the `regex` package."""
 
 import re
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 LARGEST_COUNT = 1000  # the engine unrolls counted repeats
-NAMED_CLASSES = frozenset(
-    ["alnum", "alpha", "blank", "cntrl", "digit", "graph", "lower", "print", "punct", "space", "upper", "xdigit"]
-)
+ANY = r"[\s\S]"
+ASCII_CLASSES = {
+    "alnum": "0-9A-Za-z",
+    "alpha": "A-Za-z",
+    "blank": r"\t\x20",
+    "cntrl": r"\x00-\x1f\x7f",
+    "digit": "0-9",
+    "graph": r"\x21-\x7e",
+    "lower": "a-z",
+    "print": r"\x20-\x7e",
+    "punct": r"\x21-\x2f\x3a-\x40\x5b-\x60\x7b-\x7e",
+    "space": r"\t-\r\x20",
+    "upper": "A-Z",
+    "xdigit": "0-9A-Fa-f",
+}
 
 
 class Rejected(Exception):
@@ -17,8 +29,7 @@ class Untranslatable(Exception):
     """The pattern has no exact translation, or programs that speak its dialect disagree about it."""
 
 
-@dataclass(frozen=True)
-class Piece:
+class Piece(NamedTuple):
     """A translated part of a pattern."""
 
     source: str
@@ -55,21 +66,21 @@ def repeated(piece: Piece, least: int, most: int | None, manner: str = "") -> Pi
     return Piece(f"(?:{piece.source}){{{least},{limit}}}{manner}", piece.can_be_empty or least == 0, copies=copies)
 
 
-@dataclass
 class Reader:
     """A cursor in a pattern, and what has been learnt of its groups."""
 
-    text: str
-    flags: str
-    unicode: bool  # whether classes and case reach past ASCII
-    position: int = 0
-    group_count: int = 0
-    closed_groups: set[int] = field(default_factory=set)
-    names: dict[str, int] = field(default_factory=dict)
-    # Pairs of a group and a loop around it, where each round of the loop forgets what the group caught before.
-    forgotten_by: list[tuple[int, str]] = field(default_factory=list)
-    unsure_of_newlines: bool = False
-    unsure_past_ascii: bool = False
+    def __init__(self, text: str, flags: str, unicode: bool) -> None:
+        self.text = text
+        self.flags = flags
+        self.unicode = unicode  # whether classes and case reach past ASCII
+        self.position = 0
+        self.group_count = 0
+        self.closed_groups: set[int] = set()
+        self.names: dict[str, int] = {}
+        # Pairs of a group and a loop around it, where each round of the loop forgets what the group caught before.
+        self.forgotten_by: list[tuple[int, str]] = []
+        self.unsure_of_newlines = False
+        self.unsure_past_ascii = False
 
     def translate(self) -> str:
         raise NotImplementedError
@@ -102,10 +113,10 @@ class Reader:
     def named_class(self) -> str | None:
         """A class such as `[:alpha:]` inside brackets."""
         found = self.take_match(r"\[:([a-z]+):\]")
-        if found and found[1] in NAMED_CLASSES:
+        if found and found[1] in ASCII_CLASSES:
             if "i" in self.flags and found[1] in ("lower", "upper"):
                 raise Untranslatable
-            return found[0]
+            return found[0] if self.unicode else ASCII_CLASSES[found[1]]
         if found or self.sees("[:", "[.", "[="):
             raise Untranslatable
         return None

@@ -5,23 +5,20 @@ matched under every reading that a locale or a version may give it, and has an a
 """
 
 import re
-from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import accumulate
-from typing import TYPE_CHECKING, Literal
+from math import prod
+from typing import Any, Literal, NamedTuple
 
+from hooklint.scripts.domain.values import Anchoring, Dialect
 from hooklint.scripts.library import regex_glob, regex_perl, regex_posix
 from hooklint.scripts.library.regex_reader import Reader, Rejected, Untranslatable
 
-if TYPE_CHECKING:
-    import regex
-
-Dialect = Literal[
-    "fixed", "basic", "extended", "perl", "python", "javascript", "oniguruma", "dotnet", "glob", "fnmatch"
-]
-Anchoring = Literal["search", "start", "whole"]
+__all__ = ["Dialect", "Found", "Invalid", "Regex", "Undecided", "compile_pattern", "escape"]
 
 TIME_LIMIT = 0.25  # seconds for one match
+_MAX_UNTIMED_STEPS = 10**7
+_SIMPLE_REPEAT = re.compile(r"\(\?:[^(){}|]*\)\{[0-9,]*\}")
 
 _READERS: dict[Dialect, type[Reader]] = {
     "fixed": regex_posix.Fixed,
@@ -35,6 +32,7 @@ _READERS: dict[Dialect, type[Reader]] = {
     "glob": regex_glob.Glob,
     "fnmatch": regex_glob.Fnmatch,
 }
+_How = Anchoring | Literal["all"]
 _LONGEST_MATCH = ("basic", "extended", "glob")
 
 
@@ -42,25 +40,23 @@ class Undecided(Exception):
     """The real program's answer is not certain: it depends on the locale or the version, or the match timed out."""
 
 
-@dataclass(frozen=True)
-class Invalid:
+class Invalid(NamedTuple):
     """A pattern that the real program rejects."""
 
     reason: str
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(NamedTuple):
     """A match. Offsets count code points, and group 0 is the whole."""
 
     start: int
     end: int
     groups: tuple[str | None, ...]
-    names: dict[str, int] = field(hash=False)
+    names: dict[str, int]
+    starts: tuple[int, ...]  # of each group, or -1
 
 
-@dataclass(frozen=True)
-class _Reading:
+class _Reading(NamedTuple):
     """One way in which a program may see text: in which units, and whether classes and case reach past ASCII."""
 
     units: Literal["characters", "utf-8", "utf-16"]
@@ -94,15 +90,14 @@ def _readings(dialect: Dialect, flags: str) -> list[_Reading]:
     return [*in_characters, _Reading("utf-8", unicode=False)]
 
 
-@dataclass(frozen=True)
-class Regex:
+class Regex(NamedTuple):
     """A pattern that can be run. Get one from `compile_pattern`."""
 
     text: str
     dialect: Dialect
     flags: str
     group_count: int
-    names: dict[str, int] = field(hash=False)
+    names: dict[str, int]
 
     def find(self, text: str, anchoring: Anchoring = "search", start: int = 0) -> Found | None:
         """The first match at or after `start`. Anchors and look-behinds still see the text before it."""
@@ -110,6 +105,10 @@ class Regex:
             return None
         matches = self._agreed(text, anchoring, start)
         return matches[0] if matches else None
+
+    def is_found(self, text: str, anchoring: Anchoring = "search") -> bool:
+        """Cheaper than `find`, since any match will do."""
+        return bool(self._agreed(text, anchoring, 0, is_test=True))
 
     def find_all(self, text: str) -> list[Found]:
         """The matches that a global substitution in this dialect replaces."""
@@ -127,16 +126,16 @@ class Regex:
             position = found.end + 1 if is_empty else found.end
         return matches
 
-    def _agreed(self, text: str, how: Anchoring | Literal["all"], start: int) -> list[Found]:
+    def _agreed(self, text: str, how: _How, start: int, is_test: bool = False) -> list[Found]:
         readings = _readings(self.dialect, self.flags)
         if text.isascii() and self.text.isascii():
-            readings = readings[:1]
-        first, *others = (self._run(reading, text, how, start) for reading in readings)
+            readings = [_Reading("characters", unicode=False)]
+        first, *others = (self._run(reading, text, how, start, is_test) for reading in readings)
         if any(other != first for other in others):
             raise Undecided
         return first
 
-    def _run(self, reading: _Reading, text: str, how: Anchoring | Literal["all"], start: int) -> list[Found]:
+    def _run(self, reading: _Reading, text: str, how: _How, start: int, is_test: bool) -> list[Found]:
         try:
             reader, source = _translate(self.text, self.dialect, self.flags, reading)
         except (Rejected, Untranslatable):
@@ -145,19 +144,24 @@ class Regex:
             raise Undecided
         view = reading.view(text)
         position = len(reading.view(text[:start]))
-        program = _program(source, reading.unicode, longest=False)
+        is_timed = reading.unicode or bool(reader.forgotten_by) or not _is_quick(source, len(view))
+        program: Any = _program(source, reading.unicode, longest=False) if is_timed else re.compile(source, re.ASCII)
+        limit = {"timeout": TIME_LIMIT} if is_timed else {}
         try:
             if how == "all":
-                matches = list(program.finditer(view, timeout=TIME_LIMIT))
+                matches = list(program.finditer(view, **limit))
             else:
                 method = {"search": program.search, "start": program.match, "whole": program.fullmatch}[how]
-                match = method(view, position, timeout=TIME_LIMIT)
-                if match and self.dialect in _LONGEST_MATCH and match.end() < len(view):
+                match = method(view, position, **limit)
+                may_be_longer = self.dialect in _LONGEST_MATCH and not is_test and re.search("[|{*]", source)
+                if match and may_be_longer and match.end() < len(view):
                     longest = _program(source, reading.unicode, longest=True)
                     match = longest.match(view, match.start(), timeout=TIME_LIMIT)
                 matches = [match] if match else []
         except (TimeoutError, MemoryError):
             raise Undecided from None
+        if is_test:
+            return [self._found("", [(0, 0)]) for _ in matches]
         spans = [_spans(match, reader) for match in matches]
         if len(view) != len(text):
             spans = _in_characters(spans, text, reading)
@@ -165,10 +169,24 @@ class Regex:
 
     def _found(self, text: str, spans: list[tuple[int, int]]) -> Found:
         groups = tuple(text[start:end] if start >= 0 else None for start, end in spans)
-        return Found(*spans[0], groups, self.names)
+        return Found(*spans[0], groups, self.names, tuple(start for start, _ in spans))
 
 
-def _spans(match: "regex.Match[str]", reader: Reader) -> list[tuple[int, int]]:
+def _is_quick(source: str, length: int) -> bool:
+    """Whether `re` can run it with no time limit, which spares the import of `regex`.
+
+    Literals are written as codes, so every sign in the source is an operator.
+    """
+    rest, repeats = _SIMPLE_REPEAT.subn("", source)
+    rest = rest.replace("{0,1}", "|")
+    if "{" in rest or r"\K" in source or "(?<" in source or "(?P=" in source or source.count("|") > 200:
+        return False
+    ways = prod(group.count("|") + 1 for group in re.split("[()]", rest))
+    steps: int = ways * (length + 1) ** (repeats + rest.count("*") + 1)
+    return steps <= _MAX_UNTIMED_STEPS
+
+
+def _spans(match: Any, reader: Reader) -> list[tuple[int, int]]:
     spans = [match.span(), *(match.span(f"g{number + 1}") for number in range(reader.group_count))]
     for number, loop in reader.forgotten_by:
         start, end = spans[number]
@@ -199,7 +217,7 @@ def _translate(text: str, dialect: Dialect, flags: str, reading: _Reading) -> tu
 
 
 @lru_cache(maxsize=4096)
-def _program(source: str, unicode: bool, longest: bool) -> "regex.Pattern[str]":
+def _program(source: str, unicode: bool, longest: bool) -> Any:
     import regex
 
     flags = regex.VERSION0 | (regex.UNICODE if unicode else regex.ASCII) | (regex.POSIX if longest else 0)

@@ -1,8 +1,8 @@
 """The text tools as pure functions of known text, with GNU's behaviour. Each is exact or gives None."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from operator import attrgetter
+from typing import NamedTuple
 
 from hooklint.scripts.languages.tools.exact import awk, grep, lines, sed
 from hooklint.scripts.languages.tools.exact.arguments import (
@@ -17,8 +17,7 @@ from hooklint.scripts.languages.tools.exact.arguments import (
 from hooklint.scripts.library.regexes import Undecided
 
 
-@dataclass(frozen=True)
-class Filter:
+class Filter(NamedTuple):
     """A program that reads files, or else stdin, and prints."""
 
     syntax: Syntax

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from hooklint.scripts.library.regexes import Dialect, Invalid, Regex, compile_pattern
 
@@ -18,24 +18,22 @@ class Refused(Exception):
     """The real program complains of its arguments and stops."""
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     output: str
     status: int = 0
 
 
-@dataclass(frozen=True)
-class Argument:
-    """An operand or the value of an option. `index` is that of the word in which it stands."""
+class Argument(NamedTuple):
+    """An operand or the value of an option. `position` is that of the word in which it stands."""
 
     text: str
-    index: int
+    position: int
 
 
-@dataclass
 class Arguments:
-    options: list[tuple[str, Argument]] = field(default_factory=list)
-    operands: list[Argument] = field(default_factory=list)
+    def __init__(self) -> None:
+        self.options: list[tuple[str, Argument]] = []
+        self.operands: list[Argument] = []
 
     def has(self, letters: str) -> bool:
         """Whether any of the options is given."""
@@ -52,13 +50,12 @@ class Arguments:
         return values[0].text if values else None
 
 
-@dataclass(frozen=True)
-class Syntax:
+class Syntax(NamedTuple):
     """The options that a model knows. A long option stands for a letter, or for nothing if it changes nothing."""
 
     flags: str = ""
     valued: str = ""
-    long: Mapping[str, str] = field(default_factory=dict)
+    long: Mapping[str, str] = {}
     bare_number: str = ""  # the option that `-5` is short for
     attached: str = ""  # options whose value, if they have one, is in the same word
     ends_at_operand: bool = False
@@ -73,7 +70,7 @@ class Syntax:
             if word.text.startswith("--"):
                 arguments.options += self._long_option(word, waiting)
             elif self.bare_number and re.fullmatch(f"-[0-9{UNKNOWN}]+", word.text):
-                arguments.options.append((self.bare_number, Argument(word.text[1:], word.index)))
+                arguments.options.append((self.bare_number, Argument(word.text[1:], word.position)))
             elif word.text.startswith("-") and word.text != "-":
                 arguments.options += self._short_options(word, waiting)
             else:
@@ -94,17 +91,17 @@ class Syntax:
             return [(letter, _next(waiting))]
         if equals and letter in self.flags:
             raise NotCovered
-        return [(letter, Argument(value, word.index))]
+        return [(letter, Argument(value, word.position))]
 
     def _short_options(self, word: Argument, waiting: list[Argument]) -> list[tuple[str, Argument]]:
         options: list[tuple[str, Argument]] = []
-        for position, letter in enumerate(word.text[1:], start=2):
-            rest = Argument(word.text[position:], word.index)
+        for end, letter in enumerate(word.text[1:], start=2):
+            rest = Argument(word.text[end:], word.position)
             if letter in self.valued or letter in self.attached:
                 return [*options, (letter, rest if rest.text or letter in self.attached else _next(waiting))]
             if letter not in self.flags:
                 raise NotCovered
-            options.append((letter, Argument("", word.index)))
+            options.append((letter, Argument("", word.position)))
         return options
 
 

@@ -1,7 +1,7 @@
 """Parses the part of awk that one-line programs use, where gawk and mawk agree."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from hooklint.scripts.languages.tools.exact.arguments import NotCovered
 
@@ -20,8 +20,7 @@ _KEYWORDS = frozenset(
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", '"': '"', "\\": "\\"}
 
 
-@dataclass(frozen=True)
-class Node:
+class Node(NamedTuple):
     """An operator, a statement or a leaf: "number", "text", "pattern" or "name", with its `text`."""
 
     kind: str
@@ -32,8 +31,7 @@ class Node:
         return self.kind == kind or any(part.holds(kind) for part in self.parts)
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     when: str  # BEGIN, END or "line"
     patterns: tuple[Node, ...]
     action: Node

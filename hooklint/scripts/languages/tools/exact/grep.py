@@ -100,6 +100,8 @@ def run(arguments: Arguments, inputs: list[str]) -> Result:
 
 
 def _matches(arguments: Arguments, compiled: list[Regex], line: str) -> bool:
+    if not arguments.has("xw"):
+        return any(each.is_found(line) for each in compiled)
     return any(_next_match(arguments, each, line, 0) for each in compiled)
 
 

@@ -1,7 +1,6 @@
 """GNU sed on known text: substitution, printing, deletion, quitting and blocks."""
 
 import re
-from dataclasses import dataclass, field
 
 from hooklint.scripts.languages.tools.exact.arguments import (
     LONGEST_OUTPUT,
@@ -27,19 +26,19 @@ _CONTROLS = {"n": "\n", "t": "\t", "r": "\r"}
 Address = int | Regex | None  # a line's number, a pattern, or None for the last line
 
 
-@dataclass
 class Command:
-    addresses: list[Address]
-    is_negated: bool
-    name: str
-    block: list["Command"] = field(default_factory=list)
-    status: int = 0
-    pattern: Regex | None = None
-    replacement: list[str | int] = field(default_factory=list)  # text, and the numbers of groups
-    flags: str = ""
-    occurrence: int = 1
-    is_in_range: bool = False
-    has_opened: bool = False
+    def __init__(self, addresses: list[Address], is_negated: bool, name: str) -> None:
+        self.addresses = addresses
+        self.is_negated = is_negated
+        self.name = name
+        self.block: list[Command] = []
+        self.status = 0
+        self.pattern: Regex | None = None
+        self.replacement: list[str | int] = []  # text, and the numbers of groups
+        self.flags = ""
+        self.occurrence = 1
+        self.is_in_range = False
+        self.has_opened = False
 
 
 def scripts(arguments: Arguments) -> list[Argument]:
@@ -188,15 +187,15 @@ def run(arguments: Arguments, inputs: list[str]) -> Result:
     return Result(editor.output)
 
 
-@dataclass
 class _Editor:
-    last_line: int
-    number: int = 0
-    text: str = ""
-    line_end: str = ""
-    has_replaced: bool = False
-    output: str = ""
-    owes_newline: bool = False
+    def __init__(self, last_line: int) -> None:
+        self.last_line = last_line
+        self.number = 0
+        self.text = ""
+        self.line_end = ""
+        self.has_replaced = False
+        self.output = ""
+        self.owes_newline = False
 
     def start(self, line: str) -> None:
         self.number += 1
