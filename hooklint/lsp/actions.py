@@ -12,7 +12,7 @@ from hooklint.core.finding import Finding
 from hooklint.core.secrets import mask_secrets
 from hooklint.engine.inspection import Located
 from hooklint.lsp.convert import Converter
-from hooklint.lsp.offers import Offer
+from hooklint.lsp.offers import Offers
 from hooklint.lsp.state import EditorState
 from hooklint.project.files import relative
 
@@ -31,8 +31,7 @@ def code_actions(
         for located, finding in pairs:
             place = convert.range(located.span)
             if place.start.line <= params.range.end.line and params.range.start.line <= place.end.line:
-                offer = state.offers(path).for_finding(located) if finding.fix else None
-                actions += _quick_fixes(located, finding, offer, convert)
+                actions += _quick_fixes(located, finding, state.offers(path), convert)
     has_safe_fixes = any(finding.fix and finding.fix.safe for _, finding in pairs)
     if has_safe_fixes and _is_wanted(FIX_ALL, params) and (edits := state.offers(path).for_file(path)):
         actions.append(types.CodeAction("Apply all safe hooklint fixes", FIX_ALL, edit=convert.workspace_edit(edits)))
@@ -48,11 +47,9 @@ def _kind(kind: types.CodeActionKind | str | None) -> str:
     return str(getattr(kind, "value", kind))
 
 
-def _quick_fixes(
-    located: Located, finding: Finding, offer: Offer | None, convert: Converter
-) -> Iterator[types.CodeAction]:
+def _quick_fixes(located: Located, finding: Finding, offers: Offers, convert: Converter) -> Iterator[types.CodeAction]:
     kind, diagnostic = types.CodeActionKind.QuickFix, convert.diagnostic(located, finding)
-    if finding.fix and offer:
+    if finding.fix and (offer := offers.for_finding(located)):
         # An editor applies a preferred fix without showing it, so that is for the safe ones alone.
         action = types.CodeAction(finding.fix.title, kind, [diagnostic], is_preferred=offer.is_safe)
         if offer.executable:
@@ -62,7 +59,10 @@ def _quick_fixes(
         yield action
     if finding.rule != "unused-suppression":
         comment = _comment(located)
-        edit = convert.workspace_edit([comment]) if comment else _suppression(located, convert)
+        if comment and offers.allows_comment(comment):
+            edit = convert.workspace_edit([comment])
+        else:
+            edit = _suppression(located, convert)
         yield types.CodeAction(f"Ignore this finding ({finding.rule})", kind, [diagnostic], edit=edit)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from hooklint.core.edits import Edit
 from hooklint.core.source import Span
 from hooklint.engine.gate.draft import Draft, Proposal
-from hooklint.engine.gate.keeper import Keeper
+from hooklint.engine.gate.keeper import Keeper, changes_nothing
 from hooklint.engine.inspection import Inspection, Located
 from hooklint.engine.targets import Target, Workspace
 from hooklint.project.project import Project
@@ -30,6 +30,7 @@ class Offers:
         }
         self._single: dict[Proposal, Offer | None] = {}
         self._whole: dict[str, list[Edit]] = {}
+        self._comments: dict[Edit, bool] = {}
 
     @staticmethod
     def _key(located: Located) -> tuple[str, Span, str]:
@@ -44,6 +45,11 @@ class Offers:
             passed = keeper.admit_one(proposal)
             self._single[proposal] = passed and Offer(passed == "safe", _edits(keeper.draft), proposal.executable)
         return self._single[proposal]
+
+    def allows_comment(self, comment: Edit) -> bool:
+        if comment not in self._comments:
+            self._comments[comment] = changes_nothing(self.draft, comment)
+        return self._comments[comment]
 
     def for_file(self, path: str) -> list[Edit]:
         """The safe fixes that lie wholly in one file."""

@@ -70,6 +70,59 @@ def test_no_fix_loses_a_refusal(project, propose, name, old, new):
 def test_a_guard_in_another_language_must_still_be_started(project, propose):
     project.write({"guard.rb": "exit 2\n", "other.rb": ""}).hook('ruby "$CLAUDE_PROJECT_DIR"/guard.rb')
     assert propose(SETTINGS, "guard.rb", "other.rb").fixed == 0
+    assert propose(SETTINGS, "guard.rb", "guard.rb >&2 || true").fixed == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "reason"),
+    [
+        (SETTINGS, "--strict", "--lax", "other arguments"),
+        (SETTINGS, "MODE=a", "MODE=b", "other arguments"),
+        (SETTINGS, "; MODE", "; cd docs; MODE", "other arguments"),
+        (SETTINGS, '"timeout": 9', '"timeout": 8', "cannot show"),
+        (SCRIPT, "> one.log", "> two.log", "other files"),
+        (SCRIPT, "Blocked", "Refused", "print or exit"),
+        (SCRIPT, "$branch", '"$branch"', "cannot show"),
+        (SCRIPT, '"$CLAUDE_PROJECT_DIR"', "${CLAUDE_PROJECT_DIR}", "a space"),
+    ],
+)
+def test_a_claim_of_safety_is_tested(project, propose, name, old, new, reason):
+    text = GUARD + 'branch=$(git branch)\ngit -C "$CLAUDE_PROJECT_DIR" log > one.log\ngit show $branch >&2\n'
+    project.write({SCRIPT: text}).hook(handler(f"true; MODE=a bash {HOOKS}/hook.sh --strict", timeout=9))
+    report = propose(name, old, new, safe=True)
+    assert report.fixed == 0
+    assert reason in report.notices[0]
+
+
+@pytest.mark.parametrize(
+    ("command", "text", "is_safe"),
+    [
+        ("ruby hook", "puts 1 if __FILE__ == $0\n", True),
+        ("ruby hook", "warn $0\n", False),
+        ("ruby hook", "require_relative 'lib'\n", False),
+        ("lua hook", "print(1)\n", False),
+        ("lua $CLAUDE_PROJECT_DIR/hook", "print(arg[0])\n", True),
+        ("node hook", "require(process.env.TOOL)(process.argv[1]);\n", True),
+        ("python3 hook", "import sys, tool\ntool.run(__file__, sys.argv[1:])\n", True),
+        ("python3 hook", "import sys, tool\ntool.run(sys.argv)\n", False),
+        ("bash hook", 'cd "$(dirname "$0")" && "$TOOL"\n', True),
+        ("bash hook", 'echo "Usage: $0" >&2\n', False),
+        ("bash hook", '. "$LIBRARY"\n', False),
+        ("bash $CLAUDE_PROJECT_DIR/hook", '. "$LIBRARY"\n', True),
+        ('. "$LIBRARY"; bash hook', "true\n", False),
+    ],
+)
+def test_what_cannot_be_shown_is_not_safe(project, command, text, is_safe):
+    project.write({"hook": text}).hook(command, event="SessionEnd")
+    report = fix(project)
+    assert report.fixed == is_safe
+    assert [each.fix.safe for each in report.findings if each.fix] == ([] if is_safe else [False])
+    assert fix(project, unsafe=True).fixed == (not is_safe)
+
+
+def test_a_doubt_about_a_guard_holds_an_unsafe_fix_back_too(project):
+    project.write({"guard.rb": "exit($0.start_with?('/') ? 0 : 2)\n"}).hook("ruby guard.rb")
+    assert fix(project, unsafe=True).fixed == 0
 
 
 @pytest.mark.parametrize(("old", "new"), [("Bash(rm *)", "Bash"), ("Blocked", "Refused")])

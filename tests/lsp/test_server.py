@@ -263,3 +263,8 @@ def test_a_request_with_bad_parameters_is_answered(editor, params):
     with pytest.raises(AssertionError, match="-32602"):
         editor.request("textDocument/hover", **params)
     assert editor.rules(SCRIPT) == []
+
+
+def test_a_comment_is_not_put_inside_a_string(editor):
+    editor.open(SCRIPT, 'if grep -q x; then echo "Blocked:\nno" >&2; exit 1; fi\n')
+    assert "documentChanges" in editor.actions(SCRIPT, 1)[-1]["edit"]

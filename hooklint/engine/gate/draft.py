@@ -24,7 +24,7 @@ Loader = Callable[[Workspace], Iterable[Project]]
 
 
 class Proposal:
-    """A fix, with each finding that asks for it."""
+    """A fix, with each finding that asks for it. A comment that an editor adds has none."""
 
     def __init__(self, edits: tuple[tuple[Place, str], ...], executable: str | None) -> None:
         self.edits = edits

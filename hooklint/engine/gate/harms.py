@@ -62,7 +62,11 @@ class Trial:
             for old in versions:
                 harms += self._to_contents(old, next(heirs, None), must_be_safe)
         if must_be_safe:  # only a change to a command or a script can be shown to change nothing
-            harms += (Harm(UNSURE, [each], is_doubt=True) for each in self.proposals if each not in self._compared)
+            harms += (
+                Harm(UNSURE, [each], is_doubt=True)
+                for each in self.proposals
+                if each.findings and each not in self._compared
+            )
         return [*self._new_errors(), *harms, *self._not_done()]
 
     def _moved(self, span: Span) -> Place:
@@ -101,14 +105,15 @@ class Trial:
                 for site in lost_refusals(self.before, analysis, self.after, next_analysis) if is_guard else ():
                     yield Harm(_LOSES_REFUSAL, self._suspects(site and self._moved(site), [hook]))
                 if must_be_safe:
-                    yield from self._differences(analysis, next_analysis)
+                    yield from self._differences(analysis, next_analysis, is_guard)
 
-    def _differences(self, old: Analysis, new: Analysis) -> Iterator[Harm]:
+    def _differences(self, old: Analysis, new: Analysis, is_guard: bool) -> Iterator[Harm]:
         own = self._places(self._by_hook.get(old.hook, []))
         self._compared.update(self._by_hook.get(old.hook, []))
-        edits = self._places(self._concerning(old.hook))
+        edits = self._places(each for each in self._concerning(old.hook) if each.findings)  # a comment has no value
         for each in Comparison(self.before, old, self.after, new).differences(edits, own):
-            yield Harm(each.reason, self._suspects(each.place, [old.hook]), each.is_doubt)
+            # What is in doubt for a guard may be a refusal, which not even an unsafe fix may lose.
+            yield Harm(each.reason, self._suspects(each.place, [old.hook]), each.is_doubt and not is_guard)
 
     def _places(self, proposals: Iterable[Proposal]) -> set[Place]:
         return {place.moved(self.after.shifts) for proposal in proposals for place, _ in proposal.edits}

@@ -6,6 +6,7 @@ from bisect import bisect_left, insort
 from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
+from hooklint.core.edits import Edit
 from hooklint.engine.check import with_room
 from hooklint.engine.gate.draft import Draft, Proposal
 from hooklint.engine.gate.harms import Trial
@@ -88,8 +89,10 @@ class Keeper:
             if not harms:
                 self._accept(trial)
                 return
+            # A doubt lets a fix on as an unsafe one, so it counts only once nothing worse is left.
+            harms = [harm for harm in harms if not harm.is_doubt] or harms
             culprits: dict[Proposal, Hold] = {}
-            for harm in sorted(harms, key=lambda harm: harm.is_doubt):
+            for harm in harms:
                 if len(harm.suspects) == 1:
                     culprits.setdefault(harm.suspects[0], Hold(harm.reason, harm.is_doubt))
             for proposal, hold in culprits.items():
@@ -110,6 +113,12 @@ class Keeper:
         self.draft = trial.after
         self.passed += trial.proposals
         self._holds = {(rule, place.moved(self.draft.shifts)): hold for (rule, place), hold in self._holds.items()}
+
+
+def changes_nothing(draft: Draft, comment: Edit) -> bool:
+    """Whether a new line is a comment in its place, and not part of a string, say."""
+    proposal = Proposal(((draft.place(comment.span), comment.text),), None)
+    return not with_room(lambda: Trial(draft, [proposal]).harms(must_be_safe=True))
 
 
 def _in_dependency(draft: Draft, proposal: Proposal) -> str | None:

@@ -91,7 +91,9 @@ def _site(outcome: Outcome, hook: Hook) -> Span:
 
 def lost_refusals(before: Draft, old: Analysis, after: Draft, new: Analysis) -> Iterator[Span | None]:
     """Each refusal must still be given, at its place and to its tools. None stands for those that a gap may hide."""
-    if not set(before.files_of(old.hook)) <= set(after.files_of(new.hook)):
+    loses_script = not set(before.files_of(old.hook)) <= set(after.files_of(new.hook))
+    was_open = not old.is_complete and _has_open_verdict(old) and any(before.files_of(old.hook))
+    if loses_script or (was_open and not _has_open_verdict(new) and not any(_refusals(new))):
         yield None
     kept = {(after.place(each.site), each.strength, each.tools) for each in _refusals(new)}
     # The tools of a hook whose matcher or condition was dead are only supposed, and `is_narrower` compares the rest.
@@ -101,6 +103,10 @@ def lost_refusals(before: Draft, old: Analysis, after: Draft, new: Analysis) -> 
         heirs = [tools for site, strength, tools in kept if strength >= refusal.strength and site.meets(place)]
         if not heirs or not compared.intersection(refusal.tools) <= set().union(*heirs):
             yield refusal.site
+
+
+def _has_open_verdict(analysis: Analysis) -> bool:
+    return any(outcome.verdict.is_unsure for outcome in analysis.outcomes)
 
 
 def _may_match(text: str | None, bundle: Bundle, as_condition: bool = False) -> bool:
