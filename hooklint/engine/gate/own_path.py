@@ -7,6 +7,7 @@ way of getting at the path counts, unless it stands in a form whose result is th
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from hooklint.core.source import Source
@@ -21,7 +22,7 @@ class _Forms(NamedTuple):
 _SELF = r"""(?:\$0|\$\{0\}|\$BASH_SOURCE|\$\{BASH_SOURCE(?:\[0\])?(?::-(?:\$0|\$\{0\})?)?\})"""
 _FOLDER = rf"""(?:\$\(\s*dirname (?:-- )?"{_SELF}"\s*\)|\$\{{(?:0|BASH_SOURCE(?:\[0\])?)%/\*\}})"""
 _SHELL = _Forms(
-    looks=r"\$\{?[#!]?0|\$\{!\w+\}|BASH_SOURCE|BASH_ARGV|\b(?:caller|eval)\b|/proc/\S*/cmdline",
+    looks=r"\$\{?[#!]?0|\$\{?_\b|\$\{!\w+\}|BASH_SOURCE|BASH_ARGV|/proc/\S*/cmdline|(?:^|[\s;&|(`])(?:caller|eval)\b",
     loads=r"(?:^|[\s;&|(])(?:source|\.)\s",
     harmless=(
         r"^[ \t]*#.*",
@@ -49,10 +50,17 @@ _PERL = _Forms(
     harmless=(r"^[ \t]*#.*",),
 )
 _PHP = _Forms(looks=r"argv\b(?!\[[1-9])|\$_SERVER", loads=r"\b(?:require|include|eval)(?:_once)?\b")
+# `$PSScriptRoot` and `$PSCommandPath` are absolute either way.
+_POWERSHELL = _Forms(
+    looks=r"(?i)MyInvocation|CommandLine|Get-PSCallStack",
+    loads=r"(?i)(?:^|[\s;{(])[.&] +[\"'$(.]|Import-Module|Invoke-Expression|\biex\b",
+    harmless=(r"^[ \t]*#.*", r"(?i)\$MyInvocation\.MyCommand\.(?:Path|Name|Definition)\b"),
+)
 _BY_PROGRAM = {
     **dict.fromkeys(("sh", "bash", "dash", "ksh"), _SHELL),
     "zsh": _SHELL._replace(looks=_SHELL.looks + r"|ZSH_ARGZERO|ZSH_SCRIPT|\$\{\(%\)"),
     **dict.fromkeys(("python", "py", "pypy"), _PYTHON),
+    **dict.fromkeys(("pwsh", "powershell"), _POWERSHELL),
     "ruby": _RUBY,
     "perl": _PERL,
     "php": _PHP,
@@ -66,16 +74,26 @@ def may_see_own_path(program: str, sources: list[Source], is_all: bool) -> bool:
         return False
     if program not in _BY_PROGRAM:
         return True
-    forms = _BY_PROGRAM[program]
-    for source in sources:
-        key = f"own path in {program}"
-        if key not in source.parsed:
-            rest = re.sub("|".join(forms.harmless) or "^$", "", source.text, flags=re.MULTILINE)
-            source.parsed[key] = (
-                bool(re.search(forms.looks, rest)),
-                bool(re.search(forms.loads, source.text, re.MULTILINE)),
-            )
-        looks, loads = source.parsed[key]
-        if looks or (loads and not is_all):
-            return True
-    return False
+    looks, loads = _search(_BY_PROGRAM[program], tuple(source.text for source in sources))
+    return looks or (loads and not is_all)
+
+
+@lru_cache(64)
+def _search(forms: _Forms, texts: tuple[str, ...]) -> tuple[bool, bool]:
+    """Whether the code looks at its path, and whether it loads more."""
+    text = "\n".join(texts)
+    rest = _with_folder_written_out(text) if forms is _SHELL else text
+    for form in forms.harmless:
+        rest = re.sub(form, "", rest, flags=re.MULTILINE)
+    return bool(re.search(forms.looks, rest, re.MULTILINE)), bool(re.search(forms.loads, text, re.MULTILINE))
+
+
+def _with_folder_written_out(text: str) -> str:
+    """After `DIR="$(dirname "$0")"`, it is the uses of `DIR` that count, unless it may be passed on in another way."""
+    for found in re.finditer(rf"""(?m)^[ \t]*(\w+)="?{_FOLDER}"?[ \t]*$""", text):
+        written_out = re.sub(
+            rf"\$(?:{found[1]}\b|\{{{found[1]}\}})", '$(dirname "$0")', text.replace(found[0] + "\n", "\n")
+        )
+        if not re.search(rf"\b{found[1]}\b|\bset -\w*a|allexport", written_out):
+            text = written_out
+    return text
