@@ -48,7 +48,7 @@ def enabled_rules(options: Options) -> list[Rule]:
         is_off = rule.name in options.ignore or options.levels.get(rule.name) == "off"
         return (is_selected or rule.name in options.extend_select) and not is_off
 
-    return list(filter(is_enabled, RULES.values()))
+    return [part for rule in RULES.values() if is_enabled(rule) for part in rule.parts]
 
 
 class Inspection:

@@ -1,69 +1,56 @@
-"""Refusals that do not refuse."""
+"""Refusals that end with the wrong status."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Span
-from hooklint.rules.intent import (
-    ANNOUNCEMENT,
-    INSTRUCTION,
-    REFUSAL,
-    SOFTENED,
-    TROUBLE,
-    all_tests,
-    awaited_argument,
-    code_of,
-    comments_at,
-    deciding_site,
-    last_test,
-    words_of,
-)
+from hooklint.rules.checkers import checkers_in, may_fail_with_2, only_judges
+from hooklint.rules.environment import awaited_argument
+from hooklint.rules.intent import announces_refusal, declares_notice, refuses, says
 from hooklint.rules.registry import Problem, family
-from hooklint.rules.rewrites import enclosing_function
-from hooklint.scripts.analysis import Analysis, Ending, Launch, Outcome, Tag, World, reads, span_of, wording
+from hooklint.rules.sites import Site, deeds_of, message_at, needs_a_match
+from hooklint.rules.status_fix import exit_2
+from hooklint.scripts.analysis import (
+    Analysis,
+    Ending,
+    InstalledRun,
+    Outcome,
+    ProgramRun,
+    StatusRead,
+    Tag,
+    World,
+    Write,
+    reads,
+    span_of,
+    wording,
+)
 
 rule = family("Exit status")
-_MINIFIED = 400  # characters in a line
 
 
-def _effect_of_exit_2(analysis: Analysis) -> str:
+def effect_of_exit_2(analysis: Analysis) -> str:
     event = analysis.event
     if event.exit2 == "feedback":
         return f"the model never sees this: only exit 2 sends it stderr on {event.name}"
     return f"{event.action} goes ahead anyway: only exit 2 blocks {event.name}"
 
 
-def _means_to_object(analysis: Analysis, outcome: Outcome, ending: Ending) -> bool:
-    said, comment, test = words_of(outcome.said(ending.cause)), comments_at(ending.span), last_test(ending.cause)
-    after_failure = Tag.FAILURE in all_tests(ending.cause) and Tag.COMMAND not in test
-    in_handler = after_failure and not re.match(ANNOUNCEMENT, said)
-    if Tag.AVAILABLE in test or in_handler or re.search(SOFTENED, comment):
-        return False
-    if any(reply.plain(place) in ("block", "deny") for reply in outcome.stdout.replies for place in reply.places()):
-        return True
-    if re.search(REFUSAL, re.sub(r"(?i)permission denied|connection refused", "", said)):
-        return not re.search(r"(?i)\bcontinuing\b|non-?blocking|not block|\bwould\b", said)
-    if ending.how != "exit" or re.search(SOFTENED, said):
-        return False
-    if re.search(r"(?i)\b(?:block|deny|reject|prevent)", comment):
-        return True
-    if re.search(TROUBLE, said) and not (
-        Tag.JUDGED in test and re.search(INSTRUCTION, said) and Tag.COMMAND not in test
-    ):
-        return False
-    if Tag.JUDGED in test and Tag.COMMAND not in test:
-        return bool(said) or analysis.event.exit2 == "block"
-    if not test:  # the status was worked out before the exit
-        return bool(re.search(r"(?i)\bfix\b.* before\b|must be fixed", said))
-    if Tag.COMMAND in test:
-        line = ending.span.line.text
-        clue = said or (line if len(line) < _MINIFIED else "")
-        is_check = re.search(r"(?i)test|lint|check|tsc|build|valid|verif|ruff|mypy|clippy|errors?\b", clue)
-        return bool(is_check and (analysis.event.exit2 != "feedback" or said))
-    return bool(reads(test, "file") and re.search(INSTRUCTION, said) and analysis.event.exit2 != "feedback")
+class _Failure(NamedTuple):
+    """An outcome that ends with a status which decides nothing."""
+
+    outcome: Outcome
+    ending: Ending
+    site: Site
+
+    @property
+    def literal(self) -> Span:
+        return span_of(self.ending.status) or self.ending.span
+
+    @property
+    def message(self) -> str:
+        return message_at(self.outcome, self.site)
 
 
 @rule("warning")
@@ -71,7 +58,9 @@ def exit_1_does_not_block(analysis: Analysis) -> Iterator[Problem]:
     """A refusal, or feedback for the model, ends with a status other than 0 or 2.
 
     Only exit 2 blocks, and only then does the model read stderr. Any other failure is a notice for the user, and the
-    action goes ahead. Usage errors, missing tools, crash handlers and deliberate warnings are left alone.
+    action goes ahead. The rule reports a hook that tests the call or runs a checker, fails on the result, and has no
+    way to block. In a hook that can block, it reports only a failure whose message says that it refuses. Set-up
+    errors, crash handlers, approval hooks and messages that call themselves a warning are left alone.
 
     Bad (script on PreToolUse Bash):
         if jq -r .tool_input.command | grep -q 'push --force'; then
@@ -87,72 +76,139 @@ def exit_1_does_not_block(analysis: Analysis) -> Iterator[Problem]:
     if analysis.event.exit2 == "ignored" or analysis.hook.is_async:
         return
     if awaited_argument(analysis):  # mending that fault must not uncover this one
-        analysis = Analysis(analysis.hook, World(gives_arguments=True))
-    meant: dict[Span, list[tuple[Outcome, Ending, bool]]] = {}
+        analysis = analysis.supposing(World(gives_arguments=True))
+    by_literal: dict[Span, list[_Failure]] = {}
+    for failure in _failures(analysis):
+        if lost := _verdict_lost_to_errexit(analysis, failure.outcome):
+            message = f"`set -e` ends the script here, before `$?` is tested, so {effect_of_exit_2(analysis)}"
+            yield Problem(lost, message, "add `|| status=$?` to the command, and test that")
+        elif _is_deliberate(failure):
+            by_literal.setdefault(failure.literal, []).append(failure)
+        elif checker := _last_checker(analysis, failure):
+            message = f"the hook ends with this checker's status, which is not 2, so {effect_of_exit_2(analysis)}"
+            yield Problem(checker.span, message, "send its output to stderr, and add `|| exit 2`")
+    for failures in by_literal.values():
+        if meant := [failure for failure in failures if _means_to_object(analysis, failure)]:
+            yield _problem(analysis, meant[0], is_sure=len(meant) == len(failures))
+
+
+def _failures(analysis: Analysis) -> Iterator[_Failure]:
     for outcome in analysis.outcomes:
         if outcome.status in (0, 2) or outcome.verdict.decision or outcome.stdout.may_hold_reply or outcome.is_guess:
             continue
-        if lost := _test_never_reached(outcome):
-            cure = "add `|| status=$?` to the command, and test that"
-            yield Problem(
-                lost, f"`set -e` ends the script here, before `$?` is tested, so {_effect_of_exit_2(analysis)}", cure
-            )
-        elif (
-            (outcome.status or getattr(outcome.status_value, "truthy", False))
-            and (ending := _deliberate_ending(outcome))
-            and ending.how in ("exit", "throw")
-        ):
-            literal = span_of(ending.status) or ending.span
-            meant.setdefault(literal, []).append((outcome, ending, _means_to_object(analysis, outcome, ending)))
-    for literal, uses in meant.items():
-        for outcome, ending, _ in [use for use in uses if use[2]][:1]:
-            is_inside = literal.source is ending.span.source and ending.span.start <= literal.start < ending.span.end
-            is_sure = all(use[2] for use in uses) and not outcome.stdout.replies
-            repair = _exit_2(analysis, literal, ending) if is_sure else None
-            cure = "use exit 2" if ending.how == "exit" else "print the reason to stderr and exit 2"
-            cure += ", and print the reason to stderr" * bool(
-                (outcome.stdout.texts or outcome.stdout.replies) and not outcome.stderr.texts
-            )
-            yield Problem(ending.span if is_inside else literal, _effect_of_exit_2(analysis), cure, repair)
+        if ending := outcome.ending:
+            yield _Failure(outcome, ending, Site(ending.span, ending))
 
 
-def _deliberate_ending(outcome: Outcome) -> Ending | None:
+def _is_deliberate(failure: _Failure) -> bool:
     """A shell function's `return 1` after a message counts as an exit, if the script ends with it."""
-    ending, literal = outcome.ending, span_of(outcome.status_value)
-    if ending and literal and ending.how == "return" and outcome.said(ending.cause):
-        return Ending("exit", ending.status, literal, ending.cause)
-    return ending
+    outcome, how = failure.outcome, failure.ending.how
+    is_failure = bool(outcome.status or getattr(outcome.status_value, "truthy", False))
+    return is_failure and (how in ("exit", "throw") or (how == "return" and bool(failure.message)))
 
 
-def _test_never_reached(outcome: Outcome) -> Span | None:
+def _can_block(analysis: Analysis) -> bool:
+    return any(outcome.verdict.objects or outcome.verdict.decision == "ask" for outcome in analysis.outcomes)
+
+
+def approves(analysis: Analysis) -> bool:
+    return any(outcome.verdict.decision == "allow" for outcome in analysis.outcomes)
+
+
+def _means_to_object(analysis: Analysis, failure: _Failure) -> bool:
+    outcome, site, message = failure.outcome, failure.site, failure.message
+    if any(reply.plain(place) in ("block", "deny") for reply in outcome.stdout.replies for place in reply.places()):
+        return True
+    if Tag.AVAILABLE in site.last_test or declares_notice(message):
+        return False
+    if announces_refusal(message):
+        return True
+    if _is_crash_handler(site):
+        return False
+    if refuses(message) and (_rests_on_a_verdict(analysis, failure) or not site.last_test):
+        return True
+    if _can_block(analysis) or (approves(analysis) and not message):
+        return False
+    if failure.ending.how == "throw":
+        return _matches_the_call(analysis, site) and bool(message) and not says(message, "trouble")
+    return _rests_on_a_verdict(analysis, failure)
+
+
+def _is_crash_handler(site: Site) -> bool:
+    return Tag.FAILURE in site.tests and Tag.COMMAND not in site.last_test and Tag.JUDGED not in site.last_test
+
+
+def _matches_the_call(analysis: Analysis, site: Site) -> bool:
+    return Tag.JUDGED in site.tests and needs_a_match(analysis, site.facts)
+
+
+def _rests_on_a_verdict(analysis: Analysis, failure: _Failure) -> bool:
+    """Whether the last test judged the call or the project, and not whether the hook can do its work."""
+    site, message = failure.site, failure.message
+    test, has_match = site.last_test, _matches_the_call(analysis, site)
+    is_heard = bool(failure.outcome.writes) or analysis.event.exit2 != "feedback"
+    if checkers_in(analysis, test):
+        return is_heard
+    if Tag.JUDGED in test and Tag.COMMAND not in test and not reads(test, "file"):
+        return is_heard and (has_match or not says(message, "trouble"))
+    if Tag.COMMAND not in test and not reads(test, "file"):
+        return (
+            (not test or bool(reads(test, "input"))) and says(message, "instruction") and not says(message, "trouble")
+        )
+    # The state of the project: a branch, a marker, the content of a file.
+    if not message or (says(message, "trouble") and not (has_match and says(message, "instruction"))):
+        return False
+    if has_match or Tag.JUDGED in test:
+        return analysis.event.exit2 == "block" or Tag.COMMAND not in test or not says(message, "failure")
+    return says(message, "instruction") and analysis.event.exit2 != "feedback"
+
+
+def _last_checker(analysis: Analysis, failure: _Failure) -> InstalledRun | None:
+    """The checker whose status becomes that of a gate: a hook that runs it only for certain calls."""
+    is_gate = analysis.hook.condition or _matches_the_call(analysis, failure.site)
+    if analysis.event.exit2 != "block" or not is_gate or _can_block(analysis) or not analysis.is_complete:
+        return None
+    status = failure.ending.status
+    sources = status.sources if failure.outcome.status is None else failure.site.last_test
+    runs = [run for run in checkers_in(analysis, sources) if only_judges(run)]
+    is_known = failure.outcome.status is not None
+    return next((run for run in runs if is_known or not may_fail_with_2(analysis, run)), None)
+
+
+def stops_before_status_test(analysis: Analysis, outcome: Outcome) -> tuple[Span, Analysis] | None:
+    """Where `set -e` ends the hook although the next thing is a test of `$?`, and what it would do without that."""
     for ending in outcome.endings:
-        rest = ending.span.source.text[ending.span.end : ending.span.end + 1500]
-        tests_status = re.match(r"[^\n;|&]*(?:&\d)?[\n;](?:\s*#.*\n)*[^\n]*\$\?", rest)
-        if ending.how == "errexit" and tests_status and re.search(r"exit 2\b|[\"']?(?:deny|block)\b", rest):
-            return ending.span
+        span = ending.span
+        mention = span.source.text.find("$?", span.end) if ending.how == "errexit" else -1  # only spares an analysis
+        if mention >= 0 and _follows_at_once(analysis, span, mention):
+            spared = analysis.supposing(World(survives=span))
+            failures = (read for read in spared.trace.every(StatusRead) if getattr(read.status, "value", 1))
+            later = (read.span for read in failures if read.span.source is span.source and read.span.start >= span.end)
+            if any(_follows_at_once(spared, span, read.start) for read in later):
+                return span, spared
     return None
 
 
-def _exit_2(analysis: Analysis, literal: Span, ending: Ending) -> Repair | None:
-    """A helper or a constant is only changed if its name, or all of its uses, say that it refuses."""
-    if not literal.text.removeprefix("-").isdecimal():
-        edits = analysis.edits_at(ending.span).exit_with_message(ending.span) if ending.how == "exit" else None
-        return Repair("Print the reason and exit 2", edits) if edits else None
-    constant = re.search(r"\b(\w++)\s*[:=]\s*$", literal.line.text[: literal.start - literal.line.start])
-    name = constant[1] if constant and constant[1].isupper() else enclosing_function(literal)
-    if name and not re.search(r"(?i)block|den[yi]|refus|reject|^main$", name):
-        texts = [code_of(source) for source in analysis.trace.scripts.values()]
-        uses = sum(len(re.findall(rf"(?<![\w-]){re.escape(name)}\b", text)) for text in texts) - 1
-        causes = {
-            id(each.cause)
-            for outcome in analysis.outcomes
-            for each in outcome.endings
-            if each.how == "exit" and span_of(each.status) == literal
-        }
-        is_library = literal.source.path != next(iter(analysis.trace.scripts), literal.source.path)
-        if uses > len(causes) or is_library:
-            return None
-    return Repair("Exit with 2", [Edit(literal, "2")])
+def _follows_at_once(analysis: Analysis, command: Span, position: int) -> bool:
+    """Whether no other program is started between a command and a later position in its file."""
+    others = (run.span for run in analysis.effects(ProgramRun) if run.span.source is command.source)
+    return not any(command.end <= span.start and span.end <= position for span in others)
+
+
+def _verdict_lost_to_errexit(analysis: Analysis, outcome: Outcome) -> Span | None:
+    found = stops_before_status_test(analysis, outcome)
+    return found[0] if found and deeds_of(found[1]).objections - deeds_of(analysis).objections else None
+
+
+def _problem(analysis: Analysis, failure: _Failure, is_sure: bool) -> Problem:
+    outcome, ending, literal = failure.outcome, failure.ending, failure.literal
+    is_inside = literal.source is ending.span.source and ending.span.start <= literal.start < ending.span.end
+    cure = "print the reason to stderr and exit 2" if ending.how == "throw" else "use exit 2"
+    if (outcome.stdout.texts or outcome.stdout.replies) and not outcome.stderr.texts:
+        cure += ", and print the reason to stderr"
+    repair = exit_2(analysis, literal, ending) if is_sure and not outcome.stdout.replies else None
+    place = ending.span if is_inside and ending.how != "return" else literal
+    return Problem(place, effect_of_exit_2(analysis), cure, repair)
 
 
 @rule("warning")
@@ -174,160 +230,23 @@ def refusal_exits_0(analysis: Analysis) -> Iterator[Problem]:
     if analysis.event.exit2 != "block" or analysis.hook.is_async:
         return
     announced: dict[Span, bool] = {}
-    for outcome in analysis.usual if any(each.status == 0 and each.writes for each in analysis.usual) else ():
-        is_idle = (
-            outcome.status == 0
-            and not outcome.endings
-            and not outcome.stdout.replies
-            and not outcome.stdout.may_hold_reply
-        )
+    for outcome in analysis.usual if any(map(_is_idle, analysis.usual)) else ():
         for write in (*outcome.stdout.texts, *outcome.stderr.texts):
-            text = wording(write.value)
-            if Tag.JUDGED in last_test(write.cause) and re.match(ANNOUNCEMENT, text) and not re.search(SOFTENED, text):
-                announced[write.span] = announced.get(write.span, True) and is_idle
+            if announced.get(write.span, True) and _announces_a_block(analysis, write):
+                announced[write.span] = _is_idle(outcome)
+    message = f"the script says that it blocks, but exits 0: {analysis.event.action} goes ahead"
     for span in (span for span, is_idle in announced.items() if is_idle):
-        yield Problem(
-            span,
-            f"the script says that it blocks, but exits 0: {analysis.event.action} goes ahead",
-            "exit 2 after the message",
-        )
+        yield Problem(span, message, "exit 2 after the message")
 
 
-@rule("error")
-def masked_exit_code(analysis: Analysis) -> Iterator[Problem]:
-    """An exit 2 is lost on its way to the client.
-
-    It vanishes behind `|| true`, in a pipe, a subshell or `xargs`, in Python's bare `except:`, and when the value of
-    `main()` is dropped.
-
-    Bad (command on PreToolUse Bash):
-        "$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh || true
-    Good:
-        "$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh
-    """
-    hook = analysis.hook
-    if analysis.event.exit2 == "ignored" or hook.is_async:
-        return
-    refusals: dict[Span, list[tuple[Outcome, Ending]]] = {}
-    for outcome in analysis.outcomes:
-        for ending in outcome.endings:
-            if getattr(ending.status, "value", 0) == 2 and ending.how in ("exit", "dropped"):
-                refusals.setdefault(ending.span, []).append((outcome, ending))
-    for span, uses in refusals.items():
-        sure = [use for use in uses if not use[0].verdict.is_unsure]
-        if not sure or any(outcome.status in (2, None) or outcome.verdict.decision for outcome, _ in uses):
-            continue
-        outcome, ending = sure[0]
-        said = words_of(outcome.said(ending.cause) if ending.how == "exit" else outcome.writes)
-        is_main = any(launch.in_command and launch.real == span.source.path for launch in analysis.trace.launches)
-        is_refusal = re.search(REFUSAL, said) or (
-            not re.search(TROUBLE, said) and (said or (is_main and Tag.JUDGED in last_test(ending.cause)))
-        )
-        if not is_refusal or Tag.FAILURE in last_test(ending.cause):
-            continue
-        message = f"exit 2 is lost, and the hook ends with {outcome.status}: {_effect_of_exit_2(analysis)}"
-        launch = next((each for each in analysis.trace.launches if each.in_command), None)
-        command = launch.span.source if launch else hook.words[0]
-        mask = launch and re.compile(r"\|\|.*|[;|](?!\s*fi\s*$).*|(?<![>&])&\s*$").search(command.text, launch.span.end)
-        mask = re.search(r"\bxargs\b", command.text) or mask
-        if ending.how == "dropped":
-            yield Problem(
-                span,
-                f"the 2 that this call returns is dropped: {_effect_of_exit_2(analysis)}",
-                "pass the value to the exit function",
-            )
-        elif mask and span.source.path != hook.document.source.path:
-            yield Problem(
-                Span(command, *mask.span()),
-                message,
-                "let the script's status be the command's",
-                related=[(span, "exit 2 is given here")],
-            )
-        elif child := next((each for each in analysis.trace.launches if _is_child(each, span)), None):
-            cure = "pass its status on, with `|| exit $?`"
-            yield Problem(child.span, message, cure, related=[(span, "exit 2 is given here")])
-        else:
-            yield Problem(
-                span,
-                message,
-                "exit from the main process: not in a subshell or a pipe, nor under a handler that catches it",
-            )
+def _is_idle(outcome: Outcome) -> bool:
+    stdout = outcome.stdout
+    return outcome.status == 0 and not (outcome.endings or stdout.replies or stdout.may_hold_reply)
 
 
-def _is_child(launch: Launch, span: Span) -> bool:
-    return launch.real == span.source.path and launch.how != "source" and not launch.in_command
-
-
-@rule("warning")
-def event_cannot_block(analysis: Analysis) -> Iterator[Problem]:
-    """An attempt to block on an event that cannot.
-
-    PermissionRequest ignores exit 2, and so do SessionStart and the events that only report. After a tool has run,
-    exit 2 is feedback; it is reported only if its message claims to prevent the call.
-
-    Bad (script on SessionStart):
-        [ -f .env ] || { echo "Refusing to start without .env" >&2; exit 2; }
-    Good (script on UserPromptSubmit):
-        [ -f .env ] || { echo "Refusing to start without .env" >&2; exit 2; }
-    """
-    event = analysis.event
-    instead = event.facts.get("blockInstead")
-    cure = f"register the guard on {instead}" if instead else "remove it, or use an event that can block"
-    if field := event.field_for("permission"):
-        cure = f"answer `deny` in `{field}`, or {cure}"
-    claims = (
-        r"(?i)refusing|prevent|will not be|^\W*(?:blocked|denied)\b|(?:is|was"
-        r"|been) (?:blocked|denied)|not (?:allowed|permitted) to|ブロック|阻止|차단"
-    )
-    for outcome in analysis.usual if event.exit2 in ("ignored", "feedback") and not analysis.hook.rewakes else ():
-        reply, ending = outcome.verdict.reply, outcome.ending
-        if event.exit2 == "feedback":
-            site = deciding_site(outcome) if outcome.verdict.objects else None
-            test = last_test(site[1]) if site else frozenset()
-            only_the_call = (
-                Tag.JUDGED in test
-                and Tag.COMMAND not in test
-                and all(read.name[0] for read in reads(test, "file"))  # fixed files, and not the one just written
-                and all(read.name[-1] in ("file_path", "command", "tool_name") for read in reads(test, "input"))
-            )
-            if site and only_the_call and outcome.verdict.reason and re.search(claims, wording(outcome.verdict.reason)):
-                yield Problem(
-                    site[0],
-                    f"the tool has already run when {event.name} fires, so this prevents nothing",
-                    cure,
-                    unless_shared=True,
-                )
-        elif outcome.verdict.decision:
-            continue
-        elif reply and reply.plain("decision") == "block":
-            yield Problem(
-                reply.key_span("decision"),
-                f"{event.name} ignores `decision`: nothing is blocked",
-                cure,
-                unless_shared=True,
-            )
-        elif outcome.status == 2 and ending and ending.how == "exit":
-            said = words_of(outcome.said(ending.cause)) + comments_at(ending.span)
-            if event.is_guard or re.search(REFUSAL + r"|\b(?:abort\w*|block|cannot (?:start|continue))\b", said):
-                yield Problem(ending.span, f"exit 2 blocks nothing on {event.name}", cure, unless_shared=True)
-
-
-@rule("warning")
-def async_cannot_block(analysis: Analysis) -> Iterator[Problem]:
-    """An async hook gives a verdict, but the action has already gone ahead.
-
-    Bad (handler on PreToolUse Bash):
-        {"type": "command", "command": "bash \\"$CLAUDE_PROJECT_DIR/.claude/hooks/guard.sh\\"", "async": true}
-    Good:
-        {"type": "command", "command": "bash \\"$CLAUDE_PROJECT_DIR/.claude/hooks/guard.sh\\""}
-    """
-    for outcome in analysis.usual if analysis.hook.is_async else ():
-        verdict = outcome.verdict
-        arrives_later = (verdict.decision == "feedback" and verdict.because == "status") or "Context" in verdict.because
-        site = deciding_site(outcome) if (verdict.objects or verdict.decision == "ask") and not arrives_later else None
-        if site and not analysis.event.facts.get("anyFailureBlocks"):
-            message = "the client does not wait for an async hook, so its verdict is ignored"
-            yield Problem(
-                analysis.hook.key("async"), message, "remove `async`", related=[(site[0], "the verdict is given here")]
-            )
-            return
+def _announces_a_block(analysis: Analysis, write: Write) -> bool:
+    text = wording(write.value)
+    if not announces_refusal(text) or says(text, "notice"):
+        return False
+    site = Site(write.span, write)
+    return Tag.JUDGED in site.last_test or (_matches_the_call(analysis, site) and Tag.FAILURE not in site.last_test)

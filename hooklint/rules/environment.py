@@ -4,14 +4,26 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from hooklint.core.source import Source, per_source
 from hooklint.core.text import code, series
 from hooklint.rules.fields import has_real_alternative
-from hooklint.rules.intent import awaited_argument, code_of, words_of
+from hooklint.rules.intent import says, words_of
 from hooklint.rules.registry import Problem, Survey, family
-from hooklint.scripts.analysis import EXPORTS, Analysis, FileText, Read, known_text, reads, wording
+from hooklint.rules.sites import deeds_of, text_tests
+from hooklint.scripts.analysis import (
+    EXPORTS,
+    Analysis,
+    FileText,
+    InstalledRun,
+    KeyRead,
+    ProgramRun,
+    Read,
+    Tag,
+    World,
+    known_text,
+    reads,
+    wording,
+)
 
 rule = family("Input")
 
@@ -55,10 +67,10 @@ def _unset(analysis: Analysis, read: Read, exports: dict[str, Analysis]) -> Prob
     if "path" in known and "events" in known and not analysis.hook.is_given(name):
         cure = f"register the hook on {series(known['events'], 'or')}"
         return Problem(read.span, f"`{name}` is not set on {event.name}", cure, unless_shared=True)
-    field = host.imagined(read)
+    field = "" if _taken_for_the_input(analysis, read) else host.imagined(read)
     if field is not None:
         real = next((other for other, facts in event.bundle.variables.items() if facts.get("field") == field), None)
-        if _is_excused(analysis, read, field, real) or any(has_real_alternative(analysis, other) for other in same):
+        if _is_excused(analysis, name, field, real) or any(has_real_alternative(analysis, other) for other in same):
             return None
         cure = f"use `{real}`" if real else f"read {f'`{field}` from ' * bool(field)}the JSON on stdin"
         is_minor = (real and read in trace.defaulted) or not (
@@ -89,35 +101,25 @@ def _unset(analysis: Analysis, read: Read, exports: dict[str, Analysis]) -> Prob
     return None
 
 
-class _Mentions(NamedTuple):
-    exported: set[str]
-    assigned: set[str]
-    keys: set[str]
-
-
-@per_source
-def _mentions(source: Source) -> _Mentions:
-    text = code_of(source)
-    exports = r"""export (\w+)=(?!"?\$\{?\1)|["'](\w+)["'](?:\] = |: )|env\.(\w+) = """
-    return _Mentions(
-        {"".join(names) for names in re.findall(exports, text)},
-        set(re.findall(r"(?<![\w$])(\w++)=", text)),
-        set(re.findall(r"""[."'](\w+)""", text)),
-    )
-
-
-def _is_excused(analysis: Analysis, read: Read, field: str, real: str | None) -> bool:
-    """The variable is the script's own, or one source among others that do work."""
-    trace, name, source = analysis.trace, read.name[0], read.span.source
-    mentions, wanted = _mentions(source), field.split(".")
-    if name in mentions.exported or (real and real in code_of(source)):
+def _is_excused(analysis: Analysis, name: str, field: str, real: str | None) -> bool:
+    """The variable is the hook's own, for its children, or one source among others that do work."""
+    trace = analysis.trace
+    if any(name in run.environment for run in trace.every(ProgramRun)):
         return True
-    if not analysis.is_complete and name in mentions.assigned:
+    if real and analysis.reads_of("env", real):
         return True
-    names_the_field = wanted[-1] in mentions.keys if field else bool(mentions.keys)
-    if (trace.reads_stdin or not analysis.is_complete) and names_the_field:
-        return True
-    return trace.reads_stdin and (not field or bool(analysis.reads_of("input", *wanted)))
+    if not trace.reads_stdin:
+        return any(run.inherits_stdin for run in analysis.effects(InstalledRun)) and not analysis.is_complete
+    is_lost = Tag.PAYLOAD in trace.tested or not analysis.is_complete
+    return is_lost or not field or bool(analysis.reads_of("input", *field.split(".")))
+
+
+def _taken_for_the_input(analysis: Analysis, read: Read) -> bool:
+    """The hook never reads stdin, and takes one of the input's own fields from this variable."""
+    fields = analysis.event.input_schema["properties"]
+    keys = (key for key in analysis.trace.every(KeyRead) if read in key.holder and not reads(key.holder, "file"))
+    is_unset = read.name[0] not in analysis.host.bundle.variables and not analysis.trace.reads_stdin
+    return is_unset and any(key.name in fields and "_" in key.name and Tag.COMMAND not in key.holder for key in keys)
 
 
 @rule("error")
@@ -144,8 +146,42 @@ def input_not_in_arguments(analysis: Analysis) -> Iterator[Problem]:
     if (
         counted
         and analysis.usual
-        and all(each.status and re.search(r"(?i)\busage\b", words_of(each.writes)) for each in analysis.usual)
+        and all(each.status and says(words_of(each.writes), "usage") for each in analysis.usual)
     ):
         yield Problem(
             counted[0].span, "the command passes no arguments, so the script only ever prints its usage", cure
         )
+
+
+def awaited_argument(analysis: Analysis) -> Read | None:
+    """Where a script that never reads stdin takes the event's data from an argument that is not passed."""
+    trace = analysis.trace
+    wanted = [read for read in reads(trace.reads, "argument") if read in trace.tested or read in trace.used]
+    if not wanted or trace.reads_stdin or not analysis.is_complete:
+        return None
+    given = analysis.supposing(World(gives_arguments=True))
+    now, then = deeds_of(analysis), deeds_of(given)
+    is_stuck = not now[then.main] or (bool(now.objections) and all(each.verdict.objects for each in analysis.usual))
+    for read in wanted:
+        if any(read in key.holder and not reads(key.holder, "file") for key in given.trace.every(KeyRead)):
+            return read  # it is parsed as JSON
+        if _is_event_data(given, read) and (
+            is_stuck or then.objections - now.objections or _is_passed_empty(analysis, read)
+        ):
+            return read
+    return None
+
+
+def _is_event_data(given: Analysis, read: Read) -> bool:
+    """Whether an argument is used like a command, a path or a tool's name, and not like an option or a subcommand."""
+    for test in text_tests(given):
+        literal = str(test.literal.value)
+        is_word = test.op == "equals" and re.fullmatch(r"[\w:-]*", literal) and literal not in given.host.bundle.tools
+        if read in test.subject.sources and not is_word and not literal.startswith("-"):
+            return True
+    return read in given.trace.used and given.event.has_tool
+
+
+def _is_passed_empty(analysis: Analysis, read: Read) -> bool:
+    words = (word for run in analysis.trace.every(InstalledRun) for word in run.words)
+    return any(read in word.sources and not wording(word) for word in words)

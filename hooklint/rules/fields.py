@@ -10,18 +10,24 @@ from hooklint.core.bundle import Event
 from hooklint.core.edits import Repair
 from hooklint.core.source import Span
 from hooklint.core.text import code, nearest, respelling, series
-from hooklint.rules.intent import code_of, text_tests
-from hooklint.rules.registry import Problem, Survey, family, replace
+from hooklint.project.hook import Hook
+from hooklint.rules.intent import says
+from hooklint.rules.registry import Problem, Survey, also, family, replace
+from hooklint.rules.sites import deeds_of, text_tests
 from hooklint.scripts.analysis import (
     NOTHING,
     Analysis,
     Comparison,
+    FileText,
     Input,
     InputChanged,
     Json,
+    PatternTest,
     Question,
     Read,
+    World,
     input_schema,
+    known_text,
     reads,
 )
 
@@ -59,6 +65,12 @@ def has_real_alternative(analysis: Analysis, read: Read) -> bool:
     )
 
 
+def _is_shortened(name: str, real: str) -> bool:
+    """Two or more of a name's words, with the others left out."""
+    words = re.findall(r"[a-z]+", re.sub(r"(?=[A-Z])", "_", name).lower())
+    return len(words) > 1 and set(words) < set(real.split("_"))
+
+
 def _meant(event: Event, tools: list[str | None], path: Path) -> Path | None:
     """The real field that a wrong one most likely stands for."""
     *parent, name = path
@@ -71,6 +83,7 @@ def _meant(event: Event, tools: list[str | None], path: Path) -> Path | None:
                 found
                 or next((each for each in names if name in mistaken.get(each, ())), None)
                 or nearest(name, names, 0.88)
+                or next((each for each in names if _is_shortened(name, each)), None)
             )
         if found:
             return (*holder, found)
@@ -115,6 +128,24 @@ def unknown_input_field(survey: Survey) -> Iterator[Problem]:
             yield problem
 
 
+@also(unknown_input_field)
+def _in_placeholders(hook: Hook) -> Iterator[Problem]:
+    """An `mcp_tool` handler's placeholder for such a field arrives as an empty string."""
+    given = hook.data.get("input")
+    if hook.type != "mcp_tool" or not isinstance(given, dict) or hook.sees_other_tools:
+        return
+    tools: list[str | None] = [*hook.tools] or [None]
+    for source in (hook.string("input", name) for name, value in given.items() if isinstance(value, str)):
+        for found in re.finditer(r"\$\{([a-z]\w*(?:\.\w+)*)\}", source.text):
+            path = tuple(found[1].split("."))
+            if path[0] != "user_config" and not _sends(hook.event, tuple(tools), path):
+                meant = _meant(hook.event, tools, path)
+                cure = f"write {code('.'.join(meant))}" if meant else "name a field of the input"
+                yield Problem(
+                    Span(source, *found.span(1)), f"the input has no {code(found[1])}, so this is empty", cure
+                )
+
+
 def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]:
     trace, event, path = analysis.trace, analysis.event, read.name
     tools = _senders(analysis, read)
@@ -124,22 +155,8 @@ def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]
     ):
         return
     below = analysis.reads_of("input", *path)
-    questions = [analysis.host.question(other.name) for other in below]
-    acting = [
-        outcome
-        for outcome in analysis.outcomes
-        if outcome.verdict.objects
-        or outcome.stdout.texts
-        or outcome.stderr.texts
-        or "context" in outcome.verdict.effects
-    ]
-    acting = [outcome for outcome in acting if outcome.verdict.objects] or acting
-    is_needed = bool(acting) and all(
-        any(not outcome.facts.get(each, -1) & Question.FALSY for each in questions) for outcome in acting
-    )
     is_tested = any(other in trace.tested or other in trace.used for other in below)
-    refusals = [outcome.verdict.objects for outcome in analysis.usual]
-    is_needed |= is_tested and bool(refusals) and all(refusals) and len(acting) < len(analysis.outcomes)
+    is_needed = is_tested and _is_needed(analysis, read)
     sender = event.name if len(path) == 1 or None in tools else series(sorted(filter(None, tools))[:4], "or")
     message = f"{sender} never sends {code('.'.join(path))}"
     cure = (
@@ -151,14 +168,30 @@ def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]
         cure = f"a failed call fires {event.facts['failureEvent']} instead"
     is_fault = is_needed or (meant is not None and is_tested)
     is_another_tools = any(input_schema(event, tool, path) for tool in event.bundle.tools) and len(path) > 1
-    if (
-        not is_fault
-        and not meant
-        and (not is_tested or is_another_tools or _is_one_of_several_guesses(analysis, below))
-    ):
+    is_logged = any(other in written.text.sources for written in trace.every(FileText) for other in below)
+    is_worth_a_note = (
+        (is_tested or is_logged) and not is_another_tools and not _is_one_of_several_guesses(analysis, below)
+    )
+    if not (is_fault or meant or is_worth_a_note):
         return
     repair = _rename(analysis, span, path, meant) if meant and is_fault and len(below) == 1 else None
     yield Problem(span, message, cure, repair, None if is_fault else "note", hook=analysis.hook)
+
+
+def _is_needed(analysis: Analysis, read: Read) -> bool:
+    """Whether, without this field and those that stand in for it, the hook never acts, or always objects."""
+    never_sent = {each.name for each in analysis.reads_of("input") if each.name and not is_sent(analysis, each)}
+    own = {each.name for each in (read, *_beside(analysis, [read]))} & never_sent
+    return _is_stuck_without(analysis, never_sent) and _is_stuck_without(analysis, own)
+
+
+def _is_stuck_without(analysis: Analysis, fields: set[Path]) -> bool:
+    without = analysis.supposing(World(absent=frozenset(fields)))
+    deeds = deeds_of(analysis)
+    if deeds[deeds.main] and not deeds_of(without)[deeds.main]:
+        return len(without.trace.gaps) <= len(analysis.trace.gaps)
+    always_objects = bool(without.usual) and all(outcome.verdict.objects for outcome in without.usual)
+    return always_objects and not all(outcome.verdict.objects for outcome in analysis.outcomes)
 
 
 def _is_one_of_several_guesses(analysis: Analysis, own: list[Read]) -> bool:
@@ -247,7 +280,12 @@ def relative_path_comparison(analysis: Analysis) -> Iterator[Problem]:
         for each in text_tests(analysis)
         if type(each.subject) is Input and each.subject.path == ("tool_input", "file_path")
     ]
-    if not tests or any(re.search(r'#"?\$|(?i:relative|relpath)', code_of(each.span.source)) for each in tests[:1]):
+    derived = (each.subject for each in text_tests(analysis) if type(each.subject) is not Input)
+    if not tests or any(
+        read.name == ("tool_input", "file_path") for each in derived for read in reads(each.sources, "input")
+    ):
+        return  # the hook also tests a path that it has worked on, such as a relative one
+    if any(known_text(each.pattern.text) is None for each in analysis.trace.every(PatternTest)):
         return
     texts = [each.literal.value for each in tests if isinstance(each.literal.value, str)]
     for op, _, literal, span in tests:
@@ -256,7 +294,7 @@ def relative_path_comparison(analysis: Analysis) -> Iterator[Problem]:
             rf"{anchored}((?:\\?\.)?[A-Za-z_][\w.-]*)(/|$)(?![^(]*\|)", str(literal.value)
         )
         is_path = found and (found[2] or "." in found[1]) and isinstance(literal.value, str)
-        if not (found and is_path) or re.search(r"""\*["']?/["']?\$""", span.line.text):
+        if not (found and is_path):
             continue
         if not any(f"/{found[1]}" in text or f"*{found[1]}" in text for text in texts):
             yield Problem(
@@ -282,12 +320,11 @@ def failure_hook_on_success_event(analysis: Analysis) -> Iterator[Problem]:
         if grep -q 'command not found'; then echo "Run make setup" >&2; exit 2; fi
     """
     other = analysis.event.facts.get("failureEvent")
-    failure = r"(?i)fatal:|command not found|exit (?:code|status)|no such file|npm ERR|permission denied"
     for _, subject, literal, span in text_tests(analysis) if other else ():
         is_result = type(subject) is Json or any(
             read.name[0] == "tool_response" for read in reads(subject.sources, "input")
         )
-        if is_result and re.search(failure, str(literal.value)):
+        if is_result and says(str(literal.value), "failed command"):
             yield Problem(
                 span,
                 f"{analysis.event.name} fires only for calls that succeed",

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from hooklint.core.bundle import Event, field_name, is_outer
+from hooklint.rules.intent import says
 from hooklint.rules.registry import Problem, family
 from hooklint.rules.replies import does_something, misplaced
-from hooklint.scripts.analysis import Analysis, Reply, reply_violations
+from hooklint.scripts.analysis import Analysis, Json, LostOutput, Reply, parts_of, reply_violations
 
 rule = family("Output")
 _ACTING_FIELDS = ("permissionDecision", "additionalContext", "updatedInput", "updatedToolOutput")
@@ -20,6 +20,7 @@ def ignored_output(analysis: Analysis) -> Iterator[Problem]:
 
     Each event acts on its own fields only, and JSON on stderr is never parsed. On PreToolUse, `"continue": false` ends
     the turn only after the tool has run. On Stop, exit 2 is ignored when stderr says "no such file" or "can't open".
+    Python's `os._exit` drops what has not been flushed.
 
     Bad (script on UserPromptSubmit):
         echo '{"hookSpecificOutput": {"hookEventName": "UserPromptSubmit", "permissionDecision": "deny"}}'
@@ -27,9 +28,13 @@ def ignored_output(analysis: Analysis) -> Iterator[Problem]:
         echo '{"decision": "block", "reason": "Not today"}'
     """
     event = analysis.event
+    for lost in analysis.effects(LostOutput):
+        if type(next(iter(parts_of(lost.text)), None)) is Json or event.stdout == "context":
+            message = "this ends the process without flushing stdout, so what it has printed is lost"
+            yield Problem(lost.span, message, "flush stdout first", related=[(lost.written_at, "printed here")])
     for outcome in analysis.usual:
         verdict = outcome.verdict
-        if verdict.objects or verdict.decision == "ask":
+        if verdict.objects or verdict.decision == "ask" or verdict.too_late:
             continue
         if outcome.status == 2 and outcome.ending and event.exit2 != "ignored":
             message = "the client takes this reason for a missing script, and lets the turn end"
@@ -62,7 +67,7 @@ def _foreign_fields(analysis: Analysis, reply: Reply) -> Iterator[Problem]:
                     "remove it, or use another event",
                     unless_shared=True,
                 )
-            elif effect and not re.search(r"(?i)budget|limit|session", str(reply.plain("stopReason"))):
+            elif effect and not says(str(reply.plain("stopReason")), "limit"):
                 yield Problem(
                     span,
                     '`"continue": false` ends the turn only after the tool has run',

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from hooklint.core.source import Span
 from hooklint.core.text import respelling
 from hooklint.project.hook import Hook
-from hooklint.rules.intent import code_of
 from hooklint.rules.registry import Problem, Survey, family, replace
-from hooklint.scripts.analysis import Analysis, Comparison, FileChange, Input, known_text, reads, users_by_script
+from hooklint.rules.sites import deeds_of, text_tests
+from hooklint.scripts.analysis import Analysis, Comparison, FileChange, Input, World, known_text, reads, users_by_script
 
 rule = family("Matching")
 
@@ -82,7 +82,7 @@ def _dead_tests(
             continue
         meant = bundle.former_names.get(name) or respelling(name, real)
         meant = meant or (None if live else bundle.tool_table["lookAlikes"].get(name))
-        is_slip = meant in delivered and not re.search(rf"""["'(|\s]{meant}["')|]""", code_of(span.source))
+        is_slip = meant in delivered and not _is_also_tested(analysis, str(meant))
         if meant and is_slip:
             yield Problem(
                 span,
@@ -91,21 +91,25 @@ def _dead_tests(
                 replace(span, meant),
                 hook=analysis.hook,
             )
-        elif name in real and _loses_a_refusal(span, live, analysis, len(hooks)):
+        elif name in real and _loses_a_refusal(name, live, analysis, len(hooks)):
             message = f"this test never holds: no registration of this script delivers `{name}`"
             yield Problem(span, message, "register the script for it, or remove the test", hook=analysis.hook)
             if not live:
                 return
 
 
-def _loses_a_refusal(span: Span, live: list[Span], analysis: Analysis, registrations: int) -> bool:
+def _is_also_tested(analysis: Analysis, name: str) -> bool:
+    return any(name in re.findall(r"\w+", str(test.literal.value)) for test in text_tests(analysis))
+
+
+def _loses_a_refusal(name: str, live: list[Span], analysis: Analysis, registrations: int) -> bool:
     """Either the hook never acts at all, or this test alone leads to a block of its own."""
     if not live:
         is_idle = not any(outcome.writes or outcome.status for outcome in analysis.usual) and not analysis.trace.every(
             FileChange
         )
         return is_idle and analysis.is_complete
-    if registrations > 1 or any(abs(each.start - span.start) < 80 and each.source is span.source for each in live):
+    if registrations > 1 or name not in analysis.host.bundle.tools:
         return False
-    below = re.match(rf"[^\n]*\n((?:{span.indent}[ \t]+[^\n]*\n|\n)*)", span.source.text[span.end :])
-    return bool(below and "!=" not in span.line.text and re.search(r"""exit[ (]2|["']deny["']""", below[1]))
+    delivered = analysis.supposing(World(tools=(name,)))
+    return bool(deeds_of(delivered).objections - deeds_of(analysis).objections)

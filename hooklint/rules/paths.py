@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
 from collections.abc import Iterator
@@ -9,20 +10,24 @@ from collections.abc import Iterator
 from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Span
 from hooklint.core.text import code, nearest
-from hooklint.project.files import is_within, relative
+from hooklint.project.files import is_users_own, is_within, relative
 from hooklint.project.hook import Hook
 from hooklint.rules.registry import Problem, family, replace
 from hooklint.scripts.analysis import (
+    VIRTUAL,
     Analysis,
     FileChange,
     FileTest,
     FolderChange,
     Launch,
+    ProgramRun,
+    Read,
     SplitAgain,
     SplitPath,
     Tag,
     is_built,
     known_text,
+    reads,
     wording,
 )
 
@@ -81,6 +86,8 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
                 "start the path with `${CLAUDE_PLUGIN_ROOT}`",
                 replace(variable, "CLAUDE_PLUGIN_ROOT") if variable != launch.span else None,
             )
+        if not launch.real and launch.in_command and (problem := _outside_the_project(analysis, launch)):
+            yield problem
         if not launch.real or Tag.GUESSED in launch.sources or not _must_exist(launch, hook):
             continue
         root = next((folder for folder in host.mounts.values() if is_within(launch.real, folder)), "")
@@ -109,6 +116,24 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
             state = "is not a regular file" if spelling else "does not exist"
             state = f"cannot be reached ({files.obstacles[launch.real]})" if launch.real in files.obstacles else state
             yield Problem(launch.span, f"{_shown(analysis, launch)} {state}: {cost}", _where_else(launch, hook))
+
+
+def _outside_the_project(analysis: Analysis, launch: Launch) -> Problem | None:
+    """A plugin is installed without its surroundings. Personal settings are for this very machine."""
+    hook, host = analysis.hook, analysis.host
+    if host.is_probed(launch.path) or launch.is_tried or Tag.GUESSED in launch.sources or not _must_exist(launch, hook):
+        return None
+    cost = consequence(hook, 2 if launch.program in ("python", "sh") else 127)
+    from_plugin = any(read.name == ("CLAUDE_PLUGIN_ROOT",) for read in reads(launch.sources, "env"))
+    if hook.project.is_plugin and hook.plugin_root and from_plugin and not is_within(launch.path, host.plugin):
+        message = f"this path leaves the plugin, and only the plugin's own folder is installed: {cost}"
+        return Problem(launch.span, message, "move the script into the plugin")
+    is_personal = hook.document.kind == "local" or is_users_own(hook.project.root)
+    is_native = os.path.isabs(launch.path) and not launch.path.startswith(VIRTUAL)
+    if is_personal and is_native and not os.path.lexists(launch.path):
+        message = f"{code(launch.path, 80)} does not exist on this machine: {cost}"
+        return Problem(launch.span, message, "mend the path, or remove the hook")
+    return None
 
 
 def _must_exist(launch: Launch, hook: Hook) -> bool:
@@ -196,6 +221,7 @@ def relative_script_path(analysis: Analysis) -> Iterator[Problem]:
     hook, host = analysis.hook, analysis.host
     starts_in_root = hook.event.facts.get("startsInRoot")
     is_pinned = hook.project.env.get(host.bundle.environment["pinsWorkingDirectory"], "0") not in ("0", "false", "")
+    yield from () if starts_in_root or is_pinned else _from_the_nearest_repository(analysis)
     starts_relative = any(launch.in_command and Tag.CWD in launch.sources for launch in analysis.trace.launches)
     for launch in analysis.trace.launches:
         is_own_part = launch.how == "source" or ("/.claude/" in launch.path and not host.is_probed(launch.path))
@@ -229,6 +255,20 @@ def relative_script_path(analysis: Analysis) -> Iterator[Problem]:
             )
 
 
+def _from_the_nearest_repository(analysis: Analysis) -> Iterator[Problem]:
+    """Inside a submodule, git names the submodule's top and not the project's."""
+    project = analysis.hook.project
+    runs = (run for run in analysis.effects(ProgramRun) if Tag.CWD in run.folder.sources)
+    asks = [run.span for run in runs if list(map(wording, run.words)) == ["git", "rev-parse", "--show-toplevel"]]
+    if not asks or project.is_plugin or not project.files.is_file(f"{project.top}/.gitmodules"):
+        return
+    for launch in (each for each in analysis.trace.launches if each.in_command and not reads(each.sources, "env")):
+        if any(span.source is launch.span.source and span.start < launch.span.end for span in asks):
+            cost = consequence(analysis.hook, 2 if launch.program in ("python", "sh") else 127)
+            message = f"once the model has run `cd` into a submodule, git names that one's top: {cost}"
+            yield Problem(launch.span, message, 'start the path with `"$CLAUDE_PROJECT_DIR"/`')
+
+
 def _is_searched_for(analysis: Analysis, launch: Launch) -> bool:
     """Whether the hook has walked up from the working directory, testing for a file in each folder."""
     tested: dict[Span, set[str | None]] = {}
@@ -240,7 +280,7 @@ def _is_searched_for(analysis: Analysis, launch: Launch) -> bool:
 
 
 def _is_literal(launch: Launch) -> bool:
-    return "$" not in launch.span.text
+    return not any(type(each) is Read for each in launch.sources)
 
 
 def _anchor(launch: Launch, analysis: Analysis, variable: str) -> Repair | None:

@@ -49,6 +49,12 @@ class Rule(NamedTuple):
     is_default: bool
     subject: str
     check: Callable[[Any], Iterable[Problem]]
+    further: tuple[Callable[[Any], Iterable[Problem]], ...] = ()  # checks of other subjects
+
+    @property
+    def parts(self) -> list[Rule]:
+        """One for each subject."""
+        return [self, *(self._replace(subject=_subject_of(check), check=check) for check in self.further)]
 
     @property
     def _doc(self) -> str:
@@ -77,13 +83,31 @@ RULES: dict[str, Rule] = {}
 Check = TypeVar("Check", bound=Callable[..., Iterable[Problem]])
 
 
+def _subject_of(check: Callable[..., object]) -> str:
+    return str(next(iter(check.__annotations__.values())))
+
+
+def _name_of(check: Callable[..., object]) -> str:
+    return check.__name__.replace("_", "-")
+
+
+def also(main: Callable[..., object]) -> Callable[[Check], Check]:
+    """Adds a check of another subject to a rule."""
+
+    def register(check: Check) -> Check:
+        rule = RULES[_name_of(main)]
+        RULES[rule.name] = rule._replace(further=(*rule.further, check))
+        return check
+
+    return register
+
+
 def family(name: str) -> Callable[..., Callable[[Check], Check]]:
     """The decorator for one family's rules."""
 
     def rule(level: Literal["error", "warning", "note", "off"]) -> Callable[[Check], Check]:
         def register(check: Check) -> Check:
-            subject = next(iter(check.__annotations__.values()))
-            title = check.__name__.replace("_", "-")
+            subject, title = _subject_of(check), _name_of(check)
             RULES[title] = Rule(title, name, "warning" if level == "off" else level, level != "off", subject, check)
             return check
 

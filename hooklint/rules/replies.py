@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
 from hooklint.core.bundle import EVENT_NAME, NESTED, Event, field_name, is_outer
 from hooklint.core.edits import Repair
@@ -13,14 +14,19 @@ from hooklint.core.text import code, nearest, respelling
 from hooklint.core.validation import Violation
 from hooklint.rules.registry import Problem, family, replace
 from hooklint.rules.rewrites import add_event_name, lift, nest
+from hooklint.rules.sites import Site
 from hooklint.scripts.analysis import (
     Analysis,
     Const,
+    Input,
+    InputChanged,
     Object,
+    Outcome,
     Reply,
     Text,
     Value,
     describe_violation,
+    known_text,
     reply_violations,
     span_of,
     wording,
@@ -128,16 +134,14 @@ def invalid_output(analysis: Analysis) -> Iterator[Problem]:
         echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask"}}'
     """
     event = analysis.event
-    for outcome, reply in analysis.replies:
+    for outcome, reply in _replies_for_the_client(analysis):
         if outcome.objects_on_stderr:
             continue
         replacement = (
             event.field_for("replace-output") if event.has_tool and not analysis.hook.sees_other_tools else None
         )
-        if (
-            replacement
-            and _is_plain(reply.get(replacement))
-            and all("response" in event.bundle.tools[tool] for tool in analysis.hook.tools)
+        if replacement and all(
+            _lacks_shape(reply.get(replacement), event.bundle.tools[tool]) for tool in analysis.hook.tools
         ):
             message = (
                 "a built-in tool's output is replaced only by an object of its full shape: the client drops this one"
@@ -162,7 +166,18 @@ def invalid_output(analysis: Analysis) -> Iterator[Problem]:
             yield Problem(reply.key_span(place), message, cure, repair)
 
 
-def _is_plain(value: Value | None) -> bool:
+def _replies_for_the_client(analysis: Analysis) -> list[tuple[Outcome, Reply]]:
+    """Also those behind a switch in the environment, unless they may be for another agent that the variable reveals."""
+    switched = [(each, reply) for each in analysis.outcomes if each.is_switched for reply in each.stdout.replies]
+    named = [pair for pair in switched if pair[1].plain(f"{NESTED}.{EVENT_NAME}") == analysis.event.name]
+    return [*analysis.replies, *named]
+
+
+def _lacks_shape(value: Value | None, tool: dict[str, Any]) -> bool:
+    if "response" not in tool:
+        return False
+    if type(value) is Object and not value.rest:
+        return any(name not in value.fields for name in tool["response"].get("required", ()))
     return type(value) in (Const, Text) or getattr(value, "kind", None) == "string"
 
 
@@ -249,6 +264,7 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
     """
     event = analysis.event
     found: dict[bool, list[Problem]] = {True: [], False: []}
+    yield from _echoed_input(analysis)
     for outcome, reply in analysis.replies:
         if (
             reply.value.rest
@@ -272,11 +288,30 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
     yield from found[True] or found[False]
 
 
+def _echoed_input(analysis: Analysis) -> Iterator[Problem]:
+    """The hook changes its input and prints all of it, as if the client went on with that."""
+    field, changes = analysis.event.field_for("rewrite-input"), analysis.effects(InputChanged)
+    for _, reply in analysis.replies if field and changes else ():
+        rest, site = reply.value.rest, Site(reply.write.span, reply.write)
+        if type(rest) is Input and not rest.path and not does_something(analysis.event, reply):
+            for change in filter(site.allows, changes):
+                message = "the client ignores an input that is printed back, so this change has no effect"
+                yield Problem(change.span, message, f"return the new `tool_input` in `{field}`")
+                return
+
+
+def _is_envelope(event: Event, value: Value | None) -> bool:
+    inner = value.fields if type(value) is Object else {}
+    return NESTED in inner or ("decision" in event.fields and known_text(inner.get("decision", Const(""))) == "block")
+
+
 def _meaning(event: Event, reply: Reply, place: str) -> tuple[bool, str] | None:
     """Whether an unknown key tries to refuse, and the cure; None if it means nothing to us."""
     known, name, value = event.bundle.output_fields, field_name(place), reply.plain(place)
     if place in event.fields or not is_outer(place) or (name in known and name not in ("message", "action", "content")):
         return None
+    if "." not in place and _is_envelope(event, reply.get(place)):
+        return True, "print what it holds, without the envelope"
     refuses = (name in ("block", "blocked", "deny", "denied") and value is True) or value in (
         "block",
         "deny",

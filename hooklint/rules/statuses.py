@@ -2,12 +2,25 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
+from hooklint.core.source import Span
+from hooklint.rules.blocking import approves, stops_before_status_test
 from hooklint.rules.registry import Problem, family
 from hooklint.rules.rewrites import to_stderr
-from hooklint.scripts.analysis import Analysis, StrayOutput, parts_of, span_of
+from hooklint.rules.sites import Site, deeds_of
+from hooklint.scripts.analysis import (
+    Analysis,
+    Ending,
+    Outcome,
+    Piped,
+    ProgramRun,
+    StrayOutput,
+    Tag,
+    parts_of,
+    span_of,
+    wording,
+)
 
 rule = family("Exit status")
 
@@ -58,9 +71,10 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
 
 @rule("note")
 def accidental_exit_status(analysis: Analysis) -> Iterator[Problem]:
-    """`set -e`, or a last test that fails, ends the hook with status 1.
+    """`set -e`, `set -u` or a last test that fails ends the hook with status 1.
 
-    The user sees a hook error, and what the hook printed is dropped.
+    The user sees a hook error, what the hook printed is dropped, and a guard allows the call. The same holds for an
+    approval hook that exits 1 when it has no opinion.
 
     Bad (script on SessionStart):
         echo "Use pnpm."
@@ -70,24 +84,47 @@ def accidental_exit_status(analysis: Analysis) -> Iterator[Problem]:
         if [ -f TODO.md ]; then echo "Read TODO.md."; fi
     """
     for outcome in analysis.usual:
-        if outcome.status != 1 or outcome.verdict.decision:
-            continue
-        origin, ending = span_of(outcome.status_value), outcome.ending
-        if not origin or not ending:
-            continue
-        if ending.how == "errexit" and re.match(r"e?grep ", origin.text) and re.match(r"\w+=", ending.span.text):
-            yield Problem(origin, "when grep finds nothing, `set -e` ends the hook here with status 1", "add `|| true`")
-        elif ending.how == "errexit" and (counter := re.fullmatch(r"\(\( *(\w+)\+\+ *\)\)", origin.text)):
-            message = "while the counter is 0 this counts as a failure, and `set -e` ends the hook with status 1"
-            yield Problem(origin, message, f"write `{counter[1]}=$(({counter[1]} + 1))`")
-        elif (
-            ending.how == "last"
-            and re.match(r"\[|test |e?grep ", origin.text)
-            and re.match(r"[^\n;]*&&", origin.source.text[origin.end :])
-        ):
-            yield Problem(
-                origin, "when this last test fails, the hook ends with status 1", "use `if`, or end with `exit 0`"
-            )
+        if outcome.status not in (0, 2) and not outcome.verdict.decision and outcome.ending:
+            yield from _accident(analysis, outcome, outcome.ending)
+
+
+def _accident(analysis: Analysis, outcome: Outcome, ending: Ending) -> Iterator[Problem]:
+    origin = span_of(outcome.status_value) or ending.span
+    kind = _kind_of_test(analysis, origin) if outcome.status == 1 else None
+    if ending.how == "unset":
+        yield Problem(ending.span, "where this variable is not set, `set -u` ends the hook here", "write `${NAME:-}`")
+    elif ending.how == "exit" and outcome.status == 1 and not outcome.writes and _only_approves(analysis, ending):
+        yield Problem(ending.span, "every call that the hook does not approve shows a hook error", "exit 0 instead")
+    elif ending.how == "errexit" and (found := stops_before_status_test(analysis, outcome)):
+        if deeds_of(found[1]).objections <= deeds_of(analysis).objections:  # or else a refusal is lost
+            message = "`set -e` ends the hook here, before `$?` is tested"
+            yield Problem(found[0], message, "add `|| status=$?` to the command, and test that")
+    elif ending.how == "errexit" and kind == "search" and origin != ending.span and origin in analysis.places(Piped):
+        yield Problem(origin, "when grep finds nothing, `set -e` ends the hook here with status 1", "add `|| true`")
+    elif ending.how == "errexit" and kind == "arithmetic":
+        message = "while the counter is 0 this counts as a failure, and `set -e` ends the hook with status 1"
+        yield Problem(origin, message, "write `n=$((n + 1))`")
+    elif ending.how == "last" and kind in ("test", "search") and Site(origin, ending).last_test:
+        message = "when this last test fails, the hook ends with status 1"
+        yield Problem(origin, message, "use `if`, or end with `exit 0`")
+
+
+def _only_approves(analysis: Analysis, ending: Ending) -> bool:
+    return approves(analysis) and not analysis.can_object and Tag.JUDGED in Site(ending.span, ending).last_test
+
+
+def _kind_of_test(analysis: Analysis, span: Span) -> str | None:
+    """For a command whose status 1 means "no", and not that it has failed."""
+    names = (wording(run.words[0]) for run in analysis.effects(ProgramRun) if run.span == span)
+    if any(name in ("grep", "egrep", "rg") for name in names):
+        return "search"
+    return (
+        "arithmetic"
+        if span.text.startswith(("((", "let "))
+        else "test"
+        if span.text.startswith(("[", "test "))
+        else None
+    )
 
 
 @rule("error")

@@ -8,11 +8,9 @@ from hooklint.scripts.client.verdict import Verdict, describe_violation, reply_v
 from hooklint.scripts.client.world import PLATFORMS, Platform, World
 from hooklint.scripts.domain.edits import Edits
 from hooklint.scripts.domain.effects import (
-    NO_CAUSE,
     Backticks,
     BadSubstitution,
     Bashism,
-    Cause,
     Comparison,
     DefaultEncoding,
     DeviceOpen,
@@ -29,6 +27,8 @@ from hooklint.scripts.domain.effects import (
     ImportFault,
     InputChanged,
     InstalledRun,
+    KeyChange,
+    KeyRead,
     Launch,
     LiteralVariable,
     LostOutput,
@@ -59,6 +59,8 @@ from hooklint.scripts.domain.template import HOLE
 from hooklint.scripts.domain.trace import Gap, Trace
 from hooklint.scripts.domain.values import (
     MISSING,
+    NO_CAUSE,
+    Cause,
     Cell,
     Choice,
     Const,
@@ -129,6 +131,8 @@ __all__ = [
     "InputChanged",
     "InstalledRun",
     "Json",
+    "KeyChange",
+    "KeyRead",
     "LanguageName",
     "Launch",
     "List",

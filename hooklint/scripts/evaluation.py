@@ -35,6 +35,7 @@ class Analysis:
         self.trace = Trace()
         self.host = Host(hook, self.trace, world or World())
         self.outcomes: list[Outcome] = []
+        self._suppositions: dict[World, Analysis] = {}
         self.crash: Exception | None = None
         place = hook.words[0].whole
         try:
@@ -74,6 +75,12 @@ class Analysis:
     def edits_at(self, span: Span) -> Edits:
         return language_named(self.language_at(span)).edits
 
+    def supposing(self, world: World) -> Analysis:
+        """The same hook in another world."""
+        if world not in self._suppositions:
+            self._suppositions[world] = Analysis(self.hook, world)
+        return self._suppositions[world]
+
     @property
     def can_object(self) -> bool:
         return any(outcome.verdict.objects for outcome in self.outcomes)
@@ -85,6 +92,7 @@ class Analysis:
         hook.words = self.hook.words
         self.hook = self.host.hook = hook
         self.host.project = hook.project
+        self._suppositions.clear()
         vars(self).pop("_spans", None)
 
     @property

@@ -20,7 +20,7 @@ from hooklint.project.hook import Hook
 from hooklint.scripts.client.world import PLATFORMS, Platform, World
 from hooklint.scripts.domain.choices import choice, yes_or_no
 from hooklint.scripts.domain.effects import FileTest
-from hooklint.scripts.domain.origins import NOTHING, Read, Sources, Tag
+from hooklint.scripts.domain.origins import Read, Sources, Tag
 from hooklint.scripts.domain.trace import Trace
 from hooklint.scripts.domain.values import (
     FALSE,
@@ -129,7 +129,8 @@ class Host:
         self.trace = trace
         self._questions: dict[object, Question] = {}
         self.tool, self.looping, self.platform = Question(), Question(), Question()
-        self.tool.options = dict(_tool_bits(hook.tools))
+        self.tools = world.tools or hook.tools
+        self.tool.options = dict(_tool_bits(self.tools))
         tools = sum(self.tool.options.values()) | (Question.OTHER if hook.sees_other_tools else 0)
         platforms = sum(map(self.platform.bit, world.platforms))
         self.facts: Facts = {self.tool: tools or -1, self.looping: -1, self.platform: platforms}
@@ -169,7 +170,7 @@ class Host:
         """What stdin holds."""
         if self.is_exact:
             return Const(json.dumps(self.world.payload, ensure_ascii=False, separators=(",", ":")) + "\n")
-        whole = Input(NOTHING, "object", truthy=True)
+        whole = Input(frozenset([Tag.PAYLOAD]), "object", truthy=True)
         whole.path = ()
         return Json(whole, self.hook.words[0].whole)
 
@@ -242,7 +243,7 @@ class Host:
         return {name for test in self.trace.every(FileTest) if (name := known_text(test.path))}
 
     def tools_in(self, mask: int) -> tuple[str, ...]:
-        return _tools_in(self.hook.tools, mask)
+        return _tools_in(self.tools, mask)
 
     def _is_submodule(self, folder: str) -> bool:
         files, repository = self.project.files, self.project.repository
@@ -272,6 +273,8 @@ class Host:
         sources = self.note_read(Read("input", path, span), facts)
         if path == ("hook_event_name",):
             return Const(self.event.name, None, sources)
+        if path in self.world.absent:
+            return Const(MISSING, None, sources)
         shape = _shape(self.event, self.tools_in(facts.get(self.tool, -1)), self.hook.sees_other_tools, path)
         sources |= shape.tags
         if path == (self.event.loop_guard,):
@@ -305,6 +308,7 @@ class Host:
             sources | {Tag.EVENT_DATA} if is_imagined else sources, "string", truthy=is_set
         )
         value.question = self.question(name, unusual=not expected)
+        value.question.is_switch = not expected
         return value
 
     def _given(self, known: dict[str, Any], sources: Sources) -> Value:

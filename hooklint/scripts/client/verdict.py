@@ -37,7 +37,18 @@ def reply_violations(event: Event, reply: Reply) -> list[Violation]:
 class Verdict:
     """`status` is None where it is not known. `because` is the field that decided, or `status`, or `onFailure`."""
 
-    __slots__ = ("event", "decision", "because", "reason", "effects", "reply", "violations", "is_unsure", "discarded")
+    __slots__ = (
+        "event",
+        "decision",
+        "because",
+        "reason",
+        "effects",
+        "reply",
+        "violations",
+        "is_unsure",
+        "discarded",
+        "too_late",
+    )
 
     def __init__(
         self, hook: Hook, status: int | None, stdout: Output, stderr: Output, as_if_waited: bool = False
@@ -53,9 +64,10 @@ class Verdict:
         self.discarded: list[str] = []
         self._read_stdout(status, stdout)
         self._read_status(hook, status, stdout, stderr)
+        self.too_late: Decision | None = None  # what it would have decided, had it been waited for
         if (stdout.goes_async or (hook.is_async and not as_if_waited)) and self.decision:
             self.discarded.append("its verdict, since an async hook is not waited for")
-            self.decision = None
+            self.decision, self.too_late = None, self.decision
 
     @property
     def objects(self) -> bool:

@@ -22,6 +22,8 @@ class World(NamedTuple):
     folder: str | None = None  # the project's, if the hook comes from elsewhere, such as a plugin
     variables: Collection[str] = ()
     platforms: tuple[Platform, ...] = PLATFORMS
+    absent: Collection[tuple[str, ...]] = ()  # input fields that are supposed not to be there
+    tools: tuple[str, ...] = ()  # that are supposed to reach the hook, in place of its own
     missing: Collection[str] = ()  # programs that are supposed not to be installed
     gives_arguments: bool = False  # supposes a client that passes the input as arguments, as some authors do
     survives: Span | None = None  # supposes that `set -e` spares the command at this place

@@ -5,34 +5,13 @@ Writes and endings stand in the log of each path, since they decide the verdict.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from typing import Literal
 
 from hooklint.core.record import record
 from hooklint.core.source import Span
-from hooklint.scripts.domain.origins import NOTHING, Sources
-from hooklint.scripts.domain.values import Anchoring, Const, Facts, Pattern, Question, Value
-
-
-@record
-class Cause:
-    """A test that the path has passed through, and the ones before it. A merge is not a `tested` cause."""
-
-    earlier: Cause | None
-    depth: int
-    learned: Facts
-    sources: Sources
-    tested: bool
-
-    def chain(self) -> Iterator[Cause]:
-        """From this one back to the start."""
-        cause: Cause | None = self
-        while cause:
-            yield cause
-            cause = cause.earlier
-
-
-NO_CAUSE = Cause(None, 0, {}, NOTHING, False)
+from hooklint.scripts.domain.origins import Sources
+from hooklint.scripts.domain.values import Anchoring, Cause, Const, Pattern, Question, Value, identity
 
 # The log of a path
 
@@ -43,15 +22,16 @@ class Write:
     value: Value
     span: Span
     cause: Cause
+    through: Sequence[Cause] = ()  # under which its value was worked out, innermost last; only in an outcome
 
-    def saying(self, value: Value) -> Write:
-        return self if value is self.value else Write(self.channel, value, self.span, self.cause)
+    def saying(self, value: Value, through: Sequence[Cause] = ()) -> Write:
+        return self if value is self.value else Write(self.channel, value, self.span, self.cause, through)
 
 
 # `exit` is written out; `errexit` is by `set -e`, and `unset` by `set -u`; `throw` is an exception that nothing
 # catches; `last` is the end of the text. Two end no process: by `return` a shell function gives a status, and a status
-# from `main()` is `dropped`.
-How = Literal["exit", "errexit", "unset", "throw", "last", "return", "dropped"]
+# from `main()` is `dropped`. `ended` is the status that a script's caller gets, however it came about.
+How = Literal["exit", "errexit", "unset", "throw", "last", "return", "dropped", "ended"]
 
 
 @record
@@ -61,6 +41,7 @@ class Ending:
     span: Span
     cause: Cause
     depth: int = 0  # of the process: 1 is the hook's command
+    through: Sequence[Cause] = ()  # as for a write
 
 
 @record
@@ -212,6 +193,11 @@ class Comparison(Effect):
     subject: Value
     literal: Const
 
+    @property
+    def key(self) -> Hashable:
+        """That of its question, if it is not decided."""
+        return self.op, identity(self.subject), identity(self.literal)
+
 
 @record
 class PatternTest(Effect):
@@ -256,6 +242,22 @@ class FileText(Effect):
 
 class Piped(Effect):
     """The write at `span` goes into a pipe."""
+
+
+@record
+class KeyRead(Effect):
+    """A field is taken from data that we do not know."""
+
+    holder: Sources
+    name: str
+
+
+@record
+class KeyChange(Effect):
+    """Such data is changed. `names` are the fields on the way to the change; none if they are not known."""
+
+    holder: Sources
+    names: Sequence[str]
 
 
 @record

@@ -8,13 +8,15 @@ from typing import Literal, NamedTuple
 
 from hooklint.core.source import Span
 
-ReadKind = Literal["input", "env", "argument", "file", "program"]
+# A `key` is read from data that is not the input, such as a file's.
+ReadKind = Literal["input", "env", "argument", "file", "program", "key"]
 _MAX_READS = 200
 
 
 class Tag(Enum):
     JUDGED = "a test of the input's content"
     EVENT_DATA = "something about this very event, and not the session"
+    PAYLOAD = "the whole input, or a part of it that we lost track of"
     COMMAND = "a program's status or output"
     AVAILABLE = "a test for an installed program"
     FAILURE = "an exception that we only suppose"

@@ -7,9 +7,9 @@ from typing import Any
 
 from hooklint.core.record import record
 from hooklint.scripts.domain.choices import in_both, learn, merge
-from hooklint.scripts.domain.effects import NO_CAUSE, Cause, Entry, Fork
+from hooklint.scripts.domain.effects import Entry, Fork
 from hooklint.scripts.domain.origins import NOTHING, Sources
-from hooklint.scripts.domain.values import ZERO, Cell, Choice, Facts, Object, Question, Value
+from hooklint.scripts.domain.values import NO_CAUSE, ZERO, Cause, Cell, Choice, Facts, Object, Question, Value
 
 _REMEMBERED_TESTS = 16
 
@@ -98,6 +98,7 @@ def join_states(
             sources = sources | causes if sources else causes
         has_log = has_log or state.log is not mark.log
     question, merged = Question(implies), states[0]
+    question.causes = [state.cause for state in states]
     value = _merged(question, results, sources, alternatives)
     journal = mark.journal
     for cell in changed_cells(states, mark):

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import NamedTuple, TypeVar, cast
 
 from hooklint.core.source import Source, Span
-from hooklint.scripts.domain.effects import Cause, Effect, FileChange, InstalledRun, Launch, StdinRead
+from hooklint.scripts.domain.effects import Effect, FileChange, InstalledRun, Launch, StdinRead
 from hooklint.scripts.domain.origins import Origin, Read, Sources
 from hooklint.scripts.domain.process import LanguageName
+from hooklint.scripts.domain.values import Cause
 
 Kind = TypeVar("Kind", bound=Effect)
 

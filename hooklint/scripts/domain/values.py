@@ -6,11 +6,12 @@ A value never changes. What can change is a `Cell`, whose content each state rec
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import count
 from typing import Any, Literal
 
 from hooklint.core.errors import MAX_SCRIPT_BYTES
+from hooklint.core.record import record
 from hooklint.core.source import Quoting, Span
 from hooklint.scripts.domain.origins import NOTHING, Sources, condensed
 from hooklint.scripts.ir import Node
@@ -41,13 +42,15 @@ class Question:
     several paths was taken has a bit for each path, and `implies` holds what was known on it.
     """
 
-    __slots__ = ("options", "implies", "unusual", "judges", "is_state", "is_guess")
+    __slots__ = ("options", "implies", "unusual", "judges", "is_state", "is_guess", "is_switch", "causes")
     OTHER, FALSY = 1, 2
 
     def __init__(self, implies: list[Facts] | None = None, unusual: bool = False) -> None:
         self.options: dict[Any, int] = {}
         self.implies = implies
         self.unusual = unusual  # a truthy answer takes a crash, or an environment variable of the user's own
+        self.is_switch = False  # it is about such a variable
+        self.causes: Sequence[Cause] = ()  # of each path that was merged
         self.judges = False  # a truthy answer means that the input matched something
         self.is_state = False  # a truthy answer means that some file exists
         self.is_guess = False  # its answer is the same on every run, but we lost track of it
@@ -57,6 +60,27 @@ class Question:
 
 
 Facts = dict[Question, int]
+
+
+@record
+class Cause:
+    """A test that the path has passed through, and the ones before it. A merge is not a `tested` cause."""
+
+    earlier: Cause | None
+    depth: int
+    learned: Facts
+    sources: Sources
+    tested: bool
+
+    def chain(self) -> Iterator[Cause]:
+        """From this one back to the start."""
+        cause: Cause | None = self
+        while cause:
+            yield cause
+            cause = cause.earlier
+
+
+NO_CAUSE = Cause(None, 0, {}, NOTHING, False)
 
 
 class Value:

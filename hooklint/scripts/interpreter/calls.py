@@ -27,11 +27,16 @@ from hooklint.scripts.domain.values import (
 from hooklint.scripts.interpreter.defaults import fallback
 from hooklint.scripts.interpreter.invoking import invoke
 from hooklint.scripts.interpreter.machine import Machine, evaluates
-from hooklint.scripts.interpreter.objects import member
+from hooklint.scripts.interpreter.objects import member, note_change
 from hooklint.scripts.interpreter.operations import make_tuple
 from hooklint.scripts.interpreter.statements import bind
 from hooklint.scripts.interpreter.streams import is_unheard, unfollowed
 from hooklint.scripts.interpreter.widening import hand_over
+
+_CHANGING_METHODS = frozenset(
+    ("append", "extend", "insert", "add", "push", "unshift", "update", "setdefault", "set", "pop", "shift", "splice",
+     "remove", "discard", "delete", "clear")
+)  # fmt: skip
 
 
 @evaluates(ir.Call)
@@ -47,6 +52,8 @@ def _call(m: Machine, node: ir.Call) -> Value:
     text = known_text(name)
     if text is None:
         return call(m, member(m, callee, name, node.span), arguments)
+    if text in _CHANGING_METHODS:
+        note_change(m, callee)
     return m.language.call_method(m, callee, text, arguments)
 
 

@@ -127,7 +127,9 @@ def hides_the_answer(text: object, other: object, op: str) -> bool:
 
 
 def test_sources(m: Machine, subject: Value, other: Value, span: Span) -> Sources:
-    sources = subject.sources | other.sources | mentioned_fields(m, subject, other, span)
+    sources = subject.sources | other.sources
+    if mentioned := mentioned_fields(m, subject, other, span):
+        sources = sources - {Tag.PAYLOAD} | mentioned
     return sources | {Tag.JUDGED} if Tag.EVENT_DATA in sources or is_payload(subject) else sources
 
 

@@ -7,9 +7,8 @@ import posixpath
 from hooklint.core.source import Span
 from hooklint.scripts.client.host import is_absolute
 from hooklint.scripts.domain.effects import FolderChange
-from hooklint.scripts.domain.origins import Sources
 from hooklint.scripts.domain.process import INHERITED, Cells
-from hooklint.scripts.domain.values import ABSENT, Cell, Const, Value, known_text
+from hooklint.scripts.domain.values import ABSENT, Cell, Const, Value, known_text, span_of
 from hooklint.scripts.interpreter.machine import Machine
 
 
@@ -74,11 +73,11 @@ def change_folder(m: Machine, path: Value, span: Span) -> Value:
 def resolve(m: Machine, path: Value) -> Value:
     """The absolute form of a path that is known."""
 
-    def against(cwd: Value, text: str, sources: Sources) -> Value:
+    def against(cwd: Value, text: str, written: Value) -> Value:
         base = known_text(cwd)
         if base is None:
             return m.derive(cwd, path, kind="string")
-        return Const(posixpath.normpath(f"{base}/{text}"), None, sources | cwd.sources)
+        return Const(posixpath.normpath(f"{base}/{text}"), span_of(written), written.sources | cwd.sources)
 
     def absolute(each: Value) -> Value:
         text = known_text(each)
@@ -86,6 +85,6 @@ def resolve(m: Machine, path: Value) -> Value:
             return each
         if is_absolute(text):
             return Const(posixpath.normpath(text.replace("\\", "/")), None, each.sources)
-        return m.map(m.process.cwd, lambda cwd: against(cwd, text, each.sources))
+        return m.map(m.process.cwd, lambda cwd: against(cwd, text, each))
 
     return m.map(path, absolute)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from hooklint.core.source import Span
 from hooklint.scripts.domain.choices import MAX_SAMPLES, has_items, one_of, sampled, spread
-from hooklint.scripts.domain.effects import Comparison
+from hooklint.scripts.domain.effects import Comparison, KeyChange, KeyRead
 from hooklint.scripts.domain.origins import Read, Tag, reads
 from hooklint.scripts.domain.scopes import Closure
 from hooklint.scripts.domain.values import (
@@ -38,12 +38,29 @@ def member(m: Machine, holder: Value, key: Value, span: Span) -> Value:
     if type(key) is not Const:
         key = m.look(key)
     elif type(holder) is not Choice and type(holder) is not Cell:
-        return m.language.member(m, holder, holder, key, span)
+        return _member(m, holder, holder, key, span)
     if type(key) is Choice and key.size <= _MAX_KEYS:
         return m.map(key, lambda each: member(m, holder, each, each_span(each, span)))
     if type(holder) is Choice and holder.has_cells:  # a method is bound to one of the objects, not to the choice
         return spread(holder, lambda each: member(m, each, key, span), m.state.facts)
-    return m.map(holder, lambda content: m.language.member(m, holder, content, key, span))
+    return m.map(holder, lambda content: _member(m, holder, content, key, span))
+
+
+def _member(m: Machine, holder: Value, content: Value, key: Value, span: Span) -> Value:
+    found = m.language.member(m, holder, content, key, span)
+    if type(content) is Unknown and type(found) is Unknown and found is not content and (name := known_text(key)):
+        m.note(KeyRead(span, content.sources, name))
+        found.sources |= {Read("key", (name,), span)}
+    return found
+
+
+def note_change(m: Machine, holder: Value, key: Value | None = None) -> None:
+    """Unknown data has no cell to change, but a rule may ask which of its fields were."""
+    for leaf in m.leaves(holder):
+        if type(leaf) is Unknown and reads(leaf.sources, "file"):
+            outer = [read.name[0] for read in reads(leaf.sources, "key")]
+            name = known_text(key) if key else None
+            m.note(KeyChange(m.host.hook.words[0].whole, leaf.sources, [*outer, name] if name else outer))
 
 
 def fill_absent(m: Machine, value: Value, default: Thunk) -> Value:

@@ -16,10 +16,11 @@ from hooklint.project.hook import Hook
 from hooklint.scripts.client.output import Outputs
 from hooklint.scripts.client.verdict import Verdict
 from hooklint.scripts.domain.choices import narrow
-from hooklint.scripts.domain.effects import Cause, Effect, Ending, Entry, Fork, Write
+from hooklint.scripts.domain.effects import Effect, Ending, Entry, Fork, Write
 from hooklint.scripts.domain.origins import Tag
 from hooklint.scripts.domain.state import State
 from hooklint.scripts.domain.values import (
+    Cause,
     Choice,
     Const,
     Facts,
@@ -46,6 +47,7 @@ class Outcome:
         "status",
         "entries",
         "endings",
+        "exits",
         "writes",
         "is_unusual",
         "stdout",
@@ -62,6 +64,7 @@ class Outcome:
         )
         self.entries = entries
         self.endings: list[Ending] = []
+        self.exits: list[Ending] = []  # of scripts that have failed, innermost first
         self.writes: list[Write] = []
         streams: dict[str, list[Write]] = {"stdout": [], "stderr": []}
         for entry in entries:
@@ -69,7 +72,7 @@ class Outcome:
                 self.writes.append(entry)
                 streams[entry.channel].append(entry)
             else:
-                self.endings.append(entry)
+                (self.exits if entry.how == "ended" else self.endings).append(entry)
         self.is_unusual = _is_unusual(facts)
         self.stdout, self.stderr = read[tuple(streams["stdout"])], read[tuple(streams["stderr"])]
         # As if the client waited for the hook; `async-cannot-block` deals with the difference.
@@ -79,6 +82,12 @@ class Outcome:
     def is_guess(self) -> bool:
         """Whether it needs an argument that the command may not give."""
         return any(question.is_guess and not mask & Question.FALSY for question, mask in self.facts.items())
+
+    @property
+    def is_switched(self) -> bool:
+        """Whether all that is unusual about it is a variable of the user's own, set to a value that the hook names."""
+        needed = [(question, mask) for question, mask in self.facts.items() if _needs_unusual(question, mask)]
+        return bool(needed) and all(question.is_switch and not mask & Question.OTHER for question, mask in needed)
 
     @property
     def objects_on_stderr(self) -> bool:
@@ -105,11 +114,12 @@ class Outcome:
         return [] if tested else written
 
 
+def _needs_unusual(question: Question, mask: int) -> bool:
+    return question.unusual and not mask & Question.FALSY
+
+
 def _is_unusual(facts: Facts) -> bool:
-    for question, mask in facts.items():  # noqa: SIM110 (a generator is twice as slow here)
-        if question.unusual and not mask & Question.FALSY:
-            return True
-    return False
+    return any(map(_needs_unusual, facts, facts.values()))
 
 
 def _is_foreign(entry: Write | Ending) -> bool:
@@ -144,6 +154,7 @@ class _Unfolder:
         self.weights: dict[int, int] = {}
         self.telling: dict[int, bool] = {}
         self.picks = 0
+        self.through: list[Cause] = []
 
     def start_next(self) -> bool:
         """Sets out towards an arm that no outcome has taken yet, if there is one."""
@@ -224,12 +235,15 @@ class _Unfolder:
         return self.weights[id(arm)]
 
     def value(self, value: Value, explore: bool, depth: int = 0) -> Value:
+        """The value on this run. The causes of its choices are added to `through`, but not those of its wording."""
         while type(value) is Choice:
-            value = self.pick(value, explore)
+            whole, value = value, self.pick(value, explore)
+            self.through.append(self.cause_of(whole))
         if type(value) is Text and value.known is None:
-            return concat(
-                [self.value(part, explore and (self.is_exhaustive or not depth), depth) for part in value.parts]
-            )
+            known = len(self.through)
+            parts = [self.value(part, explore and (self.is_exhaustive or not depth), depth) for part in value.parts]
+            del self.through[known if depth else len(self.through) :]
+            return concat(parts)
         if type(value) is Json:
             return Json(self.value(value.value, explore, depth + 1), value.span, value.is_json)
         if type(value) is Object and depth < 5:
@@ -237,8 +251,13 @@ class _Unfolder:
             return Object(fields, value.keys, value.rest, value.span)
         return value
 
-    def status(self, value: Value, explore: bool) -> Value:
-        value = self.value(value, explore)
+    def cause_of(self, picked: Choice) -> Cause:
+        question, mask = picked.question, self.facts[picked.question]
+        if question.causes:
+            return question.causes[mask.bit_length() - 1]
+        return Cause(None, 0, self.trail[-1], picked.sources, True)
+
+    def status(self, value: Value) -> Value:
         if isinstance(value, Unknown) and value.question:
             mask = self.facts.get(value.question, -1)
             known = {Question.FALSY: 0} | {bit: option for option, bit in value.question.options.items()}
@@ -250,10 +269,14 @@ class _Unfolder:
             if type(entry) is Fork:
                 self.entries(self.pick(entry, explore=True), into)
             elif type(entry) is Write:
+                self.through = []
                 is_settled = not entry.value.depth
-                into.append(entry if is_settled else entry.saying(self.value(entry.value, entry.channel == "stdout")))
+                value = entry.value if is_settled else self.value(entry.value, entry.channel == "stdout")
+                into.append(entry.saying(value, self.through))
             elif type(entry) is Ending:
-                into.append(Ending(entry.how, self.value(entry.status, True), entry.span, entry.cause, entry.depth))
+                self.through = []
+                status = self.value(entry.status, True)
+                into.append(Ending(entry.how, status, entry.span, entry.cause, entry.depth, self.through))
         return into
 
 
@@ -265,10 +288,12 @@ def unfold(hook: Hook, state: State, status: Value, is_exhaustive: bool) -> tupl
         if unfolder.picks > MAX_STEPS:
             return outcomes, False
         try:
+            unfolder.through = []
             final = unfolder.value(status, explore=True)
             unfolder.context = getattr(final, "value", None), _is_unusual(unfolder.facts)
             entries = unfolder.entries(log, [])
         except _Impossible:
             continue
-        outcomes.append(Outcome(hook, unfolder.facts, unfolder.status(final, explore=False), entries, read))
+        unfolder.through = []
+        outcomes.append(Outcome(hook, unfolder.facts, unfolder.status(final), entries, read))
     return outcomes, True

@@ -12,7 +12,7 @@ from hooklint.scripts.domain.scopes import Closure, Scope
 from hooklint.scripts.domain.values import ABSENT, Cell, Const, Input, List, Object, Value
 from hooklint.scripts.interpreter.defaults import fallback
 from hooklint.scripts.interpreter.machine import Machine, evaluates
-from hooklint.scripts.interpreter.objects import each_span, member
+from hooklint.scripts.interpreter.objects import each_span, member, note_change
 
 
 @evaluates(ir.Name)
@@ -98,7 +98,9 @@ def bind(m: Machine, target: ir.Node | None, value: Value, declare: bool) -> Non
         if type(value) is Input and not value.path:
             m.note(PayloadStored(target.span, is_text=False))
     elif type(target) is ir.Member:
-        m.language.set_member(m, m.run(target.holder), m.run(target.key), value, target.span)
+        holder, key = m.run(target.holder), m.run(target.key)
+        note_change(m, holder, key)
+        m.language.set_member(m, holder, key, value, target.span)
     elif type(target) is ir.Unpack:
         _unpack(m, target, value, declare)
     elif type(target) is ir.Form:

@@ -86,5 +86,7 @@ def run_process(m: Machine, name: LanguageName, source: Source, invocation: Invo
     m.running.append(source)
     status = m.isolate(lambda: m.language.main(m, program, source))
     m.running.pop()
+    if invocation.source in ("file", "module"):
+        m.ending("ended", status, source.whole)
     m.process, m.scope, m.context, m.language = outer
     return status

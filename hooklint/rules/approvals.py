@@ -8,9 +8,9 @@ from hooklint.core.source import Span
 from hooklint.core.text import code, series
 from hooklint.project.condition import pattern_kind
 from hooklint.rules.handlers import overlap
-from hooklint.rules.intent import all_tests, deciding_site, text_tests
 from hooklint.rules.registry import Problem, Survey, family
-from hooklint.scripts.analysis import Analysis, Facts, Object, Outcome, Question, Tag, reads
+from hooklint.rules.sites import Site, deciding_site, needs_a_match, text_tests
+from hooklint.scripts.analysis import Analysis, Object, Outcome, Question, Tag, reads
 
 rule = family("Output")
 
@@ -107,22 +107,8 @@ def _look_for_different_calls(*rewriters: Analysis) -> bool:
         {each.literal.value for each in text_tests(rewriter) if each.op != "equals"} for rewriter in rewriters
     )
     return one.isdisjoint(other) and all(
-        _needs_a_match(outcome.facts, each) for each in rewriters for outcome, _ in _rewrites(each)
+        needs_a_match(each, outcome.facts) for each in rewriters for outcome, _ in _rewrites(each)
     )
-
-
-def _needs_a_match(facts: Facts, analysis: Analysis, depth: int = 4) -> bool:
-    """Whether the input had to match or equal something for these facts to hold."""
-    for question, mask in facts.items():
-        if question.implies is not None:
-            paths = [implied for index, implied in enumerate(question.implies) if mask >> index & 1]
-            if depth and all(_needs_a_match(implied, analysis, depth - 1) for implied in paths[:40]):
-                return True
-        elif not mask & Question.FALSY and (
-            question.judges or (not mask & Question.OTHER and question.options and question not in analysis.host.facts)
-        ):
-            return True
-    return False
 
 
 @rule("warning")
@@ -141,32 +127,29 @@ def blanket_allow(analysis: Analysis) -> Iterator[Problem]:
     is_narrowed = hook.condition and not hook.condition.is_bare
     if not analysis.replies or hook.is_async or is_narrowed or not analysis.event.is_guard:
         return
-    refuses = any(outcome.verdict.objects or outcome.verdict.decision == "ask" for outcome in analysis.outcomes)
+    is_guard = any(outcome.verdict.objects or outcome.verdict.decision == "ask" for outcome in analysis.outcomes)
     for outcome in analysis.usual:
-        site = (
-            deciding_site(outcome)
-            if outcome.verdict.decision == "allow"
-            and (refuses or "rewrite-input" not in outcome.verdict.effects)
-            and not _needs_a_match(outcome.facts, analysis)
-            else None
-        )
-        tests = all_tests(site[1]) if site else frozenset()
-        if (
-            not site
-            or tests & {Tag.COMMAND, Tag.UNFOLLOWED}
-            or any(not mask & Question.FALSY for question, mask in outcome.facts.items() if question.is_state)
-        ):
+        site = deciding_site(outcome) if outcome.verdict.decision == "allow" else None
+        if not site or not _is_unconditional(analysis, outcome, site):
             continue
-        needs_no_input = any(
-            read.name[:1] == ("tool_input",) and outcome.facts.get(analysis.host.question(read.name)) == Question.FALSY
-            for read in reads(tests, "input")
-        )
         tools = [tool for tool in analysis.tools_of(outcome) if bundle.tools[tool].get("changes")]
-        is_broad = refuses or any(pattern_kind(tool, bundle) == "command" for tool in tools)
-        if tools and is_broad and not needs_no_input and (refuses or Tag.JUDGED not in tests):
+        runs_commands = any(pattern_kind(tool, bundle) == "command" for tool in tools)
+        is_plain_approval = Tag.JUDGED not in site.tests and "rewrite-input" not in outcome.verdict.effects
+        if tools and (is_guard or (runs_commands and is_plain_approval)):
             calls = f"{series(tools[:3])} call" if len(hook.tools) < 8 else "tool call"
-            message = (
-                f"this approves every {calls}{' that the hook does not refuse' * refuses}, with no permission prompt"
-            )
-            yield Problem(site[0], message, "print no decision, so that the usual checks apply")
+            calls += " that the hook does not refuse" if is_guard else ""
+            cure = "print no decision, so that the usual checks apply"
+            yield Problem(site.span, f"this approves every {calls}, with no permission prompt", cure)
             return
+
+
+def _is_unconditional(analysis: Analysis, outcome: Outcome, site: Site) -> bool:
+    """Whether an ordinary call gets here without matching anything, whatever the state of the project."""
+    if needs_a_match(analysis, outcome.facts) or needs_a_match(analysis, site.facts):
+        return False
+    if site.tests & {Tag.COMMAND, Tag.UNFOLLOWED}:
+        return False
+    if any(question.is_state and not mask & Question.FALSY for question, mask in outcome.facts.items()):
+        return False
+    arguments = (read.name for read in reads(site.tests, "input") if read.name[:1] == ("tool_input",))
+    return all(outcome.facts.get(analysis.host.question(name)) != Question.FALSY for name in arguments)

@@ -1,0 +1,62 @@
+"""Programs that judge a project, and say so with their status."""
+
+from __future__ import annotations
+
+import re
+
+from hooklint.scripts.analysis import Analysis, InstalledRun, Sources, program_name, reads, wording
+
+# Each fails with 1, or with a count, when it finds something.
+_CHECKERS = frozenset(
+    ("actionlint", "bandit", "bats", "biome", "black", "detect-secrets", "eslint", "flake8", "gitleaks",
+     "golangci-lint", "hadolint", "jest", "ktlint", "markdownlint", "mocha", "mypy", "oxlint", "phpstan", "phpunit",
+     "pre-commit", "prettier", "pylint", "pyright", "pytest", "rspec", "rubocop", "ruff", "semgrep", "shellcheck",
+     "stylelint", "swiftlint", "trufflehog", "ty", "vitest", "yamllint")
+)  # fmt: skip
+_FAILING_WITH_2 = frozenset(("make", "tsc", "vue-tsc"))
+_RUNNERS = frozenset(
+    ("bun", "bundle", "cargo", "composer", "dart", "deno", "dotnet", "flutter", "go", "gradle", "gradlew", "just",
+     "mix", "mvn", "node", "npm", "npx", "php", "pnpm", "python", "swift", "task", "terraform", "uv", "uvx", "yarn",
+     "bash")
+)  # fmt: skip
+_CHECKING_VERB = r"(?:\w+[:-])?(?:test|lint|check|typecheck|clippy|vet|verify|validate|analyze|build)s?(?:[:-]\w+)*"
+_CHECKING_OPTIONS = ("--check", "-l", "-n", "py_compile", "unittest", "--noEmit")
+_CHANGING_OPTIONS = ("--write", "-w", "--fix", "--apply", "-a", "-A", "format")
+
+
+def _words(run: InstalledRun) -> list[str]:
+    name, *rest = map(wording, run.words)
+    return [program_name(name), *rest]
+
+
+def is_checker(run: InstalledRun) -> bool:
+    name, *rest = _words(run)
+    if name in _CHECKERS or name in _FAILING_WITH_2:
+        return True
+    is_named = any(word in _CHECKERS or word in _FAILING_WITH_2 or word in _CHECKING_OPTIONS for word in rest)
+    return name in _RUNNERS and (is_named or any(re.fullmatch(_CHECKING_VERB, word) for word in rest[:3]))
+
+
+def checkers_in(analysis: Analysis, sources: Sources) -> list[InstalledRun]:
+    """The checkers whose status or output is among the sources."""
+    places = {read.span for read in reads(sources, "program")}
+    return [run for run in analysis.effects(InstalledRun) if run.span in places and is_checker(run)]
+
+
+def only_judges(run: InstalledRun) -> bool:
+    """Whether it is run for its answer, and not to mend or format."""
+    words = _words(run)
+    is_formatter = words[0] in ("black", "prettier") and "--check" not in words
+    return not is_formatter and ("--check" in words or not any(word in _CHANGING_OPTIONS for word in words))
+
+
+def may_fail_with_2(analysis: Analysis, run: InstalledRun) -> bool:
+    """A package's script passes on the status of what it runs."""
+    words, project = _words(run), analysis.hook.project
+    if words[0] in ("npm", "pnpm", "yarn", "bun"):
+        scripts = project.read_data(f"{project.root}/package.json").get("scripts")
+        named = [scripts[word] for word in words if word in scripts] if isinstance(scripts, dict) else []
+        if not named:
+            return True
+        words = re.findall(r"[\w-]+", str(named))
+    return any(word in _FAILING_WITH_2 or word in ("just", "task", "turbo", "run") for word in words)
