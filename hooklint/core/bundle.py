@@ -126,6 +126,11 @@ class Bundle:
         properties: dict[str, Json] = self.file("settings.schema.json")["properties"]
         return properties
 
+    @property
+    def permissions(self) -> Json:
+        """The tables behind the client's decision on a tool call."""
+        return self.file("permissions.json")
+
     @cached_property
     def handler_fields(self) -> dict[str, Json]:
         """The fields of each handler type."""

@@ -30,6 +30,16 @@ def parse_rule(text: str, bundle: Bundle) -> ToolRule | None:
     return ToolRule(found[1], found[2]) if found else None
 
 
+def unescape(pattern: str) -> str:
+    """A pattern without the escapes of the rule around it."""
+    return re.sub(r"\\([()\\])", r"\1", pattern)
+
+
+def outside_quotes(pattern: str) -> str:
+    """A command pattern with `_` for what closed quotes or a backslash keep from the shell."""
+    return re.sub(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\[;|&<>'"]""", "_", pattern)
+
+
 def pattern_kind(tool: str, bundle: Bundle) -> str | None:
     """What a pattern for this tool is compared with: a `command`, a `path` or plain `text`."""
     kind: str | None = bundle.tools.get(bundle.current_name(tool), {}).get("pattern", {}).get("kind")
@@ -51,18 +61,17 @@ def pattern_flaw(pattern: str, kind: str) -> tuple[str, str] | None:
             return "a path pattern is a glob, not a regular expression or a list", "write one glob in each rule"
     if kind == "command":
         names_dotfiles = re.match(r"(?:rm|cat|ls|cp|mv|chmod|source|git (?:add|checkout|restore))\b", pattern)
-        joins_commands = re.search(r"^\^|^\.\*[^/ ]|\\s[+*]|\(\w+\|\w+\)", pattern)
+        joins_commands = re.search(r"^\^|^\.\*[^/ ]|\\s[+*]|\(\w+\|\w+\)", outside_quotes(pattern))
         if joins_commands or (re.search(r" \.[*+]$", pattern) and not names_dotfiles):
             return "a command pattern is not a regular expression", "use `*` as the only wildcard, in one rule each"
-        if re.search(r"\*\|\w", pattern):
+        if re.search(r"\*\|\w", outside_quotes(pattern)):
             return (
                 "`|` joins no alternatives, and a pipe is matched only with spaces around it",
                 "write one rule each, or ` | `",
             )
         if re.fullmatch(r"""(["']).*\1""", pattern):
             return "the quotes count as part of the command", "remove them"
-        runs_a_task = re.search(r"\b(?:npm|pnpm|yarn|bun|rails|rake|artisan|task|mise|gradlew?|nx|composer)\b", pattern)
-        if re.search(r" :\*$|^[^*]*\*.*:\*$", pattern) or (re.search(r":\* \S", pattern) and not runs_a_task):
+        if re.search(r"^(?:[\w.-]+|(?:git|gh|docker|kubectl) [a-z-]+):\* \S| :\*$|^[^*]*\*.*:\*$", pattern):
             return "`:*` works only straight after a fixed prefix, at the very end", "use a space and `*` instead"
     if re.match(r"(?:command|file_path):(?!\*)", pattern):
         return "a pattern takes no parameter name", "write the pattern alone"

@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from hooklint.core.bundle import Bundle, Json
 from hooklint.core.text import code, nearest, respelling
+from hooklint.permissions.tools import tested_parameter
 from hooklint.project.condition import MCP_TOOL, ToolRule, parse_rule, pattern_flaw, pattern_kind
 from hooklint.project.root import Root
 
@@ -57,19 +59,7 @@ def _malformed(text: str, rule: ToolRule | None) -> Flaw | None:
     return None
 
 
-def _tests_a_parameter(rule: ToolRule, project: Root) -> bool:
-    if rule.parameter is None or rule.tool == "WebFetch":
-        return False
-    if rule.tool.startswith("mcp__"):
-        return bool(re.fullmatch(MCP_TOOL, rule.tool))
-    facts = project.bundle.tools.get(project.bundle.current_name(rule.tool), {})
-    name, value = rule.parameter
-    is_main_field = name == facts.get("pattern", {}).get("field")
-    is_skipped = value.startswith("*") and pattern_kind(rule.tool, project.bundle) == "path"
-    return name in facts.get("input", {}).get("properties", {}) and not is_main_field and not is_skipped
-
-
-def permission_flaw(entry: object, kind: str, project: Root) -> Flaw | None:
+def permission_flaw(entry: object, kind: str, project: Project) -> Flaw | None:
     if not isinstance(entry, str):
         return Flaw("a rule must be a string", "write it as `Tool(pattern)`")
     if entry.startswith(("//", "#", "_")):
@@ -77,52 +67,156 @@ def permission_flaw(entry: object, kind: str, project: Root) -> Flaw | None:
     rule = parse_rule(entry, project.bundle)
     if (flaw := _malformed(entry, rule)) or rule is None:
         return flaw
-    tool, pattern = rule
-    if tool == "Cd" or (kind != "allow" and _tests_a_parameter(rule, project)):
-        return None
+    tool = rule.tool
     if tool.startswith("mcp__"):
         return _mcp_flaw(rule, kind)
     if "*" in tool and re.fullmatch(r"[\w*]+", tool):
         return Flaw("`allow` takes no wildcard in a tool's name", "name the tools") if kind == "allow" else None
     if not re.fullmatch(r"[\w-]+", tool):
         return Flaw("it does not start with one tool's name", "write one `Tool(pattern)` in each rule")
-    facts = project.bundle.client["permissionRules"]
-    if tool in facts["pathRulesUse"] and not rule.is_bare:
-        if rule.parameter:
-            return Flaw(f"`{tool}` cannot be tested for {code(pattern or '')} here", "test the input in a hook")
-        right = facts["pathRulesUse"][tool]
-        twins = (f"{right}({pattern})", f"Read({pattern})", tool, f"{tool}(*)")
-        return Flaw(
-            f"paths are never checked against `{tool}` rules",
-            f"write {code(twins[0])}",
-            twins[: 1 if kind == "allow" else 4],
-        )
-    if not is_tool(tool, project):
-        return _with_tool(unknown_tool(tool, project), rule)
-    if pattern in ("", ":*"):
-        return Flaw("its pattern is empty", f"write `{tool}` alone", (tool,))
-    if pattern is None or pattern == "*":
+    if tool == "Cd":  # no tool, but the `/cd` command
         return None
-    prefix = facts["patternPrefix"].get(tool, "")
-    if not pattern.startswith(prefix) or (prefix and "://" in pattern):
-        return Flaw(f"`{tool}` takes `{prefix}HOST`, and no URL", f"write `{tool}({prefix}example.com)`")
-    if tool in facts["noWildcards"] and "*" in pattern:
-        return Flaw(f"`{tool}` takes no wildcard", f"write `{tool}` alone")
-    if pattern_kind(tool, project.bundle) == "path" and pattern.endswith(":*"):
-        return Flaw("`:*` is for commands, not paths", "use a glob such as `src/**`")
-    found = pattern_flaw(pattern, pattern_kind(tool, project.bundle) or "")
+    is_path_rule = tool in project.bundle.client["permissionRules"]["pathRulesUse"] and not rule.is_bare
+    if not is_tool(tool, project) and not is_path_rule:
+        return _with_tool(unknown_tool(tool, project), rule)
+    if rule.pattern in ("", ":*"):
+        return Flaw("its pattern is empty", f"write `{tool}` alone", (tool,))
+    if rule.is_bare or tool in project.options.extra_tools:
+        return None
+    rule = rule._replace(tool=project.bundle.current_name(tool))
+    if kind != "allow" and tests_a_real_parameter(rule, project.bundle):
+        return None
+    return _parameter_flaw(rule, kind, project.bundle) or _pattern_flaw(rule, kind, project)
+
+
+def _parameters(tool: str, bundle: Bundle) -> Json:
+    found: Json = bundle.tools.get(tool, {}).get("input", {}).get("properties", {})
+    return found
+
+
+def tests_a_real_parameter(rule: ToolRule, bundle: Bundle) -> bool:
+    """Where the bundle does not describe a tool's input, any name may be real."""
+    tested, known = tested_parameter(rule, bundle), _parameters(rule.tool, bundle)
+    return tested is not None and (tested[0] in known or not known)
+
+
+def _parameter_flaw(rule: ToolRule, kind: str, bundle: Bundle) -> Flaw | None:
+    """A file tool's rule that tests a parameter must not be taken for a path, nor mended as one."""
+    tools = bundle.permissions["tools"]
+    file_tools = [*tools["reads"], *tools["writes"]]
+    name, value = rule.parameter or ("", "")
+    owners = [tool for tool in file_tools if name in _parameters(tool, bundle)]
+    if rule.tool not in file_tools or not owners:
+        return None
+    if name in (tools["mainField"][tool] for tool in owners):
+        right = "Edit" if rule.tool in tools["writes"] else "Read"
+        return Flaw("a path takes no parameter name", f"write {code(f'{right}({value})')}", (f"{right}({value})",))
+    if kind == "allow":
+        return Flaw("only `deny` and `ask` can test a parameter", "give a path instead")
+    if rule.tool not in owners:
+        twin = f"{owners[0]}({rule.pattern})"
+        return Flaw(f"`{rule.tool}` has no parameter `{name}`, and covers other tools only by path", f"write {code(twin)}", (twin,))
+    return Flaw("the client skips a file tool's rule whose value starts with `*`", "test the input in a hook")
+
+
+def _pattern_flaw(rule: ToolRule, kind: str, project: Project) -> Flaw | None:
+    tool, pattern = rule.tool, rule.pattern or ""
+    facts = project.bundle.client["permissionRules"]
+    if right := facts["pathRulesUse"].get(tool):
+        mended = from_the_root(pattern, project) or pattern
+        twins = (f"{right}({mended})", f"{right}({pattern})", f"Read({pattern})", tool, f"{tool}(*)")
+        what = f"paths are never checked against `{tool}` rules"
+        return Flaw(what, f"write {code(twins[0])}", twins[: 2 if kind == "allow" else None])
+    if tool == "WebFetch":
+        return _domain_flaw(pattern)
+    if tool in ("Agent", "Skill"):
+        return _name_flaw(tool, pattern, kind, project.bundle)
+    if tool in facts["noWildcards"] and ("*" in pattern or pattern.startswith("domain:")):
+        return Flaw(f"`{tool}` takes no wildcard and no domain", f"write `{tool}` alone")
+    if tool == "Monitor":
+        return Flaw("Monitor's command is checked against `Bash` rules", f"write {code(f'Bash({pattern})')}", (f"Bash({pattern})",))
+    compared_with = pattern_kind(tool, project.bundle) or ""
+    if compared_with == "path" and (flaw := _path_flaw(tool, pattern, kind, project)):
+        return flaw
+    found = pattern_flaw(pattern, compared_with)
     return Flaw(*found) if found else None
 
 
+def from_the_root(pattern: str, project: Project) -> str | None:
+    """The pattern with two slashes, if its one slash stands before a folder of the system and not of the project."""
+    facts = project.bundle.permissions["patterns"]
+    first = pattern.split("/")[1] if pattern.startswith("/") else ""
+    if first not in (*facts["systemFolders"], *facts["systemOrProjectFolders"]):
+        return None
+    own, repository = f"{project.root}/{first}", project.repository
+    if project.files.exists(own) or (repository and repository.ignores(f"{own}/file")):
+        return None
+    return "/" + pattern
+
+
+def _path_flaw(tool: str, pattern: str, kind: str, project: Project) -> Flaw | None:
+    if pattern.endswith(":*"):
+        return Flaw("`:*` is for commands, not paths", "use a glob such as `src/**`")
+    if pattern.startswith("!") and kind == "allow":
+        return Flaw("`!` makes exceptions only in `deny` and `ask`", "move the path to one of those, without `!`")
+    for found in re.finditer(r"(?<!\\)\[[^]/]+\]+[^/]*", pattern):
+        path = re.sub(r"^\.?/", "", pattern[: found.end()])
+        if "*" not in path and project.files.exists(f"{project.root}/{path}"):
+            twin = tool + "(" + re.sub(r"[][]", r"\\\g<0>", pattern) + ")"
+            what = f"brackets make a character class, so it misses {code(path)}"
+            return Flaw(what, "put a backslash, doubled in JSON, before each bracket", (twin,))
+    return None
+
+
+def _domain_flaw(pattern: str) -> Flaw | None:
+    host = pattern.removeprefix("domain:")
+    if host == pattern or "://" in pattern:
+        return Flaw("`WebFetch` takes `domain:HOST`, and no URL", "write `WebFetch(domain:example.com)`")
+    if host.startswith("["):  # an IPv6 address
+        return None
+    if "," in host or " " in host.strip():
+        return Flaw("`domain:` takes one host", "write one rule for each host")
+    mended = re.sub(r"^\.", "*.", re.split(r"[/:]", host.strip())[0])
+    if mended == host:
+        return None
+    twin = f"WebFetch(domain:{mended})"
+    return Flaw("only the host is compared, without a port, a path, a space or a leading dot", f"write {code(twin)}", (twin,))
+
+
+def _name_flaw(tool: str, pattern: str, kind: str, bundle: Bundle) -> Flaw | None:
+    is_prefix = tool == "Skill" and pattern.endswith((":*", " *"))
+    name = pattern[:-2] if is_prefix else pattern
+    if "," in name:
+        return Flaw(f"`{tool}` takes one name", "write one rule for each name")
+    if kind == "ask":
+        value = name.removeprefix("/") + "*" * is_prefix
+        twin = f"{tool}({bundle.permissions['tools']['mainField'][tool]}:{value})"
+        return Flaw(f"the client never asks about `{tool}` by name", f"test the parameter: {code(twin)}", (twin,))
+    if "*" not in name:
+        return None
+    if tool == "Skill" and "*" not in name[:-1]:
+        twin = f"Skill({name[:-1]}:*)"
+        return Flaw("a skill's name takes no glob", f"write the prefix as {code(twin)}", (twin,))
+    if kind == "allow":
+        return Flaw(f"`{tool}` takes no glob", "write one rule for each name")
+    twin = f"{tool}({bundle.permissions['tools']['mainField'][tool]}:{name})"
+    return Flaw(f"`{tool}` takes no glob", f"test the parameter: {code(twin)}", (twin,))
+
+
 def _mcp_flaw(rule: ToolRule, kind: str) -> Flaw | None:
+    if rule.parameter and kind != "allow":
+        is_one_tool = re.fullmatch(MCP_TOOL, rule.tool)
+        return None if is_one_tool else Flaw("a parameter can be tested for one tool only", "name the tool in full")
     if rule.pattern is not None:
         return Flaw("MCP tools take no pattern", f"write {code(rule.tool)} alone", (rule.tool,))
-    if whole := re.fullmatch(r"(mcp__[\w-]+?)(?:__\.\*|:\*)", rule.tool):
-        return Flaw(
-            "a rule is not a regular expression", f"write {code(whole[1] + '__*')}", (f"{whole[1]}__*", whole[1])
-        )
+    if whole := re.fullmatch(r"(mcp__[\w-]+?)(?:__\.\*|:\*|__)", rule.tool):
+        what = "it names no tool" if rule.tool.endswith("_") else "a rule is not a regular expression"
+        return Flaw(what, f"write {code(whole[1] + '__*')}", (f"{whole[1]}__*", whole[1]))
     if kind == "allow" and "*" in rule.tool and not re.match(r"mcp__[\w-]+?__", rule.tool):
         return Flaw("`allow` takes no wildcard in a server's name", "name the server")
+    if re.search(r"(?<=\w)[. ](?=\w)", rule.tool):
+        twin = re.sub(r"(?<=\w)[. ](?=\w)", "_", rule.tool)
+        return Flaw("a dot or a space in a server's name becomes `_`", f"write {code(twin)}", (twin,))
     return None
 
 

@@ -1,0 +1,153 @@
+"""The layers of settings as one: the rules in force, the mode and the working folders."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from typing import Any, Literal, NamedTuple
+
+from hooklint.core.source import Span
+from hooklint.core.text import code
+from hooklint.core.validation import KeyPath
+from hooklint.project.condition import ToolRule, parse_rule
+from hooklint.project.document import Document
+from hooklint.project.files import absolute, is_within
+from hooklint.project.project import Project
+from hooklint.project.structure import Contents
+
+ListName = Literal["deny", "ask", "allow"]
+LISTS: tuple[ListName, ...] = ("deny", "ask", "allow")  # the strongest first
+GUARDS = LISTS[:2]
+_LAYERS = ("user", "settings", "local", "managed")  # a later one overrides an earlier one
+
+
+class Entry(NamedTuple):
+    """One permission rule, where it is written. `rule` has the tool's present name."""
+
+    kind: ListName
+    text: str
+    rule: ToolRule
+    document: Document
+    position: int
+
+    @property
+    def path(self) -> KeyPath:
+        return ("permissions", self.kind, self.position)
+
+    @property
+    def span(self) -> Span:
+        return self.document.value(self.path)
+
+    @property
+    def pattern(self) -> str:
+        return self.rule.pattern or ""
+
+    @property
+    def is_guard(self) -> bool:
+        return self.kind != "allow"
+
+    @property
+    def label(self) -> str:
+        if self.document.source.private:
+            return f"a private `{self.kind}` rule"
+        return f"the `{self.kind}` rule {code(self.text)}"
+
+
+def value_at(document: Document, *path: str) -> Any:
+    """None if there is no such setting."""
+    value: Any = document.data
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def strings_at(document: Document, *path: str) -> Iterator[tuple[KeyPath, str]]:
+    """The strings in a list setting, each with its place."""
+    values = value_at(document, *path)
+    for index, value in enumerate(values if isinstance(values, list) else ()):
+        if isinstance(value, str):
+            yield (*path, index), value
+
+
+def entries_in(contents: Contents) -> Iterator[Entry]:
+    """The rules of one file that have the form `Tool` or `Tool(pattern)`."""
+    bundle, document = contents.bundle, contents.document
+    for kind in LISTS if document.is_settings and not contents.unread else ():
+        for path, text in strings_at(document, "permissions", kind):
+            if rule := parse_rule(text, bundle):
+                yield Entry(kind, text, rule._replace(tool=bundle.current_name(rule.tool)), document, int(path[-1]))
+
+
+class Policy:
+    """The permissions of a session that starts in `root`, a trusted folder. `mode` overrides the settings."""
+
+    def __init__(self, projects: Sequence[Project], root: str, mode: str | None = None) -> None:
+        self.projects = projects
+        self.root = root
+        self.home = absolute(os.path.expanduser("~"))
+        self.bundle = projects[0].bundle
+        self.files = projects[0].files
+        self.tables = self.bundle.permissions
+        every = (each for project in projects for each in project.contents)
+        loaded = [each for each in every if each.document.is_settings and not each.unread and not each.skipped]
+        self.layers = sorted(loaded, key=lambda each: _LAYERS.index(each.document.kind))
+        self._given_mode = mode
+
+    def setting(self, *path: str, kinds: Sequence[str] = _LAYERS) -> Any:
+        """The value in force, among the files of these kinds."""
+        values = (value_at(each.document, *path) for each in reversed(self.layers) if each.document.kind in kinds)
+        return next((value for value in values if value is not None), None)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        only_managed = self.setting("allowManagedPermissionRulesOnly", kinds=["managed"]) is True
+        layers = (each for each in self.layers if each.document.kind == "managed" or not only_managed)
+        return [entry for layer in layers for entry in entries_in(layer)]
+
+    @cached_property
+    def _by_list(self) -> dict[tuple[str, str], list[Entry]]:
+        found: dict[tuple[str, str], list[Entry]] = {}
+        for entry in self.entries:
+            if not entry.rule.is_bare:
+                found.setdefault((entry.kind, entry.rule.tool), []).append(entry)
+        return found
+
+    def with_pattern(self, kind: ListName, tool: str) -> list[Entry]:
+        """The rules of one list that give this tool a pattern, in the order of the layers."""
+        return self._by_list.get((kind, tool), [])
+
+    @cached_property
+    def mode(self) -> str:
+        facts = self.tables["modes"]
+        mode = self._given_mode or self.setting("permissions", "defaultMode")
+        if mode in facts["userOnly"] and not self._given_mode:
+            mode = self.setting("permissions", "defaultMode", kinds=["user", "managed"])
+        if mode == "bypassPermissions" and self.setting("permissions", "disableBypassPermissionsMode"):
+            mode = None
+        if mode == "auto" and (self.setting("permissions", "disableAutoMode") or self.setting("disableAutoMode")):
+            mode = None
+        return str(facts["aliases"].get(mode, mode or "default"))
+
+    def resolve(self, path: str, folder: str | None = None) -> str:
+        """A path as the client reads it, from the working folder."""
+        if path == "~" or path.startswith("~/"):
+            path = self.home + path[1:]
+        return absolute(os.path.join(folder or self.root, path))
+
+    @cached_property
+    def folders(self) -> list[str]:
+        """The working folder, then the additional ones."""
+        lists = (strings_at(each.document, "permissions", "additionalDirectories") for each in self.layers)
+        named = (self.resolve(text) for each in lists for _, text in each if not text.startswith("//"))
+        return [self.root, *filter(self.files.is_folder, named)]
+
+    def is_inside(self, path: str) -> bool:
+        """Whether a path, with its links followed, lies in a working folder."""
+        return any(is_within(self.files.real(path), self.files.real(folder)) for folder in self.folders)
+
+
+@lru_cache(1)
+def policy_of(project: Project) -> Policy:
+    """One project's own permissions. A user's or an organisation's settings are tried in an empty project."""
+    return Policy([project], project.root if project.scope == "project" else absolute("/@/project"))

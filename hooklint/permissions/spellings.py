@@ -1,0 +1,47 @@
+"""Plain spellings of one call, which a guard should treat alike. Deliberate evasion is not among them."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from hooklint.core.bundle import Bundle, Json
+from hooklint.core.text import code
+
+
+class ToolCall(NamedTuple):
+    tool: str
+    input: Json
+
+    @property
+    def label(self) -> str:
+        if "command" in self.input:
+            return code(self.input["command"])
+        if "file_path" in self.input:
+            return f"{self.tool} of {code(self.input['file_path'].rpartition('/')[2])}"
+        return f"{self.tool} {code(json.dumps(self.input))}"
+
+
+def bash(command: str) -> ToolCall:
+    return ToolCall("Bash", {"command": command})
+
+
+def command_spellings(bundle: Bundle, examples: Sequence[str] = ()) -> Iterator[list[ToolCall]]:
+    """Each list does one thing, in its usual spelling first. An example adds its own operands to the table's."""
+    for row in bundle.permissions["spellings"]:
+        starts = [f"{row['command']} {flag} " for flag in row["flags"]]
+        own = (each.removeprefix(start) for each in examples for start in starts if each.startswith(start))
+        for operands in dict.fromkeys([*row["operands"], *own]):
+            commands = [(start + operands).strip() for start in starts]
+            if row.get("flagMayTrail"):
+                commands += (f"{row['command']} {operands} {flag}" for flag in row["flags"])
+            yield list(map(bash, commands))
+
+
+def change_spellings(path: str) -> list[ToolCall]:
+    """The two tools that change a file."""
+    return [
+        ToolCall("Edit", {"file_path": path, "old_string": "old", "new_string": "new"}),
+        ToolCall("Write", {"file_path": path, "content": "new"}),
+    ]
