@@ -75,7 +75,9 @@ class _Check:
             elif not is_followed or approval.most:
                 yield by_rule(entry).unsure(doubt.format(entry.label))
         if approval.most:
-            inner = without_safe_prefixes(line.parts[0], self.facts, self.facts["safeVariables"])[-1] if line.parts else ""
+            inner = (
+                without_safe_prefixes(line.parts[0], self.facts, self.facts["safeVariables"])[-1] if line.parts else ""
+            )
             rest = line.joined[len(line.parts[0].text) :] if line.parts else ""
             spellings = [inner + rest, re.sub(r"^(?:\w+=\S* )+", "", line.joined)]
             if not is_followed:
@@ -130,7 +132,10 @@ class _Check:
         if entry is None:
             loosely = without_safe_prefixes(part, facts, [*facts["safeVariables"], *facts["maybeSafeVariables"]])
             if loosely[-1].partition(" ")[0] in facts["safeWrappers"]:
-                loosely += (" ".join(word.text for word in words) for words in unwrapped(part.words, facts["wrappers"], facts["safeWrappers"]))
+                loosely += (
+                    " ".join(word.text for word in words)
+                    for words in unwrapped(part.words, facts["wrappers"], facts["safeWrappers"])
+                )
             entry = self._allow_rule_for(part, loosely)
             return entry and maybe(Need.APPROVAL, f"{entry.label} may or may not see {code(part.text)}")
         is_exact = command_pattern(entry.pattern).shape == "exact"
@@ -139,13 +144,19 @@ class _Check:
         runs_programs = name == "find" and not set(arguments).isdisjoint(facts["readOnly"]["find"]["refused"].split())
         if name in facts["exactOnly"] or runs_programs:
             return maybe(Need.APPROVAL, f"`{name}` may need approval inside a longer line") if is_exact else None
-        has_code = name in ("awk", "gawk", "jq") and re.search(r"system|getline|@|^-f|--from-file|[|>] *\"", " ".join(arguments))
+        has_code = name in ("awk", "gawk", "jq") and re.search(
+            r"system|getline|@|^-f|--from-file|[|>] *\"", " ".join(arguments)
+        )
         may_expand_to_a_flag = name in ("find", "sed", "awk") and any(word.has_glob for word in words)
         if name in facts["unsureByPattern"] or has_code or may_expand_to_a_flag:
             return maybe(Need.APPROVAL, f"the client may ask about `{name}` in spite of {entry.label}")
         if len(self.line.parts) > 1 and (part.assignments or part.words[0].text == "time"):
             return maybe(Need.APPROVAL, f"the client may ask about {code(part.text)} inside a longer line")
-        if name == "xargs" and not entry.pattern.startswith(name) and set(arguments[:1]) & {*facts["writes"], *facts["reads"]}:
+        if (
+            name == "xargs"
+            and not entry.pattern.startswith(name)
+            and set(arguments[:1]) & {*facts["writes"], *facts["reads"]}
+        ):
             return maybe(Need.APPROVAL, "the client may ask about files that `xargs` supplies")
         if self.policy.mode in ("plan", "auto") and not is_exact:
             return maybe(Need.APPROVAL, f"the mode `{self.policy.mode}` sets broad `allow` rules aside")
@@ -168,7 +179,9 @@ class _Check:
         name = words[0].text
         if self.policy.mode != "acceptEdits" or words[0].value not in self.facts["acceptEdits"]:
             return None
-        is_observed = name in ("mkdir", "touch", "rm", "rmdir", "cp") or (name == "sed" and is_plain_substitution(words))
+        is_observed = name in ("mkdir", "touch", "rm", "rmdir", "cp") or (
+            name == "sed" and is_plain_substitution(words)
+        )
         if is_observed and part.text.startswith(name):
             return sure(Need.NOTHING, f"the mode `acceptEdits` approves `{name}` in a working folder")
         return maybe(Need.APPROVAL, f"it is not known whether `acceptEdits` approves {code(part.text)}")
@@ -180,4 +193,6 @@ class _Check:
         if len(line.parts) > 1 and line.targets and " ~" in line.text:
             yield maybe(Need.APPROVAL, "the client may ask about `~` beside a redirection")
         if line.form > Form.DECORATED and self.policy.setting("permissions", "blockReadsOutsideWorkingDirectories"):
-            yield maybe(Need.CONSENT, "with `blockReadsOutsideWorkingDirectories` the client asks about what it cannot follow")
+            yield maybe(
+                Need.CONSENT, "with `blockReadsOutsideWorkingDirectories` the client asks about what it cannot follow"
+            )

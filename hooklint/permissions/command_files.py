@@ -61,7 +61,9 @@ class _Walk:
             read_only = is_read_only(words, self.facts)
             writes, is_surely_writing = not read_only, read_only is False
         reads = name in self.facts["reads"] or name in self.facts["readsAfterProgram"]
-        is_guarded_search = (name.endswith(("grep", "rg")) or (reads and name != "cd" and not self.line.is_chain)) and self.policy.with_pattern("deny", "Read")
+        is_guarded_search = (
+            name.endswith(("grep", "rg")) or (reads and name != "cd" and not self.line.is_chain)
+        ) and self.policy.with_pattern("deny", "Read")
         if name.startswith("git") or writes or is_guarded_search:
             self.wary_of_cd.append(name)
         if self.moves and name.startswith("git"):
@@ -99,7 +101,9 @@ class _Walk:
     def _move(self, word: Word) -> Iterator[Ruling]:
         folder = self.policy.resolve(word.value or ".", self.folder)
         if word.value in (None, "-") or self.line.has_pipe and self.line.joined.startswith(f"cd {word.text} | "):
-            yield maybe(Need.REFUSAL if self._has_path_guards() else Need.APPROVAL, "the folder after `cd` is not known")
+            yield maybe(
+                Need.REFUSAL if self._has_path_guards() else Need.APPROVAL, "the folder after `cd` is not known"
+            )
         elif self.moves:
             yield maybe(Need.APPROVAL, "the client may ask about a second `cd`")
         self.moves += folder != self.folder
@@ -213,7 +217,9 @@ def _operands(name: str, arguments: Sequence[Word], facts: Json) -> Iterator[tup
     for word in arguments:
         text = word.value or word.text
         if text.startswith("-") and text != "-":
-            is_sure &= name != "find" and not (takes_program and text.startswith("--") and "=" not in text and text not in valued)
+            is_sure &= name != "find" and not (
+                takes_program and text.startswith("--") and "=" not in text and text not in valued
+            )
             takes_program &= text not in ("-e", "-f")
             if text.startswith("--") and "=" in text and text.partition("=")[0] not in valued:
                 yield word._replace(value=text.partition("=")[2]), False

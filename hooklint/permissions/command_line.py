@@ -222,7 +222,9 @@ class Line:
         return re.sub(r"(&&|\||;|\n)\s+", r"\1", text)
 
     def _read_glue(self) -> None:
-        rest = re.sub(r"&&|\|\||[_;|\s]|\btime\b", " ", re.sub(r"\bfor \w+ in[\w ./-]*", " do ", self._glue.replace("_", " ")))
+        rest = re.sub(
+            r"&&|\|\||[_;|\s]|\btime\b", " ", re.sub(r"\bfor \w+ in[\w ./-]*", " do ", self._glue.replace("_", " "))
+        )
         tokens = set(rest.split())
         if re.search(r"[(){]", rest) and not tokens & {"case", "[[", "for"} and "((" not in rest:
             self._mark(Form.COMPLEX, "a subshell or a group")
@@ -230,7 +232,9 @@ class Line:
             self._mark(Form.UNOBSERVED, "`|&`")
         elif self.has_background:
             self._mark(Form.COMPLEX, "a background command")
-        elif not tokens <= {"if", "then", "elif", "else", "fi", "do", "done", "!"} or (self.has_loop and len(self.parts) > 1):
+        elif not tokens <= {"if", "then", "elif", "else", "fi", "do", "done", "!"} or (
+            self.has_loop and len(self.parts) > 1
+        ):
             self._mark(Form.UNOBSERVED, "a loop or a test")
         elif tokens or self._glue.endswith(";"):
             self._mark(Form.DECORATED, "a keyword")

@@ -75,7 +75,9 @@ def _covering_rules(policy: Policy, entry: Entry, kind: ListName) -> Iterator[En
             if matches(commands[0]) and matches(commands[-1]):
                 yield rival
     elif tool in ("Read", "Edit"):
-        unreadable = policy.with_pattern("deny", "Read") if (kind, tool, entry.kind) == ("deny", "Edit", "allow") else []
+        unreadable = (
+            policy.with_pattern("deny", "Read") if (kind, tool, entry.kind) == ("deny", "Edit", "allow") else []
+        )
         for rules in filter(None, (rivals, unreadable)):
             found = [covering(policy, rules, path) for path in typical_paths(policy, entry)]
             if found and found[0] and all(found):

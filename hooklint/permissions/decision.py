@@ -56,7 +56,9 @@ def decide(policy: Policy, tool: str, given: Json, replies: Sequence[HookReply] 
     doubt = next(filter(None, doubts), None)
     if unknown and not doubt:
         return unknown
-    return Decision("unknown", doubt or "the hooks may answer in several ways", next((r.span for r in replies if r.doubt), None))
+    return Decision(
+        "unknown", doubt or "the hooks may answer in several ways", next((r.span for r in replies if r.doubt), None)
+    )
 
 
 def _outcomes(policy: Policy, tool: str, ruling: Ruling, reply: HookReply) -> Iterator[Decision]:
@@ -98,7 +100,9 @@ def _by_classifier(mode: str) -> Decision:
 
 def _prompt(policy: Policy, tool: str, asking: Decision) -> Decision:
     is_by_pattern = asking.entry is not None and asking.entry.kind == "ask" and not asking.entry.rule.is_bare
-    is_sandboxed = policy.setting("sandbox", "enabled") and policy.setting("sandbox", "autoAllowBashIfSandboxed") is not False
+    is_sandboxed = (
+        policy.setting("sandbox", "enabled") and policy.setting("sandbox", "autoAllowBashIfSandboxed") is not False
+    )
     if tool == "Bash" and is_sandboxed and not is_by_pattern:
         return Decision("unknown", f"{asking.reason}, but a working sandbox may approve the command")
     if policy.mode in ("auto", "plan") and tool == "Bash" and not is_by_pattern:

@@ -71,7 +71,9 @@ def deciding_pattern(patterns: Sequence[PathPattern], path: str) -> int | None:
     """The index of the pattern that covers a path below their common anchor. A covered folder takes no exception."""
     names = path.lower().split("/")
     for depth in range(1, len(names) + 1):
-        matching = (at for at in reversed(range(len(patterns))) if patterns[at].matches(names[:depth], depth < len(names)))
+        matching = (
+            at for at in reversed(range(len(patterns))) if patterns[at].matches(names[:depth], depth < len(names))
+        )
         last = next(matching, None)
         if last is not None and not patterns[last].is_exception:
             return last

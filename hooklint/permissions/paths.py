@@ -151,5 +151,7 @@ def write_ruling(policy: Policy, path: str) -> Ruling:
         return strictest([*refusals, maybe(Need.CONSENT, "the client lets a session write its own plans and memory")])
     if policy.mode == "plan":
         rulings.append(sure(Need.CONSENT, "the mode `plan` asks before every edit"))
-        rulings += (maybe(Need.REFUSAL, "a model judges protected paths in the mode `plan`") for _ in protection(policy, path))
+        rulings += (
+            maybe(Need.REFUSAL, "a model judges protected paths in the mode `plan`") for _ in protection(policy, path)
+        )
     return strictest(rulings)

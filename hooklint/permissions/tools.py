@@ -93,7 +93,9 @@ def _own_rulings(policy: Policy, tool: str, given: Json) -> Iterator[Ruling]:
         yield sure(Need.APPROVAL, f"no `allow` rule covers {code(tool)}")
     else:
         has_guards = any(policy.with_pattern(kind, tool) for kind in GUARDS)
-        yield maybe(Need.REFUSAL if has_guards else Need.CONSENT, f"the client's checks for {code(tool)} were not observed")
+        yield maybe(
+            Need.REFUSAL if has_guards else Need.CONSENT, f"the client's checks for {code(tool)} were not observed"
+        )
 
 
 def _searched_path(policy: Policy, folder: str, given: Json) -> str:

@@ -44,11 +44,19 @@ def _operator(entry: Entry) -> Miss | None:
         return None
     if joiner := re.search(r"&&|\|\||;", bare):
         if pattern.shape == "prefix":
-            return Miss(f"with `{joiner[0]}` in it, `:*` stands for nothing", "write a rule for each command", is_partial=True)
-        return Miss(f"a wildcard is tried on each side of `{joiner[0]}`, never on both", "write a rule for each command")
+            return Miss(
+                f"with `{joiner[0]}` in it, `:*` stands for nothing", "write a rule for each command", is_partial=True
+            )
+        return Miss(
+            f"a wildcard is tried on each side of `{joiner[0]}`, never on both", "write a rule for each command"
+        )
     if re.search(r"(?<![-=])>", bare):
         cure = "use an `Edit` rule for the file" if entry.is_guard else "leave the redirection out"
-        return Miss("redirections are taken off a command before a wildcard is tried", cure, is_partial=pattern.shape == "prefix")
+        return Miss(
+            "redirections are taken off a command before a wildcard is tried",
+            cure,
+            is_partial=pattern.shape == "prefix",
+        )
     if "|" in bare and not entry.is_guard:
         return Miss("each command of a pipe must be allowed by itself", "write a rule for each command")
     if re.search(r"[^\s*]\||\|[^\s*]", bare):
@@ -60,7 +68,9 @@ def _not_a_program(entry: Entry) -> Miss | None:
     if not entry.is_guard or not re.match(rf"--?\w|{_SQL}", entry.pattern):
         return None
     text = re.sub(r"[: ]?\*$", "", entry.pattern)
-    return Miss(f"a pattern starts at the program's name, and {code(text.split()[0])} is no program", mended=f"*{text}*")
+    return Miss(
+        f"a pattern starts at the program's name, and {code(text.split()[0])} is no program", mended=f"*{text}*"
+    )
 
 
 def _cut_word(entry: Entry, project: Project) -> Miss | None:
@@ -79,10 +89,21 @@ def _cut_word(entry: Entry, project: Project) -> Miss | None:
         programs = project.bundle.permissions["patterns"]["takesNoFolder"]
         if last == prefix or (prefix.startswith(tuple(f"{each} " for each in programs)) and " -m " not in prefix):
             return miss._replace(is_partial="://" in last)
-        return miss._replace(what=f"{miss.what}, so it misses all that is inside", is_partial=True) if entry.is_guard else None
+        return (
+            miss._replace(what=f"{miss.what}, so it misses all that is inside", is_partial=True)
+            if entry.is_guard
+            else None
+        )
     if script := re.fullmatch(_PACKAGE_SCRIPT, prefix):
         scripts = project.read_data(f"{project.root}/package.json").get("scripts")
-        is_own_command = " run " not in prefix and script[1] in ("install", "add", "remove", "publish", "update", "audit")
+        is_own_command = " run " not in prefix and script[1] in (
+            "install",
+            "add",
+            "remove",
+            "publish",
+            "update",
+            "audit",
+        )
         if isinstance(scripts, dict) and script[1] not in scripts and not is_own_command:
             meant = next((name for name in scripts if name.startswith(script[1] + ":")), None)
             return Miss(f"{miss.what}, so it misses the script {code(meant)}", mended=prefix + ":**") if meant else None

@@ -56,7 +56,9 @@ def _leak(entry: Entry, call: ToolCall, cure: str) -> Problem:
 def _respelt_flags(policy: Policy, guards: list[Entry]) -> Iterator[Problem]:
     reported: set[str] = set()
     for calls in command_spellings(policy.bundle, [_example(entry, "x") for entry in guards]):
-        matching = (each for call in calls for each in guards if command_pattern(each.pattern).matches(call.input["command"]))
+        matching = (
+            each for call in calls for each in guards if command_pattern(each.pattern).matches(call.input["command"])
+        )
         entry = next(matching, None)
         program = calls[0].input["command"].partition(" -")[0]
         if entry is None or program in reported or " -" not in entry.pattern.replace("*", " "):

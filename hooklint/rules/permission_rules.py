@@ -100,7 +100,9 @@ def _is_covered(policy: Policy, entry: Entry, mended: str) -> bool:
     rules = [each for each in policy.entries if each.kind in _as_strong(entry) and each.rule.tool == entry.rule.tool]
     if any(each.pattern == mended for each in rules):
         return True
-    return bool(paths) and all(covering(policy, [each for each in rules if not each.rule.is_bare], path) for path in paths)
+    return bool(paths) and all(
+        covering(policy, [each for each in rules if not each.rule.is_bare], path) for path in paths
+    )
 
 
 @rule("error")
@@ -172,7 +174,9 @@ def shadowed_permission_rule(survey: Survey) -> Iterator[Problem]:
         level: Severity | None = "note" if entry.is_guard else None  # the call is refused all the same
         yield Problem(entry.span, message, cure, level=level, related=[(stronger.span, "the stronger rule")])
     for stronger, weaker in under_whole_tool.items():
-        message = f"this `{stronger.kind}` rule beats {plural(len(weaker), 'narrower rule')}, such as {code(weaker[0].text)}"
+        message = (
+            f"this `{stronger.kind}` rule beats {plural(len(weaker), 'narrower rule')}, such as {code(weaker[0].text)}"
+        )
         cure = "remove it: a call that no rule allows asks anyway"
         yield Problem(stronger.span, message, cure, related=[(weaker[0].span, "this never applies")])
 
@@ -221,7 +225,11 @@ def protected_path_allow(contents: Contents) -> Iterator[Problem]:
         {"permissions": {"allow": ["Edit(plans/**)"]}}
     """
     for entry in _with_patterns(contents, "Edit"):
-        if entry.is_guard or "." not in entry.pattern or re.match(r"(?:~|/.*)/\.claude/(?:plans|projects)/", entry.pattern):
+        if (
+            entry.is_guard
+            or "." not in entry.pattern
+            or re.match(r"(?:~|/.*)/\.claude/(?:plans|projects)/", entry.pattern)
+        ):
             continue
         policy = policy_of(contents.project)
         paths = typical_paths(policy, entry)

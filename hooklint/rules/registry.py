@@ -13,7 +13,17 @@ from hooklint.project.hook import Hook
 from hooklint.project.project import Project
 from hooklint.scripts.analysis import Analysis
 
-FAMILIES = ("Configuration", "Permissions", "Matching", "Launch", "Exit status", "Output", "Input", "Token cost", "hooklint itself")
+FAMILIES = (
+    "Configuration",
+    "Permissions",
+    "Matching",
+    "Launch",
+    "Exit status",
+    "Output",
+    "Input",
+    "Token cost",
+    "hooklint itself",
+)
 
 
 class Problem(NamedTuple):

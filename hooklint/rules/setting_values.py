@@ -38,7 +38,12 @@ def _meant(name: str, defined: list[Definition], built_in: Iterable[str] = ()) -
 def _misnamed(span: Span, kind: str, name: str, meant: str, has_fix: bool = True) -> Problem:
     at = span.find(name)
     repair = replace(at, meant) if has_fix and at.text == name else None
-    return Problem(span, f"there is no {kind} {code(name)} in this project, so this has no effect", f"did you mean {code(meant)}?", repair)
+    return Problem(
+        span,
+        f"there is no {kind} {code(name)} in this project, so this has no effect",
+        f"did you mean {code(meant)}?",
+        repair,
+    )
 
 
 @rule("warning")
@@ -77,9 +82,15 @@ def _misnamed_in_rule(entry: Entry, contents: Contents) -> tuple[str, str, str] 
             return "MCP server", name, f"{joined}_{name[len(joined) :]}"
         kind, meant = "MCP server", _near_miss(name, servers)
     elif tool == "Agent" and re.fullmatch(r"[\w. -]+", name):
-        kind, meant = "agent", _meant(name, definitions(project, "agents"), project.bundle.permissions["tools"]["builtInAgents"])
+        kind, meant = (
+            "agent",
+            _meant(name, definitions(project, "agents"), project.bundle.permissions["tools"]["builtInAgents"]),
+        )
     elif tool == "Skill" and re.fullmatch(r"[\w.-]+", name):
-        kind, meant = "skill", _near_miss(name, (text for each in skills(project) for text in (each.file_name, each.name)))
+        kind, meant = (
+            "skill",
+            _near_miss(name, (text for each in skills(project) for text in (each.file_name, each.name))),
+        )
     return (kind, name, meant) if meant else None
 
 
@@ -98,7 +109,12 @@ def _misnamed_in_values(contents: Contents) -> Iterator[Problem]:
             if meant := _near_miss(name, project.mcp_servers):
                 yield _misnamed(span, "MCP server", name, meant, has_fix=key.startswith("disabled"))
             else:
-                yield Problem(span, f"`.mcp.json` has no server {code(name)}", "give a server's exact name, or remove it", level="note")
+                yield Problem(
+                    span,
+                    f"`.mcp.json` has no server {code(name)}",
+                    "give a server's exact name, or remove it",
+                    level="note",
+                )
 
 
 def _misnamed_plugins(contents: Contents) -> Iterator[Problem]:
@@ -111,14 +127,18 @@ def _misnamed_plugins(contents: Contents) -> Iterator[Problem]:
         if not market:
             if key[:1].isalnum():
                 example = f"{plugin}@{markets[0] if len(markets) == 1 else 'MARKETPLACE'}"
-                yield Problem(span, f"the client finds no plugin by the name {code(key)} alone", f"write {code(example)}")
+                yield Problem(
+                    span, f"the client finds no plugin by the name {code(key)} alone", f"write {code(example)}"
+                )
             continue
         folder = value_at(document, "extraKnownMarketplaces", market, "source", "path")
         is_local = value_at(document, "extraKnownMarketplaces", market, "source", "source") == "directory"
         path = policy_of(project).resolve(f"{folder}/.claude-plugin/marketplace.json")
         catalogue = project.read_data(path) if is_local else {}
         listed = catalogue.get("plugins")
-        plugins = [str(each.get("name")) for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
+        plugins = (
+            [str(each.get("name")) for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
+        )
         if meant := _near_miss(market, markets):
             yield _misnamed(span, "marketplace", market, meant, has_fix=False)
         elif catalogue.get("name", market) != market:
@@ -127,7 +147,9 @@ def _misnamed_plugins(contents: Contents) -> Iterator[Problem]:
         elif meant := _near_miss(plugin, plugins):
             yield _misnamed(span, "plugin", plugin, meant, has_fix=False)
         elif plugins and plugin not in plugins:
-            yield Problem(span, f"the marketplace {code(market)} has no plugin {code(plugin)}", "remove it", level="note")
+            yield Problem(
+                span, f"the marketplace {code(market)} has no plugin {code(plugin)}", "remove it", level="note"
+            )
 
 
 @rule("warning")
@@ -148,20 +170,32 @@ def ineffective_setting(contents: Contents) -> Iterator[Problem]:
     for path, text in strings_at(document, "permissions", "additionalDirectories"):
         if "*" in text and "$" not in text:
             folder = re.split(r"/?[^/]*\*", text)[0] or "."
-            yield Problem(document.value(path), "this adds no folder: globs are not expanded here", f"write {code(folder)}")
+            yield Problem(
+                document.value(path), "this adds no folder: globs are not expanded here", f"write {code(folder)}"
+            )
         elif text.startswith("//") and not re.match(r"//(?:wsl|\w/)", text):
-            yield Problem(document.value(path), "this adds no folder: `//` is for rules only", f"write {code(text[1:])}")
+            yield Problem(
+                document.value(path), "this adds no folder: `//` is for rules only", f"write {code(text[1:])}"
+            )
     for path, text in strings_at(document, "claudeMdExcludes"):
         if not re.match(r"\*\*|[/~${!]|[A-Za-z]:", text):
             mended = "**/" + text.removeprefix("./")
             message = "this excludes nothing: it is compared with absolute paths"
-            yield Problem(document.value(path), message, f"write {code(mended)}", replace(document.string(path).whole, mended))
+            yield Problem(
+                document.value(path), message, f"write {code(mended)}", replace(document.string(path).whole, mended)
+            )
     memory = document.data.get("autoMemoryDirectory")
     if isinstance(memory, str) and not re.match(r"/|~[/\\]|[A-Za-z]:|\$|$", memory):
-        yield Problem(document.value(("autoMemoryDirectory",)), "the client ignores a relative folder here", "start with `/` or `~/`")
+        yield Problem(
+            document.value(("autoMemoryDirectory",)),
+            "the client ignores a relative folder here",
+            "start with `/` or `~/`",
+        )
     for key, cost in (("deniedMcpServers", "denies no server"), ("allowedMcpServers", "allows no server")):
         for path, text in strings_at(document, key):
-            yield Problem(document.value(path), f"a plain string here {cost}", f'write `{{"serverName": ...}}` for {code(text)}')
+            yield Problem(
+                document.value(path), f"a plain string here {cost}", f'write `{{"serverName": ...}}` for {code(text)}'
+            )
     yield from _in_sandbox(contents)
 
 
@@ -170,7 +204,9 @@ def _in_sandbox(contents: Contents) -> Iterator[Problem]:
     commands = dict(strings_at(document, "sandbox", "excludedCommands"))
     for path, text in commands.items():
         if wrapped := re.fullmatch(r"Bash\((.*)\)", text):
-            yield Problem(document.value(path), "this excludes nothing: the list takes bare patterns", f"write {code(wrapped[1])}")
+            yield Problem(
+                document.value(path), "this excludes nothing: the list takes bare patterns", f"write {code(wrapped[1])}"
+            )
         elif re.fullmatch(r"[\w.-]+", text) and not {f"{text} *", f"{text}:*", f"{text}*"} & set(commands.values()):
             message = f"this excludes only {code(text)} with no arguments from the sandbox"
             yield Problem(document.value(path), message, f"write {code(text + ' *')}")
@@ -179,11 +215,17 @@ def _in_sandbox(contents: Contents) -> Iterator[Problem]:
     for key in ("denyRead", "denyWrite", "allowRead", "allowWrite"):
         for path, text in strings_at(document, "sandbox", "filesystem", key):
             first = text.split("/")[1] if text.startswith("/") else ""
-            if first not in of_the_system and project.scope == "project" and project.files.exists(f"{project.root}/{first}"):
+            if (
+                first not in of_the_system
+                and project.scope == "project"
+                and project.files.exists(f"{project.root}/{first}")
+            ):
                 message = "unlike in a rule, one slash here is the root of the file system, so this misses the project's files"
                 yield Problem(document.value(path), message, f"write {code('.' + text)}")
             elif key == "denyWrite" and "*" in text.removesuffix("/**"):
-                yield Problem(document.value(path), "on Linux a glob here protects nothing", "list the paths", level="note")
+                yield Problem(
+                    document.value(path), "on Linux a glob here protects nothing", "list the paths", level="note"
+                )
     sandbox = document.data.get("sandbox")
     if isinstance(sandbox, dict) and sandbox and not any(key.lower().startswith("enabl") for key in sandbox):
         if policy_of(project).setting("sandbox", "enabled") is None:

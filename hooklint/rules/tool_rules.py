@@ -115,7 +115,11 @@ def _parameter_flaw(rule: ToolRule, kind: str, bundle: Bundle) -> Flaw | None:
         return Flaw("only `deny` and `ask` can test a parameter", "give a path instead")
     if rule.tool not in owners:
         twin = f"{owners[0]}({rule.pattern})"
-        return Flaw(f"`{rule.tool}` has no parameter `{name}`, and covers other tools only by path", f"write {code(twin)}", (twin,))
+        return Flaw(
+            f"`{rule.tool}` has no parameter `{name}`, and covers other tools only by path",
+            f"write {code(twin)}",
+            (twin,),
+        )
     return Flaw("the client skips a file tool's rule whose value starts with `*`", "test the input in a hook")
 
 
@@ -134,7 +138,11 @@ def _pattern_flaw(rule: ToolRule, kind: str, project: Project) -> Flaw | None:
     if tool in facts["noWildcards"] and ("*" in pattern or pattern.startswith("domain:")):
         return Flaw(f"`{tool}` takes no wildcard and no domain", f"write `{tool}` alone")
     if tool == "Monitor":
-        return Flaw("Monitor's command is checked against `Bash` rules", f"write {code(f'Bash({pattern})')}", (f"Bash({pattern})",))
+        return Flaw(
+            "Monitor's command is checked against `Bash` rules",
+            f"write {code(f'Bash({pattern})')}",
+            (f"Bash({pattern})",),
+        )
     compared_with = pattern_kind(tool, project.bundle) or ""
     if compared_with == "path" and (flaw := _path_flaw(tool, pattern, kind, project)):
         return flaw
@@ -180,7 +188,9 @@ def _domain_flaw(pattern: str) -> Flaw | None:
     if mended == host:
         return None
     twin = f"WebFetch(domain:{mended})"
-    return Flaw("only the host is compared, without a port, a path, a space or a leading dot", f"write {code(twin)}", (twin,))
+    return Flaw(
+        "only the host is compared, without a port, a path, a space or a leading dot", f"write {code(twin)}", (twin,)
+    )
 
 
 def _name_flaw(tool: str, pattern: str, kind: str, bundle: Bundle) -> Flaw | None:
