@@ -22,6 +22,8 @@ from hooklint.project.hook import Hook
 from hooklint.project.project import Project
 from hooklint.project.structure import Contents
 
+_SCOPES = {"user": "settings", "managed": "managed settings"}
+
 
 class Selection(NamedTuple):
     hook: Hook
@@ -110,7 +112,7 @@ class Session:
             return None
         if project.is_plugin and not hook.document.source.private:
             return f"plugin {project.name}"
-        return f"{'settings' if project.scope == 'user' else project.scope} at {shown(project.root)}"
+        return f"{_SCOPES.get(project.scope, project.scope)} at {shown(project.root)}"
 
     def unreadable(self) -> Iterator[Contents]:
         return (each for each in self._all_contents if each.document.error)

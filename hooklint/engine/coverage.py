@@ -67,6 +67,8 @@ class Coverage:
                 self.scripts.update(scripts_of(analysis))
                 for gap in _gaps_of(hook, analysis):
                     self._add(gap, project)
+        for command in project.setting_commands:
+            files.update(scripts_of(inspection.analyses.get(command)))
         if not (project.only or "").endswith(".md"):  # else any Markdown that is named would count as a skill
             files |= project.watched
         if project.options.source:

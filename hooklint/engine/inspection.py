@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import Any
 
 from hooklint.core.edits import Edit, in_files
@@ -13,7 +13,8 @@ from hooklint.project.options import Options
 from hooklint.project.project import Project
 from hooklint.rules import RULES
 from hooklint.rules.own import crash_problem
-from hooklint.rules.registry import Problem, Rule, Survey
+from hooklint.rules.registry import FURTHER_CHECKS, Problem, Rule, Survey
+from hooklint.rules.setting_commands import LAUNCH_RULES, for_setting
 from hooklint.scripts.analysis import Analysis, users_by_script
 
 Raised = tuple[Rule, Problem, Hook | None]
@@ -59,6 +60,8 @@ class Inspection:
         self.rules: dict[str, list[Rule]] = {}
         for rule in enabled_rules(project.options):
             self.rules.setdefault(rule.subject, []).append(rule)
+            for subject, check in FURTHER_CHECKS.get(rule.name, ()):
+                self.rules.setdefault(subject, []).append(rule._replace(subject=subject, check=check))
         self.analyses: dict[Hook, Analysis] = {}
         self._of_scripts: dict[Hook, list[Raised]] = {}
         self._of_files: list[Raised] | None = None
@@ -92,7 +95,7 @@ class Inspection:
             self._of_files = list(self._check_files())
         survey = Survey(self.project, [self.analyses[hook] for hook in hooks])
         raised = [*self._of_files, *(each for hook in hooks for each in self._of_scripts[hook])]
-        return self._merge([*raised, *self._run("Survey", [(survey, None)])])
+        return self._merge([*raised, *self._check_setting_commands(), *self._run("Survey", [(survey, None)])])
 
     def _check_scripts(self, hooks: list[Hook]) -> None:
         self.analyses |= {hook: Analysis(hook) for hook in hooks if hook not in self.analyses}
@@ -101,14 +104,25 @@ class Inspection:
             assert raised[2]
             self._of_scripts[raised[2]].append(raised)
 
+    def _check_setting_commands(self) -> Iterator[Raised]:
+        for command in self.project.setting_commands:
+            if command not in self.analyses:
+                self.analyses[command] = Analysis(command)
+            for kind, subject in (("Hook", command), ("Analysis", self.analyses[command])):
+                for rule, problem, hook in self._run(kind, [(subject, command)], LAUNCH_RULES):
+                    if adapted := for_setting(rule, problem, command):
+                        yield rule, adapted, hook
+
     def _check_files(self) -> Iterator[Raised]:
         for contents in self.project.contents:
             yield from self._run("Contents", [(contents, None)])
             yield from self._run("Group", [(group, next(iter(group.hooks), None)) for group in contents.groups])
             yield from self._run("Hook", [(hook, hook) for hook in contents.hooks])
 
-    def _run(self, kind: str, subjects: list[tuple[Any, Hook | None]]) -> Iterator[Raised]:
-        for rule in self.rules.get(kind, ()):
+    def _run(
+        self, kind: str, subjects: list[tuple[Any, Hook | None]], only: Container[str] = RULES
+    ) -> Iterator[Raised]:
+        for rule in (each for each in self.rules.get(kind, ()) if each.name in only):
             check = rule.check
             for subject, hook in subjects:
                 try:

@@ -15,6 +15,7 @@ from hooklint.core.text import code
 from hooklint.project.discovery import CLAUDE, Discovery
 from hooklint.project.files import Files, absolute, ancestors, config_folder, is_within, user_folder
 from hooklint.project.git import find_top, up_to_top
+from hooklint.project.managed import managed_folder_of
 from hooklint.project.options import Options, OptionsFinder
 from hooklint.project.project import Project, projects_at
 from hooklint.project.root import Scope
@@ -113,6 +114,11 @@ class Workspace:
             found = [each for each in found if f"{each.folder}/settings.json" != extra or each.is_plugin]
             only = None if extra.endswith("/settings.json") else extra
             found.append(self.project(posixpath.dirname(extra), "user", only))
+        for folder in dict.fromkeys(filter(None, map(managed_folder_of, paths))):
+            if not folder.endswith(f"/{CLAUDE}") and not any(
+                each.scope == "managed" and each.root == folder for each in found
+            ):
+                found.append(self.project(folder, "managed"))
         for path in paths:
             is_configuration = path.endswith((".json", ".md")) and not self.files.is_folder(path)
             if is_configuration and not any(each.loads(path) for each in found):
@@ -162,7 +168,7 @@ class Workspace:
         folder, name = posixpath.split(path)
         if name == "hooks.json" and folder.endswith("/hooks"):
             return [self.project(posixpath.dirname(folder), "plugin")]
-        project = self.project(folder, "user", path)
+        project = self.project(folder, "managed" if "managed-settings" in name else "user", path)
         is_foreign = re.search(r"/\.(?!claude)[a-z]+$", folder)
         is_settings = "settings" in name or name.endswith(".md") or any(map(_looks_like_settings, project.contents))
         return [project] if is_settings and not is_foreign else []

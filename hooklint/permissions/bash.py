@@ -42,6 +42,7 @@ class _Check:
 
     def ruling(self) -> Ruling:
         guarded = [ruling for part in self.line.parts for ruling in self._guards_on(part)]
+        guarded += map(by_rule, self._matching(self.line.bare_redirections))
         approval = self._approval()
         return strictest([*guarded, *self._guards_on_the_line(approval), approval, *self._circumstances()])
 

@@ -100,7 +100,7 @@ class _Walk:
 
     def _move(self, word: Word) -> Iterator[Ruling]:
         folder = self.policy.resolve(word.value or ".", self.folder)
-        if word.value in (None, "-") or self.line.has_pipe and self.line.joined.startswith(f"cd {word.text} | "):
+        if word.value in (None, "-") or (self.line.has_pipe and self.line.joined.startswith(f"cd {word.text} | ")):
             yield maybe(
                 Need.REFUSAL if self._has_path_guards() else Need.APPROVAL, "the folder after `cd` is not known"
             )
@@ -190,7 +190,7 @@ class _Walk:
         path = policy.resolve(_before_glob(word.value) if is_everything else word.value, self.folder)
         if path == policy.home or is_within(policy.root, path) or (path.count("/") == 1 and not _GLOB.search(path)):
             yield sure(Need.CONSENT, reason)
-        elif word.has_glob and (self.has_cd or not policy.is_inside(path)) or path == self.folder:
+        elif (word.has_glob and (self.has_cd or not policy.is_inside(path))) or path == self.folder:
             yield maybe(Need.CONSENT, f"{code(word.text)} may be a critical path")
 
 
@@ -223,9 +223,11 @@ def _operands(name: str, arguments: Sequence[Word], facts: Json) -> Iterator[tup
             takes_program &= text not in ("-e", "-f")
             if text.startswith("--") and "=" in text and text.partition("=")[0] not in valued:
                 yield word._replace(value=text.partition("=")[2]), False
-        elif previous in valued or (previous == "-e" and name in facts["readsAfterProgram"]):
-            pass
-        elif name == "find" and previous in ("-name", "-iname", "-type", "-path", "-maxdepth"):
+        elif (
+            previous in valued
+            or (previous == "-e" and name in facts["readsAfterProgram"])
+            or (name == "find" and previous in ("-name", "-iname", "-type", "-path", "-maxdepth"))
+        ):
             pass
         elif takes_program:
             takes_program = False

@@ -59,6 +59,7 @@ class Line:
         self.targets: list[tuple[int, Target]] = []  # each with the number of parts before it
         self.form = Form.PLAIN
         self.oddity = ""  # what gives it that form
+        self.bare_redirections: list[str] = []  # commands that consist of nothing else
         self.hidden_text: list[str] = []  # here-strings, which a rule may or may not see
         self._facts = facts
         self._variables: dict[str, str | None] = {"HOME": home}
@@ -111,6 +112,8 @@ class Line:
         elif type(node) is nodes.WordNode:
             self._word(node)
         else:
+            if type(node) is nodes.Redirected and type(node.body) is nodes.Command and not node.body.words:
+                self.bare_redirections.append(node.body.span.text)
             if type(node) is nodes.For:
                 self._variables[node.name] = None
             for child in _children(node):

@@ -7,8 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hooklint.core.errors import MAX_CONFIG_BYTES, LimitError
-from hooklint.project.project import Project
+from hooklint.project.root import Root
 
 
 class Definition(NamedTuple):
@@ -22,25 +21,21 @@ class Definition(NamedTuple):
         return self.fields.get("name") or self.file_name
 
 
-def _definition(project: Project, path: str, file_name: str) -> Iterator[Definition]:
-    if not project.files.is_file(path) or not project.may_read(path):
-        return
-    try:
-        text = project.files.read(path, MAX_CONFIG_BYTES).text
-    except (OSError, UnicodeError, LimitError):
+def _definition(project: Root, path: str, file_name: str) -> Iterator[Definition]:
+    if not (text := project.read_text(path)):
         return
     frontmatter = re.match(r"(?s)---\s*?\n(.*?)\n---", text)
     fields = re.findall(r"(?m)^([\w-]+):(.*(?:\n[ \t-].*)*)", frontmatter[1] if frontmatter else "")
     yield Definition(file_name, {key: value.strip().strip("\"'") for key, value in fields})
 
 
-def definitions(project: Project, folder: str) -> list[Definition]:
+def definitions(project: Root, folder: str) -> list[Definition]:
     """Those in `agents`, `commands` or `output-styles`."""
     paths = project.markdown_files(f"{project.folder}/{folder}")
     return [each for path in paths for each in _definition(project, path, posixpath.basename(path)[:-3])]
 
 
-def skills(project: Project) -> list[Definition]:
+def skills(project: Root) -> list[Definition]:
     """Commands are skills too."""
     folder = f"{project.folder}/skills"
     names = sorted(project.files.names(folder))

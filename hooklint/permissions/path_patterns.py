@@ -42,8 +42,10 @@ def path_pattern(text: str, is_guard: bool) -> PathPattern:
     is_exception = is_guard and text.startswith("!")
     if anchor:
         text = text[len(anchor) - 1 :]
+    elif is_exception:
+        text = text[1:]
     else:
-        text = text[1:] if is_exception else text.removeprefix("./")
+        text = text.removeprefix("./")
     text = re.sub("/{2,}", "/", text)
     if text.endswith(":*"):  # the client skips such a rule
         return PathPattern(anchor, (), False, False)

@@ -10,16 +10,16 @@ from typing import Any, Literal, NamedTuple
 from hooklint.core.source import Span
 from hooklint.core.text import code
 from hooklint.core.validation import KeyPath
+from hooklint.permissions.wildcards import wildcard_matches
 from hooklint.project.condition import ToolRule, parse_rule
-from hooklint.project.document import Document
+from hooklint.project.document import SETTINGS_KINDS, Document
 from hooklint.project.files import absolute, is_within
-from hooklint.project.project import Project
+from hooklint.project.root import Root, env_of
 from hooklint.project.structure import Contents
 
 ListName = Literal["deny", "ask", "allow"]
 LISTS: tuple[ListName, ...] = ("deny", "ask", "allow")  # the strongest first
 GUARDS = LISTS[:2]
-_LAYERS = ("user", "settings", "local", "managed")  # a later one overrides an earlier one
 
 
 class Entry(NamedTuple):
@@ -82,28 +82,45 @@ def entries_in(contents: Contents) -> Iterator[Entry]:
 class Policy:
     """The permissions of a session that starts in `root`, a trusted folder. `mode` overrides the settings."""
 
-    def __init__(self, projects: Sequence[Project], root: str, mode: str | None = None) -> None:
+    def __init__(self, projects: Sequence[Root], root: str, mode: str | None = None) -> None:
         self.projects = projects
         self.root = root
         self.home = absolute(os.path.expanduser("~"))
         self.bundle = projects[0].bundle
         self.files = projects[0].files
         self.tables = self.bundle.permissions
-        every = (each for project in projects for each in project.contents)
-        loaded = [each for each in every if each.document.is_settings and not each.unread and not each.skipped]
-        self.layers = sorted(loaded, key=lambda each: _LAYERS.index(each.document.kind))
+        every = (Contents(project, document) for project in projects for document in project.settings)
+        loaded = [each for each in every if not each.skipped]
+        self.layers = sorted(loaded, key=lambda each: SETTINGS_KINDS.index(each.document.kind))
         self._given_mode = mode
 
-    def setting(self, *path: str, kinds: Sequence[str] = _LAYERS) -> Any:
+    def setting(self, *path: str, kinds: Sequence[str] = SETTINGS_KINDS) -> Any:
         """The value in force, among the files of these kinds."""
-        values = (value_at(each.document, *path) for each in reversed(self.layers) if each.document.kind in kinds)
-        return next((value for value in values if value is not None), None)
+        for layer in reversed(self.layers):
+            if layer.document.kind not in kinds:
+                continue
+            if path[0] not in layer.lost_keys and (value := value_at(layer.document, *path)) is not None:
+                return value
+            if path[0] in layer.lost_keys and path[0] in self.tables["settings"]["failClosed"]:
+                return True
+        return None
+
+    @cached_property
+    def env(self) -> dict[str, str]:
+        """The variables that settings give to hooks and commands."""
+        found, reserved = {}, self.tables["settings"]["userOnlyVariables"]
+        for layer in self.layers:
+            is_projects = layer.document.kind in ("settings", "local")
+            for name, value in env_of([] if "env" in layer.lost_keys else [layer.document]).items():
+                if not (is_projects and any(wildcard_matches(pattern, name) for pattern in reserved)):
+                    found[name] = value
+        return found
 
     @cached_property
     def entries(self) -> list[Entry]:
         only_managed = self.setting("allowManagedPermissionRulesOnly", kinds=["managed"]) is True
         layers = (each for each in self.layers if each.document.kind == "managed" or not only_managed)
-        return [entry for layer in layers for entry in entries_in(layer)]
+        return [entry for layer in layers if "permissions" not in layer.lost_keys for entry in entries_in(layer)]
 
     @cached_property
     def _by_list(self) -> dict[tuple[str, str], list[Entry]]:
@@ -148,6 +165,6 @@ class Policy:
 
 
 @lru_cache(1)
-def policy_of(project: Project) -> Policy:
+def policy_of(project: Root) -> Policy:
     """One project's own permissions. A user's or an organisation's settings are tried in an empty project."""
     return Policy([project], project.root if project.scope == "project" else absolute("/@/project"))

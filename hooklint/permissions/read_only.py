@@ -56,7 +56,8 @@ def _operands(arguments: list[str], form: Json) -> list[str] | None:
     if "flags" not in form:
         return [each for each in arguments if not each.startswith("-")]
     flags, valued = form["flags"].split(), form.get("valued", "").split()
-    operands, rest = [], iter(arguments)
+    operands: list[str] = []
+    rest = iter(arguments)
     for argument in rest:
         name, equals, _ = argument.partition("=")
         if argument == "--":

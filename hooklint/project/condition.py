@@ -71,7 +71,11 @@ def pattern_flaw(pattern: str, kind: str) -> tuple[str, str] | None:
             )
         if re.fullmatch(r"""(["']).*\1""", pattern):
             return "the quotes count as part of the command", "remove them"
-        if re.search(r"^(?:[\w.-]+|(?:git|gh|docker|kubectl) [a-z-]+):\* \S| :\*$|^[^*]*\*.*:\*$", pattern):
+        removes_all = re.fullmatch(r"[^*]*\brm [^*]*/\*:\*", pattern)  # where a literal star is meant
+        if (
+            re.search(r"^(?:[\w.-]+|(?:git|gh|docker|kubectl) [a-z-]+):\* \S| :\*$|^[^*]*\*.*:\*$", pattern)
+            and not removes_all
+        ):
             return "`:*` works only straight after a fixed prefix, at the very end", "use a space and `*` instead"
     if re.match(r"(?:command|file_path):(?!\*)", pattern):
         return "a pattern takes no parameter name", "write the pattern alone"

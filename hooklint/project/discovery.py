@@ -13,6 +13,7 @@ from hooklint.core.unchecked import Unchecked
 from hooklint.project.files import Files, is_within
 from hooklint.project.git import Repository, find_top
 from hooklint.project.globs import glob_matcher
+from hooklint.project.managed import DROP_INS, MANAGED, has_managed_settings
 
 CLAUDE = ".claude"
 MANIFEST_FOLDER = ".claude-plugin"
@@ -37,7 +38,7 @@ _COLLECTIONS = ("/plugins", "/packages", "/apps")  # in which `test` or `scaffol
 _CLIENTS_COPIES = (f"/{CLAUDE}/worktrees/", f"/{CLAUDE}/plugins/cache/", f"/{CLAUDE}/plugins/marketplaces/")
 # The client loads a sub-project's settings whether or not git ignores them.
 _NEVER_IGNORED = (CLAUDE, f"**/{CLAUDE}/settings.json", f"**/{CLAUDE}/settings.local.json")
-_MARKS = (rb"\.claude(?:-plugin)?[/\0]", rb"hooks/hooks\.json\0")
+_MARKS = (rb"\.claude(?:-plugin)?[/\0]", rb"hooks/hooks\.json\0", rb"managed-settings\.(?:json\0|d/)")
 
 
 class Discovery:
@@ -79,7 +80,7 @@ class Discovery:
         roots = []
         for root in sorted({folder, *(self._walk(folder, apart) if apart else self._search(folder))}):
             below = root[len(folder) :]
-            if not self.is_root(root) or _is_clients_copy(below):
+            if not (self.is_root(root) or has_managed_settings(root, self.files)) or _is_clients_copy(below):
                 continue
             step = self._skipped_step(root, folder)
             if step is None:
@@ -145,7 +146,7 @@ class Discovery:
             except OSError as error:
                 self.pass_over(current, f"the folder cannot be read ({error.strerror})")
                 continue
-            if not entries.keys().isdisjoint((CLAUDE, MANIFEST_FOLDER, "hooks")):
+            if not entries.keys().isdisjoint((CLAUDE, MANIFEST_FOLDER, "hooks", MANAGED, DROP_INS)):
                 yield current
             if ".git" in entries and current != folder:
                 yield from self._search(current)

@@ -11,7 +11,10 @@ from hooklint.core.record import record
 from hooklint.core.source import Embedded, Quoting, Source, Span, align
 from hooklint.core.validation import KeyPath
 
-Kind = Literal["settings", "local", "user", "plugin-hooks", "manifest", "marketplace", "skill", "command", "agent"]
+Kind = Literal[
+    "settings", "local", "user", "managed", "plugin-hooks", "manifest", "marketplace", "skill", "command", "agent"
+]
+SETTINGS_KINDS = ("user", "settings", "local", "managed")  # a later one overrides an earlier one
 FRONTMATTER_KINDS = ("skill", "command", "agent")
 
 
@@ -53,7 +56,7 @@ class Document:
         self.error = error
         self.has_repeats = has_repeats
         self._find_layout = layout
-        self.is_settings = kind in ("settings", "local", "user")
+        self.is_settings = kind in SETTINGS_KINDS
         self.is_frontmatter = kind in FRONTMATTER_KINDS
 
     @cached_property

@@ -10,7 +10,7 @@ from typing import Any
 from hooklint.core.errors import MAX_NESTING, LimitError
 from hooklint.core.source import Source, Span, new_span
 from hooklint.core.validation import KeyPath, describe
-from hooklint.project.document import Document, Kind, Layout, Place, Unreadable
+from hooklint.project.document import SETTINGS_KINDS, Document, Kind, Layout, Place, Unreadable
 from hooklint.project.json_errors import STRING, explain
 
 _TOO_DEEP = f"the file nests more than {MAX_NESTING} levels deep"
@@ -30,7 +30,7 @@ def load_json(source: Source, kind: Kind) -> Document:
         bare = (found for found in re.finditer(f"{STRING}|{word}", source.text) if found[0] == word)
         raise json.JSONDecodeError("Expecting value", source.text, next(bare).start())
 
-    is_settings = kind in ("settings", "local", "user")
+    is_settings = kind in SETTINGS_KINDS
     error = _encoding_error(source, is_settings)
     if is_settings and not source.text.strip():
         return Document(source, kind, error=error)

@@ -14,9 +14,11 @@ from hooklint.project.discovery import CLAUDE, MANIFEST, MANIFEST_FOLDER, MARKET
 from hooklint.project.document import Kind
 from hooklint.project.files import is_within
 from hooklint.project.hook import Hook
+from hooklint.project.managed import has_managed_settings
 from hooklint.project.marketplace import listings
 from hooklint.project.options import Options
 from hooklint.project.root import Root
+from hooklint.project.setting_commands import SettingCommand, setting_commands
 from hooklint.project.strays import stray_files
 from hooklint.project.structure import Contents
 
@@ -33,6 +35,10 @@ class Project(Root):
     @cached_property
     def hooks(self) -> list[Hook]:
         return [hook for each in self.contents for hook in each.hooks]
+
+    @cached_property
+    def setting_commands(self) -> list[SettingCommand]:
+        return [command for document in self.settings for command in setting_commands(self, document)]
 
     def loads(self, path: str) -> bool:
         return any(each.document.source.path == path for each in self.contents) or path in self.watched
@@ -60,7 +66,7 @@ class Project(Root):
         if self.only and self.only.endswith(MARKETPLACE):  # as a whole; each entry is a project of its own
             return [each for each in self._load(self.only, "marketplace") if each.document.error]
         loaded = list(self._load_plugin()) if self.is_plugin else [Contents(self, each) for each in self.settings]
-        if self.only:
+        if self.only or self.scope == "managed":
             return loaded
         loaded += self._load_markdown()
         taken = {each.document.source.path for each in loaded}
@@ -127,6 +133,8 @@ def projects_at(root: str, discovery: Discovery, options: Options, bundle: Bundl
     """A folder may be a project, a plugin and a marketplace at once."""
     if discovery.has_claude_folder(root):
         yield Project(root, "project", discovery, options, bundle)
+    if has_managed_settings(root, discovery.files) and not root.endswith(f"/{CLAUDE}"):  # where it is a stray
+        yield Project(root, "managed", discovery, options, bundle)
     plugin = Project(root, "plugin", discovery, options, bundle)
     listed = list(_listed_in(plugin))
     yield from listed

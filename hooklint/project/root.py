@@ -20,10 +20,11 @@ from hooklint.project.files import absolute, is_users_own, is_within
 from hooklint.project.frontmatter import load_frontmatter, may_declare_hooks
 from hooklint.project.git import Repository
 from hooklint.project.json_document import load_json
+from hooklint.project.managed import managed_files
 from hooklint.project.marketplace import Listing
 from hooklint.project.options import Options
 
-Scope = Literal["project", "plugin", "user"]
+Scope = Literal["project", "plugin", "user", "managed"]
 _CONFIGURATION = frozenset(["settings.json", "settings.local.json", "skills", "commands", "agents"])
 _DOTFILES = frozenset(
     [".zshrc", ".bashrc", ".bash_profile", ".vimrc", ".tmux.conf", ".gitconfig", ".zshenv", ".stow-local-ignore"]
@@ -36,9 +37,10 @@ def _data_in(source: Source) -> dict[str, Any]:
 
 
 class Root:
-    """A project with a .claude folder, a plugin, or a user's settings. `Project` adds the hooks themselves.
+    """A project with a .claude folder, a plugin, a user's or managed settings. `Project` adds the hooks themselves.
 
-    For the scope `user`, `root` stands for ~/.claude and `only` may name its one settings file. With a `listing`,
+    For the scope `user`, `root` stands for ~/.claude and `only` may name its one settings file; likewise
+    for `managed` and the system's folder. With a `listing`,
     this is just what a marketplace's entry adds to a plugin. `owner` is the project whose files led to this folder:
     its bounds then apply, since the way may go through a link.
     """
@@ -192,6 +194,10 @@ class Root:
         places: list[tuple[str, Kind]] = [(self.only or f"{self.folder}/settings.json", "user")]
         if self.scope == "project":
             places = [(f"{self.folder}/settings.json", "settings"), (f"{self.folder}/settings.local.json", "local")]
+        elif self.scope == "managed":
+            places = [
+                (path, "managed") for path in ([self.only] if self.only else managed_files(self.root, self.files))
+            ]
         documents = (self.load(path, kind) for path, kind in places)
         return [each for each in documents if each and not self.options.excludes(each.source.path)]
 
@@ -206,12 +212,12 @@ class Root:
 
     @cached_property
     def env(self) -> dict[str, str]:
-        return _env_of(self.settings)
+        return env_of(self.settings)
 
     @cached_property
     def private_env(self) -> dict[str, str]:
         """The part that comes from outside the project, and must not get into a message."""
-        return _env_of(each for each in self.settings if each.source.private)
+        return env_of(each for each in self.settings if each.source.private)
 
     @property
     def has_files(self) -> bool:
@@ -250,7 +256,18 @@ class Root:
         return self.scope == "user" or is_named or not _DOTFILES.isdisjoint(self.files.names(self.root))
 
 
-def _env_of(documents: Iterable[Document]) -> dict[str, str]:
+def env_of(documents: Iterable[Document]) -> dict[str, str]:
     tables = (each.data.get("env") for each in documents)
     pairs = (pair for table in tables if isinstance(table, dict) for pair in table.items())
-    return {name: str(value).lower() if isinstance(value, bool) else str(value) for name, value in pairs}
+    return {name: _as_text(value) for name, value in pairs}
+
+
+def _as_text(value: Any) -> str:
+    """As JavaScript's `String` has it."""
+    if isinstance(value, dict):
+        return "[object Object]"
+    if isinstance(value, list):
+        return ",".join("" if each is None else _as_text(each) for each in value)
+    if value is None:
+        return "null"
+    return str(value).lower() if isinstance(value, bool) else str(value)

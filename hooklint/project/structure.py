@@ -12,7 +12,7 @@ from hooklint.project.hook import Group, Hook
 from hooklint.project.root import Root
 from hooklint.project.shapes import groups_in, handlers_in, numbered, records_in
 
-Loss = Literal["file", "hooks", "event", "group", "handler", "nothing"]
+Loss = Literal["file", "key", "hooks", "event", "group", "handler", "nothing"]
 
 
 class Defect(NamedTuple):
@@ -51,6 +51,9 @@ class Contents:
             outside = {key: value for key, value in document.get(base).items() if key not in ("hooks", "env")}
             self._find_misplaced(base, outside)
         self.hooks = [hook for group in self.groups for hook in group.hooks]
+        self.lost_keys: set[str | int] = set()
+        if document.kind == "managed":
+            self._lose_keys_only()
         self.skipped = document.error is not None or any(defect.loss == "file" for defect in self.defects)
 
     @property
@@ -60,6 +63,15 @@ class Contents:
             and not self.document.is_frontmatter
             and (self.document.kind == "manifest" or not self.document.error)
         )
+
+    def _lose_keys_only(self) -> None:
+        """What would cost any other settings file costs a managed one only the top-level key."""
+        for index, defect in enumerate(self.defects):
+            if defect.loss == "file":
+                self.defects[index] = defect._replace(loss="hooks" if defect.path[0] == "hooks" else "key")
+                self.lost_keys.add(defect.path[0])
+        for hook in self.hooks:
+            hook.dropped |= "hooks" in self.lost_keys
 
     def _read_manifest(self) -> None:
         data, schema = self.document.data, self.bundle.schema

@@ -6,6 +6,7 @@ from hooklint.rules import (  # noqa: F401
     files,
     handlers,
     settings,
+    setting_keys,
     setting_values,
     permission_rules,
     leaks,

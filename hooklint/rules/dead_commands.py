@@ -9,7 +9,7 @@ from hooklint.core.text import code
 from hooklint.permissions.command_patterns import command_pattern
 from hooklint.permissions.policy import Entry
 from hooklint.project.condition import outside_quotes
-from hooklint.project.project import Project
+from hooklint.project.root import Root
 
 _SQL = r"(?:DROP|TRUNCATE|ALTER|DELETE|GRANT|REVOKE)\b|(?i:drop (?:table|database|schema)|delete from|truncate table)\b"
 _PACKAGE_SCRIPT = r"(?:(?:npm|pnpm|yarn|bun) run|pnpm|yarn) ([\w:-]+)"
@@ -22,11 +22,11 @@ class Miss(NamedTuple):
     is_partial: bool = False  # it does match something that may have been meant
 
 
-def command_miss(entry: Entry, project: Project) -> Miss | None:
+def command_miss(entry: Entry, project: Root) -> Miss | None:
     return _colon_for_space(entry, project) or _operator(entry) or _not_a_program(entry) or _cut_word(entry, project)
 
 
-def _colon_for_space(entry: Entry, project: Project) -> Miss | None:
+def _colon_for_space(entry: Entry, project: Root) -> Miss | None:
     text = entry.pattern.removesuffix(":*")
     programs = "|".join(project.bundle.permissions["patterns"]["hasSubcommands"])
     found = re.match(rf"[a-z][\w.-]+(?=:(?!//))|(?:{programs}) [a-z-]+(?=:[-*])", text)
@@ -50,6 +50,8 @@ def _operator(entry: Entry) -> Miss | None:
         return Miss(
             f"a wildcard is tried on each side of `{joiner[0]}`, never on both", "write a rule for each command"
         )
+    if bare.startswith(">"):
+        return Miss("it matches only a redirection with no command before it", "use an `Edit` rule", is_partial=True)
     if re.search(r"(?<![-=])>", bare):
         cure = "use an `Edit` rule for the file" if entry.is_guard else "leave the redirection out"
         return Miss(
@@ -73,7 +75,7 @@ def _not_a_program(entry: Entry) -> Miss | None:
     )
 
 
-def _cut_word(entry: Entry, project: Project) -> Miss | None:
+def _cut_word(entry: Entry, project: Root) -> Miss | None:
     """`:*` needs a space after the prefix."""
     if command_pattern(entry.pattern).shape != "prefix":
         return None

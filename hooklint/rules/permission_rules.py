@@ -14,16 +14,16 @@ from hooklint.permissions.path_patterns import path_pattern
 from hooklint.permissions.paths import covering, is_protected
 from hooklint.permissions.policy import GUARDS, LISTS, Entry, Policy, entries_in, policy_of
 from hooklint.permissions.tools import whole_tool_rule
-from hooklint.project.project import Project
+from hooklint.project.root import Root
 from hooklint.project.structure import Contents
 from hooklint.rules.dead_commands import command_miss
 from hooklint.rules.registry import Problem, Survey, family, replace
-from hooklint.rules.tool_rules import from_the_root, permission_flaw, tests_a_real_parameter
+from hooklint.rules.tool_rules import Flaw, from_the_root, permission_flaw, tests_a_real_parameter
 
 rule = family("Permissions")
 
 
-def is_sound(entry: Entry, project: Project) -> bool:
+def is_sound(entry: Entry, project: Root) -> bool:
     """Whether `invalid-permission-rule` has nothing to say about it."""
     return permission_flaw(entry.text, entry.kind, project) is None
 
@@ -46,6 +46,73 @@ def _rewrite(entry: Entry, pattern: str | None) -> Repair | None:
 
 def _as_strong(entry: Entry) -> tuple[str, ...]:
     return LISTS[: LISTS.index(entry.kind) + 1] if entry.is_guard else ("allow",)
+
+
+@rule("error")
+def invalid_permission_rule(contents: Contents) -> Iterator[Problem]:
+    """A `deny` or `ask` rule that is dropped or can never match.
+
+    File rules are written with `Edit` and `Read`, which also cover the other file tools. Patterns are not regular
+    expressions. An exception starts with `!`, and follows a relative rule in the same list. In `allow`, or
+    beside a rule that does the job, the same mistake is a note.
+
+    Bad (.claude/settings.json):
+        {"permissions": {"deny": ["Write(migrations/**)"]}}
+    Good:
+        {"permissions": {"deny": ["Edit(migrations/**)"]}}
+    """
+    document = contents.document
+    permissions = document.data.get("permissions") if document.is_settings and not contents.unread else None
+    idle = {entry.path: flaw for entry, flaw in _idle_exceptions(contents)}
+    for kind in LISTS if isinstance(permissions, dict) else ():
+        entries = permissions.get(kind) if isinstance(permissions, dict) else None
+        written = {entry for entry in entries if isinstance(entry, str)} if isinstance(entries, list) else set()
+        for index, entry in enumerate(entries if isinstance(entries, list) else ()):
+            path = ("permissions", kind, index)
+            if flaw := permission_flaw(entry, kind, contents.project) or idle.get(path):
+                is_covered = not written.isdisjoint(flaw.twins)
+                is_minor = kind == "allow" or is_covered or flaw.is_unsure
+                repair = replace(document.string(path).whole, flaw.twins[0]) if flaw.twins and not is_minor else None
+                cure = "remove it: another rule here does the job" if is_covered else flaw.cure
+                yield Problem(
+                    document.value(path),
+                    f"this `{kind}` rule has no effect: {flaw.what}",
+                    cure,
+                    repair,
+                    "note" if is_minor else None,
+                )
+
+
+def _idle_exceptions(contents: Contents) -> Iterator[tuple[Entry, Flaw]]:
+    """The rules with `!` that take nothing out of the rules before them."""
+    entries = [each for each in entries_in(contents) if each.is_guard and each.rule.tool in ("Read", "Edit")]
+    for entry in (each for each in entries if each.pattern.startswith("!")):
+        policy, tool, pattern = policy_of(contents.project), entry.rule.tool, entry.pattern[1:]
+        rivals = [
+            each for each in entries if (each.kind, each.rule.tool) == (entry.kind, tool) and not each.rule.is_bare
+        ]
+        earlier = [each for each in rivals if each.position < entry.position and not each.pattern.startswith("!")]
+        paths = typical_paths(policy, entry._replace(rule=entry.rule._replace(pattern=pattern)))
+        holding = [covering(policy, rivals, path) for path in paths]
+        if pattern.startswith("./"):
+            twin = f"{tool}(!{pattern[2:]})"
+            yield entry, Flaw("an exception cannot start with `!./`", f"write {code(twin)}", (twin,))
+        elif pattern.startswith(("~/", "//")):
+            yield entry, Flaw("an exception works only inside the working folders", "narrow the other rule instead")
+        elif holding and holding[0] and all(holding):
+            yield entry, _why_no_exception(entry, holding[0])
+        elif not earlier:
+            yield entry, Flaw("`!` only takes paths out of an earlier rule in this list", "name the paths to guard")
+
+
+def _why_no_exception(entry: Entry, holding: Entry) -> Flaw:
+    if path_pattern(holding.pattern, is_guard=True).anchor:
+        return Flaw(f"no exception applies to {code(holding.text)}, which is anchored", "make that rule relative")
+    if holding.position > entry.position:
+        return Flaw(f"it stands before {code(holding.text)}", "move it after that rule")
+    return Flaw(
+        f"{code(holding.text)} covers the whole folder", "end that rule with `/*`, and name a path directly in it"
+    )
 
 
 @rule("error")
@@ -74,7 +141,7 @@ def wrong_path_anchor(contents: Contents) -> Iterator[Problem]:
         yield Problem(entry.span, f"this `{entry.kind}` rule {what}", cure, _rewrite(entry, mended), level)
 
 
-def _anchor_fault(entry: Entry, project: Project) -> tuple[str, str | None, bool] | None:
+def _anchor_fault(entry: Entry, project: Root) -> tuple[str, str | None, bool] | None:
     """What is wrong, the mended pattern, and whether nothing else can have been meant."""
     facts, pattern = project.bundle.permissions["patterns"], entry.pattern
     anchor, steps = path_pattern(pattern, entry.is_guard).anchor, pattern.split("/")
@@ -85,12 +152,16 @@ def _anchor_fault(entry: Entry, project: Project) -> tuple[str, str | None, bool
         what = f"misses {code('/' + steps[1])}: one slash stands for {'`~/.claude`' if is_users else 'the project'}"
         return what, mended, steps[1] in facts["systemFolders"]
     secret = re.match(r"(?:\.?/)?(?:\*\*/)?(\.\w+)(?=/|$)", pattern)
-    if secret and secret[1] in facts["homeSecrets"] and entry.is_guard:
-        if project.scope != "project" or not project.files.exists(f"{project.root}/{secret[1]}"):
-            return f"stays inside the project, so it misses `~/{secret[1]}`", "~/" + pattern[secret.start(1) :], False
-    if is_users and anchor == "/" and steps[1] not in facts["inUserFolder"] and "*" not in steps[1]:
-        if not project.files.exists(f"{project.root}/{steps[1]}"):
-            return "misses your projects: in user settings one slash stands for `~/.claude`", "." + pattern, True
+    is_at_home = secret and secret[1] in facts["homeSecrets"] and entry.is_guard
+    if (
+        secret
+        and is_at_home
+        and not (project.scope == "project" and project.files.exists(f"{project.root}/{secret[1]}"))
+    ):
+        return f"stays inside the project, so it misses `~/{secret[1]}`", "~/" + pattern[secret.start(1) :], False
+    is_in_user_folder = anchor == "/" and (steps[1] in facts["inUserFolder"] or "*" in steps[1])
+    if is_users and anchor == "/" and not is_in_user_folder and not project.files.exists(f"{project.root}/{steps[1]}"):
+        return "misses your projects: in user settings one slash stands for `~/.claude`", "." + pattern, True
     return None
 
 

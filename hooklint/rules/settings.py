@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 from typing import Any
 
 from hooklint.core.bundle import field_name
 from hooklint.core.secrets import SECRET
 from hooklint.core.source import Span
-from hooklint.core.text import code, nearest, plural
+from hooklint.core.text import code, plural
 from hooklint.core.validation import KeyPath
-from hooklint.project.structure import Contents
+from hooklint.permissions.wildcards import wildcard_matches
+from hooklint.project.structure import Contents, Defect
 from hooklint.rules.files import retyped, what_is_lost
-from hooklint.rules.registry import Problem, Survey, family, replace
-from hooklint.rules.tool_rules import permission_flaw
+from hooklint.rules.registry import Problem, Survey, family
 
 rule = family("Configuration")
 
@@ -39,13 +38,31 @@ def hooks_disabled(survey: Survey) -> Iterator[Problem]:
     allowed = project.setting_list("allowedHttpHookUrls")
     for hook in project.hooks if allowed is not None else ():
         url = hook.text("url")
-        if (
-            hook.type == "http"
-            and url
-            and not any(fnmatchcase(url, re.sub(r"[?[]", r"[\g<0>]", each)) for each in allowed or ())
-        ):
+        if hook.type == "http" and url and not any(_covers_url(each, url) for each in allowed or ()):
             message = "this URL is not in `allowedHttpHookUrls`, so the client never calls it"
             yield Problem(hook.value("url"), message, "add a pattern for it to that list", hook=hook)
+
+
+def _covers_url(pattern: str, url: str) -> bool:
+    """The host ignores case, and an entry without a path covers every path."""
+    (origin, path), (given_origin, given_path) = _split_url(pattern), _split_url(url)
+    if not path and wildcard_matches(origin, given_origin):
+        return True
+    return wildcard_matches(origin + path, given_origin + given_path)
+
+
+def _split_url(url: str) -> tuple[str, str]:
+    origin = re.match(r"(?:[^/]*//)?[^/?#]*", url)
+    end = origin.end() if origin else 0
+    return url[:end].lower(), url[end:]
+
+
+def _cost(contents: Contents, defect: Defect) -> str:
+    if defect.loss == "file":
+        return what_is_lost(contents)
+    if contents.document.kind == "managed" and defect.path[0] in contents.bundle.permissions["settings"]["failClosed"]:
+        return "the client enforces its strictest value instead"
+    return f"the client drops all of `{defect.path[0]}`" if defect.loss == "key" else "the client ignores this value"
 
 
 @rule("error")
@@ -53,7 +70,7 @@ def invalid_setting(contents: Contents) -> Iterator[Problem]:
     """A setting has a value that makes the client skip the whole file.
 
     One boolean in quotes is enough to switch off every hook and deny rule beside it. A bad value that the client
-    tolerates is a note.
+    tolerates is a note. In managed settings only the top-level key is lost.
 
     Bad (.claude/settings.json):
         {"includeCoAuthoredBy": "false"}
@@ -62,79 +79,13 @@ def invalid_setting(contents: Contents) -> Iterator[Problem]:
     """
     for defect in contents.defects:
         if defect.kind == "setting" and defect.violation:
-            is_fatal = defect.loss == "file"
-            cost = what_is_lost(contents) if is_fatal else "the client ignores this value"
+            is_fatal = defect.loss != "nothing"
+            cost = _cost(contents, defect)
             span, repair = contents.document.value(defect.path), retyped(contents.document, defect.violation)
             cure = "add it" if defect.violation.keyword == "required" else f"make it {defect.violation.wanted}"
             if defect.violation.keyword == "enum" and not repair:
                 cure += f" (as of client {contents.bundle.version})"
             yield Problem(span, f"{defect.violation}: {cost}", cure, repair, None if is_fatal else "note")
-
-
-@rule("note")
-def unknown_setting(contents: Contents) -> Iterator[Problem]:
-    """A near miss of a real setting, or a setting that belongs in another file.
-
-    Other unknown keys are left alone: they may be newer than hooklint's bundle.
-
-    Bad (.claude/settings.json):
-        {"permission": {"deny": ["Bash(rm *)"]}}
-    Good:
-        {"permissions": {"deny": ["Bash(rm *)"]}}
-    """
-    document, bundle = contents.document, contents.bundle
-    facts = bundle.client["settings"]
-    misplaced = {defect.path[0] for defect in contents.defects if defect.kind == "misplaced"}
-    for key in document.data if document.is_settings and not contents.unread else ():
-        message = f"the client ignores {code(key)} here"
-        if key in facts["managedOnly"]:
-            yield Problem(document.key((key,)), message, "it works only in managed settings")
-        elif key in facts["elsewhere"]:
-            yield Problem(document.key((key,)), message, f"it belongs in `{facts['elsewhere'][key]}`")
-        elif (
-            key not in bundle.settings
-            and key not in misplaced
-            and key[:1].isalpha()
-            and (meant := nearest(key, bundle.settings, 0.9))
-        ):
-            if isinstance(document.data[key], dict) and bundle.settings[meant].get("type", "object") != "object":
-                continue
-            yield Problem(
-                document.key((key,)), f"client {bundle.version} has no setting {code(key)}", f"did you mean `{meant}`?"
-            )
-
-
-@rule("error")
-def invalid_permission_rule(contents: Contents) -> Iterator[Problem]:
-    """A `deny` or `ask` rule that is dropped or can never match.
-
-    File rules are written with `Edit` and `Read`, which also cover the other file tools. Patterns are not regular
-    expressions. In `allow`, or beside a rule that does the job, the same mistake is a note.
-
-    Bad (.claude/settings.json):
-        {"permissions": {"deny": ["Write(migrations/**)"]}}
-    Good:
-        {"permissions": {"deny": ["Edit(migrations/**)"]}}
-    """
-    document = contents.document
-    permissions = document.data.get("permissions") if document.is_settings and not contents.unread else None
-    for kind in ("deny", "ask", "allow") if isinstance(permissions, dict) else ():
-        entries = permissions.get(kind) if isinstance(permissions, dict) else None
-        written = {entry for entry in entries if isinstance(entry, str)} if isinstance(entries, list) else set()
-        for index, entry in enumerate(entries if isinstance(entries, list) else ()):
-            if flaw := permission_flaw(entry, kind, contents.project):
-                path = ("permissions", kind, index)
-                is_covered = not written.isdisjoint(flaw.twins)
-                is_minor = kind == "allow" or is_covered or flaw.is_unsure
-                repair = replace(document.string(path).whole, flaw.twins[0]) if flaw.twins and not is_minor else None
-                cure = "remove it: another rule here does the job" if is_covered else flaw.cure
-                yield Problem(
-                    document.value(path),
-                    f"this `{kind}` rule has no effect: {flaw.what}",
-                    cure,
-                    repair,
-                    "note" if is_minor else None,
-                )
 
 
 def _strings(path: KeyPath, value: Any) -> Iterator[tuple[KeyPath, str]]:
@@ -147,7 +98,7 @@ def _strings(path: KeyPath, value: Any) -> Iterator[tuple[KeyPath, str]]:
 
 @rule("warning")
 def hardcoded_secret(contents: Contents) -> Iterator[Problem]:
-    """A token of a well-known shape stands in a shared command, header or `env`.
+    """A token of a well-known shape stands in a shared command, header, permission rule or `env`.
 
     hooklint masks the token in everything that it prints.
 
@@ -161,7 +112,8 @@ def hardcoded_secret(contents: Contents) -> Iterator[Problem]:
         return
     if document.kind in ("local", "user") and not (repository and repository.index_entry(document.source.path)):
         return
-    for path, text in _strings((), {key: document.data.get(key) for key in ("hooks", "env")}):
+    keys = ("hooks", "env", "permissions", *contents.bundle.client["settingCommands"])
+    for path, text in _strings((), {key: document.data.get(key) for key in keys}):
         for found in re.finditer(SECRET, text):
             if len(set(found[0][-16:])) > 7 and not re.search(
                 r"(?i)example|your|placeholder|xxxx|123456|abcdef|redacted", found[0]

@@ -59,7 +59,7 @@ def _malformed(text: str, rule: ToolRule | None) -> Flaw | None:
     return None
 
 
-def permission_flaw(entry: object, kind: str, project: Project) -> Flaw | None:
+def permission_flaw(entry: object, kind: str, project: Root) -> Flaw | None:
     if not isinstance(entry, str):
         return Flaw("a rule must be a string", "write it as `Tool(pattern)`")
     if entry.startswith(("//", "#", "_")):
@@ -123,7 +123,7 @@ def _parameter_flaw(rule: ToolRule, kind: str, bundle: Bundle) -> Flaw | None:
     return Flaw("the client skips a file tool's rule whose value starts with `*`", "test the input in a hook")
 
 
-def _pattern_flaw(rule: ToolRule, kind: str, project: Project) -> Flaw | None:
+def _pattern_flaw(rule: ToolRule, kind: str, project: Root) -> Flaw | None:
     tool, pattern = rule.tool, rule.pattern or ""
     facts = project.bundle.client["permissionRules"]
     if right := facts["pathRulesUse"].get(tool):
@@ -150,7 +150,7 @@ def _pattern_flaw(rule: ToolRule, kind: str, project: Project) -> Flaw | None:
     return Flaw(*found) if found else None
 
 
-def from_the_root(pattern: str, project: Project) -> str | None:
+def from_the_root(pattern: str, project: Root) -> str | None:
     """The pattern with two slashes, if its one slash stands before a folder of the system and not of the project."""
     facts = project.bundle.permissions["patterns"]
     first = pattern.split("/")[1] if pattern.startswith("/") else ""
@@ -162,7 +162,7 @@ def from_the_root(pattern: str, project: Project) -> str | None:
     return "/" + pattern
 
 
-def _path_flaw(tool: str, pattern: str, kind: str, project: Project) -> Flaw | None:
+def _path_flaw(tool: str, pattern: str, kind: str, project: Root) -> Flaw | None:
     if pattern.endswith(":*"):
         return Flaw("`:*` is for commands, not paths", "use a glob such as `src/**`")
     if pattern.startswith("!") and kind == "allow":
