@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from hooklint.core.edits import Repair
 from hooklint.core.finding import Severity
 from hooklint.core.text import code, plural
 from hooklint.permissions.command_patterns import command_pattern
@@ -18,7 +17,7 @@ from hooklint.project.root import Root
 from hooklint.project.structure import Contents
 from hooklint.rules.dead_commands import command_miss
 from hooklint.rules.registry import Problem, Survey, family, replace
-from hooklint.rules.tool_rules import Flaw, from_the_root, permission_flaw, tests_a_real_parameter
+from hooklint.rules.tool_rules import Flaw, advice, from_the_root, permission_flaw, tests_a_real_parameter
 
 rule = family("Permissions")
 
@@ -35,13 +34,6 @@ def _with_patterns(contents: Contents, *tools: str) -> Iterator[Entry]:
             is_parameter_test = entry.is_guard and tests_a_real_parameter(entry.rule, contents.bundle)
             if not is_parameter_test:
                 yield entry
-
-
-def _rewrite(entry: Entry, pattern: str | None) -> Repair | None:
-    """Only a guard gets a fix: a mended `allow` rule would grant what the session does not have today."""
-    if pattern is None or not entry.is_guard:
-        return None
-    return replace(entry.document.string(entry.path).whole, f"{entry.rule.tool}({pattern})")
 
 
 def _as_strong(entry: Entry) -> tuple[str, ...]:
@@ -72,7 +64,8 @@ def invalid_permission_rule(contents: Contents) -> Iterator[Problem]:
             if flaw := permission_flaw(entry, kind, contents.project) or idle.get(path):
                 is_covered = not written.isdisjoint(flaw.twins)
                 is_minor = kind == "allow" or is_covered or flaw.is_unsure
-                repair = replace(document.string(path).whole, flaw.twins[0]) if flaw.twins and not is_minor else None
+                has_fix = flaw.twins and flaw.has_fix and not is_minor
+                repair = replace(document.string(path).whole, flaw.twins[0]) if has_fix else None
                 cure = "remove it: another rule here does the job" if is_covered else flaw.cure
                 yield Problem(
                     document.value(path),
@@ -95,8 +88,7 @@ def _idle_exceptions(contents: Contents) -> Iterator[tuple[Entry, Flaw]]:
         paths = typical_paths(policy, entry._replace(rule=entry.rule._replace(pattern=pattern)))
         holding = [covering(policy, rivals, path) for path in paths]
         if pattern.startswith("./"):
-            twin = f"{tool}(!{pattern[2:]})"
-            yield entry, Flaw("an exception cannot start with `!./`", f"write {code(twin)}", (twin,))
+            yield entry, advice("an exception cannot start with `!./`", f"{tool}(!{pattern[2:]})")
         elif pattern.startswith(("~/", "//")):
             yield entry, Flaw("an exception works only inside the working folders", "narrow the other rule instead")
         elif holding and holding[0] and all(holding):
@@ -138,7 +130,7 @@ def wrong_path_anchor(contents: Contents) -> Iterator[Problem]:
             continue
         cure = f"write {code(f'{entry.rule.tool}({mended})', 90)}" if mended else "start the path with `//` or `~/`"
         level: Severity = "error" if entry.is_guard and is_certain else "warning"
-        yield Problem(entry.span, f"this `{entry.kind}` rule {what}", cure, _rewrite(entry, mended), level)
+        yield Problem(entry.span, f"this `{entry.kind}` rule {what}", cure, level=level)
 
 
 def _anchor_fault(entry: Entry, project: Root) -> tuple[str, str | None, bool] | None:
@@ -200,7 +192,7 @@ def dead_command_pattern(contents: Contents) -> Iterator[Problem]:
         else:
             cure = miss.cure or f"write {code(f'Bash({miss.mended})', 90)}"
             level: Severity = "error" if entry.is_guard and not miss.is_partial else "warning"
-            yield Problem(entry.span, message, cure, _rewrite(entry, miss.mended), level)
+            yield Problem(entry.span, message, cure, level=level)
 
 
 def _has_twin(policy: Policy, entry: Entry, mended: str | None) -> bool:
@@ -274,7 +266,7 @@ def overbroad_deny_rule(survey: Survey) -> Iterator[Problem]:
             yield Problem(entry.span, f"the star is a wildcard, so this rule also stops {code(example)}", cure)
         elif entry.pattern == "timeout:*":
             message = "this rule also stops every call that sets the tool's `timeout` parameter"
-            yield Problem(entry.span, message, "write `Bash(timeout *)`", _rewrite(entry, "timeout *"))
+            yield Problem(entry.span, message, "write `Bash(timeout *)`")
     for name in policy.tables["patterns"]["templates"] if project.scope == "project" else ():
         path = f"{project.root}/{name}"
         hiding = covering(policy, policy.with_pattern("deny", "Read"), path)

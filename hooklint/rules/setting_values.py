@@ -69,7 +69,7 @@ def unknown_name(contents: Contents) -> Iterator[Problem]:
         if (found := _misnamed_in_rule(entry, contents)) and is_sound(entry, contents.project):
             kind, name, meant = found
             if not any(each.kind == entry.kind and each.text == entry.text.replace(name, meant, 1) for each in entries):
-                yield _misnamed(entry.document.string(entry.path).whole, kind, name, meant, entry.is_guard)
+                yield _misnamed(entry.document.string(entry.path).whole, kind, name, meant, has_fix=False)
     yield from _misnamed_in_values(contents)
     yield from _misnamed_plugins(contents)
 

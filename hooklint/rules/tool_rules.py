@@ -17,6 +17,12 @@ class Flaw(NamedTuple):
     cure: str
     twins: tuple[str, ...] = ()  # texts that would do the job, the best first
     is_unsure: bool = False
+    has_fix: bool = True  # not if the rule as it stands may refuse something that its twin would not
+
+
+def advice(what: str, twin: str, cure: str = "write {}") -> Flaw:
+    """A flaw that the author must mend."""
+    return Flaw(what, cure.format(code(twin, 90)), (twin,), has_fix=False)
 
 
 def is_tool(name: str, project: Root) -> bool:
@@ -110,16 +116,12 @@ def _parameter_flaw(rule: ToolRule, kind: str, bundle: Bundle) -> Flaw | None:
         return None
     if name in (tools["mainField"][tool] for tool in owners):
         right = "Edit" if rule.tool in tools["writes"] else "Read"
-        return Flaw("a path takes no parameter name", f"write {code(f'{right}({value})')}", (f"{right}({value})",))
+        return advice("a path takes no parameter name", f"{right}({value})")
     if kind == "allow":
         return Flaw("only `deny` and `ask` can test a parameter", "give a path instead")
     if rule.tool not in owners:
         twin = f"{owners[0]}({rule.pattern})"
-        return Flaw(
-            f"`{rule.tool}` has no parameter `{name}`, and covers other tools only by path",
-            f"write {code(twin)}",
-            (twin,),
-        )
+        return advice(f"`{rule.tool}` has no parameter `{name}`, and covers other tools only by path", twin)
     return Flaw("the client skips a file tool's rule whose value starts with `*`", "test the input in a hook")
 
 
@@ -138,11 +140,7 @@ def _pattern_flaw(rule: ToolRule, kind: str, project: Root) -> Flaw | None:
     if tool in facts["noWildcards"] and ("*" in pattern or pattern.startswith("domain:")):
         return Flaw(f"`{tool}` takes no wildcard and no domain", f"write `{tool}` alone")
     if tool == "Monitor":
-        return Flaw(
-            "Monitor's command is checked against `Bash` rules",
-            f"write {code(f'Bash({pattern})')}",
-            (f"Bash({pattern})",),
-        )
+        return advice("Monitor's command is checked against `Bash` rules", f"Bash({pattern})")
     compared_with = pattern_kind(tool, project.bundle) or ""
     if compared_with == "path" and (flaw := _path_flaw(tool, pattern, kind, project)):
         return flaw
@@ -172,7 +170,7 @@ def _path_flaw(tool: str, pattern: str, kind: str, project: Root) -> Flaw | None
         if "*" not in path and project.files.exists(f"{project.root}/{path}"):
             twin = tool + "(" + re.sub(r"[][]", r"\\\g<0>", pattern) + ")"
             what = f"brackets make a character class, so it misses {code(path)}"
-            return Flaw(what, "put a backslash, doubled in JSON, before each bracket", (twin,))
+            return advice(what, twin, "write {}, with each backslash doubled in JSON")
     return None
 
 
@@ -188,9 +186,7 @@ def _domain_flaw(pattern: str) -> Flaw | None:
     if mended == host:
         return None
     twin = f"WebFetch(domain:{mended})"
-    return Flaw(
-        "only the host is compared, without a port, a path, a space or a leading dot", f"write {code(twin)}", (twin,)
-    )
+    return advice("only the host is compared, without a port, a path, a space or a leading dot", twin)
 
 
 def _name_flaw(tool: str, pattern: str, kind: str, bundle: Bundle) -> Flaw | None:
@@ -201,16 +197,16 @@ def _name_flaw(tool: str, pattern: str, kind: str, bundle: Bundle) -> Flaw | Non
     if kind == "ask":
         value = name.removeprefix("/") + "*" * is_prefix
         twin = f"{tool}({bundle.permissions['tools']['mainField'][tool]}:{value})"
-        return Flaw(f"the client never asks about `{tool}` by name", f"test the parameter: {code(twin)}", (twin,))
+        return advice(f"the client never asks about `{tool}` by name", twin, "test the parameter: {}")
     if "*" not in name:
         return None
     if tool == "Skill" and "*" not in name[:-1]:
         twin = f"Skill({name[:-1]}:*)"
-        return Flaw("a skill's name takes no glob", f"write the prefix as {code(twin)}", (twin,))
+        return advice("a skill's name takes no glob", twin, "write the prefix as {}")
     if kind == "allow":
         return Flaw(f"`{tool}` takes no glob", "write one rule for each name")
     twin = f"{tool}({bundle.permissions['tools']['mainField'][tool]}:{name})"
-    return Flaw(f"`{tool}` takes no glob", f"test the parameter: {code(twin)}", (twin,))
+    return advice(f"`{tool}` takes no glob", twin, "test the parameter: {}")
 
 
 def _mcp_flaw(rule: ToolRule, kind: str) -> Flaw | None:
@@ -226,7 +222,7 @@ def _mcp_flaw(rule: ToolRule, kind: str) -> Flaw | None:
         return Flaw("`allow` takes no wildcard in a server's name", "name the server")
     if re.search(r"(?<=\w)[. ](?=\w)", rule.tool):
         twin = re.sub(r"(?<=\w)[. ](?=\w)", "_", rule.tool)
-        return Flaw("a dot or a space in a server's name becomes `_`", f"write {code(twin)}", (twin,))
+        return advice("a dot or a space in a server's name becomes `_`", twin)
     return None
 
 
