@@ -78,6 +78,7 @@ class Bundle:
         self.former_names: dict[str, str] = self.tool_table["formerNames"]
         self.environment = self.file("environment.json")
         self.programs = self.file("programs.json")
+        self.input_roles: dict[str, list[str]] = self.client["inputRoles"]
         self.variables: dict[str, Json] = self.environment["variables"]
 
     def file(self, name: str) -> Json:

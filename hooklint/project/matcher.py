@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 from hooklint.core.bundle import Bundle
@@ -91,8 +92,15 @@ def _well_formed(text: str) -> str:
     return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
+def _as_one_letter(group: re.Match[str]) -> str:
+    """Where no name starts with another, at most one of them fits at any place."""
+    names = sorted(group[1].split("|"))
+    return group[0] if any(later.startswith(name) for name, later in pairwise(names)) else "x"
+
+
 def _is_safe(pattern: str) -> bool:
     """A rough upper bound on backtracking over a short name."""
+    pattern = re.sub(r"(?<!\\)\((?:\?:)?(\w[\w|]*+)\)(?=[*+{])", _as_one_letter, pattern)
     costs, branches, closed = [1], [0], 0
     for token in re.finditer(r"\\.|\[(?:\\.|[^\]\\])*\]|\(\?<?[:=!]?|\{[\d,]+\}\??|[*+?]\??|.", pattern, re.DOTALL):
         first, inner, closed = token[0][0], closed, 0

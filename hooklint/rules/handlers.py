@@ -93,9 +93,10 @@ def unknown_field(group: Group) -> Iterator[Problem]:
 
 @rule("error")
 def unsupported_handler(hook: Hook) -> Iterator[Problem]:
-    """A handler type that this event does not run.
+    """A handler type that this event does not run, or whose answer it ignores.
 
-    SessionStart, for one, runs no `http`, `prompt` or `agent` handler, and no `mcp_tool` handler at start-up.
+    SessionStart, for one, runs no `http`, `prompt` or `agent` handler, and no `mcp_tool` handler at start-up. On
+    PermissionRequest a `prompt` handler's answer changes nothing.
 
     Bad (handler on SessionStart):
         {"type": "prompt", "prompt": "Run the tests with make check."}
@@ -112,7 +113,7 @@ def unsupported_handler(hook: Hook) -> Iterator[Problem]:
             yield Problem(hook.value("type"), message, "use a command handler, or a matcher for the other values")
     elif hook.type in event.bundle.handler_fields:
         cure = f"use {series(map(code, facts['handlers']), 'or')}, or another event"
-        yield Problem(hook.value("type"), f"{event.name} never runs `{hook.type}` handlers", cure)
+        yield Problem(hook.value("type"), f"`{hook.type}` handlers have no effect on {event.name}", cure)
 
 
 @rule("warning")
@@ -175,7 +176,7 @@ def duplicate_handler(survey: Survey) -> Iterator[Problem]:
     """A repeated handler whose later options replace the earlier ones.
 
     Handlers with the same command and `if` run once, with the options of the last. A later `async` copy disarms a
-    guard.
+    guard. Of HTTP handlers with one URL only one is sent, whatever their headers.
 
     Bad (group on PreToolUse):
         {"hooks": [{"type": "command", "command": "date"}, {"type": "command", "command": "date", "async": true}]}
@@ -186,16 +187,12 @@ def duplicate_handler(survey: Survey) -> Iterator[Problem]:
     for hook in (hook for hook in survey.project.hooks if not hook.dropped):
         copies = seen.setdefault((hook.document.is_settings or hook.document, hook.identity), [])
         for earlier in copies[-10:]:
-            fields = ("async", "asyncRewake", "timeout", "onFailure")
+            fields = ("async", "asyncRewake", "timeout", "onFailure", "headers")
             changed = [field for field in fields if (earlier.data.get(field) or None) != (hook.data.get(field) or None)]
             if changed and overlap(earlier, hook):
                 message = f"the client merges this handler with an earlier copy, and this copy's `{changed[0]}` wins"
-                yield Problem(
-                    hook.span,
-                    message,
-                    "keep one copy, or give both the same options",
-                    related=[(earlier.span, "replaced")],
-                )
+                cure = "give each its own URL" if changed == ["headers"] else "give both the same options"
+                yield Problem(hook.span, message, f"keep one copy, or {cure}", related=[(earlier.span, "replaced")])
                 break
         copies.append(hook)
 

@@ -6,34 +6,67 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from hooklint.core.bundle import Event
+from hooklint.core.bundle import NESTED, Event
 from hooklint.core.source import Span
 from hooklint.core.text import code, nearest, respelling, series
 from hooklint.project.condition import MCP_TOOL
 from hooklint.project.hook import Group, Hook
 from hooklint.project.matcher import Branch, matched_tools, parse_matcher
-from hooklint.rules.registry import Problem, family, replace
+from hooklint.rules.registry import Problem, Survey, family, replace
 from hooklint.rules.tool_rules import Flaw, is_tool, unknown_tool
 
 rule = family("Matching")
+_WATCH_PATHS = f"{NESTED}.watchPaths"
 _USE_IF = "a matcher sees only the tool's name; filter on arguments with the handler's `if`"
 
 
 @rule("error")
-def dead_matcher(group: Group) -> Iterator[Problem]:
+def dead_matcher(survey: Survey) -> Iterator[Problem]:
     """A matcher that no value of its event can match.
 
     A matcher of letters, digits, `_`, `-`, spaces, commas and bars is a list of exact, case-sensitive names. Anything
     else is a JavaScript regular expression. It is compared with one value, such as the tool's name, and never with
     arguments or paths. A misspelt branch beside live ones is a warning.
 
+    On FileChanged the matcher is also the list of files to watch. So `*`, a pattern or no matcher works only for the
+    files that some hook adds with `watchPaths`.
+
     Bad (group on PreToolUse):
         {"matcher": "Bash(git push *)", "hooks": [{"type": "command", "command": "date"}]}
     Good:
         {"matcher": "Bash", "hooks": [{"type": "command", "if": "Bash(git push *)", "command": "date"}]}
     """
+    groups = (group for contents in survey.project.contents for group in contents.groups if group.hooks)
+    for group in groups:
+        is_about_files = group.event.matcher.get("domain") == "file"
+        if is_about_files and _may_add_watched_files(survey):
+            continue
+        problems = _watches_nothing(group) if is_about_files and group.matcher.kind == "all" else _dead_branches(group)
+        yield from (problem._replace(hook=group.hooks[0]) for problem in problems)
+
+
+def _may_add_watched_files(survey: Survey) -> bool:
+    able = (analysis for analysis in survey.analyses if _WATCH_PATHS in analysis.event.fields)
+    for analysis in able:
+        outputs = [outcome.stdout for outcome in analysis.outcomes]
+        is_unsure = not analysis.is_complete or any(output.may_hold_reply for output in outputs)
+        if is_unsure or any(reply.get(_WATCH_PATHS) for output in outputs for reply in output.replies):
+            return True
+    return False
+
+
+def _watches_nothing(group: Group) -> Iterator[Problem]:
+    """Such a group still fires for the files that the other groups name."""
+    others = (hook.group for hook in group.hooks[0].siblings if hook.event is group.event)
+    if all(other.matcher.kind == "all" for other in others):
+        span = group.matcher_source.whole if group.matcher.text else group.hooks[0].span
+        message = f"{group.event.name} watches only the files that a matcher names, so these hooks never run"
+        yield Problem(span, message, "list the names in the matcher, joined by `|`", level="warning")
+
+
+def _dead_branches(group: Group) -> Iterator[Problem]:
     matcher, domain = group.matcher, group.event.matcher.get("domain")
-    if not domain or not group.hooks or matcher.kind not in ("list", "regex"):
+    if not domain or matcher.kind not in ("list", "regex"):
         return
     source = group.matcher_source
     if (

@@ -6,6 +6,7 @@ from hooklint.scripts.client.host import EXPORTS, VIRTUAL, input_schema, is_buil
 from hooklint.scripts.client.output import Output, Reply, as_data
 from hooklint.scripts.client.verdict import Verdict, describe_violation, reply_violations
 from hooklint.scripts.client.world import PLATFORMS, Platform, World
+from hooklint.scripts.domain.choices import leaves
 from hooklint.scripts.domain.edits import Edits
 from hooklint.scripts.domain.effects import (
     Backticks,
@@ -88,13 +89,14 @@ from hooklint.scripts.evaluation import Analysis, users_by_script
 from hooklint.scripts.interpreter.comparisons import is_payload
 from hooklint.scripts.interpreter.outcomes import Outcome
 from hooklint.scripts.languages import language_named
-from hooklint.scripts.launch.interpreters import program_name, shebang_of
+from hooklint.scripts.launch.interpreters import INTERPRETERS, program_name, shebang_of
 from hooklint.scripts.library.disk import SCRIPT_SUFFIXES, TERMINAL
 from hooklint.scripts.library.patterns import run_pattern
 
 __all__ = [
     "EXPORTS",
     "HOLE",
+    "INTERPRETERS",
     "MISSING",
     "NOTHING",
     "NO_CAUSE",
@@ -186,6 +188,7 @@ __all__ = [
     "known_text",
     "language_named",
     "least_length",
+    "leaves",
     "parts_of",
     "program_name",
     "reads",

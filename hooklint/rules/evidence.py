@@ -1,0 +1,70 @@
+"""Questions about a hook and its effects that several rules ask."""
+
+from __future__ import annotations
+
+from hooklint.core.source import Span
+from hooklint.project.hook import Hook
+from hooklint.scripts.analysis import (
+    NOTHING,
+    Analysis,
+    Cause,
+    Input,
+    Outcome,
+    ProgramRun,
+    Sources,
+    Value,
+    known_text,
+    parts_of,
+    program_name,
+    wording,
+)
+
+
+def follows_the_model(hook: Hook) -> bool:
+    """Whether the hook's working directory is wherever the model's last `cd` has left the session."""
+    pin = hook.project.env.get(hook.event.bundle.environment["pinsWorkingDirectory"], "0")
+    return pin in ("0", "false", "") and "startsInRoot" not in hook.event.facts
+
+
+def encloses(outer: Span, inner: Span) -> bool:
+    outer, inner = outer.in_file(), inner.in_file()
+    return outer.source is inner.source and outer.start <= inner.start and inner.end <= outer.end
+
+
+def program_of(run: ProgramRun) -> str:
+    """Its name without a folder or a version; empty if it is computed."""
+    return program_name(known_text(run.words[0]) or "")
+
+
+def arguments_of(run: ProgramRun) -> list[str]:
+    """With an ellipsis for whatever is not known."""
+    return [wording(word) for word in run.words[1:]]
+
+
+def field_in(text: Value) -> str | None:
+    """The name of the input field that the text is, unchanged but for a line end."""
+    parts = [part for part in parts_of(text) if known_text(part) != "\n"]
+    return parts[0].path[-1] if len(parts) == 1 and type(parts[0]) is Input and parts[0].path else None
+
+
+def is_absolute_path(text: Value, analysis: Analysis) -> bool:
+    """Whether the text is a path just as the client sends it."""
+    return field_in(text) in analysis.event.bundle.input_roles["absolutePaths"]
+
+
+def tested_before(cause: Cause) -> Sources:
+    return NOTHING.union(*(each.sources for each in cause.chain()))
+
+
+def grounds(outcome: Outcome) -> Sources:
+    """All that was tested on the way to the verdict of an outcome."""
+    causes = [reply.write.cause for reply in outcome.stdout.replies]
+    if outcome.ending and outcome.verdict.because == "status":
+        causes.append(outcome.ending.cause)
+    return outcome.status_value.sources.union(*map(tested_before, causes))
+
+
+def refusal_grounds(analysis: Analysis) -> Sources:
+    """All that decides whether the hook objects or asks."""
+    refusals = (each for each in analysis.usual if each.verdict.objects or each.verdict.decision == "ask")
+    return NOTHING.union(*map(grounds, refusals))
