@@ -89,7 +89,7 @@ def hook_starts_itself(analysis: Analysis) -> Iterator[Problem]:
     value = hook.event.facts.get("inEveryRun")
     if value is None or hook.document.is_frontmatter or (value and not hook.group.matcher.matches(value)):
         return
-    for run in analysis.effects(ProgramRun):
+    for run in analysis.trace.every(ProgramRun):
         if program_of(run) == client["name"] and _loads_the_hook(run, analysis) and not _ends_the_chain(run, analysis):
             message = f"this session fires {hook.event.name} too, so the hook starts itself again and again"
             yield Problem(run.span, message, "set a variable for the child, and exit at once where it is set")

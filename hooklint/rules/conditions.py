@@ -65,9 +65,7 @@ def _relative_path(hook: Hook, condition: ToolRule) -> Iterator[Problem]:
     pattern = condition.pattern or ""
     is_relative = "/" in pattern and not pattern.startswith(("/", "~", "**/", "../"))
     if is_relative and pattern_kind(condition.tool, hook.event.bundle) == "path" and follows_the_model(hook):
-        span = hook.string("if").whole
-        anchored = f"{condition.tool}(/{pattern.removeprefix('./')})"
-        repair = None if hook.project.scope == "user" else replace(span, anchored)
+        anchor = "**/" if hook.project.scope == "user" else "/"
+        anchored = f"{condition.tool}({anchor}{pattern.removeprefix('./')})"
         message = "this path follows the working directory: once the model has run `cd`, the handler no longer runs"
-        cure = f"write {code(anchored)}" if repair else "start it with `**/`"
-        yield Problem(span, message, cure, repair, "note")
+        yield Problem(hook.string("if").whole, message, f"write {code(anchored)}", level="note")

@@ -69,7 +69,7 @@ def slow_hook_per_call(analysis: Analysis) -> Iterator[Problem]:
         return
     if hook.event.has_tool and not any(hook.event.bundle.tools[tool].get("pattern") for tool in hook.tools):
         return  # the tools that work on files and commands are the frequent ones
-    for run in analysis.effects(ProgramRun):
+    for run in analysis.trace.every(ProgramRun):
         work = None if run.in_background else _slow_work(run)
         if work and not _is_narrowed(run):
             message = f"each call that fires {hook.label} waits for {work}"
@@ -98,7 +98,7 @@ def session_end_over_budget(analysis: Analysis) -> Iterator[Problem]:
     if not facts.get("sharedBudget") or hook.is_async or _has_more_time(hook):
         return
     slow = [sleep.span for sleep in analysis.effects(Sleep) if sleep.seconds >= facts["timeout"]]
-    for run in analysis.effects(ProgramRun):
+    for run in analysis.trace.every(ProgramRun):
         is_remote = re.match(rf"(?:{_OVER_THE_NETWORK})(?!\S)", _command_line(run))
         if not run.in_background and (is_remote or _asks_the_registry(run) or _checks_the_project(run)):
             slow.append(run.span)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from hooklint.core.source import Span
 from hooklint.project.hook import Hook
+from hooklint.rules.sites import deciding_site
 from hooklint.scripts.analysis import (
     NOTHING,
     Analysis,
@@ -56,15 +57,8 @@ def tested_before(cause: Cause) -> Sources:
     return NOTHING.union(*(each.sources for each in cause.chain()))
 
 
-def grounds(outcome: Outcome) -> Sources:
-    """All that was tested on the way to the verdict of an outcome."""
-    causes = [reply.write.cause for reply in outcome.stdout.replies]
-    if outcome.ending and outcome.verdict.because == "status":
-        causes.append(outcome.ending.cause)
-    return outcome.status_value.sources.union(*map(tested_before, causes))
-
-
 def refusal_grounds(analysis: Analysis) -> Sources:
     """All that decides whether the hook objects or asks."""
     refusals = (each for each in analysis.usual if each.verdict.objects or each.verdict.decision == "ask")
-    return NOTHING.union(*map(grounds, refusals))
+    sites = filter(None, map(deciding_site, refusals))
+    return NOTHING.union(*(site.tests for site in sites))

@@ -231,7 +231,8 @@ def invalid_structure(contents: Contents) -> Iterator[Problem]:
     """A wrong type, a missing field or a refused value in the hook configuration.
 
     Under PreToolUse, PermissionRequest and PreSkillShellCommand one such error makes the client skip the whole file.
-    Under other events it drops the handler or the group.
+    Under other events it drops the handler or the group. A plugin's `mcp_tool` handler must call its own server
+    `plugin:NAME:SERVER`.
 
     Bad (group on PreToolUse):
         {"matcher": "Bash", "type": "command", "command": "date"}

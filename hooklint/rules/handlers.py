@@ -9,7 +9,8 @@ from typing import Any
 from hooklint.core.text import code, nearest, plural, series, squash
 from hooklint.project.hook import Group, Hook
 from hooklint.project.matcher import matched_tools
-from hooklint.rules.registry import Problem, Survey, family, replace
+from hooklint.rules.files import invalid_structure
+from hooklint.rules.registry import Problem, Survey, also, family, replace
 
 rule = family("Configuration")
 
@@ -114,6 +115,16 @@ def unsupported_handler(hook: Hook) -> Iterator[Problem]:
     elif hook.type in event.bundle.handler_fields:
         cure = f"use {series(map(code, facts['handlers']), 'or')}, or another event"
         yield Problem(hook.value("type"), f"`{hook.type}` handlers have no effect on {event.name}", cure)
+
+
+@also(invalid_structure)
+def _unscoped_server(hook: Hook) -> Iterator[Problem]:
+    """A plugin's `mcp_tool` handler names the plugin's own server by its bare key."""
+    project, server = hook.project, hook.text("server")
+    if hook.type == "mcp_tool" and project.is_plugin and server in project.mcp_servers:
+        span, scoped = hook.string("server").whole, f"plugin:{project.name}:{server}"
+        message = "a plugin's own server goes by a longer name, so this handler calls nothing"
+        yield Problem(span, message, f"write {code(scoped)}", replace(span, scoped))
 
 
 @rule("warning")

@@ -49,7 +49,7 @@ def searches(analysis: Analysis) -> Iterator[Search]:
             yield Search(text, "fixed", each.op in ("equals", "prefix"), each.subject, each.literal.span or each.span)
     for test in analysis.trace.every(PatternTest):
         text, pattern = known_text(test.pattern.text), test.pattern
-        if text and known_text(test.subject) is None and "x" not in (pattern.flags or ""):
+        if text and known_text(test.subject) is None and pattern.flags is not None and "x" not in pattern.flags:
             place = span_of(pattern.text) or pattern.span
             yield Search(text, pattern.dialect, test.anchoring != "search", test.subject, place)
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 
 from hooklint.core.text import code
-from hooklint.rules.patterns import searches
 from hooklint.rules.registry import Problem, family
+from hooklint.rules.sites import deciding_site, text_tests
 from hooklint.rules.words import AT_START_UP, IN_FRONT
 from hooklint.scripts.analysis import INTERPRETERS, Analysis, Outcome, span_of, wording
 
@@ -33,13 +33,9 @@ def unconditional_block(analysis: Analysis) -> Iterator[Problem]:
     outcomes = [each for each in analysis.outcomes if not (each.ending and each.ending.how == "throw")]
     if not outcomes or not all(map(_blocks_on_purpose, outcomes)):
         return
-    verdict, ending = outcomes[0].verdict, outcomes[0].ending
-    if verdict.reply and verdict.because != "status":
-        place = verdict.reply.key_span(verdict.because)
-    else:
-        place = ending.span if ending else hook.span
+    site = deciding_site(outcomes[0])
     message = f"this hook blocks {hook.event.action} every time"
-    yield Problem(place, message, "block only under a test; to say something, use `systemMessage`")
+    yield Problem(site.span if site else hook.span, message, "block only under a test; to say something, use `systemMessage`")
 
 
 def _blocks_on_purpose(outcome: Outcome) -> bool:
@@ -74,7 +70,7 @@ def unreachable_bypass(analysis: Analysis) -> Iterator[Problem]:
     advised = {name for reason in reasons for name in _advised_variables(reason, analysis)}
     for name in sorted(advised):
         tested = [read for read in analysis.reads_of("env", name) if read in analysis.trace.tested]
-        if tested and analysis.is_complete and not any(name in search.text for search in searches(analysis)):
+        if tested and analysis.is_complete and not any(name in wording(test.literal) for test in text_tests(analysis)):
             message = f"the refusal advises {code(name)} before the command, but this tests the hook's environment"
             yield Problem(
                 tested[0].span, message, "look for it in the command's text, or advise starting the client with it"
