@@ -10,7 +10,6 @@ from hooklint.scripts.analysis import (
     Analysis,
     Cause,
     Input,
-    Outcome,
     ProgramRun,
     Sources,
     Value,

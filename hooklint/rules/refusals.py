@@ -35,7 +35,9 @@ def unconditional_block(analysis: Analysis) -> Iterator[Problem]:
         return
     site = deciding_site(outcomes[0])
     message = f"this hook blocks {hook.event.action} every time"
-    yield Problem(site.span if site else hook.span, message, "block only under a test; to say something, use `systemMessage`")
+    yield Problem(
+        site.span if site else hook.span, message, "block only under a test; to say something, use `systemMessage`"
+    )
 
 
 def _blocks_on_purpose(outcome: Outcome) -> bool:
