@@ -24,6 +24,8 @@ class Filter(NamedTuple):
     run: Callable[[Arguments, list[str]], Result]
     files: Callable[[Arguments], list[Argument]] = attrgetter("operands")
     refusal_status: int = 1
+    unreadable_status: int = 1
+    reads_stdin: Callable[[Arguments], bool] = lambda _: True
 
     def result(self, arguments: Arguments, inputs: list[str]) -> Result | None:
         """What it does with these inputs, one for each file."""
@@ -40,14 +42,18 @@ class Filter(NamedTuple):
 
 _COUNTED = Syntax(valued="cn", long={"lines": "n", "bytes": "c"}, bare_number="n")
 FILTERS = {
-    "awk": Filter(awk.SYNTAX, awk.run, awk.files),
+    "awk": Filter(awk.SYNTAX, awk.run, awk.files, unreadable_status=2, reads_stdin=awk.reads_stdin),
+    "base64": Filter(Syntax("Dd", "w", {"decode": "d"}), lines.base64_text),
+    "checksum": Filter(Syntax("q", "a"), lines.not_computed),
     "cut": Filter(Syntax("s", "bcdf", {"delimiter": "d", "fields": "f", "characters": "c"}), lines.cut),
-    "grep": Filter(grep.SYNTAX, grep.run, grep.files, refusal_status=2),
+    "grep": Filter(grep.SYNTAX, grep.run, grep.files, refusal_status=2, unreadable_status=2),
     "head": Filter(_COUNTED, lines.head),
     "paste": Filter(Syntax("s", "d"), lines.paste),
     "rev": Filter(Syntax(), lines.rev),
-    "sed": Filter(sed.SYNTAX, sed.run, sed.files),
-    "sort": Filter(Syntax("nru", long={"unique": "u", "reverse": "r", "numeric-sort": "n"}), lines.sort),
+    "sed": Filter(sed.SYNTAX, sed.run, sed.files, unreadable_status=2),
+    "sort": Filter(
+        Syntax("Vbfhnrsu", "kt", {"unique": "u", "reverse": "r", "numeric-sort": "n"}), lines.sort, unreadable_status=2
+    ),
     "tail": Filter(_COUNTED, lines.tail),
     "tr": Filter(Syntax("Ccds", long={"delete": "d"}, ends_at_operand=True), lines.tr, files=lambda _: []),
     "uniq": Filter(Syntax("cdu", long={"count": "c"}), lines.uniq),

@@ -62,6 +62,13 @@ def rules_of(arguments: Arguments) -> list[Rule]:
     return parse(arguments.operands[0].text)
 
 
+def reads_stdin(arguments: Arguments) -> bool:
+    try:
+        return any(rule.when != "BEGIN" for rule in rules_of(arguments))
+    except (NotCovered, RecursionError):
+        return True
+
+
 def run(arguments: Arguments, inputs: list[str]) -> Result:
     rules = rules_of(arguments)
     awk = _Awk()

@@ -27,9 +27,6 @@ class Node(NamedTuple):
     parts: tuple["Node", ...] = ()
     text: str = ""
 
-    def holds(self, kind: str) -> bool:
-        return self.kind == kind or any(part.holds(kind) for part in self.parts)
-
 
 class Rule(NamedTuple):
     when: str  # BEGIN, END or "line"

@@ -1,8 +1,8 @@
 """The small programs of coreutils on known text."""
 
+import base64
 import re
 import string
-from decimal import Decimal
 from itertools import groupby, pairwise
 
 from hooklint.scripts.languages.tools.exact.arguments import (
@@ -148,18 +148,20 @@ def _is_ordered_in_every_locale(lower: str, higher: str) -> bool:
     return True
 
 
-def _leading_number(line: str) -> Decimal:
-    found = re.match(r"[ \t]*(-?[0-9]+)?([.,]|-[.,])?", line)
+def _leading_number(line: str) -> int:
+    found = re.match(r"[ \t]*(-?[0-9]{1,30})?([.,0-9]|-[.,])?", line)
     if not found or found[2]:
         raise NotCovered  # the locale says what a point and a comma mean
-    return Decimal(found[1] or 0)
+    return int(found[1] or 0)
 
 
 def sort(arguments: Arguments, inputs: list[str]) -> Result:
-    def number(line: str) -> Decimal:
-        return _leading_number(line) if arguments.has("n") else Decimal(0)
+    def number(line: str) -> int:
+        return _leading_number(line) if arguments.has("n") else 0
 
     lines = [line for text in inputs for line in lines_of(text)]
+    if arguments.has("Vbfhkst") and lines:
+        raise NotCovered
     if arguments.has("u"):
         first_of_each = {number(line) if arguments.has("n") else line: line for line in reversed(lines)}
         lines = list(first_of_each.values())
@@ -202,6 +204,23 @@ def paste(arguments: Arguments, inputs: list[str]) -> Result:
     if not arguments.has("s") or not delimiter or len(delimiter.encode()) != 1 or delimiter == "\\":
         raise NotCovered
     return Result(delimiter.join(lines_of(_only(inputs))) + "\n")
+
+
+def base64_text(arguments: Arguments, inputs: list[str]) -> Result:
+    text = _only(inputs)
+    if arguments.has("D") or arguments.value("w") not in (None, "0"):
+        raise NotCovered
+    try:
+        if arguments.has("d"):
+            return Result(base64.b64decode(text.replace("\n", ""), validate=True).decode())
+        encoded = base64.encodebytes(text.encode()).decode()
+    except ValueError:
+        raise NotCovered from None
+    return Result(encoded.replace("\n", "") if arguments.has("w") else encoded)
+
+
+def not_computed(arguments: Arguments, inputs: list[str]) -> Result:
+    raise NotCovered
 
 
 def base_name(path: str, suffix: str = "") -> str:

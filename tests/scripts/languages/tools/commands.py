@@ -1,5 +1,8 @@
 """Generated command lines for the text tools, and text for them to read."""
 
+import shutil
+import subprocess
+
 WORDS = [
     "git",
     "push",
@@ -83,6 +86,11 @@ SETS = [
     "[:alnum:]_-",
     "\\000-\\037",
 ]
+
+
+def has_gnu_tools():
+    is_installed = shutil.which("bash") and shutil.which("sed")
+    return is_installed and b"GNU" in subprocess.run(["sed", "--version"], capture_output=True).stdout
 
 
 def text(chance):

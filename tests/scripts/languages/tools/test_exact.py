@@ -3,13 +3,12 @@
 import os
 import random
 import shlex
-import shutil
 import subprocess
 
 import pytest
 
 from hooklint.scripts.languages.tools.exact import lines, run_filter
-from tests.scripts.tools import commands
+from tests.scripts.languages.tools import commands
 
 SEED = int(os.environ.get("HOOKLINT_SEED", "0"))
 COUNT = int(os.environ.get("HOOKLINT_CASES", "200"))
@@ -17,7 +16,7 @@ COUNT = int(os.environ.get("HOOKLINT_CASES", "200"))
 
 def real(rows):
     """The output and status of each command with its input."""
-    if not shutil.which("bash") or b"GNU" not in subprocess.run(["sed", "--version"], capture_output=True).stdout:
+    if not commands.has_gnu_tools():
         pytest.skip("the models are of GNU's programs")
     script = "".join(
         f"printf %s {shlex.quote(text)} | {shlex.join(words)}; printf '\\1%s\\1' $?\n" for words, text in rows
