@@ -194,6 +194,7 @@ class _Command:
             return {"null": EMPTY, "string": text}.get(kind(value) or "string", concat([text, NEWLINE]))
 
         write(m, 2, m.map(stop.message or NULL, message), stop.span)
+        m.ending("exit", stop.status, stop.span)
         return stop.status
 
     def completed(self, result: Stream, follows_others: bool) -> Value:

@@ -101,6 +101,8 @@ def merged(m: Machine, tree: Value) -> Stream:
     def column(at: int) -> Output:
         given = {stream: stream.outputs[at] for stream in streams if at < len(stream.outputs)}
         first = next(iter(given.values()))
+        if len(stand_ins := {output.value.sources for output in given.values() if output.value.sources}) > 1:
+            m.trace.alternatives.append(NOTHING.union(*stand_ins))
         return Output(
             part(lambda stream: given.get(stream, first).value),
             part(lambda stream: given[stream].when if stream in given else FALSE),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 
 from hooklint.core.source import Span
 from hooklint.scripts.client.host import VIRTUAL
@@ -30,16 +31,19 @@ from hooklint.scripts.domain.values import (
 from hooklint.scripts.interpreter.comparisons import is_payload, mentioned_fields, negate, test_sources
 from hooklint.scripts.interpreter.machine import Machine, Tool
 from hooklint.scripts.interpreter.operations import trim
-from hooklint.scripts.interpreter.streams import may_be, read_stdin, write
+from hooklint.scripts.interpreter.streams import may_be, peek_stdin, read_stdin, write
 from hooklint.scripts.languages.tools.common import TOOLS, Command, tool
 from hooklint.scripts.languages.tools.exact import FILTERS, Filter, grep
-from hooklint.scripts.languages.tools.exact.arguments import UNKNOWN, NotCovered, Refused
+from hooklint.scripts.languages.tools.exact.arguments import UNKNOWN, Arguments, NotCovered, Refused
 from hooklint.scripts.launch.options import input_of, is_within_a_line, may_fail, status_of, unreadable
 from hooklint.scripts.library import disk
 from hooklint.scripts.library.paths import flatten
 from hooklint.scripts.library.patterns import matches
 
 _LEAST_WHOLE_INPUT = 65_536  # bytes: a cap of this size or more is there only against a runaway input
+
+_GREP, _SED = FILTERS["grep"], FILTERS["sed"]
+_KEEPING = [FILTERS[name] for name in ("grep", "head", "tail", "tr")]  # which may pass unknown text on as it is
 
 # What a tool prints and its status, given text that it cannot be run on.
 _Estimate = Callable[[Machine, Command, Value], tuple[Value, Value]]
@@ -56,37 +60,68 @@ def _filter(names: str, model: Filter) -> Callable[[_Estimate], _Estimate]:
 def _run(m: Machine, command: Command, model: Filter, estimate: _Estimate) -> Value:
     arguments, span = command.arguments, command.span
     files = [command.word(file) for file in model.files(arguments)]
-    if model is FILTERS["sed"] and arguments.has("i"):
+    if model is _SED and arguments.has("i"):
         changed = [disk.change(m, file.value, span) for file in files if known_text(file.value) != ""]
         return m.choose(may_fail(m, sources_of(changed)), Const(1, span), ZERO)
-    if model is FILTERS["grep"] and arguments.has("rR") and not files:
+    if model is _GREP and arguments.has("rR") and not files:
         files = [Word(Const("."), span)]
-    inputs = [input_of(m, [file], span) for file in files]
-    if not files:
-        inputs = [read_stdin(m, span) if model.reads_stdin(arguments) else EMPTY]
-    is_virtual = any(VIRTUAL in text for text in command.texts)
-    results: dict[Value, tuple[Value, Value]] = {}
+    inputs = [input_of(m, [file], span) for file in files] or [_stdin(m, command, model)]
+    output, status = _output_and_status(m, command, model, estimate, inputs)
 
-    def result(content: Value) -> tuple[Value, Value]:
-        if content not in results:
-            texts = [known_text(each) for each in (inputs if len(inputs) > 1 else [content])]
-            known = [text for text in texts if text is not None and VIRTUAL not in text]
-            exact = model.result(arguments, known) if len(known) == len(texts) and not is_virtual else None
-            if exact is None:
-                results[content] = estimate(m, command, content)
-            else:
-                sources = content.sources | sources_of(word.value for word in command.words)
-                results[content] = Const(exact.output, None, sources), Const(exact.status, span, sources)
-                if model is FILTERS["grep"]:
-                    _note_patterns(m, command, content)
-        return results[content]
+    def finish(result: Value) -> Value:
+        if known_text(output) != "" or output.sources:
+            write(m, 1, output, span)
+        return result
 
+    def fail() -> Value:
+        if len(files) > 1 and known_text(output) != "":
+            write(m, 1, m.derive(output, kind="string"), span)
+        failed = Const(model.unreadable_status, span)
+        return m.choose(status, failed, ZERO) if model is _GREP and arguments.has("q") and len(files) > 1 else failed
+
+    def succeed() -> Value:
+        is_found_or_not = {getattr(leaf, "value", None) for leaf in m.leaves(status)} == {0, 1}
+        if model is _GREP and status.depth > 1 and is_found_or_not and not arguments.has("Lcq"):
+            # One fork, so that a later test of the status still tells whether there was output.
+            return m.branch(status, lambda: Const(1, span), lambda: finish(ZERO), is_test=False)
+        return finish(status)
+
+    return m.branch(unreadable(m, files, inputs), fail, succeed, is_test=False)
+
+
+def _stdin(m: Machine, command: Command, model: Filter) -> Value:
+    arguments = command.arguments
+    if not model.reads_stdin(arguments):
+        return EMPTY
+    reads_part = model is FILTERS["head"] and arguments.has("c") and not _is_past_any_input(arguments)
+    return read_stdin(m, command.span, m.derive(peek_stdin(m), kind="string") if reads_part else EMPTY)
+
+
+def _output_and_status(
+    m: Machine, command: Command, model: Filter, estimate: _Estimate, inputs: list[Value]
+) -> tuple[Value, Value]:
     content = flatten(m, concat(inputs))
-    output, status = m.map(content, lambda each: result(each)[0]), m.map(content, lambda each: result(each)[1])
-    fails = unreadable(m, files, inputs)
-    if known_text(output) != "" or output.sources:
-        write(m, 1, m.choose(fails, m.derive(output, kind="string") if len(files) > 1 else EMPTY, output), span)
-    return m.choose(fails, Const(model.unreadable_status, span), status)
+    if model not in _KEEPING and any(known_text(arm) is None for arm in m.leaves(content)):
+        return estimate(m, command, content)
+
+    @cache
+    def result(arm: Value) -> tuple[Value, Value]:
+        return _exact(m, command, model, inputs if len(inputs) > 1 else [arm]) or estimate(m, command, arm)
+
+    return m.map(content, lambda arm: result(arm)[0]), m.map(content, lambda arm: result(arm)[1])
+
+
+def _exact(m: Machine, command: Command, model: Filter, inputs: list[Value]) -> tuple[Value, Value] | None:
+    texts = [text for text in map(known_text, inputs) if text is not None]
+    if len(texts) < len(inputs) or any(VIRTUAL in text for text in (*texts, *command.texts)):
+        return None  # a virtual folder stands for any real one
+    result = model.result(command.arguments, texts)
+    if result is None:
+        return None
+    if model is _GREP:
+        _note_patterns(m, command, concat(inputs))
+    sources = sources_of([*inputs, *(word.value for word in command.words)])
+    return Const(result.output, None, sources), Const(result.status, command.span, sources)
 
 
 def _some_text(m: Machine, command: Command, content: Value) -> Unknown:
@@ -128,13 +163,22 @@ def _summary(m: Machine, command: Command, content: Value) -> tuple[Value, Value
     return concat([summary, NEWLINE]), ZERO
 
 
+def _amount(arguments: Arguments) -> int:
+    """How much head or tail keeps; 0 if that is not a plain number."""
+    amount = arguments.options[-1][1].text if arguments.options else "10"
+    return int(amount) if re.fullmatch("[0-9]{1,12}", amount) else 0
+
+
+def _is_past_any_input(arguments: Arguments) -> bool:
+    return _amount(arguments) >= _LEAST_WHOLE_INPUT
+
+
 @_filter("head", FILTERS["head"])
 @_filter("tail", FILTERS["tail"])
 def _ends(m: Machine, command: Command, content: Value) -> tuple[Value, Value]:
     arguments = command.arguments
-    amount = arguments.options[-1][1].text if arguments.options else "10"
-    count = int(amount) if re.fullmatch("[0-9]{1,12}", amount) else 0
-    keeps_all = count >= _LEAST_WHOLE_INPUT and is_payload(content) if arguments.has("c") else count > 0
+    count = _amount(arguments)
+    keeps_all = _is_past_any_input(arguments) and is_payload(content) if arguments.has("c") else count > 0
     if keeps_all and _is_one_line(content):
         return content, ZERO
     kept = _some_text(m, command, content)
@@ -152,9 +196,9 @@ def _tr(m: Machine, command: Command, content: Value) -> tuple[Value, Value]:
     return _opaque(FILTERS["tr"])(m, command, content)
 
 
-@_filter("sed gsed", FILTERS["sed"])
+@_filter("sed gsed", _SED)
 def _sed(m: Machine, command: Command, content: Value) -> tuple[Value, Value]:
-    output, status = _opaque(FILTERS["sed"])(m, command, content)
+    output, status = _opaque(_SED)(m, command, content)
     may_give_status = any(re.search(r"[qQ] *[1-9]\d*\s*(?:[;}]|$)", text) for text in command.texts)
     return output, m.derive(output, kind="number") if may_give_status else status
 
@@ -195,7 +239,7 @@ def _note_patterns(m: Machine, command: Command, content: Value) -> None:
     m.trace.tested |= content.sources
 
 
-@_filter("grep", FILTERS["grep"])
+@_filter("grep", _GREP)
 def _grep(m: Machine, command: Command, content: Value) -> tuple[Value, Value]:
     arguments, span = command.arguments, command.span
     line, is_one_line = trim(m, content, "\n"), _is_one_line(content)
