@@ -35,7 +35,7 @@ def test_the_status_of_a_test_follows_its_output(project):
 
 
 @pytest.mark.parametrize(
-    "program", ["(.a", ".a | nope", "$missing", "{a: 1 b: 2}", ".tool-input", "'a'", "1 == 1 == 1"]
+    "program", ["(.a", ".a | nope", "$missing", "{a: 1 b: 2}", ".file-path", "'a'", "1 == 1 == 1"]
 )
 def test_a_program_that_no_version_compiles_is_a_fault(project, program):
     analysis = analyse(project, jq(program))
