@@ -34,9 +34,7 @@ def test_the_status_of_a_test_follows_its_output(project):
     assert results(analysis) == {(0, "true\n"), (1, "false\n")}
 
 
-@pytest.mark.parametrize(
-    "program", ["(.a", ".a | nope", "$missing", "{a: 1 b: 2}", ".file-path", "'a'", "1 == 1 == 1"]
-)
+@pytest.mark.parametrize("program", ["(.a", ".a | nope", "$missing", "{a: 1 b: 2}", ".file-path", "'a'", "1 == 1 == 1"])
 def test_a_program_that_no_version_compiles_is_a_fault(project, program):
     analysis = analyse(project, jq(program))
     assert [fault.status for fault in analysis.effects(SyntaxFault)] == [3]
