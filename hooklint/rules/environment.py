@@ -109,7 +109,7 @@ def _is_excused(analysis: Analysis, name: str, field: str, real: str | None) -> 
     if real and analysis.reads_of("env", real):
         return True
     if not trace.reads_stdin:
-        return any(run.inherits_stdin for run in analysis.effects(InstalledRun)) and not analysis.is_complete
+        return False
     is_lost = Tag.PAYLOAD in trace.tested or not analysis.is_complete
     return is_lost or not field or bool(analysis.reads_of("input", *field.split(".")))
 

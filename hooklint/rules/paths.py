@@ -280,7 +280,7 @@ def _is_searched_for(analysis: Analysis, launch: Launch) -> bool:
 
 
 def _is_literal(launch: Launch) -> bool:
-    return not any(type(each) is Read for each in launch.sources)
+    return not any(type(each) is Read or each is Tag.OWN_PATH for each in launch.sources)
 
 
 def _anchor(launch: Launch, analysis: Analysis, variable: str) -> Repair | None:

@@ -21,6 +21,7 @@ class Tag(Enum):
     AVAILABLE = "a test for an installed program"
     FAILURE = "an exception that we only suppose"
     CWD = "the working directory"
+    OWN_PATH = "the path by which the script was started"
     GUESSED = "a path that may lie elsewhere"
     ARGUMENTS = "the words that the command gave"
     PLATFORM = "the operating system"

@@ -250,6 +250,6 @@ def make_class(m: Machine, span: Span, name: str, bases: list[ir.Node], body: ir
 
 def discard(m: Machine, span: Span, value: Value) -> Value:
     """Notes a blocking status that a main function returns to nobody."""
-    if m.scope.function is m.process.globals and any(getattr(leaf, "value", None) == 2 for leaf in m.leaves(value)):
+    if m.scope.function.parent is None and any(getattr(leaf, "value", None) == 2 for leaf in m.leaves(value)):
         m.ending("dropped", value, span)
     return ABSENT

@@ -5,9 +5,10 @@ from __future__ import annotations
 from hooklint.core.errors import LimitError
 from hooklint.core.source import Source, Span
 from hooklint.scripts.domain.effects import Launch, Start, SyntaxFault
+from hooklint.scripts.domain.origins import Tag
 from hooklint.scripts.domain.process import Invocation, LanguageName, Process, Word
 from hooklint.scripts.domain.template import HOLE, embed
-from hooklint.scripts.domain.values import Cell, Value, known_text
+from hooklint.scripts.domain.values import Cell, Const, Value, constant, known_text
 from hooklint.scripts.interpreter.environment import resolve
 from hooklint.scripts.interpreter.machine import Context, Machine, Program
 from hooklint.scripts.interpreter.streams import unfollowed
@@ -76,6 +77,8 @@ def run_process(m: Machine, name: LanguageName, source: Source, invocation: Invo
         return unfollowed(m, span, None)
     if m.running.count(source) > 1 or m.process.depth >= _MAX_PROCESS_DEPTH:
         return unfollowed(m, span, "the script keeps starting itself, or processes nest too deeply")
+    if type(script := constant(invocation.script)) is Const:
+        invocation = invocation._replace(script=Const(script.value, script.span, script.sources | {Tag.OWN_PATH}))
     process = Process(invocation, m.process, Cell(m.get(m.process.cwd)))
     process.in_command &= source.path == m.host.hook.document.source.path
     if invocation.source in ("file", "module"):
