@@ -5,17 +5,20 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from hooklint.core.record import record
-from hooklint.scripts.domain.values import Cell, Facts, Value
+from hooklint.scripts.domain.origins import Sources
+from hooklint.scripts.domain.values import Cell, Value
 
 
 @record
 class Summary:
-    """A call that was silent: it holds wherever the same cells have the same content and no less is known."""
+    """See summaries.py."""
 
     read: dict[Cell, Value]
-    facts: Facts
     written: dict[Cell, Value]
-    result: Value
+    objects: dict[Cell, Value]  # those that the call made, with their content
+    ending: Value  # a list: whether it throws, its result, and its exception
+    given: Sources  # those of its arguments
+    may_fail: bool
 
 
 @record
@@ -28,10 +31,11 @@ class Activation:
 
 
 class History:
-    __slots__ = ("steps", "active", "summaries", "was_cut")
+    __slots__ = ("steps", "active", "summaries", "was_cut", "is_quiet")
 
     def __init__(self) -> None:
         self.steps = 0
         self.active: list[Activation] = []
         self.summaries: dict[Hashable, Summary] = {}
         self.was_cut = False  # a deeper call was left out, so what the outermost one changes is not exact
+        self.is_quiet = True  # no call has done anything that a summary cannot repeat

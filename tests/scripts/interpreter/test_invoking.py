@@ -3,7 +3,7 @@
 from tests.scripts.analyses import analyse, gaps, results
 
 READ = "import json, sys\ncommand = json.load(sys.stdin)['tool_input']['command']\n"
-BUSY = "    for step in range(40):\n        spare = step + 1\n"
+BUSY = "    spare = len('work') + 1\n" * 300  # enough to be worth a summary
 
 
 def test_a_tree_of_equal_calls_is_replayed(project):
@@ -37,7 +37,13 @@ def test_a_recursion_on_known_values_is_exact(project):
 
 
 def test_a_deeper_call_can_take_a_path_that_the_first_cannot(project):
-    text = f"{READ}def f(depth):\n    if depth == 9:\n        sys.exit(2)\n    if 'a' in command:\n        f(depth + 1)\nf(0)\n"
+    text = f"""{READ}def f(depth):
+    if depth == 9:
+        sys.exit(2)
+    if "a" in command:
+        f(depth + 1)
+f(0)
+"""
     assert {status for status, _ in results(analyse(project, text, ".py"))} == {0, 2}
 
 
@@ -48,3 +54,29 @@ def test_an_endless_recursion_is_a_gap(project):
 def test_a_function_that_was_lost_on_the_way_is_a_gap(project):
     text = "import pickle, sys\ndef refuse():\n    sys.exit(2)\npickle.loads(pickle.dumps([refuse]))[0]()\n"
     assert gaps(analyse(project, text, ".py"))
+
+
+def test_two_replays_can_give_different_answers(project):
+    text = f"""import os, sys
+def is_set(path):
+{BUSY}    return os.path.exists(path)
+is_set(os.getlogin())
+first, second = is_set(os.getlogin()), is_set(os.getlogin())
+sys.exit(2 if first and not second else 0)
+"""
+    assert {status for status, _ in results(analyse(project, text, ".py"))} == {0, 2}
+
+
+def test_a_replay_can_throw(project):
+    text = f"""import os, sys
+def check(path):
+{BUSY}    if os.path.exists(path):
+        raise ValueError("there")
+for attempt in (1, 2, 3):
+    try:
+        check(os.getlogin())
+    except ValueError:
+        if attempt == 3:
+            sys.exit(2)
+"""
+    assert {status for status, _ in results(analyse(project, text, ".py"))} == {0, 2}
