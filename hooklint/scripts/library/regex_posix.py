@@ -37,6 +37,22 @@ class Extended(Reader):
     def stray_parenthesis(self) -> None:
         raise Untranslatable  # text to grep and bash, an error to sed
 
+    def skip_misplaced_repeat(self, before: list[Piece]) -> None:
+        """grep carries on past a repeat of nothing and takes a stray brace for text, where bash and sed refuse."""
+        if not self.sees("*", "+", "?", "{"):
+            return
+        if "l" not in self.flags:
+            raise Rejected("a repeat follows nothing, or its brace is not closed")
+        if self.sees("{"):
+            if (
+                not before
+                or before[-1].is_assertion
+                or re.match(r"\{[0-9,]*(\}|\\|$)|\{[0-9,]", self.text[self.position :])
+            ):
+                raise Untranslatable
+        elif not self.take_match(r"[*+?](?=[^*+?{|)])" if not before else r"(?<=\^)\+(?=[^*+?{|)])"):
+            raise Untranslatable
+
     def alternatives(self) -> Piece:
         before = (self.follows_text, self.follows_end)
         branches: list[list[Piece]] = []
@@ -78,6 +94,8 @@ class Extended(Reader):
         mark = re.escape(self.mark)
         found = self.take_match(rf"{mark}\{{(?=[0-9,])([0-9]{{0,5}})(,?)([0-9]{{0,5}}){mark}\}}")
         if not found:
+            if re.match(rf"{mark}\{{[0-9]{{6}}|{mark}\{{[0-9]*,[0-9]{{6}}", self.text[self.position :]):
+                raise Untranslatable
             return None
         least = int(found[1] or 0)
         if not found[2]:
@@ -87,10 +105,9 @@ class Extended(Reader):
         return least, int(found[3]) if found[3] else None
 
     def atom(self, before: list[Piece]) -> Piece:
+        self.skip_misplaced_repeat(before)
         if self.take(self.mark + "("):
             return self.group()
-        if self.misplaces_repeat(before):
-            raise Untranslatable  # grep warns and carries on, where the others refuse
         character = self.next("")
         if character == "\\":
             return self.escape()
@@ -105,9 +122,6 @@ class Extended(Reader):
             self.follows_end = True
             return assertion(r"(?=\n|\Z)" if "m" in self.flags else r"\Z")
         return Piece(literal(character))
-
-    def misplaces_repeat(self, before: list[Piece]) -> bool:
-        return self.sees("*", "+", "?", "{")
 
     def is_start_anchor(self, before: list[Piece]) -> bool:
         return True
@@ -184,9 +198,10 @@ class Basic(Extended):
             raise Untranslatable  # a second repeat is an error to sed alone
         return super().with_repeats(piece)
 
-    def misplaces_repeat(self, before: list[Piece]) -> bool:
+    def skip_misplaced_repeat(self, before: list[Piece]) -> None:
         is_text = not before or (len(before) == 1 and self.text[self.position - 1] == "^")
-        return self.sees("\\+", "\\?", "\\{") or (self.sees("*") and not is_text)
+        if self.sees("\\+", "\\?", "\\{") or (self.sees("*") and not is_text):
+            raise Untranslatable  # grep and sed differ
 
     def is_start_anchor(self, before: list[Piece]) -> bool:
         return not before

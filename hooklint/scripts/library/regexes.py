@@ -232,9 +232,10 @@ def compile_pattern(text: str, dialect: Dialect, flags: str = "") -> Regex | Inv
     """The pattern, or None if it has no exact translation.
 
     Flags: `i` ignores case, `m` lets anchors match at each line, `s` lets a dot match a newline, `x` ignores layout
-    and `u` is JavaScript's. In POSIX patterns a dot matches a newline unless `m` is given.
+    and `u` is JavaScript's. In POSIX patterns a dot matches a newline unless `m` is given, and `l` reads an
+    extended one as leniently as grep does.
     """
-    if not set(flags) <= set("imsxu"):
+    if not set(flags) <= set("ilmsxu"):
         return None
     try:
         reader, _ = _translate(text, dialect, flags, _readings(dialect, flags)[0])

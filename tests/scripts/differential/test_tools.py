@@ -23,6 +23,8 @@ COMMANDS = r"""
     seq 2 4; uname
     echo a | egrep 'a|b'; echo 'a.' | fgrep -c .
     echo a | grep -E '('
+    echo a | grep -q --force; echo $?; echo a | grep -q -rf
+    echo ':(){ a };:' | grep -E ':(){ .*};:|(?:a)'
     grep -q name notes.txt
     grep -c . notes.txt
     grep -qh two notes.txt notes.txt

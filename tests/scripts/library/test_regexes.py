@@ -113,7 +113,7 @@ def test_extended_patterns_match_as_in_bash(locale):
 
 @pytest.mark.parametrize(("dialect", "option"), [("basic", "G"), ("extended", "E"), ("perl", "P"), ("fixed", "F")])
 def test_patterns_match_as_in_grep(dialect, option):
-    groups = PERL_GROUPS if dialect == "perl" else ["("]
+    groups = {"perl": PERL_GROUPS, "extended": [*"((((((", "(?:"]}.get(dialect, ["("])
     rows = cases(lambda chance: regular(chance, groups, "\\" if dialect == "basic" else ""), rare="é")
     body = f"""grep -o{option}$f -e "$p" <<<"$t"; case $? in 0) printf found;; 2) printf invalid; esac"""
 
@@ -124,7 +124,8 @@ def test_patterns_match_as_in_grep(dialect, option):
             position = max(found.end, found.start + 1)
         return "".join(parts) + "found" if parts else ""
 
-    compare(dialect, rows, bash(body, rows), ask)
+    lenient = [(pattern, f"{flags}l", text) for pattern, flags, text in rows]
+    compare(dialect, lenient, bash(body, rows), ask)
 
 
 def test_wildcards_match_as_in_bash():

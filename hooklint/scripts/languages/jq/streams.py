@@ -11,9 +11,10 @@ from functools import partial
 from typing import NamedTuple
 
 from hooklint.core.source import Span
-from hooklint.scripts.domain.origins import NOTHING, Sources, Tag
-from hooklint.scripts.domain.values import ABSENT, FALSE, TRUE, Const, Unknown, Value, sources_of
+from hooklint.scripts.domain.origins import NOTHING, Sources, Tag, reads
+from hooklint.scripts.domain.values import ABSENT, FALSE, TRUE, Const, Input, Unknown, Value, sources_of
 from hooklint.scripts.interpreter.machine import Machine
+from hooklint.scripts.interpreter.streams import may_be
 
 MAX_OUTPUTS = 2000
 
@@ -75,8 +76,10 @@ def failure(span: Span, message: Value | None = None) -> Stream:
 
 
 def lost(m: Machine, span: Span, *given: Value) -> Stream:
-    m.gap(span, "this part of a jq program is not followed")
     anything = m.derive(*given, tags=[Tag.UNFOLLOWED])
+    # What it does with other data, out of the client's sight, is as unknown as any program's output and no more.
+    if may_be(m, 1, "stdout") or reads(anything.sources, "input") or any(type(value) is Input for value in given):
+        m.gap(span, "this part of a jq program is not followed")
     return Stream([Output(anything, m.truth(m.derive(anything)), is_many=True)], is_lost=True)
 
 

@@ -7,10 +7,10 @@ from functools import partial
 
 from hooklint.core.source import Span
 from hooklint.scripts.domain.process import NOWHERE, Word
-from hooklint.scripts.domain.values import NEWLINE, ZERO, Const, Value, concat, known_text, parts_of
+from hooklint.scripts.domain.values import NEWLINE, ZERO, Const, Unknown, Value, concat, known_text, parts_of
 from hooklint.scripts.interpreter.machine import Machine, Tool
 from hooklint.scripts.interpreter.streams import connected, write
-from hooklint.scripts.languages.tools.exact.arguments import UNKNOWN, Argument, Arguments, NotCovered, Syntax
+from hooklint.scripts.languages.tools.exact.arguments import UNKNOWN, Argument, Arguments, NotCovered, Refused, Syntax
 from hooklint.scripts.launch.installed import run_installed
 
 TOOLS: dict[str, Tool] = {}
@@ -63,6 +63,9 @@ def tool(names: str, syntax: Syntax) -> Callable[[Model], Model]:
 def _run(name: str, syntax: Syntax, model: Model, m: Machine, words: list[Word], span: Span) -> Value:
     try:
         return model(m, Command(m, words, span, syntax))
+    except Refused:
+        write(m, 2, concat([Const(f"{name}: "), Unknown(kind="string"), NEWLINE]), span)
+        return Const(syntax.refusal_status, span)
     except NotCovered:
         command = [Word(Const(name), span), *words]
     if any(known_text(word.value) in ("--version", "--help") for word in words):

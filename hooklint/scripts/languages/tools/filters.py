@@ -34,7 +34,7 @@ from hooklint.scripts.interpreter.operations import trim
 from hooklint.scripts.interpreter.streams import may_be, peek_stdin, read_stdin, write
 from hooklint.scripts.languages.tools.common import TOOLS, Command, tool
 from hooklint.scripts.languages.tools.exact import FILTERS, Filter, grep
-from hooklint.scripts.languages.tools.exact.arguments import UNKNOWN, Arguments, NotCovered, Refused
+from hooklint.scripts.languages.tools.exact.arguments import UNKNOWN, Arguments, NotCovered, Refused, Result, Syntax
 from hooklint.scripts.launch.options import input_of, is_within_a_line, may_fail, status_of, unreadable
 from hooklint.scripts.library import disk
 from hooklint.scripts.library.paths import flatten
@@ -141,9 +141,12 @@ def _is_one_line(content: Value) -> bool:
 
 
 def _status_if_covered(m: Machine, command: Command, content: Value, model: Filter) -> Value:
-    """Success, if the arguments are ones that the model can run on other text. Or else they may be wrong."""
-    if model.result(command.arguments, [""]):
-        return ZERO
+    """Arguments that the model can run on other text are good or bad whatever the text. Others may be either."""
+    on_nothing = model.result(command.arguments, [""])
+    if model is FILTERS["awk"]:  # which can fail on the way
+        on_nothing = None if m.host.is_exact or not on_nothing else Result("")
+    if on_nothing:
+        return Const(on_nothing.status, command.span)
     return m.choose(may_fail(m, content.sources), m.derive(content, kind="number"), ZERO)
 
 
@@ -220,7 +223,7 @@ def _awk(m: Machine, command: Command, content: Value) -> tuple[Value, Value]:
 def _patterns(m: Machine, command: Command, is_runnable: bool) -> Sequence[Pattern]:
     """A pattern that is not runnable has unknown flags."""
     arguments = command.arguments
-    flags = ("mi" if arguments.has("i") else "m") if is_runnable and not arguments.has("wz") else None
+    flags = f"m{grep.flags(arguments)}" if is_runnable and not arguments.has("wz") else None
     words = [command.word(pattern) for pattern in grep.patterns(arguments)]
     return [
         Pattern(word.value, grep.dialect(arguments), None if "\n" in wording(word.value) else flags, word.span)
@@ -293,7 +296,7 @@ def _grep_with(option: str) -> Tool:
 TOOLS |= {"egrep": _grep_with("-E"), "fgrep": _grep_with("-F")}
 
 
-@tool("rg", grep.SYNTAX._replace(flags="FNPScinoqvwx", valued="em"))
+@tool("rg", Syntax("FNPScinoqvwx", "em", refusal_status=2))
 def _ripgrep(m: Machine, command: Command) -> Value:
     """Its patterns are close to Perl's, but are not run."""
     arguments, span = command.arguments, command.span

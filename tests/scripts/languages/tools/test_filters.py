@@ -8,7 +8,7 @@ from tests.scripts.analyses import analyse, results
 
 @pytest.mark.parametrize(
     ("options", "dialect", "flags", "anchoring"),
-    [("-q", "basic", "m", "search"), ("-qiE", "extended", "mi", "search"), ("-qxF", "fixed", "m", "whole")],
+    [("-q", "basic", "m", "search"), ("-qiE", "extended", "mil", "search"), ("-qxF", "fixed", "m", "whole")],
 )
 def test_grep_keeps_its_pattern_as_it_was_given(project, options, dialect, flags, anchoring):
     (test,) = analyse(project, f"jq -r .cwd | grep {options} 'a|b'").effects(PatternTest)

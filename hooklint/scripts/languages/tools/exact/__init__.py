@@ -23,7 +23,6 @@ class Filter(NamedTuple):
     syntax: Syntax
     run: Callable[[Arguments, list[str]], Result]
     files: Callable[[Arguments], list[Argument]] = attrgetter("operands")
-    refusal_status: int = 1
     unreadable_status: int = 1
     reads_stdin: Callable[[Arguments], bool] = lambda _: True
 
@@ -35,7 +34,7 @@ class Filter(NamedTuple):
         try:
             return self.run(arguments, inputs)
         except Refused:
-            return Result("", self.refusal_status)
+            return Result("", self.syntax.refusal_status)
         except (NotCovered, Undecided, RecursionError):
             return None
 
@@ -46,13 +45,15 @@ FILTERS = {
     "base64": Filter(Syntax("Dd", "w", {"decode": "d"}), lines.base64_text),
     "checksum": Filter(Syntax("q", "a"), lines.not_computed),
     "cut": Filter(Syntax("s", "bcdf", {"delimiter": "d", "fields": "f", "characters": "c"}), lines.cut),
-    "grep": Filter(grep.SYNTAX, grep.run, grep.files, refusal_status=2, unreadable_status=2),
+    "grep": Filter(grep.SYNTAX, grep.run, grep.files, unreadable_status=2),
     "head": Filter(_COUNTED, lines.head),
     "paste": Filter(Syntax("s", "d"), lines.paste),
     "rev": Filter(Syntax(), lines.rev),
     "sed": Filter(sed.SYNTAX, sed.run, sed.files, unreadable_status=2),
     "sort": Filter(
-        Syntax("Vbfhnrsu", "kt", {"unique": "u", "reverse": "r", "numeric-sort": "n"}), lines.sort, unreadable_status=2
+        Syntax("Vbfhnrsu", "kt", {"unique": "u", "reverse": "r", "numeric-sort": "n"}, refusal_status=2),
+        lines.sort,
+        unreadable_status=2,
     ),
     "tail": Filter(_COUNTED, lines.tail),
     "tr": Filter(Syntax("Ccds", long={"delete": "d"}, ends_at_operand=True), lines.tr, files=lambda _: []),
@@ -66,6 +67,8 @@ def run_filter(words: list[str], stdin: str) -> Result | None:
     tool = FILTERS[words[0]]
     try:
         arguments = tool.syntax.read(words[1:])
+    except Refused:
+        return Result("", tool.syntax.refusal_status)
     except NotCovered:
         return None
     return None if tool.files(arguments) else tool.result(arguments, [stdin])

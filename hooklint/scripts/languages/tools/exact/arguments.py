@@ -59,6 +59,8 @@ class Syntax(NamedTuple):
     bare_number: str = ""  # the option that `-5` is short for
     attached: str = ""  # options whose value, if they have one, is in the same word
     ends_at_operand: bool = False
+    refusal_status: int = 1
+    other_long: str = ""  # all the other long options of any version, if they are listed
 
     def read(self, words: list[str]) -> Arguments:
         arguments = Arguments()
@@ -84,7 +86,8 @@ class Syntax(NamedTuple):
         name, equals, value = word.text[2:].partition("=")
         letter = self.long.get(name if not equals or word.text[2:] not in self.long else word.text[2:])
         if letter is None:
-            raise NotCovered
+            may_exist = any(other.startswith(name) for other in (*self.long, *self.other_long.split()))
+            raise NotCovered if may_exist or UNKNOWN in name or not self.other_long else Refused
         if not letter:
             return []
         if letter in self.valued and not equals:
@@ -107,7 +110,7 @@ class Syntax(NamedTuple):
 
 def _next(waiting: list[Argument]) -> Argument:
     if not waiting:
-        raise NotCovered
+        raise Refused("an option has no value")
     return waiting.pop(0)
 
 

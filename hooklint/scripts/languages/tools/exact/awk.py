@@ -20,7 +20,7 @@ from hooklint.scripts.languages.tools.exact.awk_syntax import Node, Rule, parse,
 from hooklint.scripts.languages.tools.exact.sed import replaced
 from hooklint.scripts.library.regexes import Regex
 
-SYNTAX = Syntax(valued="Fvf", ends_at_operand=True)
+SYNTAX = Syntax(valued="Fvf", ends_at_operand=True, refusal_status=2)
 _COMPARISONS = {
     "<": operator.lt,
     "<=": operator.le,

@@ -18,6 +18,10 @@ SYNTAX = Syntax(
     flags="EFGPHILRachilnoqrsvwxz",
     valued="ABCefm*",
     bare_number="C",
+    refusal_status=2,
+    other_long="""binary binary-files byte-offset colour decompress dereference-recursive devices directories
+        exclude-from files-without-match fixed-regexp group-separator help include-dir initial-tab label lzma mmap
+        no-group-separator no-ignore-case null unix-byte-offsets version xz bz2decompress""",
     long={
         "extended-regexp": "E",
         "fixed-strings": "F",
@@ -67,6 +71,10 @@ def dialect(arguments: Arguments) -> Dialect:
     return given.pop() if given else "basic"
 
 
+def flags(arguments: Arguments) -> str:
+    return ("i" if arguments.has("i") else "") + ("l" if arguments.has("E") else "")
+
+
 def compiled_patterns(arguments: Arguments) -> list[Regex]:
     texts = [line for pattern in patterns(arguments) for line in pattern.text.split("\n")]
     if not texts or arguments.has("f") or (arguments.has("P") and len(texts) > 1):
@@ -75,7 +83,7 @@ def compiled_patterns(arguments: Arguments) -> list[Regex]:
         layout = "^(?:{})$" if arguments.has("x") else r"(?<!\w)(?:{})(?!\w)"
         regex(texts[0], "perl")
         texts = [layout.format(texts[0])]
-    return [regex(text, dialect(arguments), "i" if arguments.has("i") else "") for text in texts]
+    return [regex(text, dialect(arguments), flags(arguments)) for text in texts]
 
 
 def run(arguments: Arguments, inputs: list[str]) -> Result:
