@@ -11,7 +11,7 @@ from math import prod
 from typing import Any, Literal, NamedTuple
 
 from hooklint.scripts.domain.values import Anchoring, Dialect
-from hooklint.scripts.library import regex_glob, regex_perl, regex_posix
+from hooklint.scripts.library import regex_descendants, regex_glob, regex_perl, regex_posix
 from hooklint.scripts.library.regex_reader import Reader, Rejected, Untranslatable
 
 __all__ = ["Dialect", "Found", "Invalid", "Regex", "Undecided", "compile_pattern", "escape"]
@@ -25,10 +25,10 @@ _READERS: dict[Dialect, type[Reader]] = {
     "basic": regex_posix.Basic,
     "extended": regex_posix.Extended,
     "perl": regex_perl.Perl,
-    "python": regex_perl.Python,
-    "javascript": regex_perl.JavaScript,
-    "oniguruma": regex_perl.Oniguruma,
-    "dotnet": regex_perl.DotNet,
+    "python": regex_descendants.Python,
+    "javascript": regex_descendants.JavaScript,
+    "oniguruma": regex_descendants.Oniguruma,
+    "dotnet": regex_descendants.DotNet,
     "glob": regex_glob.Glob,
     "fnmatch": regex_glob.Fnmatch,
 }

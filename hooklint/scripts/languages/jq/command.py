@@ -30,13 +30,15 @@ from hooklint.scripts.interpreter.comparisons import mentioned_fields
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.streams import may_be, peek_stdin, unfollowed, write
 from hooklint.scripts.ir import ParseError
+from hooklint.scripts.languages.jq import assignments  # noqa: F401 - registers its functions
 from hooklint.scripts.languages.jq.builtins import builtin_for
 from hooklint.scripts.languages.jq.data import NotCovered
 from hooklint.scripts.languages.jq.filters import Run
+from hooklint.scripts.languages.jq.kinds import as_string, is_true, kind
 from hooklint.scripts.languages.jq.nodes import Program
-from hooklint.scripts.languages.jq.operations import ENVIRONMENT, as_string, is_true, kind
 from hooklint.scripts.languages.jq.options import Options, Refused, read_options
 from hooklint.scripts.languages.jq.parser import parse
+from hooklint.scripts.languages.jq.parts import ENVIRONMENT
 from hooklint.scripts.languages.jq.streams import Stop, Stream, each_output, first_present, has_stopped, one, origins
 from hooklint.scripts.languages.jq.texts import documents, json_text, lines, printed
 from hooklint.scripts.launch.options import input_of, may_fail, status_of

@@ -20,9 +20,10 @@ from hooklint.scripts.domain.values import (
 )
 from hooklint.scripts.interpreter.defaults import fallback
 from hooklint.scripts.interpreter.machine import Machine
-from hooklint.scripts.languages.jq import nodes, operations
+from hooklint.scripts.languages.jq import nodes
+from hooklint.scripts.languages.jq.kinds import as_string, is_true, kind, may_be_null
 from hooklint.scripts.languages.jq.nodes import Binding, Definition, Node
-from hooklint.scripts.languages.jq.operations import as_string, is_true, kind, may_be_null
+from hooklint.scripts.languages.jq.parts import access
 from hooklint.scripts.languages.jq.streams import (
     NO_OUTPUT,
     Later,
@@ -112,7 +113,7 @@ class Run:
             case nodes.Comma():
                 return chain(m, [self.later(part, subject, scope) for part in node.parts], span)
             case nodes.Access():
-                return self.access(node, subject, scope)
+                return self.part(node, subject, scope)
             case nodes.If():
                 yes, no = self.later(node.then, subject, scope), self.later(node.otherwise, subject, scope)
                 test = self.filter(node.test, subject, scope)
@@ -138,9 +139,9 @@ class Run:
                 return self.call(node, subject, scope)
         return lost(m, span, subject, *self.given.values())
 
-    def access(self, node: nodes.Access, subject: Value, scope: Scope) -> Stream:
+    def part(self, node: nodes.Access, subject: Value, scope: Scope) -> Stream:
         def read(values: list[Value]) -> Stream:
-            return operations.access(self.m, values[-1], values[:-1], node.span, node.is_optional)
+            return access(self.m, values[-1], values[:-1], node.span, node.is_optional)
 
         parts = [self.later(part, subject, scope) for part in (*node.keys, node.holder)]
         return each_combination(self.m, parts, read, node.span)

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable
-from typing import TypeVar
 
 from hooklint.core.source import Source, Span
 from hooklint.scripts.domain.template import HOLE, HOLE_NAME
@@ -35,32 +33,20 @@ from hooklint.scripts.languages.jq.nodes import (
     Unfollowed,
     Variable,
 )
+from hooklint.scripts.languages.jq.scanner import COMPOUND, KEYWORDS, MODULE_WORDS, NAME, NUMBER, Names, Scanner
 
-_NAME = r"[A-Za-z_][A-Za-z0-9_]*"
-_NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
-_TOKEN = re.compile(
-    rf"(?:\s+|#[^\n]*)*(\?//|//=?|[|+*/%=!<>-]=|\.\.|\.{_NAME}|@\w+|\$?{_NAME}(?:::{_NAME})*|{_NUMBER}|.|\Z)", re.DOTALL
-)
 _STRING = re.compile(r'([^"\\]*(?:\\[^(][^"\\]*)*)("|\\\()')
 _ASSIGNMENTS = ("=", "|=", "+=", "-=", "*=", "/=", "%=", "//=")
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _LEVELS = (("//",), _ASSIGNMENTS, ("or",), ("and",), _COMPARISONS, ("+", "-"), ("*", "/", "%"))
 _LEVEL_OF = {operator: level for level, operators in enumerate(_LEVELS) for operator in operators}
 _WORDS = {"true": True, "false": False, "null": None}
-_COMPOUND = ("if", "try", "reduce", "foreach", "-")  # which are terms only from 1.8 on
-_KEYWORDS = frozenset(
-    [*_COMPOUND, "then", "elif", "else", "end", "as", "def", "catch", "label", "break", "and", "or", "__loc__"]
-)
-_MODULE_WORDS = ("import", "include", "module")
-
-_Result = TypeVar("_Result")
-_Scope = dict[tuple[str, int], Definition | Binding]
 _Parts = list[tuple[Binding, Node]]  # how the variables of a pattern are taken from the whole
 
 
 def parse(source: Source) -> Program:
     parser = _Parser(source)
-    if parser.token in _MODULE_WORDS or re.search(r"#.*(\\\r?\n|\r[^\n])", source.text):
+    if parser.token in MODULE_WORDS or re.search(r"#.*(\\\r?\n|\r[^\n])", source.text):
         raise ParseError(source.whole, "modules and continued comments are not followed", certain=False)
     try:
         body = parser.pipe()
@@ -77,89 +63,7 @@ def parse(source: Source) -> Program:
     )
 
 
-class _Parser:
-    def __init__(self, source: Source, text: str | None = None, place: Span | None = None) -> None:
-        """A function of the prelude is parsed from its own `text`, and stands at the `place` of its call."""
-        self.source = source
-        self.text = source.text if text is None else text
-        self.place = place
-        self.start = self.end = self.consumed = 0
-        self.token = ""
-        self.scope: _Scope = {}
-        self.is_portable = True
-        self.reads_inputs = False
-        self.owner: Definition | None = None
-        # What each function, or the main program, calls or leaves undefined. jq drops a function that nothing calls.
-        self.uses: dict[Definition | None, list[Definition | Call | Variable]] = {}
-        self.advance()
-
-    # Tokens
-
-    def advance(self) -> str:
-        taken, self.consumed = self.token, self.end
-        found = _TOKEN.match(self.text, self.end)
-        assert found
-        self.token, (self.start, self.end) = found[1], found.span(1)
-        return taken
-
-    def take(self, token: str) -> bool:
-        return self.token == token and bool(self.advance())
-
-    def expect(self, token: str) -> None:
-        if not self.take(token):
-            raise self.unexpected(token)
-
-    def error(self, span: Span, message: str) -> ParseError:
-        return ParseError(span, message, certain=HOLE not in self.text)
-
-    def unexpected(self, wanted: str = "") -> ParseError:
-        if not self.token:
-            last = Span(self.source, max(self.consumed - 1, 0), self.consumed)
-            return self.error(last, f"`{wanted}` is missing" if wanted else "the program ends too early")
-        return self.error(Span(self.source, self.start, self.end), f"`{self.token}` is unexpected")
-
-    def since(self, start: int) -> Span:
-        return self.place or Span(self.source, start, max(start, self.consumed))
-
-    # Names
-
-    def within(self, names: _Scope, read: Callable[[], _Result]) -> _Result:
-        outer, self.scope = self.scope, self.scope | names
-        result = read()
-        self.scope = outer
-        return result
-
-    def use(self, used: Definition | Call | Variable) -> None:
-        self.uses.setdefault(self.owner, []).append(used)
-
-    def reachable(self, owner: Definition | None, seen: set[Definition]) -> list[Call | Variable]:
-        undefined: list[Call | Variable] = []
-        for used in self.uses.get(owner, []):
-            if not isinstance(used, Definition):
-                undefined.append(used)
-            elif used not in seen:
-                seen.add(used)
-                undefined += self.reachable(used, seen)
-        return undefined
-
-    def variable_name(self) -> str:
-        name = self.advance() if self.token.startswith("$") else ""
-        if name == "$" and re.fullmatch(_NAME, self.token):
-            name, self.is_portable = name + self.advance(), False
-        if len(name) < 2:
-            raise self.unexpected()
-        self.is_portable &= name[1:] not in (*_KEYWORDS, *_MODULE_WORDS) or name == "$__loc__"
-        return name
-
-    def variable(self, name: str, span: Span) -> Node:
-        if name == "$__loc__":
-            return Unfollowed(span)
-        binding = self.scope.get((name, 0))
-        node = Variable(span, name, binding if isinstance(binding, Binding) else None)
-        if not binding:
-            self.use(node)
-        return node
-
+class _Parser(Scanner):
     def call(self, name: str, arguments: list[Node], span: Span) -> Node:
         signature = (name, len(arguments))
         target = self.scope.get(signature)
@@ -179,12 +83,12 @@ class _Parser:
 
     def definition(self) -> Definition:
         start = self.start
-        if not re.fullmatch(f"@?{_NAME}" if self.place else _NAME, self.token) or self.token in _KEYWORDS:
+        if not re.fullmatch(f"@?{NAME}" if self.place else NAME, self.token) or self.token in KEYWORDS:
             raise self.unexpected()
         name = self.advance()
         parameters: list[Binding] = []
         while self.take(";" if parameters else "("):
-            is_filter = re.fullmatch(_NAME, self.token) and self.token not in _KEYWORDS
+            is_filter = re.fullmatch(NAME, self.token) and self.token not in KEYWORDS
             parameters.append(Binding(self.advance() if is_filter else self.variable_name()))
         if parameters:
             self.expect(")")
@@ -193,7 +97,7 @@ class _Parser:
         made = Definition(name, parameters, Identity(span))
         # A `$name` parameter is a filter `name`, whose outputs the body is run with.
         variables = {each: Binding(each.name) for each in parameters if each.name.startswith("$")}
-        names: _Scope = {(name, len(parameters)): made}
+        names: Names = {(name, len(parameters)): made}
         names |= {(each.name.lstrip("$"), 0): each for each in parameters}
         names |= {(each.name, 0): each for each in variables.values()}
         outer, self.owner = self.owner, made
@@ -228,7 +132,7 @@ class _Parser:
         if self.token in ("def", "label"):
             self.is_portable &= not is_operand
             return self.declaration()
-        is_term = self.token not in _COMPOUND
+        is_term = self.token not in COMPOUND
         left = self.postfix()
         if self.token == "as":
             bound = self.binding(start, left)
@@ -295,7 +199,7 @@ class _Parser:
         return whole
 
     def postfix(self) -> Node:
-        start, is_term = self.start, self.token not in _COMPOUND
+        start, is_term = self.start, self.token not in COMPOUND
         node = self.primary()
         while True:
             span = self.since(start)
@@ -334,16 +238,16 @@ class _Parser:
             return self.string()
         if token.startswith("$"):
             return self.variable(self.variable_name(), self.since(start))
-        if token in _COMPOUND:
+        if token in COMPOUND:
             return self.compound()
         if token in ("(", "[", "{"):
             return self.bracketed()
-        if token in _KEYWORDS - {"break"} or not re.fullmatch(rf"\.\.?|{_NUMBER}|@\w+|{_NAME}(::{_NAME})*", token):
+        if token in KEYWORDS - {"break"} or not re.fullmatch(rf"\.\.?|{NUMBER}|@\w+|{NAME}(::{NAME})*", token):
             raise self.unexpected()
         self.advance()
         if token == ".":
             return Identity(self.since(start))
-        if re.fullmatch(_NUMBER, token):
+        if re.fullmatch(NUMBER, token):
             self.is_portable &= not self.text.startswith(".", self.consumed)  # jq 1.6 takes the dot for the number's
             return Literal(self.since(start), number(token))
         if token == "break":
@@ -417,7 +321,7 @@ class _Parser:
         start = self.start
         if self.token == "(":
             return self.bracketed()
-        if re.fullmatch(_NAME, self.token):
+        if re.fullmatch(NAME, self.token):
             return _text(self.advance(), self.since(start))
         return self.string()
 
@@ -432,7 +336,7 @@ class _Parser:
         else:
             key = self.key()
             if self.token != ":" and first != "(":
-                self.is_portable &= first not in (*_KEYWORDS, *_MODULE_WORDS)
+                self.is_portable &= first not in (*KEYWORDS, *MODULE_WORDS)
                 return key, Access(key.span, Identity(key.span), [key])
         self.expect(":")
         if type(key) is Literal and not isinstance(key.value, str):
@@ -445,7 +349,7 @@ class _Parser:
 
     def entry_value(self) -> Node:
         """Before 1.8, an operator or an `if` needs parentheses here."""
-        start, is_term = self.start, self.token not in _COMPOUND or self.token == "-"
+        start, is_term = self.start, self.token not in COMPOUND or self.token == "-"
         value = self.postfix()
         if self.token in _LEVEL_OF:
             value = self.operations(start, value, 0)
@@ -498,7 +402,7 @@ def _operation(span: Span, operator: str, left: Node, right: Node) -> Node:
     return If(span, left, answer, no) if operator == "and" else If(span, left, yes, answer)
 
 
-def _names(whole: Binding, parts: _Parts) -> _Scope:
+def _names(whole: Binding, parts: _Parts) -> Names:
     return {(binding.name, 0): binding for binding in (whole, *(binding for binding, _ in parts))}
 
 

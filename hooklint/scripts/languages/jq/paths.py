@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from hooklint.core.source import Span
 from hooklint.scripts.domain.values import NULL, Const, Input, List, Object, Value, known_text
 from hooklint.scripts.interpreter.machine import Machine
-from hooklint.scripts.languages.jq.operations import access, kind
+from hooklint.scripts.languages.jq.kinds import kind
+from hooklint.scripts.languages.jq.parts import access
 
 Path = Sequence[Const]
 _MAX_PADDING = 100

@@ -27,7 +27,7 @@ from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.operations import trim
 from hooklint.scripts.languages.jq import data
 from hooklint.scripts.languages.jq.data import Failed, NotCovered
-from hooklint.scripts.languages.jq.operations import for_each_arm, kind, known, lifted, may_be_null
+from hooklint.scripts.languages.jq.kinds import for_each_arm, kind, known, lifted, may_be_null
 from hooklint.scripts.languages.jq.options import Options
 from hooklint.scripts.languages.jq.streams import MAX_OUTPUTS, Output, Stop, Stream, one
 from hooklint.scripts.launch.options import is_within_a_line

@@ -17,9 +17,7 @@ from hooklint.scripts.domain.values import (
     ZERO,
     Anchoring,
     Const,
-    Input,
     Pattern,
-    Sample,
     Unknown,
     Value,
     concat,
@@ -28,28 +26,27 @@ from hooklint.scripts.domain.values import (
     sources_of,
     wording,
 )
-from hooklint.scripts.interpreter.comparisons import is_payload, mentioned_fields, negate, test_sources
-from hooklint.scripts.interpreter.machine import Machine, Tool
+from hooklint.scripts.interpreter.comparisons import is_payload, mentioned_fields
+from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.operations import trim
-from hooklint.scripts.interpreter.streams import may_be, peek_stdin, read_stdin, write
+from hooklint.scripts.interpreter.streams import peek_stdin, read_stdin, write
 from hooklint.scripts.languages.tools.common import TOOLS, Command, tool
 from hooklint.scripts.languages.tools.exact import FILTERS, Filter, grep
-from hooklint.scripts.languages.tools.exact.arguments import UNKNOWN, Arguments, NotCovered, Refused, Result, Syntax
-from hooklint.scripts.launch.options import input_of, is_within_a_line, may_fail, status_of, unreadable
+from hooklint.scripts.languages.tools.exact.arguments import UNKNOWN, Arguments, Refused, Result
+from hooklint.scripts.launch.options import input_of, is_within_a_line, may_fail, unreadable
 from hooklint.scripts.library import disk
 from hooklint.scripts.library.paths import flatten
-from hooklint.scripts.library.patterns import matches
 
 _LEAST_WHOLE_INPUT = 65_536  # bytes: a cap of this size or more is there only against a runaway input
 
-_GREP, _SED = FILTERS["grep"], FILTERS["sed"]
+GREP, _SED = FILTERS["grep"], FILTERS["sed"]
 _KEEPING = [FILTERS[name] for name in ("grep", "head", "tail", "tr")]  # which may pass unknown text on as it is
 
 # What a tool prints and its status, given text that it cannot be run on.
 _Estimate = Callable[[Machine, Command, Value], tuple[Value, Value]]
 
 
-def _filter(names: str, model: Filter) -> Callable[[_Estimate], _Estimate]:
+def text_filter(names: str, model: Filter) -> Callable[[_Estimate], _Estimate]:
     def register(estimate: _Estimate) -> _Estimate:
         tool(names, model.syntax)(lambda m, command: _run(m, command, model, estimate))
         return estimate
@@ -63,7 +60,7 @@ def _run(m: Machine, command: Command, model: Filter, estimate: _Estimate) -> Va
     if model is _SED and arguments.has("i"):
         changed = [disk.change(m, file.value, span) for file in files if known_text(file.value) != ""]
         return m.choose(may_fail(m, sources_of(changed)), Const(1, span), ZERO)
-    if model is _GREP and arguments.has("rR") and not files:
+    if model is GREP and arguments.has("rR") and not files:
         files = [Word(Const("."), span)]
     inputs = [input_of(m, [file], span) for file in files] or [_stdin(m, command, model)]
     output, status = _output_and_status(m, command, model, estimate, inputs)
@@ -77,11 +74,11 @@ def _run(m: Machine, command: Command, model: Filter, estimate: _Estimate) -> Va
         if len(files) > 1 and known_text(output) != "":
             write(m, 1, m.derive(output, kind="string"), span)
         failed = Const(model.unreadable_status, span)
-        return m.choose(status, failed, ZERO) if model is _GREP and arguments.has("q") and len(files) > 1 else failed
+        return m.choose(status, failed, ZERO) if model is GREP and arguments.has("q") and len(files) > 1 else failed
 
     def succeed() -> Value:
         is_found_or_not = {getattr(leaf, "value", None) for leaf in m.leaves(status)} == {0, 1}
-        if model is _GREP and status.depth > 1 and is_found_or_not and not arguments.has("Lcq"):
+        if model is GREP and status.depth > 1 and is_found_or_not and not arguments.has("Lcq"):
             # One fork, so that a later test of the status still tells whether there was output.
             return m.branch(status, lambda: Const(1, span), lambda: finish(ZERO), is_test=False)
         return finish(status)
@@ -118,7 +115,7 @@ def _exact(m: Machine, command: Command, model: Filter, inputs: list[Value]) -> 
     result = model.result(command.arguments, texts)
     if result is None:
         return None
-    if model is _GREP:
+    if model is GREP:
         _note_patterns(m, command, concat(inputs))
     sources = sources_of([*inputs, *(word.value for word in command.words)])
     return Const(result.output, None, sources), Const(result.status, command.span, sources)
@@ -130,11 +127,11 @@ def _some_text(m: Machine, command: Command, content: Value) -> Unknown:
     return m.derive(content, given, kind="string", tags=fields)
 
 
-def _is_raw(content: Value) -> bool:
+def is_raw(content: Value) -> bool:
     return any(isinstance(part, Unknown) and part.raw for part in parts_of(content))
 
 
-def _is_one_line(content: Value) -> bool:
+def is_one_line(content: Value) -> bool:
     *parts, last = parts_of(content) or (EMPTY,)
     ending = [Const(last.value.removesuffix("\n"))] if type(last) is Const else [last]
     return all(is_within_a_line(part) for part in (*parts, *ending))
@@ -155,11 +152,11 @@ def _opaque(model: Filter) -> _Estimate:
 
 
 for _name in ("cut", "paste", "rev", "sort", "uniq", "base64"):
-    _filter(_name, FILTERS[_name])(_opaque(FILTERS[_name]))
+    text_filter(_name, FILTERS[_name])(_opaque(FILTERS[_name]))
 
 
-@_filter("wc", FILTERS["wc"])
-@_filter("shasum sha1sum sha256sum md5sum md5 cksum", FILTERS["checksum"])
+@text_filter("wc", FILTERS["wc"])
+@text_filter("shasum sha1sum sha256sum md5sum md5 cksum", FILTERS["checksum"])
 def _summary(m: Machine, command: Command, content: Value) -> tuple[Value, Value]:
     summary = _some_text(m, command, content)
     summary.truthy = True
@@ -176,20 +173,20 @@ def _is_past_any_input(arguments: Arguments) -> bool:
     return _amount(arguments) >= _LEAST_WHOLE_INPUT
 
 
-@_filter("head", FILTERS["head"])
-@_filter("tail", FILTERS["tail"])
+@text_filter("head", FILTERS["head"])
+@text_filter("tail", FILTERS["tail"])
 def _ends(m: Machine, command: Command, content: Value) -> tuple[Value, Value]:
     arguments = command.arguments
     count = _amount(arguments)
     keeps_all = _is_past_any_input(arguments) and is_payload(content) if arguments.has("c") else count > 0
-    if keeps_all and _is_one_line(content):
+    if keeps_all and is_one_line(content):
         return content, ZERO
     kept = _some_text(m, command, content)
-    kept.raw = _is_raw(content) and (arguments.has("c") or count != 1)
+    kept.raw = is_raw(content) and (arguments.has("c") or count != 1)
     return kept, _status_if_covered(m, command, content, FILTERS["tail"])
 
 
-@_filter("tr", FILTERS["tr"])
+@text_filter("tr", FILTERS["tr"])
 def _tr(m: Machine, command: Command, content: Value) -> tuple[Value, Value]:
     visible = "".join(map(chr, range(32, 127))) + "\xe9"
     kept = FILTERS["tr"].result(command.arguments, [visible * 2 + "  "])
@@ -199,14 +196,14 @@ def _tr(m: Machine, command: Command, content: Value) -> tuple[Value, Value]:
     return _opaque(FILTERS["tr"])(m, command, content)
 
 
-@_filter("sed gsed", _SED)
+@text_filter("sed gsed", _SED)
 def _sed(m: Machine, command: Command, content: Value) -> tuple[Value, Value]:
     output, status = _opaque(_SED)(m, command, content)
     may_give_status = any(re.search(r"[qQ] *[1-9]\d*\s*(?:[;}]|$)", text) for text in command.texts)
     return output, m.derive(output, kind="number") if may_give_status else status
 
 
-@_filter("awk gawk mawk", FILTERS["awk"])
+@text_filter("awk gawk mawk", FILTERS["awk"])
 def _awk(m: Machine, command: Command, content: Value) -> tuple[Value, Value]:
     output, status = _opaque(FILTERS["awk"])(m, command, content)
     program = UNKNOWN if command.arguments.has("f") else "".join(each.text for each in command.arguments.operands[:1])
@@ -217,10 +214,10 @@ def _awk(m: Machine, command: Command, content: Value) -> tuple[Value, Value]:
     return output, m.derive(output, kind="number") if gives_status else status
 
 
-# grep
+# grep's patterns
 
 
-def _patterns(m: Machine, command: Command, is_runnable: bool) -> Sequence[Pattern]:
+def patterns_of(m: Machine, command: Command, is_runnable: bool) -> Sequence[Pattern]:
     """A pattern that is not runnable has unknown flags."""
     arguments = command.arguments
     flags = f"m{grep.flags(arguments)}" if is_runnable and not arguments.has("wz") else None
@@ -231,85 +228,15 @@ def _patterns(m: Machine, command: Command, is_runnable: bool) -> Sequence[Patte
     ]
 
 
-def _anchoring(command: Command) -> Anchoring:
+def anchoring_of(command: Command) -> Anchoring:
     return "whole" if command.arguments.has("x") else "search"
 
 
 def _note_patterns(m: Machine, command: Command, content: Value) -> None:
     with suppress(Refused):
-        for pattern in _patterns(m, command, is_runnable=True):
-            m.note(PatternTest(command.span, trim(m, content, "\n"), pattern, _anchoring(command)))
+        for pattern in patterns_of(m, command, is_runnable=True):
+            m.note(PatternTest(command.span, trim(m, content, "\n"), pattern, anchoring_of(command)))
     m.trace.tested |= content.sources
-
-
-@_filter("grep", _GREP)
-def _grep(m: Machine, command: Command, content: Value) -> tuple[Value, Value]:
-    arguments, span = command.arguments, command.span
-    line, is_one_line = trim(m, content, "\n"), _is_one_line(content)
-    is_computed = arguments.has("f") or any(UNKNOWN in pattern.text for pattern in grep.patterns(arguments))
-    is_valid = True
-    try:
-        patterns = _patterns(m, command, is_runnable=is_one_line and not arguments.has("f"))
-        if not is_computed:
-            grep.compiled_patterns(arguments)
-    except Refused:
-        return EMPTY, Const(2, span)
-    except NotCovered:
-        is_valid = False
-    tests = [matches(m, line, pattern, span, _anchoring(command)) for pattern in patterns]
-    listed = [disk.read(m, command.word(file).value, span) for file in arguments.values("f")]
-    found = m.any_of([*tests, *(m.derive(line, each, tags=test_sources(m, line, each, span)) for each in listed)])
-    found = tests[0] if len(tests) == 1 and not listed else found
-    if arguments.has("v") and is_one_line and m.decided(line):
-        found = negate(m, span, found)
-    elif arguments.has("vLm") or (type(found) is Const and known_text(line) == ""):
-        found = m.truth(m.derive(found))
-    m.trace.tested |= found.sources
-    status = status_of(m, found, span)
-    if m.host.is_exact and (is_computed or not is_valid):
-        status = m.choose(may_fail(m, found.sources), Const(2, span), status)
-    return _grep_output(m, command, content, found), status
-
-
-def _grep_output(m: Machine, command: Command, content: Value, found: Value) -> Value:
-    arguments = command.arguments
-    if arguments.has("q"):
-        return EMPTY
-    files = [command.word(file).value for file in grep.files(arguments)]
-    if len(files) > 1 or arguments.has("rRH"):
-        if arguments.has("cL"):
-            return m.derive(found, kind="string")
-    elif arguments.has("c"):
-        return concat([m.choose(found, Unknown(found.sources, "string", truthy=True), Const("0")), NEWLINE])
-    elif _is_one_line(content) and not arguments.has("Llnoz"):
-        return m.choose(found, concat([trim(m, content, "\n"), NEWLINE]), EMPTY)
-    lines = Sample(m.derive(found))
-    is_edited_file = any(type(file) is Input and file.path[-1:] == ("file_path",) for file in files)
-    lines.raw = (_is_raw(content) or is_edited_file) and not arguments.has("ol")
-    return m.choose(found, lines, EMPTY)
-
-
-def _grep_with(option: str) -> Tool:
-    return lambda m, words, span: TOOLS["grep"](m, [Word(Const(option), span), *words], span)
-
-
-TOOLS |= {"egrep": _grep_with("-E"), "fgrep": _grep_with("-F")}
-
-
-@tool("rg", Syntax("FNPScinoqvwx", "em", refusal_status=2))
-def _ripgrep(m: Machine, command: Command) -> Value:
-    """Its patterns are close to Perl's, but are not run."""
-    arguments, span = command.arguments, command.span
-    if grep.files(arguments) or not may_be(m, 0, "pipe", "stdin"):
-        raise NotCovered
-    content = read_stdin(m, span)
-    patterns = [Pattern(command.word(each).value, "perl", None, span) for each in grep.patterns(arguments)]
-    found = m.any_of([matches(m, trim(m, content, "\n"), pattern, span) for pattern in patterns])
-    found = m.truth(m.derive(found)) if arguments.has("v") else found
-    m.trace.tested |= found.sources
-    if not arguments.has("q"):
-        write(m, 1, m.choose(found, Sample(m.derive(found)), EMPTY), span)
-    return status_of(m, found, span)
 
 
 def _jq(m: Machine, words: list[Word], span: Span) -> Value:
