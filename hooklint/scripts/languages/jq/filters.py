@@ -9,6 +9,7 @@ from typing import NamedTuple
 from hooklint.core.source import Span
 from hooklint.scripts.domain.values import (
     ABSENT,
+    FALSE,
     TRUE,
     Const,
     List,
@@ -45,7 +46,8 @@ from hooklint.scripts.languages.jq.streams import (
 )
 
 _MAX_DEPTH = 24  # of calls of functions that are written in jq
-_MAX_STEPS = 20_000
+_MAX_STEPS = 50_000
+_MAX_WEIGHT = 50_000
 _MAX_OPTIONAL_ITEMS = 3  # for which an array is spelled out both with and without each
 
 
@@ -71,8 +73,9 @@ class Run:
         self.given = given
         self.holes = holes
         self.inputs: Stream | None = None
-        self.calling: list[tuple[Definition, Value]] = []
+        self.calling: list[Definition] = []
         self.steps = 0
+        self.weights: dict[Value, int] = {}
 
     def main(self, program: nodes.Program, subject: Value) -> Stream:
         return self.filter(program.body, subject, {})
@@ -88,10 +91,31 @@ class Run:
         return each_combination(self.m, streams, lambda values: action(values[::-1]), span)
 
     def filter(self, node: Node, subject: Value, scope: Scope) -> Stream:
-        m, span = self.m, node.span
-        self.steps += 1
         if self.steps > _MAX_STEPS:
-            return lost(m, span, subject)
+            return lost(self.m, node.span, subject)
+        stream = self.evaluate(node, subject, scope)
+        self.steps += max(len(stream.outputs), 1)
+        if any(self.weight(output.value) > _MAX_WEIGHT for output in stream.outputs):
+            return lost(self.m, node.span, subject)
+        return stream
+
+    def weight(self, value: Value) -> int:
+        """How many values it holds when written out. A part may stand in it many times over."""
+        if not value.depth:
+            return 1
+        if value not in self.weights:
+            match value:
+                case List():
+                    parts = list(value.items)
+                case Object():
+                    parts = list(value.fields.values())
+                case _:
+                    parts = [leaf for leaf in self.m.leaves(value) if leaf is not value]
+            self.weights[value] = 1 + sum(map(self.weight, parts))
+        return self.weights[value]
+
+    def evaluate(self, node: Node, subject: Value, scope: Scope) -> Stream:
+        m, span = self.m, node.span
         match node:
             case nodes.Identity():
                 return one(subject)
@@ -160,11 +184,11 @@ class Run:
             return self.builtins(node)(self, node, subject, scope)
         if not isinstance(node.target, Definition):
             return self.filter(callee.body, subject, callee.scope)
-        is_recursive = any(definition is node.target for definition, _ in self.calling)
+        is_recursive = node.target in self.calling
         is_unknown = any(isinstance(leaf, Unknown) for leaf in self.m.leaves(subject))
         if len(self.calling) > _MAX_DEPTH or (is_recursive and is_unknown):
             return lost(self.m, node.span, subject)
-        self.calling.append((node.target, subject))
+        self.calling.append(node.target)
         stream = self.filter(callee.body, subject, callee.scope)
         self.calling.pop()
         return stream
@@ -177,8 +201,10 @@ class Run:
             default = Const(node.right.value, node.right.span)
             return left.giving([left.outputs[0]._replace(value=fallback(m, value, lambda: default))])
         otherwise = self.later(node.right, subject, scope)
-        if value:
-            chosen = fork(m, is_true(m, value), lambda: Stream(left.outputs), otherwise)
+        if len(left.outputs) == 1 and left.stop is ABSENT and not left.outputs[0].is_many:
+            (output,) = left.outputs
+            is_kept = m.choose(output.when, is_true(m, output.value), FALSE)
+            chosen = fork(m, is_kept, lambda: Stream([output._replace(when=TRUE)]), otherwise)
             return in_turn(m, [chosen, left.giving(())], node.span)
         kept = each_output(m, left, lambda each: fork(m, is_true(m, each), lambda: one(each)), node.span)
         present = any_present(m, kept.outputs)

@@ -279,12 +279,14 @@ class _Parser(Scanner):
         start, word = self.start, self.advance()
         if word == "if":
             return self.conditional(start)
+        is_term = self.token not in COMPOUND
         body = self.operand()
         if word == "-":
             return Pipe(self.since(start), body, Call(self.since(start), "_negate"))
         if word == "try":
             handler = self.operand() if self.take("catch") else None
             return Try(self.since(start), body, handler)
+        self.is_portable &= is_term and self.token == "as"
         while self.token in _LEVEL_OF:  # from 1.8 on, any expression may stand here
             self.advance()
             body = Unfollowed(self.operand().span)

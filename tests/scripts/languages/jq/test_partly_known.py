@@ -1,11 +1,14 @@
 """What the rules learn from jq when the input is not known."""
 
+import os
+import random
 import shlex
 
 import pytest
 
 from hooklint.scripts.analysis import SyntaxFault
 from tests.scripts.analyses import analyse, gaps, results
+from tests.scripts.differential import jq_programs
 
 
 def jq(program, options="-r"):
@@ -58,3 +61,18 @@ def test_a_program_that_is_not_followed_is_a_gap_and_no_fault(project, command):
 def test_many_tests_in_one_reply_cost_no_more_than_their_number(project):
     fields = ", ".join(f'k{n}: (if .tool_input.command | test("{n}") then 1 else 2 end)' for n in range(100))
     assert gaps(analyse(project, jq(f"{{{fields}}}", "-c") + "exit 0\n")) == []
+
+
+@pytest.mark.parametrize(
+    "program",
+    ["[., ., ., .] | " * 30 + ".", "[range(2000) | [range(2000)]]", "def f: f, f; f", "1 | until(false; . + 1)"],
+)
+def test_a_program_that_grows_without_bound_is_a_gap(project, program):
+    assert gaps(analyse(project, jq(program, "-n")))
+
+
+def test_generated_programs_leave_room_for_some_outcome(project):
+    chance = random.Random(0)
+    for _ in range(int(os.environ.get("HOOKLINT_CASES", "60"))):
+        line, _ = jq_programs.command(chance, '"$USER"')
+        assert analyse(project, line).outcomes, line
