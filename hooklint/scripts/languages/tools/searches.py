@@ -33,9 +33,10 @@ def _grep(m: Machine, command: Command, content: Value) -> tuple[Value, Value]:
     arguments, span = command.arguments, command.span
     line, is_single = trim(m, content, "\n"), is_one_line(content)
     is_computed = arguments.has("f") or any(UNKNOWN in pattern.text for pattern in grep.patterns(arguments))
+    is_declined = any(known_text(arm) is not None for arm in m.leaves(line))  # by the exact model: no other may decide
     is_valid = True
     try:
-        patterns = patterns_of(m, command, is_runnable=is_single and not arguments.has("f"))
+        patterns = patterns_of(m, command, is_runnable=not is_declined and not arguments.has("f"))
         if not is_computed:
             grep.compiled_patterns(arguments)
     except Refused:

@@ -11,7 +11,7 @@ from tests.scripts.analyses import analyse, results
     [("-q", "basic", "m", "search"), ("-qiE", "extended", "mil", "search"), ("-qxF", "fixed", "m", "whole")],
 )
 def test_grep_keeps_its_pattern_as_it_was_given(project, options, dialect, flags, anchoring):
-    (test,) = analyse(project, f"jq -r .cwd | grep {options} 'a|b'").effects(PatternTest)
+    (test,) = analyse(project, f"jq -r .tool_input.command | grep {options} 'a|b'").effects(PatternTest)
     pattern = test.pattern
     assert (known_text(pattern.text), pattern.dialect, pattern.flags, test.anchoring) == (
         "a|b",
