@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 
 from hooklint.scripts.domain.process import LanguageName
@@ -20,5 +20,8 @@ class Models:
         return language_named(name)
 
     def tool(self, name: str) -> Tool | None:
+        program = name.lower().removesuffix(".exe")
+        if program in ("pwsh", "powershell"):
+            return partial(import_module(f"{__name__}.powershell.command_line").start_powershell, program)
         tools: dict[str, Tool] = import_module(f"{__name__}.tools").TOOLS
         return tools.get(name)

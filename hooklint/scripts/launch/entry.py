@@ -9,7 +9,6 @@ from hooklint.scripts.domain.process import Invocation, Word
 from hooklint.scripts.domain.values import Const, Value, concat
 from hooklint.scripts.interpreter.environment import variable
 from hooklint.scripts.interpreter.machine import Machine
-from hooklint.scripts.interpreter.streams import unfollowed
 from hooklint.scripts.launch.commands import start
 from hooklint.scripts.launch.programs import run_process
 
@@ -21,7 +20,7 @@ def start_hook(m: Machine) -> Value:
     if hook.is_exec_form:
         return start(m, [Word(_substituted(m, word), word.whole) for word in hook.words], place)
     if hook.text("shell") == "powershell":
-        return unfollowed(m, place, "PowerShell is not analysed")
+        return run_process(m, "powershell", hook.words[0], Invocation("pwsh", Const("pwsh"), source="text"), place)
     return run_process(m, "shell", hook.words[0], Invocation("sh", Const("sh"), source="text"), place)
 
 

@@ -35,10 +35,10 @@ INTERPRETERS = {
     **dict.fromkeys(("python", "py", "pypy"), _PYTHON),
     **dict.fromkeys(("node", "nodejs", "bun", "deno", "tsx", "ts-node", "zx"), _NODE),
     **dict.fromkeys(("ruby", "perl", "php", "lua", "osascript"), Interpreter(None, ("-e", "-r", "-ne", "-pe"))),
-    **dict.fromkeys(("pwsh", "powershell"), Interpreter(None, ("-c", "-Command"), ("-ExecutionPolicy", "-ep"))),
+    **dict.fromkeys(("pwsh", "powershell"), Interpreter("powershell")),  # whose command line is read by its own model
     "go": Interpreter(None, verbs=("run",)),
 }
-_BY_SUFFIX = {".py": "python", ".sh": "sh", ".bash": "sh", "": "sh"}
+_BY_SUFFIX = {".py": "python", ".sh": "sh", ".bash": "sh", ".ps1": "pwsh", "": "sh"}
 _BY_SUFFIX |= dict.fromkeys((".js", ".mjs", ".cjs", ".ts", ".mts", ".cts"), "node")
 
 

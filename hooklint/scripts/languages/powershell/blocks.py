@@ -1,0 +1,284 @@
+"""Running script blocks, functions and scripts."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from hooklint.core.source import Span
+from hooklint.scripts.domain.effects import ModuleImport, Start
+from hooklint.scripts.domain.origins import Read, Tag
+from hooklint.scripts.domain.process import NOWHERE, Word
+from hooklint.scripts.domain.scopes import Scope
+from hooklint.scripts.domain.values import EMPTY, NULL, ZERO, Const, List, Object, Unknown, Value, known_text
+from hooklint.scripts.interpreter.environment import resolve
+from hooklint.scripts.interpreter.invoking import invoke
+from hooklint.scripts.interpreter.loops import iterate
+from hooklint.scripts.interpreter.machine import Machine
+from hooklint.scripts.interpreter.objects import CLASS
+from hooklint.scripts.interpreter.streams import unfollowed
+from hooklint.scripts.ir import Exit
+from hooklint.scripts.languages.powershell.binding import Argument, Call, bind_arguments, signature_of
+from hooklint.scripts.languages.powershell.conversions import as_path, whole_number
+from hooklint.scripts.languages.powershell.errors import cast_to, fail
+from hooklint.scripts.languages.powershell.output import (
+    SUCCESS,
+    as_one,
+    collect,
+    emit_result,
+    routed,
+    unwrapped,
+    written_items,
+)
+from hooklint.scripts.languages.powershell.runtime import (
+    HASHTABLE,
+    VOID,
+    Parameter,
+    ScriptBlock,
+    is_null,
+    or_null,
+    powershell,
+)
+from hooklint.scripts.languages.powershell.variables import (
+    CALLED_AS,
+    NOT_PIPED,
+    declare_type,
+    find,
+    forget_variables,
+    make_global,
+    store,
+    with_item,
+)
+from hooklint.scripts.launch.programs import load, locate
+
+_NUMBERS = ("int", "int32", "long", "int64", "double")
+_PREFERENCES_BY_PARAMETER = ("erroraction", "warningaction", "informationaction")
+
+
+def run_inline(m: Machine, block: ScriptBlock, item: Value) -> Value:
+    """In the current scope, as `ForEach-Object` does."""
+    with with_item(m, item):
+        return m.until("return", lambda: m.run(block.process or block.end))
+
+
+def for_each_item(m: Machine, written: Value, visit: Callable[[Value], Value]) -> Value:
+    """A pipeline is no loop: `break` and `continue` inside it are meant for one around it."""
+
+    def body(item: Value) -> Value:
+        kinds: tuple[Exit, ...] = ("break", "continue")
+        _, jumps = m.collect(kinds, lambda: visit(item))
+        for kind, ends in zip(kinds, jumps, strict=True):
+            m.release(kind, [(state, Const((whole_number(m, levels) or 1) + 1)) for state, levels in ends])
+        return VOID
+
+    items = written_items(m, written)
+    if items.filled is None and len(items.items) == 1:
+        return visit(items.items[0])
+    return iterate(m, items, body)
+
+
+def call_block(m: Machine, block: ScriptBlock, arguments: Sequence[Argument], piped: Value | None, span: Span) -> Value:
+    """In a scope of its own."""
+    call = bind_arguments(signature_of(block), arguments, span, piped)
+    if not _can_bind(m, block, call):
+        return fail(m, span)
+    names = list(call.named)
+
+    def body(values: list[Value]) -> Value:
+        call.named = dict(zip(names, values, strict=False))
+        return run_block(m, block, call)
+
+    # A summary of the call holds only for the same arguments, and the same place for its output.
+    rest = [argument.as_value for argument in call.rest]
+    passed = [*call.named.values(), *map(Const, names), *rest, piped or VOID, *powershell(m).sinks.values()]
+    invoke(m, block.function, m.scope, passed, body, span)
+    m.set(m.process.status, ZERO)
+    return VOID
+
+
+def _can_bind(m: Machine, block: ScriptBlock, call: Call) -> bool:
+    """Whether the call may get past the checks of its arguments."""
+    takes_rest = any(each.setting("valuefromremainingarguments") for each in block.parameters)
+    if block.is_advanced and call.rest and not takes_rest:
+        m.gap(call.span, "an argument fits no parameter")
+    for parameter in block.parameters:
+        given = call.named.get(parameter.name.lower())
+        allows = any(name.startswith("allow") for name in parameter.attributes)
+        if given and parameter.setting("mandatory") and not allows and parameter.kind not in ("bool", *_NUMBERS):
+            content = m.look(given)
+            if is_null(content) or (known_text(content) == "" and parameter.kind == "string"):
+                return False
+        if given and m.host.is_exact and not _is_valid(m, parameter, given):
+            m.gap(call.span, "an argument may not pass its parameter's check")
+    return True
+
+
+def _is_valid(m: Machine, parameter: Parameter, given: Value) -> bool:
+    text = known_text(m.look(given))
+    for name, attribute in parameter.attributes.items():
+        is_listed = (
+            name == "validateset" and text is not None and text.lower() in map(str.lower, map(str, attribute.values))
+        )
+        if name.startswith("validate") and not is_listed and not (name.startswith("validatenotnull") and text):
+            return False
+    return True
+
+
+def run_block(m: Machine, block: ScriptBlock, call: Call, from_command: bool = False) -> Value:
+    """In the current scope. With `from_command`, the arguments are those that the hook's command gives."""
+    _set_parameters(m, block, call, from_command)
+    takers = [each for each in block.parameters if each.setting("valuefrompipeline")]
+    piped = call.piped
+    if piped is not None and block.is_advanced and not takers:
+        m.gap(call.span, "no parameter takes what is piped in as it is")
+    m.until("return", lambda: m.run(block.begin))
+
+    def process(item: Value) -> Value:
+        for parameter in takers:
+            _set_parameter(m, parameter, item)
+        if block.input_at:
+            store(m, "input", List([item]))
+        return run_inline(m, block, item) if block.process else VOID
+
+    if piped is not None and (block.process or takers):
+        for_each_item(m, piped, process)
+    elif block.process:
+        run_inline(m, block, NULL)
+    if block.input_at and not block.process:
+        store(m, "input", piped or (NOT_PIPED if from_command else VOID))
+    return m.until("return", lambda: m.run(block.end))
+
+
+def _set_parameters(m: Machine, block: ScriptBlock, call: Call, from_command: bool) -> None:
+    rest = List([argument.as_value for argument in call.rest], Unknown() if call.is_open else None)
+    if from_command:
+        rest.sources |= {Tag.ARGUMENTS if rest.items else Read("argument", ("*",), block.span.before)}
+    store(m, "args", rest)
+    given = {each.name: call.named[each.name.lower()] for each in block.parameters if each.name.lower() in call.named}
+    store(m, "psboundparameters", Object({**given, CLASS: HASHTABLE}, rest=Unknown() if call.is_open else None))
+    for name in _PREFERENCES_BY_PARAMETER if block.is_advanced else ():
+        if name in call.named:
+            store(m, "erroractionpreference" if name == "erroraction" else f"{name[:-6]}preference", call.named[name])
+    if block.is_advanced and call.has("verbose"):
+        store(m, "verbosepreference", Const("Continue"))
+    for parameter in block.parameters:
+        if parameter.name in given:
+            value = given[parameter.name]
+        elif parameter.setting("valuefromremainingarguments"):
+            value = rest
+        elif call.is_open:
+            value = Unknown()
+        else:
+            value = m.run(parameter.default) if parameter.default else _not_given(m, parameter, call, from_command)
+        _set_parameter(m, parameter, value)
+
+
+def _not_given(m: Machine, parameter: Parameter, call: Call, from_command: bool) -> Value:
+    if parameter.kind == "switch" or (call.piped is not None and parameter.setting("valuefrompipeline")):
+        return NULL
+    is_mandatory = parameter.setting("mandatory")
+    if is_mandatory and (m.host.is_exact or not from_command):
+        m.gap(call.span, "a mandatory parameter is not given")
+    if not from_command:
+        return NULL
+    sources = m.host.note_read(Read("argument", (parameter.name,), parameter.span), m.state.facts)
+    if is_mandatory:
+        m.trace.used |= sources
+    if m.host.world.gives_arguments:
+        return Unknown(sources | {Tag.EVENT_DATA}, "string")
+    return Const(None, None, sources)
+
+
+def _set_parameter(m: Machine, parameter: Parameter, value: Value) -> None:
+    if parameter.kind:
+        declare_type(m, parameter.name, parameter.kind)
+        value = cast_to(m, parameter.span, value, Const(parameter.kind))
+    store(m, parameter.name.lower(), or_null(m, value))
+
+
+def run_script(
+    m: Machine, path: Word, arguments: Sequence[Argument], piped: Value | None, span: Span, how: Start
+) -> Value:
+    """A script runs in this process. Its `exit` ends only the script, and sets `$LASTEXITCODE`."""
+    source = locate(m, path, how, "pwsh")
+    program = load(m, source, "powershell") if source else None
+    if source is None or program is None or m.running.count(source) > 1:
+        if how == "source":
+            forget_variables(m)
+        status = unfollowed(m, span, "the script keeps starting itself" if program else None)
+        return set_exit_code(m, status) if how != "source" else VOID
+    block, state = program.body, powershell(m)
+    assert type(block) is ScriptBlock
+    state.paths[source] = known_text(m.look(resolve(m, path.value))) or ""
+    call = bind_arguments(signature_of(block), arguments, span, piped)
+    outer = m.scope, state.script_scope, m.process.in_command
+    if how != "source":
+        m.scope = state.script_scope = Scope(m.scope)
+    called_as = find(m, CALLED_AS, lambda: EMPTY)
+    store(m, CALLED_AS, Const("." if how == "source" else "&"))
+    m.process.in_command = False
+    m.running.append(source)
+    mark, departures = m.state.mark(), m.departures
+    _, (exits,) = m.collect(("exit",), lambda: run_block(m, block, call, from_command=outer[2]))
+    m.running.pop()
+    m.scope, state.script_scope, m.process.in_command = outer
+    m.set(m.process.status, ZERO)
+    ends = [(m.state, VOID)]
+    for m.state, status in exits:
+        set_exit_code(m, status)
+        ends.append((m.state, VOID))
+    m.join(mark, list(ends), m.departures > departures)
+    store(m, CALLED_AS, called_as)
+    return VOID
+
+
+def set_exit_code(m: Machine, status: Value) -> Value:
+    store(m, "lastexitcode", status, m.process.globals)
+    m.set(m.process.status, status)
+    return VOID
+
+
+def use_module(m: Machine, span: Span, name: Value) -> Value:
+    """`using module`, whose path starts at the script's own folder."""
+    path = known_text(m.look(as_path(m, name, span))) or ""
+    folder = posixpath.dirname(powershell(m).paths.get(span.source, ""))
+    return import_module(m, Word(Const(posixpath.join(folder, path)) if "/" in path else name, span), span)
+
+
+def import_module(m: Machine, name: Word, span: Span) -> Value:
+    """A module of the project's is run as if it were dot-sourced at the top, so its private names are seen too."""
+    path = m.look(as_path(m, name.value, span))
+    text = known_text(path)
+    if text is not None and "/" not in text and not text.endswith(".psm1"):
+        m.note(ModuleImport(span, text, m.context.in_try))
+        m.risk()
+        return VOID
+    if text is not None and not text.endswith((".psm1", ".ps1")):
+        stem = text.removesuffix(".psd1")
+        names = (f"{stem}.psm1", f"{stem}/{posixpath.basename(stem)}.psm1")
+        found = [each for each in names if m.host.is_file(known_text(m.look(resolve(m, Const(each)))) or "")]
+        if not found:
+            return unfollowed(m, span, "this module's code was not found")
+        path = Const(found[0], None, path.sources)
+    outer, m.scope = m.scope, Scope(m.scope)
+    with routed(m, {SUCCESS: NOWHERE}):
+        run_script(m, Word(path, name.span), [], None, span, "source")
+    module, m.scope = m.scope, outer
+    make_global(m, module)
+    return VOID
+
+
+def run_for_each(m: Machine, written: Value, block: ScriptBlock, span: Span) -> Value:
+    return for_each_item(m, written, partial(run_inline, m, block))
+
+
+def keep_where(m: Machine, written: Value, block: ScriptBlock, span: Span) -> Value:
+    return keep_if(m, written, lambda item: unwrapped(m, collect(m, lambda: run_inline(m, block, item))), span)
+
+
+def keep_if(m: Machine, written: Value, test: Callable[[Value], Value], span: Span) -> Value:
+    def visit(item: Value) -> Value:
+        return m.branch(test(item), lambda: emit_result(m, span, as_one(m, item)), lambda: VOID)
+
+    return for_each_item(m, written, visit)
