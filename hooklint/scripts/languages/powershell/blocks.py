@@ -206,8 +206,8 @@ def run_script(
     if source is None or program is None or m.running.count(source) > 1:
         if how == "source":
             forget_variables(m)
-        status = unfollowed(m, span, "the script keeps starting itself" if program else None)
-        return set_exit_code(m, status) if how != "source" else VOID
+        unknown = unfollowed(m, span, "the script keeps starting itself" if program else None)
+        return set_exit_code(m, unknown) if how != "source" else VOID
     block, state = program.body, powershell(m)
     assert type(block) is ScriptBlock
     state.paths[source] = known_text(m.look(resolve(m, path.value))) or ""
@@ -226,6 +226,8 @@ def run_script(
     m.set(m.process.status, ZERO)
     ends = [(m.state, VOID)]
     for m.state, status in exits:
+        if how != "source":
+            m.ending("ended", status, source.whole)
         set_exit_code(m, status)
         ends.append((m.state, VOID))
     m.join(mark, list(ends), m.departures > departures)

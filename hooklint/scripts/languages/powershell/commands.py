@@ -40,10 +40,7 @@ from hooklint.scripts.library import disk
 from hooklint.scripts.library.paths import flatten
 
 _VERBS = frozenset(
-    "add clear close compare compress confirm connect convert convertfrom convertto copy disable disconnect enable enter"
-    " exit expand export find format get group import initialize install invoke join measure move new open out pop push"
-    " read receive register remove rename reset resolve restart save search select send set show sort split start stop"
-    " test unregister update use wait where write".split()
+    ["add", "clear", "close", "compare", "compress", "confirm", "connect", "convert", "convertfrom", "convertto", "copy", "disable", "disconnect", "enable", "enter", "exit", "expand", "export", "find", "format", "get", "group", "import", "initialize", "install", "invoke", "join", "measure", "move", "new", "open", "out", "pop", "push", "read", "receive", "register", "remove", "rename", "reset", "resolve", "restart", "save", "search", "select", "send", "set", "show", "sort", "split", "start", "stop", "test", "unregister", "update", "use", "wait", "where", "write"]
 )
 _PLACEHOLDER = re.compile(r"\$\{?(?:env:)?(CLAUDE_\w+)")
 

@@ -180,7 +180,7 @@ def cast(m: Machine, value: Value, kind: str, span: Span) -> Value:
         return VOID
     if kind in _INTEGERS or kind in _FLOATS:
         return _as_number(m, value, kind)
-    if kind == "array" or kind.endswith("[]") and kind not in ("char[]", "byte[]"):
+    if kind == "array" or (kind.endswith("[]") and kind not in ("char[]", "byte[]")):
         return each_arm(m, value, lambda each: each if is_null(each) else _as_array_of(m, each, kind[:-2], span))
     if kind in ("ordered", "pscustomobject"):
         return each_arm(m, value, lambda each: _as_object(m, each, ORDERED if kind == "ordered" else None))

@@ -68,11 +68,16 @@ from hooklint.scripts.library.patterns import matches
 Model = Callable[[Machine, Arguments], Value]
 _MODELS: dict[str, Model] = {}
 _REGEX_OPTIONS = {"ignorecase": (1, "i"), "multiline": (2, "m"), "singleline": (16, "s"), "compiled": (8, "")}
+_MATH: dict[str, Callable[..., Any]] = {
+    "min": min,
+    "max": max,
+    "abs": abs,
+    "floor": math.floor,
+    "ceiling": math.ceil,
+    "round": lambda number: round(number),  # not to a number of digits, where .NET rounds otherwise
+}
 _OUT_OF_SIGHT = ("process", "scriptblock", "powershell", "console", "host.ui", "pscmdlet", "processstartinfo")
-_SILENT = (
-    "console.beep console.resetcolor console.out.flush console.error.flush console.in.close console.in.dispose"
-    " array.reverse array.sort thread.sleep gc.collect"
-).split()
+_SILENT = ["console.beep", "console.resetcolor", "console.out.flush", "console.error.flush", "console.in.close", "console.in.dispose", "array.reverse", "array.sort", "thread.sleep", "gc.collect"]
 
 
 def _model(names: str) -> Callable[[Model], Model]:
@@ -317,9 +322,7 @@ def stem_of(path: str) -> str:
 
 
 _MODELS["regex.escape"] = _of_text(_escaped)
-for _name, _function in {"min": min, "max": max, "abs": abs, "floor": math.floor, "ceiling": math.ceil}.items():
-    _MODELS[f"math.{_name}"] = _of_numbers(_function)
-_MODELS["math.round"] = _of_numbers(lambda number: round(number))
+_MODELS |= {f"math.{name}": _of_numbers(function) for name, function in _MATH.items()}
 _MODELS["path.getextension"] = _of_text(_on_one_platform(extension_of))
 _MODELS["path.getfilename"] = _of_text(_on_one_platform(posixpath.basename))
 _MODELS["path.getfilenamewithoutextension"] = _of_text(_on_one_platform(stem_of))

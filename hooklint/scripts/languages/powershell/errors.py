@@ -40,7 +40,7 @@ def with_action(m: Machine, action: Value | None, then: Callable[[str], Value], 
 
     def named(content: Value) -> Value:
         number = whole_number(m, content)
-        name = _ACTIONS[number] if number in range(len(_ACTIONS)) else known_text(content)
+        name = _ACTIONS[number] if number is not None and 0 <= number < len(_ACTIONS) else known_text(content)
         if name is None:
             m.gap(span, "the error preference is computed")
         return then((name or "continue").lower())

@@ -34,6 +34,7 @@ from hooklint.scripts.interpreter.objects import (
     item_of,
     length,
     member,
+    note_change,
     update,
     with_member,
 )
@@ -270,6 +271,7 @@ def _slice(m: Machine, content: Value, indices: List, span: Span) -> Value:
 
 def set_key(m: Machine, holder: Value, key: Value, value: Value, span: Span) -> None:
     key = m.look(key)
+    note_change(m, holder, key)
     for leaf in m.leaves(holder):
         if type(leaf) is Input:
             m.note(InputChanged(span, known_text(key)))

@@ -59,8 +59,7 @@ from hooklint.scripts.library.known import NotKnown, compute
 from hooklint.scripts.library.lists import extend
 
 _SILENT = frozenset(
-    "dispose close flush stop reset restart releasemutex speak playsync play selectvoice selectvoicebyhints write"
-    " writeline showballoontip refresh setlength kill".split()
+    ["dispose", "close", "flush", "stop", "reset", "restart", "releasemutex", "speak", "playsync", "play", "selectvoice", "selectvoicebyhints", "write", "writeline", "showballoontip", "refresh", "setlength", "kill"]
 )  # these return nothing, on any type of .NET's that has them
 _SEARCHES: dict[str, Operator] = {"contains": "contains", "startswith": "prefix", "endswith": "suffix"}
 

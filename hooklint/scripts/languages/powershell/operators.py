@@ -276,7 +276,7 @@ def _counted(m: Machine, total: Value, added: Value) -> Value:
 def formatted(m: Machine, span: Span, pattern: Value, given: Value) -> Value:
     text, values = known_text(m.look(pattern)), m.look(given)
     items = values.items if type(values) is List else (given,)
-    if text is None or (type(values) is List and values.filled is not None) or may_be_many(values) and "{1" in text:
+    if text is None or (type(values) is List and values.filled is not None) or (may_be_many(values) and "{1" in text):
         return m.derive(pattern, given, kind="string")
     if re.search("[{}]", _PLACEHOLDER.sub("", text)):
         return fail(m, span)
@@ -317,10 +317,10 @@ def _is(m: Machine, span: Span, value: Value, kind: Value) -> Value:
         own = "null" if is_void(content) else known_text(type_of(m, content))
         if type(content) is Object and kind_of(content) is not None:
             own = "table" if kind_of(content) is HASHTABLE else None
-        is_doubtful = type(content) is List and content.filled is not None or name in ("psobject", "pscustomobject")
+        is_doubtful = (type(content) is List and content.filled is not None) or name in ("psobject", "pscustomobject")
         if own == "number" and type(content) is Const and name in ("string", "array", "hashtable", "bool"):
             return FALSE
-        if own not in _TYPES or not any(name in names for names in _TYPES.values()) or is_doubtful and own != "object":
+        if own not in _TYPES or not any(name in names for names in _TYPES.values()) or (is_doubtful and own != "object"):
             return m.truth(m.derive(content, kind="boolean"))
         return tainted(TRUE if name in _TYPES[own] else FALSE, content)
 

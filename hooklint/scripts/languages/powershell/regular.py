@@ -95,7 +95,8 @@ def match_and_keep(m: Machine, span: Span, subject: Value, source: Value, flags:
 
 def replaced(m: Machine, span: Span, subject: Value, pattern: Pattern, replacement: Value) -> Value:
     def substitute(text: str, template: Any) -> str:
-        pieces, position = [], 0
+        pieces: list[str] = []
+        position = 0
         for found in all_matches(pattern, text):
             pieces += text[position : found.start], _expanded(plain_text(template), groups_of(found))
             position = found.end

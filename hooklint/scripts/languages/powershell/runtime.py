@@ -1,39 +1,36 @@
 """PowerShell's own kinds of value, and what its process keeps besides variables.
 
-from __future__ import annotations
-
-from hooklint.scripts.domain.values import ABSENT
-from typing import Any
-from hooklint.scripts.interpreter.objects import CLASS
-from collections.abc import Callable
-from hooklint.scripts.domain.values import Cell
-from hooklint.scripts.domain.values import Choice
-from hooklint.scripts.domain.values import Const
-from hooklint.scripts.domain.values import External
-from hooklint.scripts.domain.values import List
-from hooklint.scripts.domain.values import MISSING
-from hooklint.scripts.interpreter.machine import Machine
-from hooklint.scripts.domain.origins import NOTHING
-from typing import NamedTuple
-from hooklint.scripts.ir import Node
-from hooklint.scripts.domain.values import Object
-from hooklint.scripts.library.common import Runtime
-from hooklint.scripts.domain.scopes import Scope
-from collections.abc import Sequence
-from hooklint.core.source import Source
-from hooklint.core.source import Span
-from hooklint.scripts.domain.origins import Tag
-from hooklint.scripts.domain.values import Unknown
-from hooklint.scripts.domain.values import Value
-from hooklint.scripts.interpreter.machine import evaluates
-from hooklint.scripts import ir
-from hooklint.scripts.domain.values import lasting
-from hooklint.scripts.domain.choices import settle
-from hooklint.scripts.domain.choices import spread
-
 An array is a bare `List`, and a list that can grow is a cell. An object's `CLASS` is one of the kinds below; without
 one it is a PSCustomObject. `$null` is None, and `VOID` is what a command gives that writes nothing.
 """
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from hooklint.core.source import Source, Span
+from hooklint.scripts import ir
+from hooklint.scripts.domain.choices import settle, spread
+from hooklint.scripts.domain.origins import NOTHING, Tag
+from hooklint.scripts.domain.scopes import Scope
+from hooklint.scripts.domain.values import (
+    ABSENT,
+    MISSING,
+    Cell,
+    Choice,
+    Const,
+    External,
+    List,
+    Object,
+    Unknown,
+    Value,
+    lasting,
+)
+from hooklint.scripts.interpreter.machine import Machine, evaluates
+from hooklint.scripts.interpreter.objects import CLASS
+from hooklint.scripts.ir import Node
+from hooklint.scripts.library.common import Runtime
 
 VOID = ABSENT
 HASHTABLE, ORDERED, DICTIONARY = External("hashtable"), External("ordered"), External("dictionary")

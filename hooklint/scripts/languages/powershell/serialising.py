@@ -72,7 +72,7 @@ def _flattened(m: Machine, content: Value, span: Span) -> Value:
 
 
 def _is_deeper(m: Machine, content: Value, levels: int | None) -> Value:
-    if levels is None or type(content) not in (Object, List) and getattr(content, "kind", None) != "object":
+    if levels is None or (type(content) not in (Object, List) and getattr(content, "kind", None) != "object"):
         return FALSE
     if levels < 0:
         return TRUE if type(content) is not Unknown else FALSE

@@ -1,4 +1,4 @@
-"""Variables and functions. Their names ignore case; a read looks up the callers' scopes, and a write stays in its own."""
+"""Variables and functions. Names ignore case. A read also sees the callers' scopes, but a write stays in its own."""
 
 from __future__ import annotations
 

@@ -64,8 +64,12 @@ def _single_slashes(path: Value) -> Value:
 
 @cmdlet("split-path", _PATH, switches="parent leaf leafbase extension resolve")
 def _split_path(m: Machine, call: Call) -> Value:
-    parts = {"leaf": posixpath.basename, "leafbase": stem_of, "extension": extension_of}
-    part: Callable[[str], str] = next((parts[name] for name in parts if call.has(name)), posixpath.dirname)
+    parts: dict[str, Callable[[str], str]] = {
+        "leaf": posixpath.basename,
+        "leafbase": stem_of,
+        "extension": extension_of,
+    }
+    part = next((parts[name] for name in parts if call.has(name)), posixpath.dirname)
     return compute(m, lambda path: part(path.rstrip("/")), _path(m, call), kind="string")
 
 

@@ -60,7 +60,7 @@ from hooklint.scripts.library import disk
 from hooklint.scripts.library.known import plain
 from hooklint.scripts.library.patterns import matches
 
-_COMPARISONS = "eq ne gt ge lt le like notlike match notmatch contains notcontains in notin".split()
+_COMPARISONS = ["eq", "ne", "gt", "ge", "lt", "le", "like", "notlike", "match", "notmatch", "contains", "notcontains", "in", "notin"]
 _OPERATORS = [f"{case}{name}" for name in _COMPARISONS for case in ("", "c", "i")]
 
 

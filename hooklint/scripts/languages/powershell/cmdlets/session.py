@@ -75,7 +75,7 @@ def _invoke_expression(m: Machine, call: Call) -> Value:
     source, _ = embedded(text, call.span)
     program = load(m, source, "powershell")
     if program is None or type(program.body) is not ScriptBlock or source in m.running:
-        return unfollowed(m, call.span, program and "the text keeps running itself")
+        return unfollowed(m, call.span, "the text keeps running itself" if program else None)
     m.running.append(source)
     run_inline(m, program.body, find(m, "_", lambda: NULL))
     m.running.pop()

@@ -49,8 +49,8 @@ def cmdlet_named(m: Machine, name: str) -> Cmdlet | None:
 def run_cmdlet(m: Machine, found: Cmdlet, arguments: Sequence[Argument], piped: Value | None, span: Span) -> Value:
     call = bind_arguments(found.signature, arguments, span, piped)
     if call.is_open or (call.rest and not found.takes_rest):
-        result = unfollowed(m, span, "this cmdlet gets arguments that are not modelled")
-        return emit_result(m, span, m.derive(result, piped or VOID, *call.named.values()))
+        unknown = unfollowed(m, span, "this cmdlet gets arguments that are not modelled")
+        return emit_result(m, span, m.derive(unknown, piped or VOID, *call.named.values()))
     action = (known_text(m.look(call.get("erroraction"))) or "").lower()
     was_unarmed = m.context.unarmed
     if action not in ("", "stop"):  # its errors reach no handler
