@@ -13,7 +13,7 @@ from hooklint.rules.registry import Problem, family, replace
 from hooklint.scripts.analysis import Analysis, BadSubstitution, LiteralVariable, QuotedTilde, program_name, reads
 
 rule = family("Launch")
-_PLACEHOLDER = r"\$\{([A-Z_]+)(:?-[^}]*)?\}|\$([A-Z_]{3,})|^~(?=/)|\$\{tool_[\w.]+\}|\$\{(?:file\w*|command)\}"
+_PLACEHOLDER = r"\$\{([A-Z_]+)(:?-[^}]*)?\}|\$(?:env:)?([A-Z_]{3,})|^~(?=/)|\$\{tool_[\w.]+\}|\$\{(?:file\w*|command)\}"
 _FROM_STDIN = "the input is JSON on stdin: take the value with `jq -r`"
 
 
@@ -26,6 +26,7 @@ def unexpanded_variable(analysis: Analysis) -> Iterator[Problem]:
     """A placeholder stays literal, or is empty, where it stands.
 
     Single quotes keep a variable literal, and any quotes keep `~`. Exec form replaces only the braced path variables.
+    PowerShell needs `$env:NAME`, which no other shell knows.
     The plugin variables exist only in a plugin, `CLAUDE_SKILL_DIR` never does, and values under `env` are not expanded.
 
     Bad (command on PreToolUse Bash):
@@ -34,11 +35,15 @@ def unexpanded_variable(analysis: Analysis) -> Iterator[Problem]:
         bash "$CLAUDE_PROJECT_DIR/.claude/hooks/guard.sh"
     """
     hook, trace = analysis.hook, analysis.trace
-    if hook.text("shell") == "powershell" and not hook.is_exec_form:
-        return
     yield from _in_exec_form(analysis) if hook.is_exec_form else _in_shell_form(analysis)
     for literal in analysis.effects(LiteralVariable):
         span, name = literal.span, literal.name
+        if analysis.language_at(span) == "powershell" and span.text in (f"${name}", f"${{{name}}}"):
+            message = f"in PowerShell {code(span.text)} is a variable of the script's own, and so is empty"
+            yield Problem(
+                span, message, f"write `$env:{name}`", Repair("Add `env:`", [Edit(span.find(name).before, "env:")])
+            )
+            continue
         simple = re.fullmatch(r"""'[^'"`\\]*'""", span.text)
         repair = (
             Repair("Use double quotes", [Edit(span.part(at, at + 1), '"') for at in (0, len(span.text) - 1)])
@@ -58,12 +63,6 @@ def unexpanded_variable(analysis: Analysis) -> Iterator[Problem]:
             cure = _FROM_STDIN if found[0][0] == "{" else f'write `"${found[0][1:-1]}"`'
             if found[0][0] == "{" or not re.search(r"(?i)\bcmd(?:\.exe)? ", hook.summary):
                 yield Problem(Span(word, *found.span()), f"nothing replaces {code(found[0])}: it stays literal", cure)
-    for read in reads(trace.used, "env") if hook.project.env else ():
-        value = "" if read.name[0] in hook.project.private_env else hook.project.env.get(read.name[0], "")
-        inner = re.match(r"~/|.*?\$\{?[A-Z_]+", value)
-        if inner and read.span.source in hook.words:
-            message = f"{code(read.name[0])} holds {code(inner[0])} as plain text: values under `env` are not expanded"
-            yield Problem(read.span, message, "write that variable in the command itself")
 
 
 def _in_shell_form(analysis: Analysis) -> Iterator[Problem]:
@@ -80,6 +79,11 @@ def _in_shell_form(analysis: Analysis) -> Iterator[Problem]:
     never = host.bundle.environment["neverSet"]
     for read in analysis.reads_of("env"):
         name, span = read.name[0], read.span
+        if name == "env" and span.source in hook.words and (meant := re.match(r":(\w+)", span.source.text[span.end :])):
+            message = (
+                f"a POSIX shell runs this command (on Windows, Git Bash), and there `$env{meant[0]}` is not a variable"
+            )
+            yield Problem(span, message, f'write `${meant[1]}`, or add `"shell": "powershell"`', level="warning")
         is_plugins = host.bundle.variables.get(name, {}).get("pluginOnly") and not hook.is_given(name)
         if (
             span.source.path != hook.document.source.path

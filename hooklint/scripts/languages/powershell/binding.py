@@ -42,7 +42,7 @@ class Signature(NamedTuple):
 
 
 class Call:
-    """`named` has the parameters that were given, and `rest` the arguments that fit none. `piped` is None if nothing is."""
+    """`named` has the parameters that were given, and `rest` the arguments that fit none. `piped` may be None."""
 
     def __init__(self, span: Span, piped: Value | None) -> None:
         self.span = span
@@ -106,7 +106,8 @@ def bind_arguments(signature: Signature, arguments: Sequence[Argument], span: Sp
 
 
 def signature_of(block: ScriptBlock) -> Signature:
-    names, positions = {}, {}
+    names: dict[str, str] = {}
+    positions: dict[str, int] = {}
     for parameter in block.parameters:
         name = parameter.name.lower()
         aliases = parameter.attributes["alias"].values if "alias" in parameter.attributes else []

@@ -39,8 +39,11 @@ from hooklint.scripts.launch.children import run_child
 from hooklint.scripts.library import disk
 from hooklint.scripts.library.paths import flatten
 
-_VERBS = frozenset(
-    ["add", "clear", "close", "compare", "compress", "confirm", "connect", "convert", "convertfrom", "convertto", "copy", "disable", "disconnect", "enable", "enter", "exit", "expand", "export", "find", "format", "get", "group", "import", "initialize", "install", "invoke", "join", "measure", "move", "new", "open", "out", "pop", "push", "read", "receive", "register", "remove", "rename", "reset", "resolve", "restart", "save", "search", "select", "send", "set", "show", "sort", "split", "start", "stop", "test", "unregister", "update", "use", "wait", "where", "write"]
+_CMDLET_NAME = re.compile(
+    "(?:add|clear|close|compare|compress|confirm|connect|convert|convertfrom|convertto|copy|disable|disconnect|enable"
+    "|enter|exit|expand|export|find|format|get|group|import|initialize|install|invoke|join|measure|move|new|open|out"
+    "|pop|push|read|receive|register|remove|rename|reset|resolve|restart|save|search|select|send|set|show|sort|split"
+    "|start|stop|test|unregister|update|use|wait|where|write)-[a-z0-9]+"
 )
 _PLACEHOLDER = re.compile(r"\$\{?(?:env:)?(CLAUDE_\w+)")
 
@@ -164,8 +167,7 @@ def _run_named(
     if wording(path).lower().endswith(".ps1") or (stage.operator == "." and not text):
         how: Start = "source" if stage.operator == "." else "interpreter"
         return run_script(m, Word(path, name.span), arguments, piped, span, how)
-    verb, dash, _ = text.partition("-")
-    if dash and verb in _VERBS:
+    if _CMDLET_NAME.fullmatch(text):
         m.risk()
         result = unfollowed(m, span, "this command is not known")
         for argument in arguments:

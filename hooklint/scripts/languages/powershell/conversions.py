@@ -8,6 +8,7 @@ from typing import Any
 from hooklint.core.source import Span
 from hooklint.scripts.domain.choices import has_items, sampled
 from hooklint.scripts.domain.values import (
+    EMPTY,
     FALSE,
     MISSING,
     SPACE,
@@ -22,6 +23,7 @@ from hooklint.scripts.domain.values import (
     Object,
     Unknown,
     Value,
+    concat,
     constant,
     known_text,
     span_of,
@@ -43,6 +45,7 @@ from hooklint.scripts.languages.powershell.runtime import (
     kind_of,
     library_object,
     or_null,
+    own_fields,
     powershell,
 )
 from hooklint.scripts.library.known import NotKnown, compute
@@ -93,7 +96,20 @@ def text_of(m: Machine, content: Value, span: Span) -> Value:
     if type(content) is Object and (kind := kind_of(content)) in _TYPE_NAMES:
         assert type(kind) is External
         return Const(_TYPE_NAMES[kind], span)
+    if type(content) is Object and kind_of(content) is None and not content.rest:
+        return _properties_as_text(m, content, span)
+    if type(content) is Input:
+        return concat([Const("@{", span), m.derive(content, kind="string")])
     return Unknown(m.derive(content, kind="string").sources, "string", truthy=type(content) is Object)
+
+
+def _properties_as_text(m: Machine, content: Object, span: Span) -> Value:
+    def shallow(field: Value) -> Value:
+        return m.derive(field, kind="string") if type(field) in (Object, List) else to_text(m, field, span)
+
+    fields = own_fields(content)
+    parts = [part for name in fields for part in (Const("; "), Const(f"{name}="), m.map(fields[name], shallow))]
+    return concat([Const("@{", span), *parts[1:], Const("}")]) if parts else EMPTY
 
 
 def plain_number(data: Any) -> int | float:

@@ -77,7 +77,7 @@ _MATH: dict[str, Callable[..., Any]] = {
     "round": lambda number: round(number),  # not to a number of digits, where .NET rounds otherwise
 }
 _OUT_OF_SIGHT = ("process", "scriptblock", "powershell", "console", "host.ui", "pscmdlet", "processstartinfo")
-_SILENT = ["console.beep", "console.resetcolor", "console.out.flush", "console.error.flush", "console.in.close", "console.in.dispose", "array.reverse", "array.sort", "thread.sleep", "gc.collect"]
+_SILENT = ("console.beep", "console.resetcolor", "array.reverse", "array.sort", "thread.sleep", "gc.collect")
 
 
 def _model(names: str) -> Callable[[Model], Model]:

@@ -33,10 +33,14 @@ class PowerShellEdits(Edits):
         return [Edit(write.part(0, start), _TO_STDERR), Edit(write.part(end, len(write.text)), ")")]
 
     def exit_with_message(self, call: Span) -> list[Edit] | None:
-        found = re.fullmatch(rf"(?i)throw\s+({_STRING})", call.text)
+        """For a `throw`, or a `Write-Error` that stops the script."""
+        stops = r"(?:\s+-E(?:rrorAction|A)\s+'?Stop'?)?"
+        found = re.fullmatch(rf"(?i)(?:throw|Write-Error(?:\s+-Message)?)\s+({_STRING}){stops}", call.text)
         if not found:
             return None
-        return [Edit(call.part(0, found.start(1)), _TO_STDERR), Edit(call.after, "); exit 2")]
+        exits_next = re.compile(r"(?i)[\s;]*exit 2\b").match(call.source.text, call.end)
+        closing = Edit(call.part(found.end(1), len(call.text)), ")" if exits_next else "); exit 2")
+        return [Edit(call.part(0, found.start(1)), _TO_STDERR), closing]
 
     def serialise(self, write: Span) -> list[Edit] | None:
         is_value = re.fullmatch(r"(?i)(?:Write-Output |echo )?(?:\$\w+|(?:\[\w+\])?@\{[\s\S]*\})", write.text)
@@ -62,6 +66,3 @@ class PowerShellEdits(Edits):
             return None
         guard = f"if (([Console]::In.ReadToEnd() | ConvertFrom-Json).{field}) {{ exit 0 }}"
         return [Edit(Span(program, start, start), guard + ("\n" if "\n" in program.text else "; "))]
-
-    def string_quote(self, source: Source) -> str:
-        return "'"

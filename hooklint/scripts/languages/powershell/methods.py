@@ -58,9 +58,11 @@ from hooklint.scripts.languages.powershell.runtime import (
 from hooklint.scripts.library.known import NotKnown, compute
 from hooklint.scripts.library.lists import extend
 
+# These return nothing, on any type of .NET's that has them.
 _SILENT = frozenset(
-    ["dispose", "close", "flush", "stop", "reset", "restart", "releasemutex", "speak", "playsync", "play", "selectvoice", "selectvoicebyhints", "write", "writeline", "showballoontip", "refresh", "setlength", "kill"]
-)  # these return nothing, on any type of .NET's that has them
+    ("dispose", "close", "flush", "stop", "reset", "restart", "releasemutex", "speak", "playsync", "play",
+     "selectvoice", "selectvoicebyhints", "write", "writeline", "showballoontip", "refresh", "setlength", "kill")
+)  # fmt: skip
 _SEARCHES: dict[str, Operator] = {"contains": "contains", "startswith": "prefix", "endswith": "suffix"}
 
 

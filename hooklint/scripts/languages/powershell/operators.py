@@ -317,10 +317,12 @@ def _is(m: Machine, span: Span, value: Value, kind: Value) -> Value:
         own = "null" if is_void(content) else known_text(type_of(m, content))
         if type(content) is Object and kind_of(content) is not None:
             own = "table" if kind_of(content) is HASHTABLE else None
-        is_doubtful = (type(content) is List and content.filled is not None) or name in ("psobject", "pscustomobject")
-        if own == "number" and type(content) is Const and name in ("string", "array", "hashtable", "bool"):
+        if own == "number" and name in ("string", "array", "hashtable", "bool"):
             return FALSE
-        if own not in _TYPES or not any(name in names for names in _TYPES.values()) or (is_doubtful and own != "object"):
+        is_doubtful = (type(content) is List and content.filled is not None) or (
+            name in _TYPES["object"] and own != "object"
+        )
+        if own not in _TYPES or is_doubtful or not any(name in names for names in _TYPES.values()):
             return m.truth(m.derive(content, kind="boolean"))
         return tainted(TRUE if name in _TYPES[own] else FALSE, content)
 

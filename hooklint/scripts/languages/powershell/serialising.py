@@ -17,11 +17,9 @@ from hooklint.scripts.domain.values import (
     Json,
     List,
     Object,
-    Sample,
     Text,
     Unknown,
     Value,
-    concat,
     known_text,
 )
 from hooklint.scripts.interpreter.machine import Machine
@@ -53,7 +51,7 @@ def to_json(m: Machine, value: Value, depth: Value | None, span: Span) -> Value:
         m.steps += 1
         is_container = type(content) in (Object, List) or (type(content) is Input and content.kind == "object")
         if is_container and level > (100 if limit is None else limit):
-            return _flattened(m, content, span)
+            return text_of(m, content, span)
         if type(content) is List:
             return List([m.map(item, partial(copy, level=level + 1)) for item in content.items], content.filled)
         if type(content) is Object and kind_of(content) in (None, *TABLES):
@@ -65,10 +63,6 @@ def to_json(m: Machine, value: Value, depth: Value | None, span: Span) -> Value:
     if not is_windows_powershell(m):
         m.branch(cut, lambda: _warn(m, limit or 0, span), lambda: VOID, is_test=False)
     return serialise(m, m.map(value, partial(copy, level=0)), span)
-
-
-def _flattened(m: Machine, content: Value, span: Span) -> Value:
-    return text_of(m, content, span) if kind_of(content) in TABLES else Sample(concat([Const("@{"), m.derive(content)]))
 
 
 def _is_deeper(m: Machine, content: Value, levels: int | None) -> Value:

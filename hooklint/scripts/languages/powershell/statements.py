@@ -151,6 +151,8 @@ def run_exit(m: Machine, span: Span, value: Value) -> Value:
 
     def status(content: Value) -> Value:
         known = constant(content)
+        if known is None and m.decided(content):
+            return Unknown(content.sources, "number", truthy=True)
         if known is None:
             return content if isinstance(content, Unknown) else m.derive(content, kind="number")
         number = whole_number(m, known) or 0

@@ -60,8 +60,9 @@ from hooklint.scripts.library import disk
 from hooklint.scripts.library.known import plain
 from hooklint.scripts.library.patterns import matches
 
-_COMPARISONS = ["eq", "ne", "gt", "ge", "lt", "le", "like", "notlike", "match", "notmatch", "contains", "notcontains", "in", "notin"]
-_OPERATORS = [f"{case}{name}" for name in _COMPARISONS for case in ("", "c", "i")]
+_COMPARISONS = ("eq", "ne", "gt", "ge", "lt", "le", "like", "match", "contains", "in")
+_COMPARISONS_NEGATED = ("notlike", "notmatch", "notcontains", "notin")
+_OPERATORS = [f"{case}{name}" for name in (*_COMPARISONS, *_COMPARISONS_NEGATED) for case in ("", "c", "i")]
 
 
 def _unfollowed_block(m: Machine, call: Call) -> Value:

@@ -23,16 +23,14 @@ _KEYWORD = token(
     r"""|using|class|enum|data|workflow|configuration)(?=[\s;|&(){}]|$)"""
 )
 _STATEMENT_END = token(r"[\r\n;)}]|$")
-_STRAY_TOKEN = token(r"""[\w"'$\\{]|-[a-z]""")
 _NAMED_BLOCK = token(r"(begin|process|end|clean|dynamicparam)\s*(?=\{)")
 _ATTRIBUTE = token(r"\[\s*([\w.]+)\s*\(")
 _NAMED_ARGUMENT = token(r"([a-z]\w*)\s*(=)?")
 _FUNCTION_NAME = token(r"[^\s;|&(){},]+")
 _SWITCH_OPTION = token(r"-(\w+)")
 _LABEL, _REST_OF_LINE, _ENUM = map(token, (r"\w+", r"[^\r\n;]*", r"[^{]*\{[^{}]*\}"))
-_ELSEIF, _ELSE, _CATCH, _FINALLY, _IN = (
-    token(rf"{word}(?![\w-])") for word in ("elseif", "else", "catch", "finally", "in")
-)
+_ELSEIF, _ELSE, _CATCH, _FINALLY = (token(rf"{word}(?=[\s{{(\[]|$)") for word in ("elseif", "else", "catch", "finally"))
+_IN = token(r"in\b")
 _WHILE_OR_UNTIL, _PARAM, _DEFAULT = map(token, (r"(?:while|until)\b", r"param\s*(?=\()", r"default(?=[\s{])"))
 _COMMA, _EQUALS, _BRACKET, _PARENTHESIS = map(token, (",", "=", r"(?=\[)", r"(?=\()"))
 
@@ -67,9 +65,8 @@ class Parser(Pipelines):
     def _end_statement(self, parsed: Parsed) -> None:
         self.blanks()
         if not self.sees(_STATEMENT_END) and not parsed.span.text.endswith("}"):
-            is_certain = parsed.gives == "value" and bool(self.sees(_STRAY_TOKEN))
             hint = ": a path needs `&` in front to be run" if parsed.span.text[:1] in "\"'" else ""
-            raise self.error(f"`{self.next}` is not expected after a value{hint}", certain=is_certain)
+            raise self.error(f"`{self.next}` is not expected after a value{hint}", certain=self.is_stray)
         self.separators()
 
     def statement(self) -> Parsed:

@@ -18,7 +18,7 @@ from hooklint.scripts.languages.powershell.syntax.expressions import NUMBER, Exp
 from hooklint.scripts.languages.powershell.syntax.scanner import WORD_END, token
 from hooklint.scripts.languages.powershell.syntax.strings import VARIABLE
 
-_EXPRESSION_START = token(r"""[$("'\[{,!+-]|@[({"']""")
+_EXPRESSION_START = token(r"""[$("'\[{,!+]|@[({"']|-(?![a-z])|-(?:b?not|join|[ic]?split)(?![a-z])""")
 _WHOLE_NUMBER = token(rf"{NUMBER.pattern}(?![.\\/][a-z\\/])")
 _PRIMARY_START = token(r"""[$("'{]|@[({"']""")
 _PLAIN_NUMBER = token(r"-?(?:0|[1-9]\d{0,17})(\.\d*[1-9])?")  # one that prints as it was written

@@ -40,6 +40,11 @@ class Scanner:
     def next(self) -> str:
         return self.text[self.at : self.at + 1]
 
+    @property
+    def is_stray(self) -> bool:
+        """Whether PowerShell has no use for what stands here either. We do not read all that these few can start."""
+        return not self.next or self.next not in "`&<>"
+
     def sees(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         return pattern.match(self.text, self.at)
 
@@ -76,7 +81,7 @@ class Scanner:
     def open(self, bracket: str) -> int:
         self.lines()
         if not self.take(bracket):
-            raise self.error(f"`{bracket}` is missing", certain=True)
+            raise self.error(f"`{bracket}` is missing", certain=self.is_stray)
         return self.at - 1
 
     def close(self, bracket: str, opened: int) -> None:
@@ -85,7 +90,7 @@ class Scanner:
             return
         if not self.next:
             raise self.error(f"the closing `{bracket}` is missing", opened, certain=True)
-        raise self.error(f"`{bracket}` is expected here", certain=self.next in ")}")
+        raise self.error(f"`{bracket}` is expected here", certain=self.is_stray)
 
     def type_name(self) -> str:
         """Reads `[Some.Type]`."""

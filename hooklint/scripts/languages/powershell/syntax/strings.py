@@ -11,7 +11,7 @@ from hooklint.scripts.interpreter.operations import literal_text, template
 from hooklint.scripts.ir import Node
 from hooklint.scripts.languages.powershell.syntax.scanner import Scanner, token
 
-VARIABLE = token(r"\$(?:\{([^}`{]+)\}|([\w?]+(?::(?!:)[\w?]*)?|[$^]))")
+VARIABLE = token(r"\$(?:\{([^}`{]+)\}|([\w?]+(?::(?!:)[\w?]*)*|[$^]))")
 STRING_START = token(r"""@?["']""")
 _SINGLE = token(r"'((?:[^']|'')*+)'")
 _HERE_START = token(r"""@(["'])[^\S\r\n]*\r?\n""")
@@ -37,7 +37,7 @@ class Strings(Scanner):
         if not found:
             return None
         name = found[1] or found[2]
-        if name.endswith(":"):
+        if name.endswith(":") and name.count(":") == 1:
             raise self.error(f"`${name}` is no variable: write `${{{name[:-1]}}}:`", start, certain=bool(found[2]))
         if name.lower() == "input":
             self.input_at = self.input_at or self.span(start)
