@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Iterator
 
@@ -10,7 +11,16 @@ from hooklint.core.source import Span
 from hooklint.core.text import code
 from hooklint.rules.paths import consequence
 from hooklint.rules.registry import Problem, family, replace
-from hooklint.scripts.analysis import Analysis, BadSubstitution, LiteralVariable, QuotedTilde, program_name, reads
+from hooklint.scripts.analysis import (
+    SCRIPT_SUFFIXES,
+    Analysis,
+    BadSubstitution,
+    LiteralVariable,
+    QuotedTilde,
+    known_text,
+    program_name,
+    reads,
+)
 
 rule = family("Launch")
 _PLACEHOLDER = r"\$\{([A-Z_]+)(:?-[^}]*)?\}|\$(?:env:)?([A-Z_]{3,})|^~(?=/)|\$\{tool_[\w.]+\}|\$\{(?:file\w*|command)\}"
@@ -159,3 +169,25 @@ def exec_form_misuse(analysis: Analysis) -> Iterator[Problem]:
             yield Problem(
                 word.whole, "with `args` no shell runs, so the quotes become part of the path", "remove the quotes"
             )
+
+
+@rule("error")
+def script_not_called(analysis: Analysis) -> Iterator[Problem]:
+    """A script's path in quotes is all that PowerShell gets.
+
+    To PowerShell that is a string, which it prints. The hook ends with status 0, and the script never runs.
+
+    Bad (handler on PreToolUse Bash):
+        {"type": "command", "shell": "powershell", "command": "\\"$env:CLAUDE_PROJECT_DIR/.claude/hooks/guard.sh\\""}
+    Good:
+        {"type": "command", "shell": "powershell", "command": "& \\"$env:CLAUDE_PROJECT_DIR/.claude/hooks/guard.sh\\""}
+    """
+    if len(analysis.outcomes) != 1 or analysis.trace.launches or len(analysis.outcomes[0].writes) != 1:
+        return
+    (write,) = analysis.outcomes[0].writes
+    path = (known_text(write.value) or "").strip().replace("\\", "/")
+    is_script = path.endswith(SCRIPT_SUFFIXES) and analysis.host.is_file(posixpath.join(analysis.host.root, path))
+    is_whole_command = write.span.text == write.span.source.text.strip() and write.span.text[0] in "\"'"
+    if is_script and is_whole_command and analysis.language_at(write.span) == "powershell":
+        message = f"PowerShell only prints a path in quotes: {consequence(analysis.hook, 0)}"
+        yield Problem(write.span, message, "put `&` in front", Repair("Add `&`", [Edit(write.span.before, "& ")]))

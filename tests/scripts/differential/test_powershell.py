@@ -109,7 +109,7 @@ def test_the_input_and_uncaught_errors(project):
     ["./fails.ps1 2", "./fails.ps1 3", "./fails.ps1 2; $x = 1", "./fails.ps1 2 | Out-Null", "'./fails.ps1'"],
 )
 def test_the_status_under_the_clients_own_command_line(project, command):
-    analysis = predicted(project.write(FILES).hook(command, shell="powershell"))
+    analysis = predicted(project.write(FILES).hook({"type": "command", "command": command, "shell": "powershell"}))
     assert results(analysis) == {pwsh(project.root, "-Command", command + CLIENTS_LINE)}
 
 

@@ -11,11 +11,12 @@ from hooklint.scripts.domain.effects import ModuleImport, Start
 from hooklint.scripts.domain.origins import Read, Tag
 from hooklint.scripts.domain.process import NOWHERE, Word
 from hooklint.scripts.domain.scopes import Scope
+from hooklint.scripts.domain.template import HOLE
 from hooklint.scripts.domain.values import EMPTY, NULL, ZERO, Const, List, Object, Unknown, Value, known_text
 from hooklint.scripts.interpreter.environment import resolve
 from hooklint.scripts.interpreter.invoking import invoke
 from hooklint.scripts.interpreter.loops import iterate
-from hooklint.scripts.interpreter.machine import Machine
+from hooklint.scripts.interpreter.machine import Machine, Program
 from hooklint.scripts.interpreter.objects import CLASS
 from hooklint.scripts.interpreter.streams import unfollowed
 from hooklint.scripts.ir import Exit
@@ -197,6 +198,16 @@ def _set_parameter(m: Machine, parameter: Parameter, value: Value) -> None:
     store(m, parameter.name.lower(), or_null(m, value))
 
 
+def script_of(m: Machine, program: Program) -> ScriptBlock:
+    for fault in program.notes:
+        if HOLE not in fault.span.source.text:
+            m.note(fault)
+        if m.host.is_exact:
+            m.gap(fault.span, "it cannot be parsed")
+    assert type(program.body) is ScriptBlock
+    return program.body
+
+
 def run_script(
     m: Machine, path: Word, arguments: Sequence[Argument], piped: Value | None, span: Span, how: Start
 ) -> Value:
@@ -208,8 +219,7 @@ def run_script(
             forget_variables(m)
         unknown = unfollowed(m, span, "the script keeps starting itself" if program else None)
         return set_exit_code(m, unknown) if how != "source" else VOID
-    block, state = program.body, powershell(m)
-    assert type(block) is ScriptBlock
+    block, state = script_of(m, program), powershell(m)
     state.paths[source] = known_text(m.look(resolve(m, path.value))) or ""
     call = bind_arguments(signature_of(block), arguments, span, piped)
     outer = m.scope, state.script_scope, m.process.in_command

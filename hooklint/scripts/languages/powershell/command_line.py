@@ -7,14 +7,16 @@ import re
 from typing import NamedTuple
 
 from hooklint.core.source import Span
+from hooklint.scripts.domain.origins import Tag
 from hooklint.scripts.domain.process import Invocation, Word
 from hooklint.scripts.domain.values import SPACE, Const, Unknown, Value, concat, known_text, wording
-from hooklint.scripts.interpreter.environment import in_folder
+from hooklint.scripts.interpreter.environment import in_folder, resolve
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.streams import unfollowed
 from hooklint.scripts.languages.powershell.conversions import as_path
 from hooklint.scripts.launch.commands import run_file, run_text
 from hooklint.scripts.launch.installed import run_installed
+from hooklint.scripts.launch.programs import locate
 
 
 class Option(NamedTuple):
@@ -94,7 +96,17 @@ def start_powershell(program: str, m: Machine, words: list[Word], span: Span) ->
 
 
 def _run_file(m: Machine, invocation: Invocation, path: Value, word: Word, span: Span) -> Value:
+    """A POSIX shell eats bare backslashes. The script is then missing, but the rules see it as it was meant."""
+    if "\\" in word.span.text and not m.host.is_exact and not _is_file(m, path):
+        meant = Const(word.span.text.replace("\\", "/"), word.span, frozenset([Tag.GUESSED]))
+        if _is_file(m, meant):
+            locate(m, Word(path, word.span), "interpreter", invocation.program)
+            path = meant
     return run_file(m, invocation._replace(script=path, source="file"), word.span, span)
+
+
+def _is_file(m: Machine, path: Value) -> bool:
+    return m.host.is_file(known_text(m.look(resolve(m, path))) or "")
 
 
 def _joined(words: list[Word]) -> Value:

@@ -124,7 +124,10 @@ def compare(m: Machine, span: Span, left: Value, right: Value, op: Operator, hee
     left = m.map(
         left, lambda each: each.fields.get(TEXT, each) if type(each) is Object and not is_null(right) else each
     )
-    return judge(m, op, left, right, span, partial(_decide, op, heeds_case))
+    answer = judge(m, op, left, right, span, partial(_decide, op, heeds_case))
+    if op != "equals" and type(answer) is not Const and m.host.is_exact:
+        m.risk()  # the right side may be no number
+    return answer
 
 
 def _is_array(m: Machine, value: Value) -> bool:
@@ -226,9 +229,16 @@ def _arithmetic(name: str) -> Binary:
             raise NotKnown
         return result
 
+    def of_arms(m: Machine, left: Value, right: Value) -> Value:
+        is_repetition = name == "*" and (type(left) is List or _is_text(left))
+        result = compute(m, calculate, left, right, kind=None if is_repetition else "number")
+        if type(result) is Unknown and m.host.is_exact:
+            m.risk()
+        return result
+
     def apply(m: Machine, span: Span, left: Value, right: Value) -> Value:
         try:
-            return for_pairs(m, left, right, lambda one, other: compute(m, calculate, one, other, kind="number"))
+            return for_pairs(m, left, right, partial(of_arms, m))
         except (Failure, ZeroDivisionError, ValueError):
             is_certain = Choice not in (type(m.look(left)), type(m.look(right)))
             return fail(m, span) if is_certain else m.derive(left, right, kind="number")

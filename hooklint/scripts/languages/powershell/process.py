@@ -11,9 +11,9 @@ from hooklint.scripts.domain.values import NO_CAUSE, NULL, ZERO, Const, Unknown,
 from hooklint.scripts.interpreter.machine import Machine, Program
 from hooklint.scripts.interpreter.streams import read_stdin
 from hooklint.scripts.languages.powershell.binding import Argument, bind_arguments, signature_of
-from hooklint.scripts.languages.powershell.blocks import run_block
+from hooklint.scripts.languages.powershell.blocks import run_block, script_of
 from hooklint.scripts.languages.powershell.conversions import lines_of
-from hooklint.scripts.languages.powershell.runtime import VOID, ScriptBlock, powershell
+from hooklint.scripts.languages.powershell.runtime import VOID, powershell
 from hooklint.scripts.languages.powershell.variables import CALLED_AS, find, store
 from hooklint.scripts.launch.termination import crash, run_to_exit
 
@@ -21,8 +21,7 @@ _PARAMETER = re.compile(r"-([A-Za-z_]\w*)(?::(.*))?", re.DOTALL)
 
 
 def main(m: Machine, program: Program, source: Source) -> Value:
-    block, invocation = program.body, m.process.invocation
-    assert type(block) is ScriptBlock
+    block, invocation = script_of(m, program), m.process.invocation
     is_file, end = invocation.source == "file", source.whole.after
     if is_file:
         powershell(m).paths[source] = m.process.globals.path

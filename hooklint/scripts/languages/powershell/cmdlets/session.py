@@ -11,12 +11,12 @@ from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.operations import to_text
 from hooklint.scripts.interpreter.streams import unfollowed
 from hooklint.scripts.languages.powershell.binding import Call
-from hooklint.scripts.languages.powershell.blocks import import_module, run_inline
+from hooklint.scripts.languages.powershell.blocks import import_module, run_inline, script_of
 from hooklint.scripts.languages.powershell.cmdlets.table import cmdlet, cmdlet_named
 from hooklint.scripts.languages.powershell.conversions import whole_number
 from hooklint.scripts.languages.powershell.errors import report
 from hooklint.scripts.languages.powershell.output import HOST, SUCCESS, sink_of
-from hooklint.scripts.languages.powershell.runtime import OTHER, VOID, ScriptBlock, is_void, library_object
+from hooklint.scripts.languages.powershell.runtime import OTHER, VOID, is_void, library_object
 from hooklint.scripts.languages.powershell.variables import (
     STRICT,
     find,
@@ -74,10 +74,10 @@ def _invoke_expression(m: Machine, call: Call) -> Value:
         return unfollowed(m, call.span, "the text that is run is computed")
     source, _ = embedded(text, call.span)
     program = load(m, source, "powershell")
-    if program is None or type(program.body) is not ScriptBlock or source in m.running:
+    if program is None or source in m.running:
         return unfollowed(m, call.span, "the text keeps running itself" if program else None)
     m.running.append(source)
-    run_inline(m, program.body, find(m, "_", lambda: NULL))
+    run_inline(m, script_of(m, program), find(m, "_", lambda: NULL))
     m.running.pop()
     return VOID
 

@@ -40,7 +40,7 @@ def parse(source: Source) -> Program:
     script = parser.block_content(0, [])
     if parser.next:
         raise parser.error(f"this `{parser.next}` closes nothing", certain=parser.next in ")}")
-    return Program(script)
+    return Program(script, parser.faults)
 
 
 class Parser(Pipelines):

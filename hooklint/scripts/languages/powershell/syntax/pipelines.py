@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from hooklint.core.source import Span
 from hooklint.scripts import ir
+from hooklint.scripts.domain.effects import SyntaxFault
 from hooklint.scripts.domain.values import Const
 from hooklint.scripts.ir import Node
 from hooklint.scripts.languages.powershell.commands import Redirection, Stage, Written, run_pipeline
@@ -19,7 +20,8 @@ from hooklint.scripts.languages.powershell.syntax.scanner import WORD_END, token
 from hooklint.scripts.languages.powershell.syntax.strings import VARIABLE
 
 _EXPRESSION_START = token(r"""[$("'\[{,!+]|@[({"']|-(?![a-z])|-(?:b?not|join|[ic]?split)(?![a-z])""")
-_WHOLE_NUMBER = token(rf"{NUMBER.pattern}(?![.\\/][a-z\\/])")
+_BARE_PATH = token(r"\$(?:\{[\w:]+\}|[\w:]+)[/\\]\.?[a-z][\w./\\-]*\.ps1\b")
+_WHOLE_NUMBER = token(rf"{NUMBER.pattern}(?=[\s;|&(){{}},=!<>+*%-]|\.\.|/(?![a-z])|$)")
 _PRIMARY_START = token(r"""[$("'{]|@[({"']""")
 _PLAIN_NUMBER = token(r"-?(?:0|[1-9]\d{0,17})(\.\d*[1-9])?")  # one that prints as it was written
 _VARIABLE_IN_WORD = token(rf"(?>{VARIABLE.pattern})(?![\s;|&(){{}},.\[>]|::|$)")
@@ -83,7 +85,10 @@ class Pipelines(Expressions):
         start = self.at
         stages: list[Stage] = []
         is_open = True
-        if self.sees(_EXPRESSION_START) or self.sees(_WHOLE_NUMBER):
+        if found := self.sees(_BARE_PATH):  # it is read as it was meant, so that the script's own faults are found too
+            reason = "a path that starts with a variable needs `&` in front, and quotes"
+            self.faults.append(SyntaxFault(Span(self.source, *found.span()), reason, 1))
+        elif self.sees(_EXPRESSION_START) or self.sees(_WHOLE_NUMBER):
             value = self.expression()
             if found := self.ahead(_ASSIGNMENT):
                 return self._assignment(value, found[1], start)
@@ -120,6 +125,8 @@ class Pipelines(Expressions):
         start = self.at
         if self.sees(_COMMAND_END) and not self.sees(_CALL_OPERATOR):
             raise self.error("a command is missing here", certain=not is_first and self.next not in ("\r", "\n"))
+        if self.next == ":":
+            raise self.error("a label is only read in front of a loop")
         operator = self.match(_CALL_OPERATOR)
         if operator:
             self.blanks()

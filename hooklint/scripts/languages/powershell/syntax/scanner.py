@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from hooklint.core.source import Source, Span
+from hooklint.scripts.domain.effects import SyntaxFault
 from hooklint.scripts.ir import ParseError
 from hooklint.scripts.languages.powershell.runtime import short_type
 
@@ -28,6 +29,7 @@ class Scanner:
         self.source = source
         self.text = source.text.translate(_PLAIN)
         self.at = 0
+        self.faults: list[SyntaxFault] = []  # certain errors, after which the parser could go on
 
     def span(self, start: int) -> Span:
         return Span(self.source, start, self.at)
