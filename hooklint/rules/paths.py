@@ -13,6 +13,7 @@ from hooklint.core.text import code, nearest
 from hooklint.project.files import is_users_own, is_within, relative
 from hooklint.project.hook import Hook
 from hooklint.rules.registry import Problem, family, replace
+from hooklint.rules.rewrites import anchor_in_powershell
 from hooklint.scripts.analysis import (
     VIRTUAL,
     Analysis,
@@ -246,10 +247,12 @@ def relative_script_path(analysis: Analysis) -> Iterator[Problem]:
             cost = cost if launch.in_command or launch.how == "source" else "that script is not found"
             message = f"this path is relative: once the model has run `cd`, {cost}"
             repair = _anchor(launch, analysis, "CLAUDE_PROJECT_DIR")
+            is_powershell = analysis.language_at(launch.span) == "powershell"
+            start = "$env:CLAUDE_PROJECT_DIR/" if is_powershell else '"$CLAUDE_PROJECT_DIR"/'
             yield Problem(
                 launch.span,
                 message,
-                'start the path with `"$CLAUDE_PROJECT_DIR"/`',
+                f"start the path with `{start}`",
                 repair,
                 "note" if starts_in_root else None,
             )
@@ -285,6 +288,8 @@ def _is_literal(launch: Launch) -> bool:
 
 def _anchor(launch: Launch, analysis: Analysis, variable: str) -> Repair | None:
     span, hook = launch.span, analysis.hook
+    if analysis.language_at(span) == "powershell":
+        return anchor_in_powershell(launch, variable)
     found = re.match(r"""(["']?)(\$PWD/|\$\{PWD\}/|\$\(pwd\)/|(?:\./)?(?=[\w.]))""", span.text)
     is_plain = launch.in_command or launch.how == "source"  # or else it may stand in another language's string
     moves = re.search(r"\b(?:cd|pushd) |--directory", span.source.text[: span.start])

@@ -48,9 +48,10 @@ def stdin_read_twice(analysis: Analysis) -> Iterator[Problem]:
 
 @rule("error")
 def stdin_not_ready(analysis: Analysis) -> Iterator[Problem]:
-    """Node's `process.stdin.read()` is called without waiting for the input.
+    """Node's `process.stdin.read()` does not wait for the input, or PowerShell's `$input` does not hold it.
 
-    It returns only what is already buffered, and at the start of a script that is always null.
+    The first returns only what is already buffered, and at the start of a script that is always null. The second is
+    empty in a script that is called with `&`, unless the command pipes it on.
 
     Bad (.js script on PreToolUse Bash):
         const input = JSON.parse(process.stdin.read() ?? "{}");
@@ -58,6 +59,10 @@ def stdin_not_ready(analysis: Analysis) -> Iterator[Problem]:
         const input = JSON.parse(require("node:fs").readFileSync(0, "utf8"));
     """
     for span in analysis.places(EarlyRead):
+        if analysis.language_at(span) == "powershell":
+            message = "nothing is piped into this script, so `$input` is empty and the hook never sees its input"
+            yield Problem(span, message, "use `[Console]::In.ReadToEnd()`")
+            continue
         message = "nothing is buffered yet, so this returns null and the hook never sees its input"
         yield Problem(span, message, 'use `fs.readFileSync(0, "utf8")`')
 

@@ -10,8 +10,10 @@ from functools import cache, partial, reduce
 from typing import Any
 
 from hooklint.core.source import Span
+from hooklint.scripts.client.host import input_schema
 from hooklint.scripts.domain.choices import has_items
 from hooklint.scripts.domain.effects import Operator
+from hooklint.scripts.domain.origins import reads
 from hooklint.scripts.domain.values import (
     EMPTY,
     FALSE,
@@ -116,6 +118,18 @@ def _decide(op: Operator, heeds_case: bool, left: Any, right: Any) -> bool | Non
     return None if is_by_culture else sign == {"equals": 0, "greater": 1, "less": -1}[op]
 
 
+def _as_the_client_spells(m: Machine, literal: Value, other: Value) -> Value:
+    """A word that is compared with a field of the input. The rules take comparisons to heed case."""
+    fields = reads(other.sources, "input") if type(literal) is Const and not literal.sources else []
+    if not fields or type(literal) is not Const or type(literal.value) is not str:
+        return literal
+    event = m.host.event
+    listed = (input_schema(event, None, fields[0].name) or {}).get("enum", ())
+    words = (*event.bundle.tools, *event.bundle.events, *event.matcher.get("values", ()), *listed)
+    fitting = [word for word in map(str, words) if word.lower() == literal.value.lower()]
+    return Const(fitting[0], literal.span) if fitting and literal.value not in fitting else literal
+
+
 def compare(m: Machine, span: Span, left: Value, right: Value, op: Operator, heeds_case: bool = False) -> Value:
     for flag, other in ((m.look(right), left), (m.look(left), right)):
         is_open = type(m.look(other)) in (Unknown, Input)
@@ -124,6 +138,8 @@ def compare(m: Machine, span: Span, left: Value, right: Value, op: Operator, hee
     left = m.map(
         left, lambda each: each.fields.get(TEXT, each) if type(each) is Object and not is_null(right) else each
     )
+    if not heeds_case:
+        left, right = _as_the_client_spells(m, left, right), _as_the_client_spells(m, right, left)
     answer = judge(m, op, left, right, span, partial(_decide, op, heeds_case))
     if op != "equals" and type(answer) is not Const and m.host.is_exact:
         m.risk()  # the right side may be no number

@@ -67,6 +67,8 @@ def _status_of_command(m: Machine) -> Value:
         if content.value in (0, 1):
             is_stale_2 = content.value and passes_2 and getattr(m.look(code), "value", None) == 2
             return m.look(code) if is_stale_2 else content
-        return content if passes_2 and content.value == 2 else Const(1, content.span, content.sources)
+        # The client takes a 3 as it takes a 1, and the rules find the `exit` by the very value that it gave.
+        is_kept = passes_2 if content.value == 2 else not m.host.is_exact
+        return content if is_kept else Const(1, content.span, content.sources)
 
     return m.map(status, failed)
