@@ -124,6 +124,11 @@ def test_what_cannot_be_shown_is_not_safe(project, command, text, is_safe):
     assert fix(project, unsafe=True).fixed == (not is_safe)
 
 
+def test_a_child_that_looks_at_its_own_path_holds_nothing_back(project):
+    project.write({SCRIPT: "bash ./build\n", "build": 'echo "$0" >&2\n'}).hook(f"bash {SCRIPT}")
+    assert fix(project).fixed == 1
+
+
 def test_a_doubt_about_a_guard_holds_an_unsafe_fix_back_too(project):
     project.write({"guard.rb": "exit($0.start_with?('/') ? 0 : 2)\n"}).hook("ruby guard.rb")
     assert fix(project, unsafe=True).fixed == 0

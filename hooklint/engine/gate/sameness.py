@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from hooklint.core.source import Span
+from hooklint.core.source import Source, Span
 from hooklint.engine.gate.conduct import Conduct, Deeds
 from hooklint.engine.gate.draft import Draft
 from hooklint.engine.gate.own_path import may_see_own_path
@@ -167,6 +167,13 @@ class Comparison:
 
     # A script's own path
 
+    @cached_property
+    def _libraries(self) -> list[Source]:
+        """The files that are loaded into a process, and do not only run as one."""
+        launches = self.new.trace.launches
+        programs = {each.real for each in launches} - {each.real for each in launches if each.how == "source"}
+        return [source for path, source in self.new.trace.scripts.items() if path not in programs]
+
     def _watchful_launches(self) -> Iterator[Launch]:
         trace, earlier = self.new.trace, Conduct(self.old).spellings()
         for spelling, launch in Conduct(self.new).spellings().items():
@@ -175,10 +182,13 @@ class Comparison:
                 continue
             language = trace.languages.get(script)
             program = "bash" if launch.how == "source" else launch.program or shebang_of(script)[0]
-            sources = [each for each in trace.scripts.values() if language and trace.languages.get(each) == language]
+            sources = [
+                script,
+                *(each for each in self._libraries if language and trace.languages.get(each) == language),
+            ]
             paths = {self.after.files.real(each.path) for each in sources}
             is_all = language is not None and not any(gap.path in paths for gap in self._unread)
-            if may_see_own_path(program, sources or [script], is_all):
+            if may_see_own_path(program, sources, is_all):
                 yield launch
 
 
