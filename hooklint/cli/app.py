@@ -28,6 +28,9 @@ app = typer.Typer(
 Plain = Annotated[Literal["text", "json"], Option("--format", help="The output format.")]
 User = Annotated[bool, Option("--user", help="Also use your own settings, in ~/.claude or CLAUDE_CONFIG_DIR.")]
 Plugins = Annotated[list[str] | None, Option("--plugin-dir", metavar="DIR", help="Also use this plugin's hooks.")]
+Managed = Annotated[
+    str | None, Option("--managed", metavar="PATH", help="Also use managed settings: their file, or its folder.")
+]
 Root = Annotated[str, Option("--project", metavar="DIR", help="A folder in the project.")]
 Tool = Annotated[str | None, Option("--tool", metavar="NAME", help="The tool that is called.")]
 ToolInput = Annotated[str | None, Option("--input", metavar="JSON", help="The tool's input.")]
@@ -141,7 +144,7 @@ def explain(rule: Annotated[str, Argument(help="A name from `hooklint rules`.")]
 @app.command()
 def schema(name: Annotated[str | None, Argument(help="Without a name, list them.")] = None) -> None:
     """Print a self-contained JSON Schema, such as `settings` or `input/Stop`, or a table such as `events`."""
-    bundle, tables = default_bundle(), ("events", "tools", "environment")
+    bundle, tables = default_bundle(), ("events", "tools", "permissions", "environment")
     names = [*tables, *bundle.schema_names()]
     if name is None:
         emit(names)
@@ -172,6 +175,7 @@ def list_hooks(
     project: Root = ".",
     user: User = False,
     plugins: Plugins = None,
+    managed: Managed = None,
     format: Plain = "text",
 ) -> None:
     """Show every hook, what it can do and what it costs in tokens. Executes nothing."""
@@ -180,8 +184,35 @@ def list_hooks(
     from hooklint.dryrun.session import Session
 
     show_list(
-        Session(project, user, plugins or []), Call.from_flags(event, tool, input, fields or [], active or []), format
+        Session(project, user, plugins or [], managed),
+        Call.from_flags(event, tool, input, fields or [], active or []),
+        format,
     )
+
+
+@app.command()
+def decide(
+    tool: Annotated[str, Argument(help="Such as Bash or Read.")],
+    argument: Annotated[str | None, Argument(help="Its command, path, URL or name.")] = None,
+    input: ToolInput = None,
+    mode: Annotated[str | None, _names("The permission mode, in place of the settings' own.", "MODE")] = None,
+    fields: Fields = None,
+    active: Active = None,
+    project: Root = ".",
+    user: User = False,
+    plugins: Plugins = None,
+    managed: Managed = None,
+    format: Plain = "text",
+) -> None:
+    """Say what becomes of a tool call under the rules and hooks: allow, ask, deny or unknown. Executes nothing."""
+    from hooklint.cli.dryrun import show_decision
+    from hooklint.dryrun.payload import Call, call_to_decide
+    from hooklint.dryrun.session import Session
+
+    call = Call.from_flags("PreToolUse", tool, input, fields or [], active or [])
+    assert call
+    session = Session(project, user, plugins or [], managed)
+    show_decision(session, call_to_decide(call, argument, mode, session.workspace.bundle), format)
 
 
 @app.command()
@@ -195,6 +226,7 @@ def run(
     project: Root = ".",
     user: User = False,
     plugins: Plugins = None,
+    managed: Managed = None,
     format: Plain = "text",
 ) -> None:
     """EXECUTES the project's hooks for one event, and gives the client's verdict. Never performs the tool call."""
@@ -204,7 +236,7 @@ def run(
 
     call = Call.from_flags(event, tool, input, fields or [], active or [], payload)
     assert call
-    show_run(Session(project, user, plugins or []), call, format)
+    show_run(Session(project, user, plugins or [], managed), call, format)
 
 
 @app.command()
@@ -213,9 +245,10 @@ def test(
     project: Annotated[str | None, _names("A folder in the project; by default the test file's.", "DIR")] = None,
     user: User = False,
     plugins: Plugins = None,
+    managed: Managed = None,
     format: Plain = "text",
 ) -> None:
     """EXECUTES the project's hooks for the cases in a TOML file, and exits 1 if one does not go as expected."""
     from hooklint.cli.dryrun import show_tests
 
-    raise typer.Exit(show_tests(files or [], project, user, plugins or [], format))
+    raise typer.Exit(show_tests(files or [], project, user, plugins or [], managed, format))

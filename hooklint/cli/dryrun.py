@@ -1,4 +1,4 @@
-"""What `list`, `run` and `test` print."""
+"""What `list`, `decide`, `run` and `test` print."""
 
 from __future__ import annotations
 
@@ -15,6 +15,8 @@ from hooklint.dryrun.payload import Call, find_event
 from hooklint.dryrun.runner import HookResult, RunResult, run_event
 from hooklint.dryrun.session import Session, location
 from hooklint.dryrun.testfile import DEFAULT_NAME, read_cases
+from hooklint.engine.publish import place
+from hooklint.permissions.decision import Decision
 from hooklint.project.files import absolute, relative
 from hooklint.report import machine, text
 
@@ -60,6 +62,24 @@ def _skipped_lines(session: Session) -> Iterator[str]:
     return (
         printable(f"{each['path']} is skipped with all its hooks: {each['reason']}") for each in _skipped_files(session)
     )
+
+
+def _decision_data(decision: Decision) -> dict[str, Any]:
+    """`source` is the rule, or the line of a hook, that decides or that leaves the answer open."""
+    source = None
+    if decision.span:
+        span = decision.span.in_file()
+        path, line, *_ = place(span, absolute("."))
+        written = decision.entry.text if decision.entry else _short(span.line.text, 200)
+        kind = decision.entry.kind if decision.entry else "hook"
+        source = {"kind": kind, "path": path, "line": line, "text": None if span.source.private else written}
+    return {"decision": decision.answer, "reason": decision.reason, "source": source}
+
+
+def _decision_lines(decision: Decision, label: str = "") -> Iterator[str]:
+    yield printable(f"{label}{decision.answer}: {decision.reason}")
+    if source := _decision_data(decision)["source"]:
+        yield printable(f"  {source['path']}:{source['line']}  {_short(source['text'] or '', 100)}".rstrip())
 
 
 def show_list(session: Session, call: Call | None, format: str) -> None:
@@ -160,7 +180,8 @@ def _run_data(session: Session, result: RunResult) -> dict[str, Any]:
         "hooks": list(map(entry, result.hooks)),
         "skipped_files": _skipped_files(session),
     }
-    return {"verdict": result.verdict, "loops": result.loops} | seen | details
+    decided = _decision_data(result.decision) if result.decision else dict.fromkeys(("decision", "reason", "source"))
+    return {"verdict": result.verdict, "loops": result.loops} | decided | seen | details
 
 
 def _runs(result: HookResult) -> str:
@@ -198,6 +219,18 @@ def _run_lines(session: Session, result: RunResult) -> Iterator[str]:
             else "No loop: the next stop goes through."
         )
     yield f"Verdict: {result.verdict}"
+    if result.decision:
+        yield from _decision_lines(result.decision, "Decision: ")
+
+
+def show_decision(session: Session, call: Call, format: str) -> None:
+    payload = session.payload(call)
+    decision = session.decision(call, payload)
+    if format == "json":
+        about = {"tool": payload["tool_name"], "input": payload["tool_input"], "mode": payload["permission_mode"]}
+        _emit_json(_decision_data(decision) | about | {"skipped_files": _skipped_files(session)})
+    else:
+        _emit([*_decision_lines(decision), *_skipped_lines(session)])
 
 
 def show_run(session: Session, call: Call, format: str) -> None:
@@ -208,12 +241,14 @@ def show_run(session: Session, call: Call, format: str) -> None:
         _emit(_run_lines(session, result))
 
 
-def show_tests(files: Sequence[str], project: str | None, user: bool, plugins: Sequence[str], format: str) -> int:
+def show_tests(
+    files: Sequence[str], project: str | None, user: bool, plugins: Sequence[str], managed: str | None, format: str
+) -> int:
     """Every file is read and checked before any hook runs. Returns the exit status."""
     planned = []
     for path in files or [os.path.join(Session(project or ".").root, DEFAULT_NAME)]:
         cases = read_cases(relative(absolute(path), absolute(".")))
-        session = Session(project or os.path.dirname(absolute(path)), user, plugins)
+        session = Session(project or os.path.dirname(absolute(path)), user, plugins, managed)
         for case in cases:
             try:
                 session.payload(case.call)

@@ -10,16 +10,12 @@ from hooklint.core.bundle import Bundle, Event, Json
 from hooklint.core.errors import UsageError
 from hooklint.core.text import code, suggestion
 from hooklint.core.validation import violations
+from hooklint.permissions.forecast import EVENT, SAMPLE_IDS
 from hooklint.project.files import Files, absolute
 from hooklint.project.options import Options, read_text_file
 from hooklint.scripts.analysis import input_schema
 
-_SAMPLES: dict[str, Any] = {
-    "session_id": "00000000-0000-4000-8000-000000000000",
-    "permission_mode": "default",
-    "tool_use_id": "toolu_hooklint",
-    "last_assistant_message": "Done.",
-}
+_SAMPLES: dict[str, Any] = SAMPLE_IDS | {"permission_mode": "default", "last_assistant_message": "Done."}
 _BLANK: dict[str, Any] = {"string": "", "number": 0, "boolean": False, "array": [], "object": {}}
 
 
@@ -53,6 +49,30 @@ class Call(NamedTuple):
                 raise UsageError(f"--set takes KEY=VALUE, not {code(assignment)}")
             fields[key] = _Typed(text)
         return cls(event, fields, tuple(active))
+
+
+def short_input(tool: str, argument: str, bundle: Bundle) -> Json:
+    """The input that one argument stands for: a command, a path, a URL or a name."""
+    field = bundle.permissions["tools"]["mainField"].get(bundle.current_name(tool))
+    if field is None:
+        is_known = bundle.current_name(tool) in bundle.tools or tool.startswith("mcp__")
+        problem = (
+            f"{code(tool)} has no main argument; give its input as JSON" if is_known else f"unknown tool {code(tool)}"
+        )
+        raise UsageError(problem + ("" if is_known else suggestion(tool, bundle.tools)))
+    return {field: argument}
+
+
+def call_to_decide(call: Call, argument: str | None, mode: str | None, bundle: Bundle) -> Call:
+    """Adds what only `decide` takes."""
+    fields, tool = dict(call.fields), call.fields.get("tool_name", "")
+    if argument is not None:
+        fields["tool_input"] = fields.get("tool_input", {}) | short_input(tool, argument, bundle)
+    main = bundle.permissions["tools"]["mainField"].get(bundle.current_name(tool))
+    is_needed = main in bundle.tools.get(bundle.current_name(tool), {}).get("input", {}).get("required", ())
+    if is_needed and main not in fields.get("tool_input", {}) and f"tool_input.{main}" not in fields:
+        raise UsageError(f"{tool} needs its `{main}`, as an argument or in --input")
+    return Call(EVENT, fields | ({"permission_mode": mode} if mode else {}), call.active)
 
 
 class _Typed(str):
@@ -101,7 +121,9 @@ def build_payload(call: Call, bundle: Bundle, root: str, options: Options) -> Js
         path_field = bundle.tools.get(tool, {}).get("pattern", {})
         if path_field.get("kind") == "path" and payload["tool_input"][path_field["field"]]:
             named = payload["tool_input"][path_field["field"]]
-            payload["tool_input"][path_field["field"]] = os.path.normpath(os.path.join(str(payload["cwd"]), named))
+            payload["tool_input"][path_field["field"]] = os.path.normpath(
+                os.path.join(str(payload["cwd"]), os.path.expanduser(named))
+            )
     _check(schema, payload, f"the input of {event.name}")
     payload["cwd"] = absolute(os.path.join(root, payload["cwd"]))
     return dict(payload)

@@ -13,14 +13,17 @@ from hooklint.core.bundle import Json
 from hooklint.core.errors import MAX_HOOK_OUTPUT_BYTES, UsageError
 from hooklint.core.source import Source
 from hooklint.core.text import code
-from hooklint.core.validation import violations
 from hooklint.dryrun.payload import Call
 from hooklint.dryrun.process import Execution, Launcher, shell_words, unwinding_on_signals
-from hooklint.dryrun.session import Selection, Session, location
+from hooklint.dryrun.session import Session, location
+from hooklint.permissions.decision import VERDICTS, Decision, HookReply
+from hooklint.permissions.firing import Selection
+from hooklint.permissions.forecast import EVENT
+from hooklint.permissions.replies import invalid_rewrite, replies_of, together
 from hooklint.project.hook import Hook
+from hooklint.project.root import as_text
 from hooklint.scripts.analysis import NO_CAUSE, Const, Output, Verdict, Write, as_data, known_text
 
-VERDICTS = ("block", "defer", "ask", "allow", "proceed")  # the first that any hook gives wins
 _MAX_PARALLEL = 64
 
 
@@ -41,6 +44,7 @@ class RunResult(NamedTuple):
     hooks: list[HookResult]
     verdict: str
     loops: bool | None  # None where the event cannot loop, or was not blocked
+    decision: Decision | None = None  # what becomes of the call, on PreToolUse
 
     @property
     def model_sees(self) -> list[str]:
@@ -65,7 +69,22 @@ def run_event(session: Session, call: Call) -> RunResult:
         guard = session.workspace.bundle.events[call.event].loop_guard
         if guard and verdict == "block":
             loops = payload[guard] or _combined(_run_all(session, call, payload | {guard: True}, scratch)) == "block"
-    return RunResult(payload, results, verdict, loops)
+    decision = _decision(session, call, payload, results) if call.event == EVENT else None
+    return RunResult(payload, results, verdict, loops, decision)
+
+
+def _decision(session: Session, call: Call, payload: Json, results: list[HookResult]) -> Decision:
+    """The hooks that ran have answered. Those that hooklint does not run may still do so."""
+    each_hook = []
+    for selection, result in zip(session.select(call, payload), results, strict=True):
+        if result.execution is None:
+            each_hook.append(replies_of(session.policy, selection))
+            continue
+        replies = [HookReply(result.verdict, result.hook.span, result.updated_input)]
+        if not selection.is_sure:
+            replies.append(HookReply(span=result.hook.span, doubt="it is not known whether this hook fires"))
+        each_hook.append(replies)
+    return session.decision(call, payload, together(each_hook))
 
 
 def _combined(results: list[HookResult]) -> str:
@@ -76,7 +95,7 @@ def _run_all(session: Session, call: Call, payload: Json, scratch: str) -> list[
     launcher = Launcher()
 
     def run(selection: Selection) -> HookResult:
-        hook, why_not, sent = selection
+        hook, why_not, sent, _ = selection
         if why_not or hook.command is None:
             return HookResult(hook, why_not or f"hooklint does not run `{hook.type}` handlers")
         return _judged(hook, sent, _execute(launcher, session, hook, sent, scratch))
@@ -103,28 +122,49 @@ def _execute(launcher: Launcher, session: Session, hook: Hook, payload: Json, sc
         for name, facts in bundle.variables.items()
         if hook.is_given(name) and facts.keys() & {"path", "value", "field"}
     }
+    replaced = {name: provided[name] for name in hook.placeholders} | _user_config(session, hook)
     for name in re.findall(r"\$\{([\w.]+)\}", hook.summary):
-        if name.startswith("user_config.") or (
-            bundle.variables.get(name, {}).get("pluginOnly") and name not in provided
-        ):
+        is_unset_option = name.startswith("user_config.") and not (hook.is_exec_form and name in replaced)
+        if is_unset_option or (bundle.variables.get(name, {}).get("pluginOnly") and name not in provided):
             return Execution(None, failure=f"the client refuses to start it, because of `${{{name}}}`")
     inherited = {name: value for name, value in os.environ.items() if "path" not in bundle.variables.get(name, ())}
     if hook.is_exec_form:
         words = [
-            re.sub(
-                r"\$\{(\w+)\}",
-                lambda found: provided[found[1]] if found[1] in hook.placeholders else found[0],
-                word.text,
-            )
-            for word in hook.words
+            re.sub(r"\$\{([\w.]+)\}", lambda found: replaced.get(found[1], found[0]), word.text) for word in hook.words
         ]
     else:
         words = shell_words(command, hook.text("shell"))
+    options = {
+        f"CLAUDE_PLUGIN_OPTION_{name.removeprefix('user_config.').upper()}": value
+        for name, value in _user_config(session, hook).items()
+    }
+    environment = inherited | session.policy.env | options | provided | {"PWD": payload["cwd"]}
     stdin = json.dumps(payload, separators=(",", ":"), ensure_ascii=False).encode("utf-8", "replace") + b"\n"
-    timeout = hook.timeout or hook.event.facts.get("timeout") or bundle.client["timeouts"][hook.type]
-    return launcher.execute(
-        words, stdin, payload["cwd"], inherited | session.env | provided | {"PWD": payload["cwd"]}, timeout
-    )
+    return launcher.execute(words, stdin, payload["cwd"], environment, _timeout(session, hook))
+
+
+def _user_config(session: Session, hook: Hook) -> dict[str, str]:
+    """A plugin's options, which only a user's or managed settings can give."""
+    configs = session.policy.setting("pluginConfigs", kinds=["user", "managed"]) if hook.project.is_plugin else None
+    found: dict[str, str] = {}
+    for key, config in (configs or {}).items():
+        if key.partition("@")[0] == hook.project.name and isinstance(config, dict):
+            found |= {f"user_config.{name}": as_text(value) for name, value in config.get("options", {}).items()}
+    return found
+
+
+def _timeout(session: Session, hook: Hook) -> float:
+    """In seconds. A shared budget is raised by a variable or by a hook in settings, but not by a plugin's."""
+    facts = hook.event.facts
+    default: float = facts.get("timeout") or hook.event.bundle.client["timeouts"][hook.type]
+    if not facts.get("sharedBudget"):
+        return hook.timeout or default
+    given = (dict(os.environ) | session.policy.env).get(facts["budgetVariable"], "")
+    if given.isdecimal() and 0 < len(given) < 10:
+        return min(hook.timeout or float("inf"), int(given) / 1000)
+    in_settings = (each for each in session.hooks if each.event is hook.event and not each.project.is_plugin)
+    budget = max(default, *(each.timeout or 0 for each in in_settings), 0)
+    return min(hook.timeout or default, budget)
 
 
 def _output(channel: Literal["stdout", "stderr"], text: str) -> Output:
@@ -175,8 +215,7 @@ def _judged(hook: Hook, payload: Json, execution: Execution) -> HookResult:
         if "rewrite-input" in verdict.effects and not hook.is_async
         else None
     )
-    schema = event.bundle.tools.get(payload.get("tool_name", ""), {}).get("input")
-    for violation in violations(schema, updated)[:1] if schema and updated is not None and name != "block" else ():
+    if name != "block" and (violation := invalid_rewrite(hook, payload, updated)):
         name = "block"
         seen["model"].append(f"The rewritten input is invalid: {violation}")
     model, user = (tuple(filter(None, seen[reader])) for reader in ("model", "user"))

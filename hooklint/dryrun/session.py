@@ -2,33 +2,32 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from hooklint.core.bundle import Json
 from hooklint.core.errors import UsageError
 from hooklint.core.text import code, suggestion
 from hooklint.core.unchecked import Unchecked
-from hooklint.dryrun.conditions import condition_holds
-from hooklint.dryrun.payload import Call, build_payload
+from hooklint.dryrun.payload import Call, build_payload, find_event
+from hooklint.engine.check import with_room
 from hooklint.engine.coverage import published
 from hooklint.engine.publish import place
 from hooklint.engine.targets import Setup, Target, Workspace
+from hooklint.permissions.decision import Decision, HookReply
+from hooklint.permissions.firing import Selection, merged_away, select, why_not_loaded
+from hooklint.permissions.forecast import Forecast
+from hooklint.permissions.policy import Policy, policy_of
 from hooklint.project.discovery import CLAUDE, MANIFEST
 from hooklint.project.files import absolute, config_folder, shown, user_folder
 from hooklint.project.hook import Hook
+from hooklint.project.managed import MANAGED, has_managed_settings, managed_folder_of, system_folder
 from hooklint.project.project import Project
 from hooklint.project.structure import Contents
 
-_SCOPES = {"user": "settings", "managed": "managed settings"}
-
-
-class Selection(NamedTuple):
-    hook: Hook
-    why_not: str | None
-    payload: Json
+_SCOPES = {"user": "settings", "managed": "managed policy"}
 
 
 def location(hook: Hook) -> str:
@@ -43,12 +42,10 @@ def owner_name(hook: Hook) -> str:
     return str(declared or (posixpath.basename(folder) if name == "SKILL.md" else name[:-3]))
 
 
-def _quoted(hook: Hook, text: str | None, if_private: str) -> str:
-    return if_private if hook.document.source.private else code(text)
-
-
 class Session:
-    def __init__(self, folder: str, user: bool = False, plugins: Sequence[str] = ()) -> None:
+    def __init__(
+        self, folder: str, user: bool = False, plugins: Sequence[str] = (), managed: str | None = None
+    ) -> None:
         self.workspace = workspace = Workspace(Setup(follows_exclude=False))
         for each in (folder, *plugins):
             if not workspace.files.is_folder(absolute(each)):
@@ -62,6 +59,8 @@ class Session:
             self.projects.append(workspace.project(config_folder(), "user"))
         if not self._is_home and not (user and own.folder == config_folder()):
             self.projects.append(own)
+        if managed or (user and has_managed_settings(system_folder(), workspace.files)):
+            self.projects.append(self._managed(managed or system_folder()))
         named = list(map(absolute, plugins))
         if not workspace.files.exists(own.folder):
             named.append(self.root)
@@ -72,11 +71,17 @@ class Session:
         self.projects += (workspace.project(root, "plugin") for root in dict.fromkeys(named))
         self.contents = [each for project in self.projects for each in project.contents]
         self.hooks = [hook for each in self.contents for hook in each.hooks]
-        self.settings = [each.document.data for each in self.contents if each.document.is_settings and not each.skipped]
+        self.policy = Policy(self.projects, self.root)
 
-    @property
-    def env(self) -> dict[str, str]:
-        return {name: value for project in self.projects for name, value in project.env.items()}
+    def _managed(self, given: str) -> Project:
+        """A folder or `managed-settings.json` stands for the whole policy, and any other file for itself."""
+        path, files = absolute(given), self.workspace.files
+        if files.is_file(path) and not path.endswith(f"/{MANAGED}"):
+            return self.workspace.project(posixpath.dirname(path), "managed", only=path)
+        folder = managed_folder_of(path) or path
+        if not files.exists(path) or not has_managed_settings(folder, files):
+            raise UsageError(f"{code(given, 200)} holds no managed settings")
+        return self.workspace.project(folder, "managed")
 
     @cached_property
     def _others(self) -> list[Project]:
@@ -91,14 +96,10 @@ class Session:
     def _all_contents(self) -> list[Contents]:
         return [*self.contents, *(each for project in self._others for each in project.contents)]
 
-    @cached_property
-    def _holder(self) -> dict[Hook, Contents]:
-        return {hook: each for each in self._all_contents for hook in each.hooks}
-
     @property
     def all_hooks(self) -> list[Hook]:
         """The session's own, and then all others that `check` sees."""
-        return list(self._holder)
+        return [hook for each in self._all_contents for hook in each.hooks]
 
     def only_in(self, hook: Hook) -> str | None:
         """Where a hook is in force, unless that is always in this session."""
@@ -124,27 +125,9 @@ class Session:
         return published(each for each in (*entries, *self.workspace.discovery.unchecked()) if each.path not in broken)
 
     def why_not_loaded(self, hook: Hook) -> str | None:
-        contents = self._holder[hook]
-        if contents.unread:
-            return contents.unread
-        plugin_fails = hook.project.is_plugin and any(
-            each.fails_plugin for each in self._all_contents if each.project is hook.project
-        )
-        is_unnamed = hook.document.kind == "agent" and not (
-            hook.document.data.get("name") and hook.document.data.get("description")
-        )
-        if contents.skipped or plugin_fails or is_unnamed:
-            return f"an error makes the client skip this {'plugin' if plugin_fails else 'file'}"
-        if hook.dropped:
-            return "an error makes the client drop it"
-        settings = self.settings if hook.project in self.projects else [each.data for each in hook.project.settings]
-        if next((each["disableAllHooks"] for each in reversed(settings) if "disableAllHooks" in each), False):
-            return "`disableAllHooks` is set"
-        return (
-            None
-            if hook.type in hook.event.facts["handlers"]
-            else f"{hook.event.name} does not run {_quoted(hook, hook.type, 'such')} handlers"
-        )
+        if hook.project in self.projects:
+            return why_not_loaded(hook, self.contents, self.policy)
+        return why_not_loaded(hook, self._all_contents, policy_of(hook.project))
 
     def payload(self, call: Call) -> Json:
         names = [owner_name(hook) for hook in self.hooks if hook.document.is_frontmatter]
@@ -152,51 +135,50 @@ class Session:
         for name in call.active:
             if name not in names and not any(f"/{name}" in each.source.path for each in files):
                 raise UsageError(f"no skill, command or agent {code(name)} has hooks{suggestion(name, names)}")
+        mode = call.fields.get("permission_mode", self.policy.mode)
+        if mode not in (
+            modes := self.workspace.bundle.schema("settings/permissions")["properties"]["defaultMode"]["enum"]
+        ):
+            raise UsageError(f"unknown mode {code(mode)}{suggestion(str(mode), modes)}")
+        if "permission_mode" in find_event(call.event, self.workspace.bundle).input_schema["properties"]:
+            call = call._replace(fields=call.fields | {"permission_mode": self._policy_in(str(mode)).mode})
         return build_payload(call, self.workspace.bundle, self.root, self.projects[0].options)
 
     def select(self, call: Call, payload: Json) -> list[Selection]:
         """Every hook of the call's event. Of several equal handlers the last one runs."""
         chosen = [self._select(hook, call, payload) for hook in self.all_hooks if hook.event.name == call.event]
-        last = {_merge_key(each.hook): each.hook for each in chosen if each.why_not is None}
+        repeated = merged_away(each.hook for each in chosen if each.why_not is None)
         for index, each in enumerate(chosen):
-            if each.why_not is None and (winner := last[_merge_key(each.hook)]) is not each.hook:
+            if winner := repeated.get(each.hook):
                 chosen[index] = each._replace(why_not=f"it is merged with the same handler at {location(winner)}")
         return chosen
 
     def _select(self, hook: Hook, call: Call, payload: Json) -> Selection:
+        reason = self._why_idle(hook, call)
+        return Selection(hook, reason, payload) if reason else select(self.policy, hook, payload)
+
+    def _why_idle(self, hook: Hook, call: Call) -> str | None:
         if reason := self.why_not_loaded(hook):
-            return Selection(hook, reason, payload)
+            return reason
         if elsewhere := self._elsewhere(hook):
-            flag = "--plugin-dir" if hook.project.is_plugin else "--project"
-            return Selection(hook, f"the {elsewhere} is not part of this session (see {flag})", payload)
+            flag = {"plugin": "--plugin-dir", "managed": "--managed"}.get(hook.project.scope, "--project")
+            return f"the {elsewhere} is not part of this session (see {flag})"
         if hook.document.is_frontmatter and owner_name(hook) not in call.active:
-            return Selection(
-                hook, f"the {hook.document.kind} {code(owner_name(hook))} is not in use (see --active)", payload
-            )
-        selection = self._match(hook, payload)
-        recast = hook.event.facts.get("recasts", {}).get(payload.get("tool_name"))
-        if selection.why_not and recast and "command" in payload["tool_input"]:
-            return self._match(
-                hook, payload | {"tool_name": recast, "tool_input": {"command": payload["tool_input"]["command"]}}
-            )
-        return selection
+            return f"the {hook.document.kind} {code(owner_name(hook))} is not in use (see --active)"
+        return None
 
-    def _match(self, hook: Hook, payload: Json) -> Selection:
-        facts, matcher, bundle = hook.event.matcher, hook.group.matcher, hook.event.bundle
-        value = str(payload.get(facts["field"], "")) if facts else ""
-        value = posixpath.basename(value) if facts.get("domain") == "file" else value
-        names = [value, *(old for old, new in bundle.former_names.items() if new == value and hook.event.has_tool)]
-        reason = None
-        if facts and matcher.kind in ("invalid", "unchecked"):
-            reason = (
-                f"its matcher is {'not a regular expression' if matcher.kind == 'invalid' else 'too complex to try'}"
-            )
-        elif facts and not any(matcher.matches(name[:200]) for name in names):
-            reason = f"its matcher {_quoted(hook, matcher.text, '(not shown)')} does not match {code(value)}"
-        elif not condition_holds(hook, payload, self.root):
-            reason = f"its `if` {_quoted(hook, hook.text('if'), '(not shown)')} does not hold"
-        return Selection(hook, reason, payload)
+    def _policy_in(self, mode: str) -> Policy:
+        return self.policy if mode == self.policy.mode else Policy(self.projects, self.root, mode)
 
-
-def _merge_key(hook: Hook) -> tuple[object, str]:
-    return hook.project if hook.project.is_plugin else hook.document.is_frontmatter and hook.document, hook.identity
+    def decision(self, call: Call, payload: Json, replies: Sequence[HookReply] | None = None) -> Decision:
+        """What becomes of the call in a PreToolUse payload. Without `replies`, the hooks are evaluated."""
+        for contents in self.contents:
+            error = contents.document.error
+            if error and error.cause == "limit":
+                return Decision("unknown", "hooklint cannot read a file that the client may well load", error.span)
+        hooks = [hook for hook in self.hooks if not self._why_idle(hook, call)]
+        forecast = Forecast(self._policy_in(payload["permission_mode"]), hooks, os.environ.keys())
+        decision = with_room(lambda: forecast.decision(payload, replies))
+        if call.active and decision.answer == "ask" and decision.span is None:
+            return Decision("unknown", f"{decision.reason}, but a skill or agent in use may bring its own permissions")
+        return decision

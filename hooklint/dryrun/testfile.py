@@ -5,17 +5,21 @@ from __future__ import annotations
 import json
 from typing import Any, NamedTuple
 
+from hooklint.core.bundle import default_bundle
 from hooklint.core.errors import UsageError
 from hooklint.core.text import code, series, suggestion
-from hooklint.dryrun.payload import Call
-from hooklint.dryrun.runner import VERDICTS, RunResult
+from hooklint.dryrun.payload import Call, short_input
+from hooklint.dryrun.runner import RunResult
 from hooklint.dryrun.session import location
+from hooklint.permissions.decision import VERDICTS
+from hooklint.permissions.forecast import EVENT
 from hooklint.project.files import Files, absolute
 from hooklint.project.options import parse_toml, read_text_file
 
 DEFAULT_NAME = "hooklint-tests.toml"
 VERSION = 1
 _TEXTS = ("model-sees", "model-never-sees", "user-sees")
+_DECISIONS = ("allow", "ask", "deny")
 _TYPES: dict[str, type] = {
     "name": str,
     "event": str,
@@ -23,6 +27,7 @@ _TYPES: dict[str, type] = {
     "input": dict,
     "set": dict,
     "verdict": str,
+    "decision": str,
     "loops": bool,
     "hook-fails": bool,
 }
@@ -37,6 +42,8 @@ class Case(NamedTuple):
         found = []
         if self.expected.get("verdict", result.verdict) != result.verdict:
             found.append(f"the verdict is {result.verdict}, not {self.expected['verdict']}")
+        if result.decision and self.expected.get("decision", result.decision.answer) != result.decision.answer:
+            found.append(f"the decision is {result.decision.answer}, not {self.expected['decision']}")
         if self.expected.get("loops", bool(result.loops)) != bool(result.loops):
             found.append("the hooks block again" if result.loops else "the hooks do not block again")
         for key in _TEXTS:
@@ -72,11 +79,44 @@ def read_cases(path: str) -> list[Case]:
     entries = table.get("test")
     if not entries or not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise UsageError(f"{path}: there is no `[[test]]` table")
-    return [_case(entry, f"{path}, test {number}") for number, entry in enumerate(entries, 1)]
+    return [case for number, entry in enumerate(entries, 1) for case in _cases(entry, f"{path}, test {number}")]
+
+
+def _cases(entry: dict[str, Any], where: str) -> list[Case]:
+    """One for each of its calls."""
+    if "decision" in entry or "calls" in entry:
+        entry = {"event": EVENT} | entry
+    if "calls" in entry:
+        calls, shared = entry["calls"], {key: value for key, value in entry.items() if key != "calls"}
+        if "input" in entry:
+            raise UsageError(f"{where}: give either `calls` or `input`")
+    elif isinstance(entry.get("input"), list):
+        calls, shared = [{"input": each} for each in entry["input"]], entry
+    else:
+        return [_case(entry, where)]
+    if not calls or not isinstance(calls, list):
+        raise UsageError(f"{where}: it needs a list with at least one call")
+    cases = []
+    for call in calls:
+        if isinstance(call, str):
+            tool, _, argument = call.partition(" ")
+            call = {"tool": tool, "input": argument or {}}
+        if not isinstance(call, dict) or not call.keys() <= {"tool", "input"}:
+            raise UsageError(f'{where}: each call is a text such as "Read .env", or a table with `tool` and `input`')
+        case = _case(shared | call, where)
+        given = call.get("input", "")
+        label = given if isinstance(given, str) else json.dumps(case.call.fields.get("tool_input"))
+        cases.append(case._replace(name=f"{case.name}: {case.call.fields.get('tool_name')} {label}".strip()))
+    return cases
 
 
 def _case(entry: dict[str, Any], where: str) -> Case:
-    known = (*_TYPES, *_TEXTS, "active")
+    known = (*_TYPES, *_TEXTS, "active", "calls")
+    if isinstance(entry.get("input"), str) and isinstance(entry.get("tool"), str):
+        try:
+            entry = entry | {"input": short_input(entry["tool"], entry["input"], default_bundle())}
+        except UsageError as error:
+            raise UsageError(f"{where}: {error}") from None
     entry = {key: [value] if key not in _TYPES and isinstance(value, str) else value for key, value in entry.items()}
     for key, value in entry.items():
         if key not in known:
@@ -89,9 +129,13 @@ def _case(entry: dict[str, Any], where: str) -> Case:
         raise UsageError(f"{where}: `event` is missing")
     if entry.get("verdict", VERDICTS[0]) not in VERDICTS:
         raise UsageError(f"{where}: `verdict` must be {series(map(code, VERDICTS), 'or')}")
-    expected = {key: entry[key] for key in ("verdict", "loops", "hook-fails", *_TEXTS) if key in entry}
+    if entry.get("decision", _DECISIONS[0]) not in _DECISIONS:
+        raise UsageError(f"{where}: `decision` must be {series(map(code, _DECISIONS), 'or')}")
+    if "decision" in entry and entry["event"] != EVENT:
+        raise UsageError(f"{where}: `decision` is about a tool call, so the event must be {EVENT}")
+    expected = {key: entry[key] for key in ("verdict", "decision", "loops", "hook-fails", *_TEXTS) if key in entry}
     if not expected:
-        raise UsageError(f"{where}: it expects nothing; add `verdict` or `model-sees`")
+        raise UsageError(f"{where}: it expects nothing; add `decision`, `verdict` or `model-sees`")
     fields = {name: entry[key] for key, name in (("tool", "tool_name"), ("input", "tool_input")) if key in entry}
     try:
         as_json = json.dumps(fields | entry.get("set", {}), default=lambda date: date.isoformat())

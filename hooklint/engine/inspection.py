@@ -13,7 +13,7 @@ from hooklint.project.options import Options
 from hooklint.project.project import Project
 from hooklint.rules import RULES
 from hooklint.rules.own import crash_problem
-from hooklint.rules.registry import FURTHER_CHECKS, Problem, Rule, Survey
+from hooklint.rules.registry import Problem, Rule, Survey
 from hooklint.rules.setting_commands import LAUNCH_RULES, for_setting
 from hooklint.scripts.analysis import Analysis, users_by_script
 
@@ -60,8 +60,6 @@ class Inspection:
         self.rules: dict[str, list[Rule]] = {}
         for rule in enabled_rules(project.options):
             self.rules.setdefault(rule.subject, []).append(rule)
-            for subject, check in FURTHER_CHECKS.get(rule.name, ()):
-                self.rules.setdefault(subject, []).append(rule._replace(subject=subject, check=check))
         self.analyses: dict[Hook, Analysis] = {}
         self._of_scripts: dict[Hook, list[Raised]] = {}
         self._of_files: list[Raised] | None = None

@@ -26,39 +26,42 @@ class Decision(NamedTuple):
 class HookReply(NamedTuple):
     """One way in which the hooks of an event may answer together."""
 
-    verdict: str = "proceed"  # or `block`, `defer`, `ask` or `allow`
+    verdict: str = "proceed"
     span: Span | None = None
     updated_input: Json | None = None
     doubt: str = ""  # why it is only one of several ways
+    may_rewrite: bool = False  # to an input that is not known
 
 
+VERDICTS = ("block", "defer", "ask", "allow", "proceed")  # the first that any hook gives wins
 SILENCE = (HookReply(),)
 
 
 def decide(policy: Policy, tool: str, given: Json, replies: Sequence[HookReply] = SILENCE) -> Decision:
     """`replies` are those of the PreToolUse hooks. The answer is known if every possibility leads to the same one."""
-    possible: list[Decision] = []
-    doubts = [reply.doubt for reply in replies]
-    for reply in replies:
-        if reply.verdict == "block":
-            possible.append(Decision("deny", "a PreToolUse hook blocks the call", reply.span))
-        elif reply.verdict == "defer":
-            possible.append(Decision("unknown", "a PreToolUse hook defers the call", reply.span))
-        else:
-            ruling = call_ruling(policy, tool, given if reply.updated_input is None else reply.updated_input)
-            outcomes = list(_outcomes(policy, tool, ruling, reply))
-            if len({each.answer for each in outcomes}) > 1:
-                doubts.append(ruling.doubt)
-            possible += outcomes
-    unknown = next((each for each in possible if each.answer == "unknown"), None)
+    removal = whole_tool_rule(policy, "deny", tool)
+    if removal and tool != "EndConversation":
+        return Decision("deny", f"{removal.label} removes the tool", removal.span, removal)
+    possible = [_after(policy, tool, given, reply) for reply in replies]
     if len({each.answer for each in possible}) == 1:
         return next((each for each in possible if each.entry), possible[0])
-    doubt = next(filter(None, doubts), None)
-    if unknown and not doubt:
-        return unknown
-    return Decision(
-        "unknown", doubt or "the hooks may answer in several ways", next((r.span for r in replies if r.doubt), None)
-    )
+    doubter = next((reply for reply in replies if reply.doubt), replies[0])
+    otherwise = _after(policy, tool, given, HookReply())
+    if otherwise.answer == "unknown":
+        return otherwise
+    return Decision("unknown", f"{doubter.doubt}; without hooks it is `{otherwise.answer}`", doubter.span)
+
+
+def _after(policy: Policy, tool: str, given: Json, reply: HookReply) -> Decision:
+    if reply.verdict == "block":
+        return Decision("deny", "a PreToolUse hook blocks the call", reply.span)
+    if reply.verdict == "defer":
+        return Decision("unknown", "a PreToolUse hook defers the call", reply.span)
+    if reply.may_rewrite:
+        return Decision("unknown", reply.doubt, reply.span)
+    ruling = call_ruling(policy, tool, given if reply.updated_input is None else reply.updated_input)
+    outcomes = list(_outcomes(policy, tool, ruling, reply))
+    return outcomes[0] if len({each.answer for each in outcomes}) == 1 else Decision("unknown", ruling.doubt)
 
 
 def _outcomes(policy: Policy, tool: str, ruling: Ruling, reply: HookReply) -> Iterator[Decision]:

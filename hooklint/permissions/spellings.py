@@ -27,21 +27,27 @@ def bash(command: str) -> ToolCall:
     return ToolCall("Bash", {"command": command})
 
 
-def command_spellings(bundle: Bundle, examples: Sequence[str] = ()) -> Iterator[list[ToolCall]]:
-    """Each list does one thing, in its usual spelling first. An example adds its own operands to the table's."""
+def command_spellings(bundle: Bundle, examples: Sequence[str] = ()) -> Iterator[tuple[str, list[list[ToolCall]]]]:
+    """For each row of the table, its telling word and its lists of calls.
+
+    The calls of a list do the same, and its usual spelling comes first. An example adds a list for its own operands.
+    """
     for row in bundle.permissions["spellings"]:
         starts = [f"{row['command']} {flag} " for flag in row["flags"]]
         own = (each.removeprefix(start) for each in examples for start in starts if each.startswith(start))
-        for operands in dict.fromkeys([*row["operands"], *own]):
-            commands = [(start + operands).strip() for start in starts]
-            if row.get("flagMayTrail"):
-                commands += (f"{row['command']} {operands} {flag}" for flag in row["flags"])
-            yield list(map(bash, commands))
+        yield row["word"], [_spellings(row, operands) for operands in dict.fromkeys([*row["operands"], *own])]
 
 
-def change_spellings(path: str) -> list[ToolCall]:
-    """The two tools that change a file."""
+def _spellings(row: Json, operands: str) -> list[ToolCall]:
+    commands = [f"{row['command']} {flag} {operands}".strip() for flag in row["flags"]]
+    if row.get("flagMayTrail"):
+        commands += (f"{row['command']} {operands} {flag}" for flag in row["flags"])
+    return list(map(bash, commands))
+
+
+def change_spellings(path: str, text: str) -> list[ToolCall]:
+    """Edit and Write, putting the same text into a file."""
     return [
-        ToolCall("Edit", {"file_path": path, "old_string": "old", "new_string": "new"}),
-        ToolCall("Write", {"file_path": path, "content": "new"}),
+        ToolCall("Edit", {"file_path": path, "old_string": "old", "new_string": text}),
+        ToolCall("Write", {"file_path": path, "content": text}),
     ]

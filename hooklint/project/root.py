@@ -259,15 +259,15 @@ class Root:
 def env_of(documents: Iterable[Document]) -> dict[str, str]:
     tables = (each.data.get("env") for each in documents)
     pairs = (pair for table in tables if isinstance(table, dict) for pair in table.items())
-    return {name: _as_text(value) for name, value in pairs}
+    return {name: as_text(value) for name, value in pairs}
 
 
-def _as_text(value: Any) -> str:
+def as_text(value: Any) -> str:
     """As JavaScript's `String` has it."""
     if isinstance(value, dict):
         return "[object Object]"
     if isinstance(value, list):
-        return ",".join("" if each is None else _as_text(each) for each in value)
+        return ",".join("" if each is None else as_text(each) for each in value)
     if value is None:
         return "null"
     return str(value).lower() if isinstance(value, bool) else str(value)

@@ -90,7 +90,6 @@ class Rule(NamedTuple):
 
 
 RULES: dict[str, Rule] = {}
-FURTHER_CHECKS: dict[str, list[tuple[str, Callable[[Any], Iterable[Problem]]]]] = {}  # each with its subject
 Check = TypeVar("Check", bound=Callable[..., Iterable[Problem]])
 
 
@@ -125,16 +124,6 @@ def family(name: str) -> Callable[..., Callable[[Check], Check]]:
         return register
 
     return rule
-
-
-def also_reports(name: str) -> Callable[[Check], Check]:
-    """The decorator for a further check of a rule, on another kind of subject."""
-
-    def register(check: Check) -> Check:
-        FURTHER_CHECKS.setdefault(name, []).append((next(iter(check.__annotations__.values())), check))
-        return check
-
-    return register
 
 
 def replace(span: Span, text: str, safe: bool = False) -> Repair:
