@@ -37,7 +37,7 @@ def whole_tool_rule(policy: Policy, kind: ListName, tool: str) -> Entry | None:
     return next((each for each in policy.entries if each.kind == kind and names_tool(each, tool)), None)
 
 
-def tested_parameter(rule: ToolRule, bundle: Bundle) -> tuple[str, str] | None:
+def _tested_parameter(rule: ToolRule, bundle: Bundle) -> tuple[str, str] | None:
     """The parameter and value that a `deny` or `ask` rule tests, if the client reads it so."""
     tools = bundle.permissions["tools"]
     if rule.parameter is None or rule.tool == "WebFetch":
@@ -51,9 +51,20 @@ def tested_parameter(rule: ToolRule, bundle: Bundle) -> tuple[str, str] | None:
     return None if is_main else (name, value)
 
 
+def parameters_of(tool: str, bundle: Bundle) -> Json:
+    found: Json = bundle.tools.get(tool, {}).get("input", {}).get("properties", {})
+    return found
+
+
+def tests_a_real_parameter(rule: ToolRule, bundle: Bundle) -> bool:
+    """Where the bundle does not describe a tool's input, any name may be real."""
+    tested, known = _tested_parameter(rule, bundle), parameters_of(rule.tool, bundle)
+    return tested is not None and (tested[0] in known or not known)
+
+
 def _parameter_rulings(policy: Policy, tool: str, given: Json) -> Iterator[Ruling]:
     for entry in (each for kind in GUARDS for each in policy.with_pattern(kind, tool)):
-        name, pattern = tested_parameter(entry.rule, policy.bundle) or ("", "")
+        name, pattern = _tested_parameter(entry.rule, policy.bundle) or ("", "")
         value = given.get(name)
         if isinstance(value, str | int | float):
             text = value if isinstance(value, str) else json.dumps(value)

@@ -28,8 +28,8 @@ def leaky_guard(survey: Survey) -> Iterator[Problem]:
     """A hook refuses one plain spelling of a call, and passes another.
 
     hooklint evaluates the hook on both, such as `rm -rf` and `rm -fr`, a flag before and after its operands, or Edit
-    and Write. It is a warning if the call then runs with no prompt. A spelling that another hook or a rule stops is left
-    alone, and so is deliberate evasion. With `windows` among the `platforms`, PowerShell is a spelling of Bash.
+    and Write. It is a warning if the call then runs with no prompt. A spelling that another hook or a rule stops is
+    left alone, and so is deliberate evasion. With `windows` among the `platforms`, PowerShell is a spelling of Bash.
 
     Bad (script on PreToolUse Bash):
         case "$(jq -r .tool_input.command)" in

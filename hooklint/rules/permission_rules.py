@@ -12,12 +12,12 @@ from hooklint.permissions.containment import stronger_rule, typical_paths
 from hooklint.permissions.path_patterns import path_pattern
 from hooklint.permissions.paths import covering, is_protected
 from hooklint.permissions.policy import GUARDS, LISTS, Entry, Policy, entries_in, policy_of
-from hooklint.permissions.tools import whole_tool_rule
+from hooklint.permissions.tools import tests_a_real_parameter, whole_tool_rule
 from hooklint.project.root import Root
 from hooklint.project.structure import Contents
 from hooklint.rules.dead_commands import command_miss
 from hooklint.rules.registry import Problem, Survey, family, replace
-from hooklint.rules.tool_rules import Flaw, advice, from_the_root, permission_flaw, tests_a_real_parameter
+from hooklint.rules.tool_rules import Flaw, advice, from_the_root, permission_flaw
 
 rule = family("Permissions")
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hooklint.core.bundle import Bundle, Json
 from hooklint.core.text import code, nearest, respelling
-from hooklint.permissions.tools import tested_parameter
+from hooklint.permissions.tools import parameters_of, tests_a_real_parameter
 from hooklint.project.condition import MCP_TOOL, ToolRule, parse_rule, pattern_flaw, pattern_kind
 from hooklint.project.root import Root
 
@@ -95,23 +95,12 @@ def permission_flaw(entry: object, kind: str, project: Root) -> Flaw | None:
     return _parameter_flaw(rule, kind, project.bundle) or _pattern_flaw(rule, kind, project)
 
 
-def _parameters(tool: str, bundle: Bundle) -> Json:
-    found: Json = bundle.tools.get(tool, {}).get("input", {}).get("properties", {})
-    return found
-
-
-def tests_a_real_parameter(rule: ToolRule, bundle: Bundle) -> bool:
-    """Where the bundle does not describe a tool's input, any name may be real."""
-    tested, known = tested_parameter(rule, bundle), _parameters(rule.tool, bundle)
-    return tested is not None and (tested[0] in known or not known)
-
-
 def _parameter_flaw(rule: ToolRule, kind: str, bundle: Bundle) -> Flaw | None:
     """A file tool's rule that tests a parameter must not be taken for a path, nor mended as one."""
     tools = bundle.permissions["tools"]
     file_tools = [*tools["reads"], *tools["writes"]]
     name, value = rule.parameter or ("", "")
-    owners = [tool for tool in file_tools if name in _parameters(tool, bundle)]
+    owners = [tool for tool in file_tools if name in parameters_of(tool, bundle)]
     if rule.tool not in file_tools or not owners:
         return None
     if name in (tools["mainField"][tool] for tool in owners):
