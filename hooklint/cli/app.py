@@ -209,7 +209,7 @@ def decide(
     from hooklint.dryrun.payload import Call, call_to_decide
     from hooklint.dryrun.session import Session
 
-    call = Call.from_flags("PreToolUse", tool, input, fields or [], active or [])
+    call = Call.from_flags(default_bundle().call_event, tool, input, fields or [], active or [])
     assert call
     session = Session(project, user, plugins or [], managed)
     show_decision(session, call_to_decide(call, argument, mode, session.workspace.bundle), format)

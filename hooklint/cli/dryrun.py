@@ -218,9 +218,9 @@ def _run_lines(session: Session, result: RunResult) -> Iterator[str]:
             if result.loops
             else "No loop: the next stop goes through."
         )
-    yield f"Verdict: {result.verdict}"
     if result.decision:
         yield from _decision_lines(result.decision, "Decision: ")
+    yield f"Verdict: {result.verdict}"
 
 
 def show_decision(session: Session, call: Call, format: str) -> None:

@@ -73,6 +73,8 @@ class Bundle:
         self.client = self.file("client.json")
         self.version: str = self.client["version"]
         self.events = {name: Event(name, facts, self) for name, facts in self.file("events.json").items()}
+        self.call_event: str = self.client["decidingEvents"]["call"]  # whose hooks come before the permission rules
+        self.prompt_event: str = self.client["decidingEvents"]["prompt"]  # whose hooks can answer a prompt
         self.tool_table = self.file("tools.json")
         self.tools: dict[str, Json] = self.tool_table["tools"]
         self.former_names: dict[str, str] = self.tool_table["formerNames"]

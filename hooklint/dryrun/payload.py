@@ -10,7 +10,7 @@ from hooklint.core.bundle import Bundle, Event, Json
 from hooklint.core.errors import UsageError
 from hooklint.core.text import code, suggestion
 from hooklint.core.validation import violations
-from hooklint.permissions.forecast import EVENT, SAMPLE_IDS
+from hooklint.permissions.forecast import SAMPLE_IDS
 from hooklint.project.files import Files, absolute
 from hooklint.project.options import Options, read_text_file
 from hooklint.scripts.analysis import input_schema
@@ -72,7 +72,7 @@ def call_to_decide(call: Call, argument: str | None, mode: str | None, bundle: B
     is_needed = main in bundle.tools.get(bundle.current_name(tool), {}).get("input", {}).get("required", ())
     if is_needed and main not in fields.get("tool_input", {}) and f"tool_input.{main}" not in fields:
         raise UsageError(f"{tool} needs its `{main}`, as an argument or in --input")
-    return Call(EVENT, fields | ({"permission_mode": mode} if mode else {}), call.active)
+    return Call(call.event, fields | ({"permission_mode": mode} if mode else {}), call.active)
 
 
 class _Typed(str):
@@ -122,7 +122,7 @@ def build_payload(call: Call, bundle: Bundle, root: str, options: Options) -> Js
         if path_field.get("kind") == "path" and payload["tool_input"][path_field["field"]]:
             named = payload["tool_input"][path_field["field"]]
             payload["tool_input"][path_field["field"]] = os.path.normpath(
-                os.path.join(str(payload["cwd"]), os.path.expanduser(named))
+                os.path.join(root, str(payload["cwd"]), os.path.expanduser(named))
             )
     _check(schema, payload, f"the input of {event.name}")
     payload["cwd"] = absolute(os.path.join(root, payload["cwd"]))

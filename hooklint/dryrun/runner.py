@@ -18,7 +18,6 @@ from hooklint.dryrun.process import Execution, Launcher, shell_words, unwinding_
 from hooklint.dryrun.session import Session, location
 from hooklint.permissions.decision import VERDICTS, Decision, HookReply
 from hooklint.permissions.firing import Selection
-from hooklint.permissions.forecast import EVENT
 from hooklint.permissions.replies import invalid_rewrite, replies_of, together
 from hooklint.project.hook import Hook
 from hooklint.project.root import as_text
@@ -69,7 +68,8 @@ def run_event(session: Session, call: Call) -> RunResult:
         guard = session.workspace.bundle.events[call.event].loop_guard
         if guard and verdict == "block":
             loops = payload[guard] or _combined(_run_all(session, call, payload | {guard: True}, scratch)) == "block"
-    decision = _decision(session, call, payload, results) if call.event == EVENT else None
+    is_call = call.event == session.workspace.bundle.call_event
+    decision = _decision(session, call, payload, results) if is_call else None
     return RunResult(payload, results, verdict, loops, decision)
 
 

@@ -12,7 +12,6 @@ from hooklint.dryrun.payload import Call, short_input
 from hooklint.dryrun.runner import RunResult
 from hooklint.dryrun.session import location
 from hooklint.permissions.decision import VERDICTS
-from hooklint.permissions.forecast import EVENT
 from hooklint.project.files import Files, absolute
 from hooklint.project.options import parse_toml, read_text_file
 
@@ -85,7 +84,7 @@ def read_cases(path: str) -> list[Case]:
 def _cases(entry: dict[str, Any], where: str) -> list[Case]:
     """One for each of its calls."""
     if "decision" in entry or "calls" in entry:
-        entry = {"event": EVENT} | entry
+        entry = {"event": default_bundle().call_event} | entry
     if "calls" in entry:
         calls, shared = entry["calls"], {key: value for key, value in entry.items() if key != "calls"}
         if "input" in entry:
@@ -131,8 +130,8 @@ def _case(entry: dict[str, Any], where: str) -> Case:
         raise UsageError(f"{where}: `verdict` must be {series(map(code, VERDICTS), 'or')}")
     if entry.get("decision", _DECISIONS[0]) not in _DECISIONS:
         raise UsageError(f"{where}: `decision` must be {series(map(code, _DECISIONS), 'or')}")
-    if "decision" in entry and entry["event"] != EVENT:
-        raise UsageError(f"{where}: `decision` is about a tool call, so the event must be {EVENT}")
+    if "decision" in entry and entry["event"] != (event := default_bundle().call_event):
+        raise UsageError(f"{where}: `decision` is about a tool call, so the event must be {event}")
     expected = {key: entry[key] for key in ("verdict", "decision", "loops", "hook-fails", *_TEXTS) if key in entry}
     if not expected:
         raise UsageError(f"{where}: it expects nothing; add `decision`, `verdict` or `model-sees`")

@@ -67,7 +67,10 @@ def _own_rules(kind: ListName, project: Root) -> Iterator[str]:
     yield from (f"Bash(npm run {name} *)" for name in (scripts if isinstance(scripts, dict) else ()))
     yield from (f"mcp__{server_in_rules(name)}" for name in project.mcp_servers)
     agent, skill = ("subagent_type:", "skill:") if kind == "ask" else ("", "")
-    agents = [*project.bundle.permissions["tools"]["builtInAgents"], *(each.name for each in definitions(project, "agents"))]
+    agents = [
+        *project.bundle.permissions["tools"]["builtInAgents"],
+        *(each.name for each in definitions(project, "agents")),
+    ]
     yield from (f"Agent({agent}{name})" for name in agents)
     yield from (f"Skill({skill}{each.file_name})" for each in skills(project))
 

@@ -63,14 +63,24 @@ def _command(entry: Entry) -> list[str]:
     else:
         subject = f"a command that fits {code(entry.pattern)}, where `*` is any text"
     if entry.is_guard:
-        return [subject, "It holds in any part of a compound command, and behind `sudo` or `env`. Flags are not reordered."]
+        return [
+            subject,
+            "It holds in any part of a compound command, and behind `sudo` or `env`. Flags are not reordered.",
+        ]
     return [subject, "Every part of a compound command must be allowed."]
 
 
 def _path(entry: Entry) -> str:
     pattern = path_pattern(entry.pattern, entry.is_guard)
     settings_folder = "`~/.claude`" if entry.document.kind == "user" else "the project's root"
-    anchors = {"//": "the root of the file system", "~/": "the home folder", "/": settings_folder, "": "the working folder"}
+    anchors = {
+        "//": "the root of the file system",
+        "~/": "the home folder",
+        "/": settings_folder,
+        "": "the working folder",
+    }
     depth = "at any depth below" if pattern.steps[:1] == ("**",) else "from"
     written = entry.pattern.removeprefix("!").removeprefix(pattern.anchor or "./")
-    return f"{'reading' if entry.rule.tool == 'Read' else 'changing'} {code(written)}, {depth} {anchors[pattern.anchor]}"
+    return (
+        f"{'reading' if entry.rule.tool == 'Read' else 'changing'} {code(written)}, {depth} {anchors[pattern.anchor]}"
+    )

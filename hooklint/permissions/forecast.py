@@ -12,7 +12,6 @@ from hooklint.permissions.replies import replies_of, together
 from hooklint.project.hook import Hook
 from hooklint.project.project import Project
 
-EVENT, REQUEST = "PreToolUse", "PermissionRequest"
 SAMPLE_IDS = {"session_id": "00000000-0000-4000-8000-000000000000", "tool_use_id": "toolu_hooklint"}
 _TRANSCRIPT = "/transcripts/session.jsonl"  # in no project, so that its content counts as unknown
 
@@ -29,13 +28,15 @@ class Forecast:
     def of(cls, project: Project) -> Forecast:
         """For one project alone, with no skill or agent in use."""
         policy = policy_of(project)
-        hooks = (hook for hook in project.hooks if hook.event.name in (EVENT, REQUEST))
+        events = (project.bundle.call_event, project.bundle.prompt_event)
+        hooks = (hook for hook in project.hooks if hook.event.name in events)
         standing = (hook for hook in hooks if not hook.document.is_frontmatter)
         return cls(policy, [hook for hook in standing if not why_not_loaded(hook, project.contents, policy)])
 
     def payload(self, tool: str, given: Json) -> Json:
         session = {"transcript_path": _TRANSCRIPT, "cwd": self.policy.root, "permission_mode": self.policy.mode}
-        return SAMPLE_IDS | session | {"hook_event_name": EVENT, "tool_name": tool, "tool_input": given}
+        call = {"hook_event_name": self.policy.bundle.call_event, "tool_name": tool, "tool_input": given}
+        return SAMPLE_IDS | session | call
 
     def replies(self, payload: Json) -> list[HookReply]:
         payload = payload | {"transcript_path": _TRANSCRIPT}
@@ -55,7 +56,8 @@ class Forecast:
             return decision
         rewritten = next((reply.updated_input for reply in replies if reply.updated_input is not None), None)
         request = {name: value for name, value in payload.items() if name != "tool_use_id"}
-        request |= {"hook_event_name": REQUEST, "tool_input": rewritten or payload["tool_input"]}
+        request["hook_event_name"] = self.policy.bundle.prompt_event
+        request["tool_input"] = rewritten or payload["tool_input"]
         return self._answered(decision, request)
 
     def _answered(self, asking: Decision, request: Json) -> Decision:

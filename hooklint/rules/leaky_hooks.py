@@ -9,7 +9,7 @@ from hooklint.core.source import Span
 from hooklint.core.text import code
 from hooklint.permissions.decision import HookReply
 from hooklint.permissions.firing import select
-from hooklint.permissions.forecast import EVENT, Forecast
+from hooklint.permissions.forecast import Forecast
 from hooklint.permissions.replies import replies_of
 from hooklint.permissions.spellings import ToolCall, change_spellings, command_spellings
 from hooklint.permissions.tools import whole_tool_rule
@@ -40,7 +40,8 @@ def leaky_guard(survey: Survey) -> Iterator[Problem]:
           *"rm -"*[rR]*) echo "Move it to the trash instead" >&2; exit 2 ;;
         esac
     """
-    guards = [each for each in survey.analyses if each.event.name == EVENT and _stopped_tools(each)]
+    event = survey.project.bundle.call_event
+    guards = [each for each in survey.analyses if each.event.name == event and _stopped_tools(each)]
     forecast = Forecast.of(survey.project) if guards else None
     for analysis in guards:
         if forecast and analysis.hook in forecast.hooks and not analysis.hook.is_async:

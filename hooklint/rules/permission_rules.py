@@ -91,10 +91,15 @@ def _idle_exceptions(contents: Contents) -> Iterator[tuple[Entry, Flaw]]:
             yield entry, advice("an exception cannot start with `!./`", f"{tool}(!{pattern[2:]})")
         elif pattern.startswith(("~/", "//")):
             yield entry, Flaw("an exception works only inside the working folders", "narrow the other rule instead")
-        elif holding and holding[0] and all(holding):
+        elif holding and holding[0] and (all(holding) or _frees_nothing(policy, earlier, paths, holding)):
             yield entry, _why_no_exception(entry, holding[0])
         elif not earlier:
             yield entry, Flaw("`!` only takes paths out of an earlier rule in this list", "name the paths to guard")
+
+
+def _frees_nothing(policy: Policy, earlier: list[Entry], paths: list[str], holding: list[Entry | None]) -> bool:
+    """Whether the paths that no rule holds with the exception were free without it too."""
+    return not any(covering(policy, earlier, path) for path, held in zip(paths, holding, strict=True) if not held)
 
 
 def _why_no_exception(entry: Entry, holding: Entry) -> Flaw:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from hooklint.core.bundle import Bundle, Json
+from hooklint.core.bundle import Bundle
 from hooklint.core.text import code, nearest, respelling
 from hooklint.permissions.tools import parameters_of, tests_a_real_parameter
 from hooklint.project.condition import MCP_TOOL, ToolRule, parse_rule, pattern_flaw, pattern_kind

@@ -122,7 +122,9 @@ def test_a_command_that_is_not_followed_is_unknown(project, command):
 
 def test_managed_settings_and_their_drop_ins_are_a_layer(project):
     project.hook("exit 2", permissions={"allow": ["Bash(make *)"], "deny": ["Bash(ls *)"]})
-    project.write({MANAGED: rules(deny=["Bash(curl *)"]), "policy/managed-settings.d/.hidden.json": rules(deny=["Bash"])})
+    project.write(
+        {MANAGED: rules(deny=["Bash(curl *)"]), "policy/managed-settings.d/.hidden.json": rules(deny=["Bash"])}
+    )
     locks = {"allowManagedHooksOnly": True, "allowManagedPermissionRulesOnly": "yes"}
     project.write({"policy/managed-settings.d/10-locks.json": json.dumps(locks)})
     assert [decision(each, managed="policy").answer for each in ("curl a", "ls", "make")] == ["deny", "deny", "allow"]
@@ -159,7 +161,10 @@ def test_a_case_expects_a_decision_for_each_of_its_calls(project):
     project.write({SETTINGS: rules(deny=["Read(.env)"]), "hooklint-tests.toml": cases})
     results = project.json("test")["tests"]
     assert [each["passed"] for each in results] == [True, True, False, True, True]
-    assert (results[1]["name"], results[2]["mismatches"]) == ("secrets: Bash cat .env", ["the decision is allow, not deny"])
+    assert (results[1]["name"], results[2]["mismatches"]) == (
+        "secrets: Bash cat .env",
+        ["the decision is allow, not deny"],
+    )
 
 
 @pytest.mark.parametrize(

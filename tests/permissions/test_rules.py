@@ -195,4 +195,6 @@ def test_powershell_passes_a_bash_guard_by_where_windows_is_named(project, match
 )
 def test_an_allowed_url_with_no_path_covers_every_path(project, allowed, is_called):
     hooks = {"Stop": [group({"type": "http", "url": "https://hooks.example.com/a?b=c"}, handler("date"))]}
-    assert ("hooks-disabled warning" not in found(project, {"allowedHttpHookUrls": [allowed], "hooks": hooks})) == is_called
+    assert (
+        "hooks-disabled warning" not in found(project, {"allowedHttpHookUrls": [allowed], "hooks": hooks})
+    ) == is_called
