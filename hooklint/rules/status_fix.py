@@ -13,7 +13,7 @@ from hooklint.scripts.analysis import Analysis, Ending, span_of
 def exit_2(analysis: Analysis, literal: Span, ending: Ending) -> Repair | None:
     """A helper or a constant is only changed if its name, or all of its uses, say that it refuses."""
     if not literal.text.removeprefix("-").isdecimal():
-        edits = analysis.edits_at(ending.span).exit_with_message(ending.span) if ending.how == "exit" else None
+        edits = analysis.edits_at(ending.span).exit_with_message(ending.span)
         return Repair("Print the reason and exit 2", edits) if edits else None
     constant = re.search(r"\b(\w++)\s*[:=]\s*$", literal.line.text[: literal.start - literal.line.start])
     name = constant[1] if constant and constant[1].isupper() else enclosing_function(literal)
