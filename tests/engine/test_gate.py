@@ -129,6 +129,12 @@ def test_a_child_that_looks_at_its_own_path_holds_nothing_back(project):
     assert fix(project).fixed == 1
 
 
+@pytest.mark.parametrize(("start", "fixed"), [("", 1), (f". {HOOKS}/lib.sh; ", 0)])
+def test_unread_code_in_a_library_counts_only_where_it_is_loaded(project, start, fixed):
+    project.write({SCRIPT: f". {HOOKS}/lib.sh\n", ".claude/hooks/lib.sh": 'eval "$(tool env)"\n'})
+    assert fix(project.hook(f"{start}bash $CLAUDE_PROJECT_DIR/{SCRIPT}")).fixed == fixed
+
+
 def test_a_doubt_about_a_guard_holds_an_unsafe_fix_back_too(project):
     project.write({"guard.rb": "exit($0.start_with?('/') ? 0 : 2)\n"}).hook("ruby guard.rb")
     assert fix(project, unsafe=True).fixed == 0

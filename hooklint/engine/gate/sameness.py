@@ -164,12 +164,17 @@ class Comparison:
         """It may have changed the folder, or the variable that the edit uses."""
         if not self._unread:
             return False
-        sourced = {each.real for each in self.new.trace.launches if each.how == "source" and each.real}
-        shared = set(map(self.after.files.real, sourced))
-        return any(
-            gap.start < edit.start if gap.path == edit.path else gap.path in shared or edit.path in shared
-            for gap in self._unread
-        )
+        loads = [each for each in self.new.trace.launches if each.how == "source"]
+        libraries = {self.after.files.real(each.real) for each in loads if each.real}
+        places = (self.after.place(each.span) for each in loads)
+        follows_a_load = any(place.path == edit.path and place.end < edit.start for place in places)
+        for gap in self._unread:
+            if gap.path == edit.path:
+                if gap.start < edit.start:
+                    return True
+            elif edit.path in libraries or (follows_a_load and gap.path in libraries):
+                return True
+        return False
 
     # A script's own path
 
