@@ -1,35 +1,165 @@
-"""Operators and statements that only JavaScript has."""
+"""Statements and expressions whose meaning the shared nodes do not give."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+from functools import partial
+
 from hooklint.core.source import Span
 from hooklint.scripts import ir
-from hooklint.scripts.domain.values import ABSENT, Const, Pattern, Unknown, Value, known_text
-from hooklint.scripts.interpreter.machine import Machine
-from hooklint.scripts.interpreter.operations import transform, type_of
-
-
-def in_function_scope(m: Machine, span: Span, declaration: ir.Node) -> Value:
-    block = m.scope
-    known = set(block.names)
-    value = m.run(declaration)
-    for name in block.names.keys() - known if block is not block.function else ():
-        cell = block.names.pop(name)
-        m.set(block.function.names.setdefault(name, cell), m.get(cell))
-    return value
+from hooklint.scripts.domain.origins import Tag
+from hooklint.scripts.domain.scopes import Scope
+from hooklint.scripts.domain.state import State
+from hooklint.scripts.domain.values import ABSENT, TRUE, Cell, Const, Object, Unknown, Value, constant
+from hooklint.scripts.interpreter.defaults import fallback
+from hooklint.scripts.interpreter.exceptions import finally_run
+from hooklint.scripts.interpreter.loops import _catching, iterate
+from hooklint.scripts.interpreter.machine import End, Machine
+from hooklint.scripts.interpreter.objects import combine, elements, note_change
+from hooklint.scripts.interpreter.statements import bind
+from hooklint.scripts.interpreter.streams import unfollowed
+from hooklint.scripts.languages.javascript.bindings import iterated
+from hooklint.scripts.languages.javascript.containers import Collection
+from hooklint.scripts.languages.javascript.operators import BINARY, as_primitive, calculate, equals, to_number
+from hooklint.scripts.languages.javascript.primitives import string_of
+from hooklint.scripts.languages.javascript.properties import as_object, read_property, write_property
+from hooklint.scripts.languages.javascript.runtime import inexact
+from hooklint.scripts.languages.javascript.values import as_field, is_nullish, no_value
+from hooklint.scripts.library.lists import extend
 
 
 def breakable(m: Machine, span: Span, body: ir.Node) -> Value:
-    return m.until("break", lambda: m.run(body))
+    return _catching(m, "break", lambda: m.run(body))
 
 
-def regex(m: Machine, span: Span, pattern: Value, flags: Value) -> Value:
-    return Pattern(pattern, "javascript", "" if flags is ABSENT else known_text(flags), span)
+def run_switch(
+    m: Machine, span: Span, subject: ir.Node, cases: Sequence[tuple[ir.Node | None, ir.Node, Span]]
+) -> Value:
+    """Each body runs once, for the paths that match its case together with those that fall through."""
+    value, mark = m.run(subject), m.state.mark()
+    entering: dict[int, list[End]] = {}
+    for index, (test, _, place) in enumerate(cases):
+        if test is not None and m.state.alive:
+            is_match = equals(m, place, value, m.run(test))
+            _, (entering[index],) = m.collect(
+                ("break",), partial(m.branch, is_match, lambda: m.leave("break"), no_value)
+            )
+    default = next((index for index, case in enumerate(cases) if case[0] is None), len(cases))
+    entering[default], m.state = [(m.state, ABSENT)], State(alive=False)
+    for index, body in enumerate([*(case[1] for case in cases), None]):
+        m.join(mark, [(m.state, ABSENT), *entering.get(index, [])])
+        m.run(body)
+    return ABSENT
 
 
-def counted(m: Machine, span: Span, old: Value, up: Const) -> Value:
-    return Unknown(old.sources, "number", truthy=up.value)
+def loop_over(m: Machine, span: Span, target: ir.Node | None, source: ir.Node, body: ir.Node) -> Value:
+    """`for (target of source)`."""
+    value = m.run(source)
+    holder = value.members if isinstance(value, Collection) else value
+    before = m.look(holder)
+
+    def one_round(item: Value) -> Value:
+        outer, m.scope = m.scope, Scope(m.scope, is_function=False)
+        bind(m, target, item, False)
+        m.run(body)
+        m.scope = outer
+        if m.state.alive and m.look(holder) is not before:
+            inexact(m, span, "the loop changes what it goes through")
+        return ABSENT
+
+    items = iterated(m, span, value)
+    return iterate(m, items, one_round) if m.state.alive else ABSENT
 
 
-def typeof(m: Machine, span: Span, value: Value) -> Value:
-    return transform(m, type_of(m, value), lambda name: "object" if name in ("array", "null") else name)
+def own_variables(m: Machine, span: Span, body: ir.Node) -> Value:
+    """A round of `for (let ...)`, whose functions keep the values that this round had."""
+    outer = m.scope
+    m.scope = inner = Scope(outer, is_function=False)
+    inner.names = {name: Cell(m.get(cell)) for name, cell in outer.names.items()}
+
+    def copy_back() -> Value:
+        for name, cell in outer.names.items():
+            m.set(cell, m.get(inner.names[name]))
+        return ABSENT
+
+    finally_run(m, lambda: m.run(body), copy_back)
+    m.scope = outer
+    return ABSENT
+
+
+def object_literal(m: Machine, span: Span, *entries: tuple[ir.Node | None, ir.Node]) -> Value:
+    """Each entry is a key and a value; without a key the value is spread."""
+    made: Value = Object({}, None, None, span)
+    fields: dict[str, Value] = {}
+    keys: dict[str, Span] = {}
+    for key_node, value_node in entries:
+        key, value = m.look(m.run(key_node)), m.run(value_node)
+        if key_node is not None and (known := constant(as_primitive(m, key, span))):
+            name = string_of(known.value)
+            fields[name], keys[name] = as_field(m, value), known.span or span
+            continue
+        more = Object({}, rest=m.derive(key, value)) if key_node else m.map(value, partial(as_object, m))
+        made = combine(m, combine(m, made, Object(fields, keys)), more)
+        fields, keys = {}, {}
+    return Cell(combine(m, made, Object(fields, keys)))
+
+
+def update_target(m: Machine, span: Span, target: ir.Node, change: Callable[[Value], Value]) -> tuple[Value, Value]:
+    """Gives the old value and the new one. The object and the key of a member are evaluated once."""
+    if type(target) is ir.Member:
+        holder, key = m.run(target.holder), m.run(target.key)
+        old = read_property(m, target.span, holder, key)
+        new = change(old)
+        if m.state.alive and new is not old:
+            note_change(m, holder, key)
+            write_property(m, holder, key, as_field(m, new), span)
+    else:
+        old = m.run(target)
+        new = change(old)
+        if m.state.alive and new is not old:
+            bind(m, target, new, False)
+    return old, new
+
+
+def assign_with(m: Machine, span: Span, target: ir.Node, symbol: str, right: ir.Node) -> Value:
+    """`+=` and its kin."""
+
+    def change(old: Value) -> Value:
+        if symbol == "&&":
+            return m.branch(old, lambda: m.run(right), lambda: old)
+        if symbol in ("||", "??"):
+            return fallback(m, old, lambda: m.run(right), "null" if symbol == "??" else "falsy")
+        return BINARY[symbol](m, span, old, m.run(right))
+
+    return update_target(m, span, target, change)[1]
+
+
+def step_by_one(m: Machine, span: Span, target: ir.Node, symbol: str, gives_old: bool) -> Value:
+    old, new = update_target(m, span, target, lambda value: calculate(symbol, m, span, value, Const(1)))
+    return to_number(m, span, old) if gives_old else new
+
+
+def delete_member(m: Machine, span: Span, holder: Value, key: Value) -> Value:
+    if not is_nullish(holder):
+        note_change(m, holder, key)
+        write_property(m, holder, key, ABSENT, span)
+    return TRUE
+
+
+def with_handler(m: Machine, span: Span, promise: ir.Node) -> Value:
+    """The promise in front of `.catch`, whose failures are as much expected as those in a `try`."""
+    context = m.context
+    outer = context.in_try, context.unarmed
+    context.in_try = context.unarmed = True
+    value = m.run(promise)
+    context.in_try, context.unarmed = outer
+    return value
+
+
+def yield_items(m: Machine, span: Span, yielded: Value, items: Value) -> Value:
+    extend(m, yielded, elements(m, items))
+    return Unknown()
+
+
+def unsupported(m: Machine, span: Span) -> Value:
+    return m.derive(unfollowed(m, span, "this syntax has no model"), tags=[Tag.CODE])

@@ -1,454 +1,383 @@
-"""Lowers tree-sitter's JavaScript and TypeScript trees to the statement language."""
+"""Lowers the statements, functions and classes of tree-sitter's JavaScript and TypeScript trees."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
-from hooklint.core.errors import MAX_NESTING
-from hooklint.core.source import Embedded, Source, Span, new_span
+from hooklint.core.source import Span
 from hooklint.scripts import ir
 from hooklint.scripts.domain.effects import ModuleTypeFault
-from hooklint.scripts.domain.values import ABSENT, TRUE, Const
-from hooklint.scripts.interpreter import operations as ops
-from hooklint.scripts.interpreter.comparisons import COMPARISONS, negate
+from hooklint.scripts.domain.values import ABSENT, TRUE, ZERO, Const
 from hooklint.scripts.interpreter.machine import Program
+from hooklint.scripts.interpreter.operations import opaque
 from hooklint.scripts.ir import Node, ParseError
-from hooklint.scripts.languages.javascript import forms, modules
-from hooklint.scripts.library.syntax import parse_tree, rejected_by
+from hooklint.scripts.languages.javascript import forms
+from hooklint.scripts.languages.javascript.bindings import Declaration, declare_name, hoist_variables, unpack_array
+from hooklint.scripts.languages.javascript.emitters import await_stream
+from hooklint.scripts.languages.javascript.errors import throw_value
+from hooklint.scripts.languages.javascript.functions import ClassMember, define_class
+from hooklint.scripts.languages.javascript.globals import own_keys
+from hooklint.scripts.languages.javascript.loop import run_top_level
+from hooklint.scripts.languages.javascript.lower_expressions import Expressions
+from hooklint.scripts.languages.javascript.modules import Script, bind_imports
+from hooklint.scripts.languages.javascript.promises import await_value, drop_result
+from hooklint.scripts.languages.javascript.runtime import Position
+from hooklint.scripts.languages.javascript.syntax import Body, Tree, has_token, parts_in
+from hooklint.scripts.languages.javascript.values import Routine
 
-Tree = Any
 _IGNORED = frozenset(
-    ("comment", "hash_bang_line", "interface_declaration", "type_alias_declaration", "ambient_declaration")
+    (
+        *("comment", "hash_bang_line", "empty_statement", "interface_declaration", "type_alias_declaration"),
+        *("ambient_declaration", "function_signature"),
+    )
 )
 _FUNCTIONS = ("function_declaration", "generator_function_declaration")
-_IS_MAIN = re.compile(r"require\.main|import\.meta\.(?:url|filename)|process\.argv\[1\]")
-_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": ""}
+_LOOPS = ("for_statement", "for_in_statement", "while_statement", "do_statement")
+_DETACHABLE = ("expression_statement", "if_statement", "try_statement")
 
 
-def parse(source: Source) -> Program:
-    is_typed = source.path.endswith((".ts", ".mts", ".cts", ".tsx")) and not isinstance(source, Embedded)
-    root = parse_tree("typescript" if is_typed else "javascript", source.text)
-    if root.has_error:
-        raise _parse_error(source, root, is_typed)
-    lowerer, nodes = _Lowerer(source), root.named_children
-    first = next((node for node in nodes if node.type in ("import_statement", "export_statement")), None)
-    return Program(
-        lowerer.statements(nodes), [ModuleTypeFault(lowerer.span(first), "import", "commonjs")] if first else []
+def _declaration_in(tree: Tree) -> Tree:
+    return (tree.type == "export_statement" and tree.child_by_field_name("declaration")) or tree
+
+
+def _rank(tree: Tree) -> int:
+    """Functions are hoisted, and imports come next."""
+    if _declaration_in(tree).type in _FUNCTIONS:
+        return 0
+    is_import = tree.type == "import_statement" or (
+        tree.type == "export_statement" and tree.child_by_field_name("source")
     )
+    return 1 if is_import else 2
 
 
-def _parse_error(source: Source, node: Tree, is_typed: bool) -> ParseError:
-    while inner := next((child for child in node.children if child.has_error or child.is_missing), None):
-        node = inner
-    span = Span(source, node.start_byte, node.end_byte)
-    complaints = []
-    for kind in () if is_typed else ("module", "commonjs"):
-        complaints.append(rejected_by(["node", "--check", f"--input-type={kind}"], source.text))
-        if complaints[-1] is None:
-            break
-    if not complaints or not all(complaints):
-        if sum(map(source.text.count, "([{")) - sum(map(source.text.count, ")]}")) > MAX_NESTING:
-            raise RecursionError
-        return ParseError(span, "hooklint's grammar does not know this syntax", certain=False)
-    complaint = complaints[0 if re.search(r"(?m)^(?:import|export)\b", source.text) else 1] or ""
-    line = re.search(r"\[stdin\]:(\d+)", complaint)
-    if line and source.position(span.start)[0] != int(line[1]):
-        span = source.line(min(int(line[1]), len(source.line_starts)))
-    reason = re.search(r"SyntaxError: (.*)", complaint)
-    return ParseError(span, reason[1] if reason else "unexpected text", certain=True)
+def _in_order(trees: Sequence[Tree]) -> list[Tree]:
+    return sorted((tree for tree in trees if _declaration_in(tree).type not in _IGNORED), key=_rank)
 
 
-def _character(escape: re.Match[str]) -> str:
-    digits = escape[1] or escape[2] or escape[3]
-    return chr(min(int(digits, 16), 0x10FFFF)) if digits else _ESCAPES.get(escape[4], escape[4])
+class Lowerer(Expressions):
+    labels: tuple[str, ...] = ()  # of the statement that comes next
 
+    def lower(self, tree: Tree, position: Position = "busy") -> Node:
+        method = _METHODS.get(tree.type)
+        return method(self, tree, position) if method else ir.Op(forms.unsupported, [], self.span(tree))
 
-def _unescape(text: str) -> str:
-    pattern = r"\\(?:u([\da-fA-F]{4})|u\{([\da-fA-F]{1,6})\}|x([\da-fA-F]{2})|(.))"
-    return re.sub(pattern, _character, text, flags=re.DOTALL) if "\\" in text else text
+    def program(self, root: Tree) -> Program:
+        trees, span = _in_order(root.named_children), self.span(root)
+        self._refuse_redeclarations(trees)
+        self.exports: dict[str, str] = {}
+        statements, detachable = [], set()
+        for index, tree in enumerate(trees):
+            awaits = self.body.awaits
+            statements.append(self.lower(tree, "dropped" if tree.type in _DETACHABLE else "busy"))
+            if tree.type in _DETACHABLE and self.body.awaits == awaits:
+                detachable.add(index)
+        first = next(
+            (tree for tree in root.named_children if tree.type in ("import_statement", "export_statement")), None
+        )
+        body = ir.Block([self._hoisted(span), ir.Form(run_top_level, (statements, frozenset(detachable)), span)])
+        notes = [ModuleTypeFault(self.span(first), "import", "commonjs")] if first else []
+        return Script(body, notes, self.exports, bool(first or self.body.awaits or self.is_module))
 
+    def _refuse_redeclarations(self, trees: Sequence[Tree]) -> None:
+        """The grammar allows what the language does not."""
+        seen = set()
+        for tree in map(_declaration_in, trees):
+            for name in self._names_declared(tree) if tree.type in ("lexical_declaration", "class_declaration") else ():
+                if self.text(name) in seen:
+                    raise ParseError(self.span(name), f"`{self.text(name)}` has already been declared", certain=True)
+                seen.add(self.text(name))
 
-class _Lowerer:
-    def __init__(self, source: Source) -> None:
-        self.source = source
+    def _names_declared(self, tree: Tree) -> list[Tree]:
+        if tree is None or "identifier" in tree.type:
+            return [tree] if tree else []
+        for field in ("name", "left", "value"):
+            if inner := tree.child_by_field_name(field):
+                return self._names_declared(inner)
+        return [name for child in parts_in(tree) for name in self._names_declared(child)]
 
-    def span(self, node: Tree) -> Span:
-        start, end = node.byte_range
-        return new_span((self.source, start, end))
+    def _hoisted(self, span: Span) -> Node | None:
+        return ir.Form(hoist_variables, self.body.variables, span) if self.body.variables else None
 
-    def text(self, node: Tree) -> str:
-        start, end = node.byte_range
-        return self.source.text[start:end]
-
-    def inner(self, node: Tree) -> list[Tree]:
-        return [child for child in node.named_children if not child.is_extra]
-
-    def lower(self, node: Tree | None) -> Any:
-        return node and _METHODS.get(node.type, _Lowerer.unknown)(self, node)
-
-    def unknown(self, node: Tree) -> Node:
-        operands = [self.lower(child) for child in self.inner(node) if "type" not in child.type]
-        return ir.Op(ops.opaque, operands, self.span(node))
-
-    def field(self, node: Tree, name: str) -> Any:
-        return self.lower(node.child_by_field_name(name))
-
-    def items(self, node: Tree) -> list[Node]:
-        return [self.lower(child) for child in node.named_children if not child.is_extra]
-
-    def statements(self, nodes: Sequence[Tree], scoped: bool = False) -> Node:
-        """Function declarations are hoisted."""
-        first: list[ir.Node] = []
-        rest: list[ir.Node] = []
-        for node in nodes:
-            kind = node.type
-            if kind == "export_statement":
-                kind = (node.child_by_field_name("declaration") or node).type
-            if kind not in _IGNORED:
-                (first if kind in _FUNCTIONS else rest).append(self.lower(node))
-        return ir.Block(first + rest, scoped)
-
-    def key(self, node: Tree) -> Any:
-        if "identifier" not in node.type:
-            return self.lower(node)
-        start, end = node.byte_range
-        return Const(self.source.text[start:end], new_span((self.source, start, end)))
-
-    def target(self, node: Tree) -> Any:
-        kind = node.type
-        if "identifier" in kind:
-            return self.on_identifier(node)
-        if kind not in ("object_pattern", "array_pattern", "formal_parameters"):
-            lowered = self.lower(node)
-            return lowered if type(lowered) in (ir.Name, ir.Member) else None
-        parts: list[ir.Part] = []
-        index = 0
-        for child in node.children:
-            if not child.is_named:
-                index += child.type == ","
-            elif not child.is_extra:
-                if kind == "array_pattern":
-                    parts += [(Const(hole), None, None) for hole in range(len(parts), index)]
-                parts.append(self.part(child, None if kind == "object_pattern" else Const(index)))
-        return ir.Unpack(parts, self.span(node))
-
-    def part(self, node: Tree, key: Node | None) -> ir.Part:
-        default = None
-        if node.type == "pair_pattern":
-            key, node = self.key(node.child_by_field_name("key")), node.child_by_field_name("value")
-        if node.type in ("required_parameter", "optional_parameter"):
-            default, node = self.field(node, "value"), node.child_by_field_name("pattern")
-        elif node.type in ("assignment_pattern", "object_assignment_pattern"):
-            default, node = self.field(node, "right"), node.child_by_field_name("left")
-        if node.type == "rest_pattern":
-            return None, self.target(self.inner(node)[0]), None
-        return key or self.key(node), self.target(node), default
+    def statements(self, trees: Sequence[Tree], position: Position = "busy", scoped: bool = False) -> Node:
+        ordered = _in_order(trees)
+        return ir.Block([self.lower(tree, position if tree is ordered[-1] else "busy") for tree in ordered], scoped)
 
     # Statements
 
-    def on_statement_block(self, node: Tree) -> Node:
-        return self.statements(node.named_children, scoped=True)
+    def on_statement_block(self, tree: Tree, position: Position) -> Node:
+        return self.statements(tree.named_children, position, scoped=True)
 
-    def on_expression_statement(self, node: Tree) -> Node:
-        value = self.on_parenthesized_expression(node)
-        call = value.body if type(value) is ir.Try else value
-        return (
-            ir.Op(ops.discard, [value], self.span(node))
-            if type(call) is ir.Call and type(call.callee) is ir.Name
-            else value
-        )
+    def on_expression_statement(self, tree: Tree, position: Position) -> Node:
+        inner = parts_in(tree)[0]
+        value = self.lower(inner, position)
+        while inner.type == "await_expression":
+            inner = parts_in(inner)[0]
+        function = inner.child_by_field_name("function")
+        while (
+            function
+            and function.type == "member_expression"
+            and self.text(function.children[-1]) in ("catch", "finally")
+        ):
+            function = function.child_by_field_name("object").child_by_field_name("function")
+        return ir.Op(drop_result, [value], self.span(tree)) if function and function.type == "identifier" else value
 
-    def on_lexical_declaration(self, node: Tree) -> Node:
-        declarations = []
-        for each in self.inner(node):
-            value = self.field(each, "value") or ABSENT
-            declarations.append(ir.Assign(self.target(each.child_by_field_name("name")), value, declare=True))
+    def on_lexical_declaration(self, tree: Tree, _: Position) -> Node:
+        kind: Declaration = tree.child(0).type
+        declarations: list[Node] = []
+        for each in parts_in(tree):
+            target = self.target(each.child_by_field_name("name"), kind)
+            if kind != "var" or each.child_by_field_name("value"):
+                declarations.append(ir.Assign(target, self.field(each, "value")))
         return declarations[0] if len(declarations) == 1 else ir.Block(declarations)
 
-    def on_variable_declaration(self, node: Tree) -> Node:
-        return ir.Form(forms.in_function_scope, (self.on_lexical_declaration(node),), self.span(node))
+    on_variable_declaration = on_lexical_declaration
+    on_if_statement = Expressions.on_ternary_expression
+    on_else_clause = on_finally_clause = Expressions.on_parenthesized_expression
 
-    def on_if_statement(self, node: Tree) -> Node:
-        return ir.Branch(
-            self.field(node, "condition"), self.field(node, "consequence"), self.field(node, "alternative")
+    def _within(self, kind: str, lower: Callable[[], Node]) -> Node:
+        """Lowers the body of something that `break` can leave."""
+        self.body.jumps.append((kind, self.labels))
+        self.labels = ()
+        lowered = lower()
+        self.body.jumps.pop()
+        return lowered
+
+    def on_for_in_statement(self, tree: Tree, _: Position) -> Node:
+        span, kind = self.span(tree), tree.child_by_field_name("kind")
+        body = self._within("loop", lambda: self.field(tree, "body"))
+        target, source = self.target(tree.child_by_field_name("left"), kind and kind.type), self.field(tree, "right")
+        if tree.child_by_field_name("operator").type == "in":
+            source = ir.Op(own_keys, [source], span)
+        elif has_token(tree, "await"):
+            self.body.awaits += 1
+            item = ir.Name("<item>", span)
+            source = ir.Op(await_stream, [source], self.span(tree.child_by_field_name("right")))
+            body = ir.Block([ir.Assign(target, ir.Op(await_value, [item], span)), body])
+            target = ir.Form(declare_name, (item.name, "let"), span)
+        return ir.Form(forms.loop_over, (target, source, body), span)
+
+    def on_while_statement(self, tree: Tree, _: Position) -> Node:
+        span, functions = self.span(tree), self.body.functions
+        body = self._within("loop", lambda: self.field(tree, "body"))
+        if tree.type == "for_statement" and self.body.functions > functions:
+            body = ir.Form(forms.own_variables, (body,), span)
+        test = self.field(tree, "condition")
+        loop = ir.While(
+            TRUE if test is ABSENT else test,
+            body,
+            span,
+            self.field(tree, "increment"),
+            None,
+            tree.type != "do_statement",
         )
-
-    on_ternary_expression = on_if_statement
-
-    def on_for_in_statement(self, node: Tree) -> Node:
-        target = self.target(node.child_by_field_name("left")) or ir.Name("_", self.span(node))
-        return ir.Block(
-            [ir.Each(target, self.field(node, "right"), self.field(node, "body"), declare=True)], scoped=True
-        )
-
-    def on_while_statement(self, node: Tree) -> Node:
-        test = self.field(node, "condition")
-        test = test if test is not None and self.text(node.child_by_field_name("condition")) != ";" else TRUE
-        step, tests_first = self.field(node, "increment"), node.type != "do_statement"
-        loop = ir.While(test, self.field(node, "body"), self.span(node), step, None, tests_first)
-        return ir.Block([self.field(node, "initializer"), loop], scoped=True)
+        return ir.Block([self.field(tree, "initializer"), loop], scoped=True)
 
     on_for_statement = on_do_statement = on_while_statement
 
-    def on_switch_statement(self, node: Tree) -> Node:
-        span = self.span(node)
-        subject = ir.Name("<subject>", span)
-        cases = self.inner(node.child_by_field_name("body"))
-        bodies = [self.statements(case.children_by_field_name("body")) for case in cases]
-        tests = [self.field(case, "value") for case in cases]
-        chain: Node | None = next((ir.Block(bodies[at:]) for at, test in enumerate(tests) if test is None), None)
-        for at, test in reversed(list(enumerate(tests))):
-            if test is not None:
-                chain = ir.Branch(
-                    ir.Op(COMPARISONS["=="], [subject, test], self.span(cases[at])), ir.Block(bodies[at:]), chain
-                )
+    def on_switch_statement(self, tree: Tree, position: Position) -> Node:
+        def lower_case(case: Tree) -> tuple[Node | None, Node, Span]:
+            test = self.field(case, "value") if case.type == "switch_case" else None
+            return test, self.statements(case.children_by_field_name("body")), self.span(case)
+
+        def lower_cases() -> Node:
+            cases = [lower_case(case) for case in parts_in(tree.child_by_field_name("body"))]
+            return ir.Form(forms.run_switch, (self.field(tree, "value"), cases), self.span(tree))
+
         return ir.Block(
-            [ir.Assign(subject, self.field(node, "value"), True), ir.Form(forms.breakable, (chain,), span)], True
+            [ir.Form(forms.breakable, (self._within("switch", lower_cases),), self.span(tree))], scoped=True
         )
 
-    def on_try_statement(self, node: Tree) -> Node:
-        handlers = []
-        if clause := node.child_by_field_name("handler"):
+    def on_labeled_statement(self, tree: Tree, _: Position) -> Node:
+        self.labels = (*self.labels, self.text(tree.child_by_field_name("label")))
+        body = tree.child_by_field_name("body")
+        if body.type in (*_LOOPS, "labeled_statement"):
+            return self.lower(body)
+        return ir.Form(forms.breakable, (self._within("block", lambda: self.lower(body)),), self.span(tree))
+
+    def on_break_statement(self, tree: Tree, _: Position) -> Node:
+        is_break, label = tree.type == "break_statement", tree.child_by_field_name("label")
+        levels = 0
+        for kind, labels in reversed(self.body.jumps):
+            if is_break or kind == "loop":
+                levels += 1
+                if self.text(label) in labels if label else kind != "block":
+                    return ir.Jump("break" if is_break else "continue", Const(levels), self.span(tree))
+        return ir.Op(forms.unsupported, [], self.span(tree))
+
+    on_continue_statement = on_break_statement
+
+    def on_try_statement(self, tree: Tree, position: Position) -> Node:
+        handlers, final = [], tree.child_by_field_name("finalizer")
+        position = "busy" if final else position
+        if clause := tree.child_by_field_name("handler"):
             parameter = clause.child_by_field_name("parameter")
-            handlers.append(ir.Handler(None, parameter and self.target(parameter), self.field(clause, "body")))
-        return ir.Block([ir.Try(self.field(node, "body"), handlers, None, self.field(node, "finalizer"))], scoped=True)
+            target = parameter and self.target(parameter, "let")
+            handlers.append(ir.Handler(None, target, self.field(clause, "body", position)))
+        return ir.Block(
+            [ir.Try(self.field(tree, "body", position), handlers, None, final and self.lower(final))], scoped=True
+        )
 
-    def on_return_statement(self, node: Tree) -> Node:
-        kind = node.type.removesuffix("_statement")
-        inner = self.inner(node) if kind in ("return", "throw") else []
-        return ir.Jump(kind, self.lower(inner[0]) if inner else None, self.span(node))
+    def on_return_statement(self, tree: Tree, _: Position) -> Node:
+        inner = parts_in(tree)
+        return ir.Jump("return", self.lower(inner[0], "returned") if inner else None, self.span(tree))
 
-    on_throw_statement = on_break_statement = on_continue_statement = on_return_statement
+    def on_throw_statement(self, tree: Tree, _: Position) -> Node:
+        return ir.Op(throw_value, self.items(tree), self.span(tree))
 
-    def on_labeled_statement(self, node: Tree) -> Any:
-        return self.field(node, "body")
+    # Modules
 
-    def on_import_statement(self, node: Tree) -> Node:
-        span, source = self.span(node), node.child_by_field_name("source")
-        if source is None or re.match(r"(?:im|ex)port\s+type\b", self.text(node)):
+    def on_import_statement(self, tree: Tree, _: Position) -> Node:
+        if has_token(tree, "type"):
             return ABSENT
-        module = ir.Op(modules.import_module, [self.lower(source)], self.span(source))
-        parts: list[Any] = []
-        pending = self.inner(node)
+        source, names = tree.child_by_field_name("source"), []
+        if source is None:  # import name = require("...")
+            return ir.Op(forms.unsupported, [], self.span(tree))
+        pending = parts_in(tree)
         while pending:
             each = pending.pop()
             if each.type in ("import_specifier", "export_specifier"):
                 name, alias = each.child_by_field_name("name"), each.child_by_field_name("alias")
-                parts.append((self.text(name), self.text(alias or name)))
+                names.append((self.text(name), self.text(alias or name), self.span(name)))
             elif each.type == "identifier":
-                parts.append(("default" if each.parent.type == "import_clause" else "*", self.text(each)))
-            else:
+                names.append(
+                    ("default" if each.parent.type == "import_clause" else "*", self.text(each), self.span(each))
+                )
+            elif each.type != "import_attribute":
                 pending += each.named_children
-        return ir.Form(modules.bind_imports, (module, parts, node.type == "export_statement"), span)
+        if tree.type == "export_statement":
+            self.exports |= {alias: f"<export {alias}>" for _, alias, _ in names}
+            names = [(name, f"<export {alias}>", place) for name, alias, place in names]
+        is_star = tree.type == "export_statement" and not names
+        return ir.Form(bind_imports, (self.lower(source), names, is_star), self.span(source))
 
-    def on_export_statement(self, node: Tree) -> Node:
-        span = self.span(node)
-        if node.child_by_field_name("source"):
-            return self.on_import_statement(node)
-        exported = self.field(node, "declaration") or self.field(node, "value")
-        if exported is not None:
-            is_default = re.match(r"export\s+default\b", self.text(node))
-            return ir.Assign(ir.Name("default", span), exported, True) if is_default else exported
-        pairs = [
-            (each.child_by_field_name("alias"), each) for clause in self.inner(node) for each in self.inner(clause)
-        ]
-        return ir.Block(
-            [ir.Assign(self.target(alias), self.field(each, "name"), True) for alias, each in pairs if alias]
+    def on_export_statement(self, tree: Tree, position: Position) -> Node:
+        if tree.child_by_field_name("source"):
+            return self.on_import_statement(tree, position)
+        if declaration := tree.child_by_field_name("declaration"):
+            for name in map(self.text, self._names_declared(declaration)):
+                self.exports["default" if has_token(tree, "default") else name] = name
+            return self.lower(declaration)
+        if tree.child_by_field_name("value"):
+            self.exports["default"] = "<default>"
+            return ir.Assign(ir.Form(declare_name, ("<default>", "const"), self.span(tree)), self.field(tree, "value"))
+        if has_token(tree, "="):
+            return ir.Op(forms.unsupported, [], self.span(tree))
+        for each in (each for clause in parts_in(tree) for each in parts_in(clause)):
+            local = each.child_by_field_name("name")
+            self.exports[self.text(each.child_by_field_name("alias") or local)] = self.text(local)
+        return ABSENT
+
+    # Functions and classes
+
+    def _routine(self, tree: Tree, lower: Callable[[], tuple[list[ir.Part], Node]]) -> Routine:
+        span = self.span(tree)
+
+        def lower_apart() -> tuple[ir.Unpack, Node]:
+            self.body = Body()  # the function around it has been lowered by now
+            parts, body = lower()
+            if self.body.uses_arguments and routine.binds_self:
+                body = ir.Block([ir.Assign(ir.Form(unpack_array, (parts,), span), ir.Name("arguments", span)), body])
+                parts = [(None, ir.Form(declare_name, ("arguments", "let"), span), None)]
+            return ir.Unpack(parts, span), ir.Block([self._hoisted(span), body]) if self.body.variables else body
+
+        self.body.functions += 1
+        routine = Routine(lower_apart, span, binds_self=tree.type != "arrow_function")
+        tokens = {child.type for child in tree.children}
+        routine.is_async, routine.is_generator, routine.is_property = "async" in tokens, "*" in tokens, "get" in tokens
+        return routine
+
+    def on_arrow_function(self, tree: Tree, _: Position) -> Node:
+        def lower() -> tuple[list[ir.Part], Node]:
+            single, listed, body = map(tree.child_by_field_name, ("parameter", "parameters", "body"))
+            parts = [(ZERO, self.target(single, "let"), None)] if single else self.pattern_parts(listed, "let")
+            if body.type != "statement_block":
+                return list(parts), ir.Jump("return", self.lower(body, "returned"), self.span(tree))
+            stores = self._parameter_properties(listed) if self.is_typed and listed else []
+            return list(parts), ir.Block([*stores, self.statements(body.named_children, "dropped")])
+
+        return self._routine(tree, lower)
+
+    on_method_definition = on_arrow_function
+
+    def _parameter_properties(self, parameters: Tree) -> list[Node]:
+        """TypeScript's `constructor(private name)`."""
+        marked = (
+            each
+            for each in parts_in(parameters)
+            if has_token(each, "accessibility_modifier") or has_token(each, "readonly")
         )
+        names = [each.child_by_field_name("pattern") for each in marked]
+        return [self._set_field(name, self.lower(name)) for name in names]
 
-    def on_function_declaration(self, node: Tree) -> Node:
-        value = self.on_class(node) if "class" in node.type else self.on_function_expression(node)
-        return ir.Assign(self.target(node.child_by_field_name("name")), value, declare=True)
+    def _set_field(self, name: Tree, value: Node) -> Node:
+        span = self.span(name)
+        return ir.Assign(ir.Member(ir.Name("this", span), self.key(name), span), value)
+
+    def on_function_declaration(self, tree: Tree, position: Position) -> Node:
+        value = self.on_class(tree, position) if "class" in tree.type else self.on_arrow_function(tree, position)
+        name = tree.child_by_field_name("name")
+        return ir.Assign(ir.Form(declare_name, (self.text(name), "let"), self.span(name)), value)
 
     on_generator_function_declaration = on_class_declaration = on_abstract_class_declaration = on_function_declaration
 
-    def on_function_expression(self, node: Tree) -> Node:
-        span, kind = self.span(node), node.type
+    def on_function_expression(self, tree: Tree, position: Position) -> Node:
+        if tree.child_by_field_name("name"):
+            return ir.Block([self.on_function_declaration(tree, position)], scoped=True)
+        return self.on_arrow_function(tree, position)
 
-        def lower() -> tuple[ir.Unpack, Node]:
-            single, body = node.child_by_field_name("parameter"), node.child_by_field_name("body")
-            given = (
-                ir.Unpack([(Const(0), self.target(single), None)], span)
-                if single
-                else self.target(node.child_by_field_name("parameters"))
+    on_generator_function = on_function_expression
+
+    def on_class(self, tree: Tree, _: Position) -> Node:
+        body, name = tree.child_by_field_name("body"), tree.child_by_field_name("name")
+        members = parts_in(body)
+
+        def set_fields(are_static: bool) -> tuple[list[ir.Part], Node]:
+            statements = []
+            for each in members:
+                if each.type == "class_static_block" and are_static:
+                    statements.append(self.field(each, "body"))
+                elif (
+                    "field_definition" in each.type
+                    and has_token(each, "static") == are_static
+                    and not has_token(each, "declare")
+                ):
+                    key = each.child_by_field_name("name") or each.child_by_field_name("property")
+                    statements.append(self._set_field(key, self.field(each, "value")))
+            return [], ir.Block(statements)
+
+        methods = [
+            ClassMember(self.method_key(each), self.lower(each), has_token(each, "static"))
+            for each in members
+            if each.type == "method_definition"
+        ]
+        heritage = next((parts_in(child)[0] for child in tree.children if child.type == "class_heritage"), None)
+        parent = None
+        if heritage and heritage.type != "implements_clause":
+            parent = self.field(heritage, "value") if heritage.type == "extends_clause" else self.lower(heritage)
+        setters = self._routine(body, lambda: set_fields(False)), self._routine(body, lambda: set_fields(True))
+        return ir.Form(define_class, (self.text(name) if name else "", parent, methods, *setters), self.span(tree))
+
+    def on_enum_declaration(self, tree: Tree, _: Position) -> Node:
+        entries: list[tuple[Node, Node]] = []
+        value: Node = Const(-1)
+        for each in parts_in(tree.child_by_field_name("body")):
+            is_counted = type(value) is Const and type(value.value) is int
+            following = (
+                Const(getattr(value, "value", 0) + 1, self.span(each))
+                if is_counted
+                else ir.Op(opaque, [], self.span(each))
             )
-            if body is None or "generator" in kind:
-                return given, ir.Jump("return", ir.Op(ops.opaque, [], span), span)
-            is_block = body.type == "statement_block"
-            return given, self.statements(body.named_children) if is_block else ir.Jump(
-                "return", self.lower(body), span
+            given = self.field(each, "value")
+            value = (
+                following if given is ABSENT else given if type(given) is Const else ir.Op(opaque, [], self.span(each))
             )
-
-        function = ir.Function(lower, span, kind != "arrow_function")
-        function.is_property = kind == "method_definition" and self.text(node).startswith("get ")
-        return function
-
-    on_arrow_function = on_generator_function = on_method_definition = on_function_expression
-
-    def on_class(self, node: Tree) -> Node:
-        span, members = self.span(node), []
-        for each in self.inner(node.child_by_field_name("body")):
-            name = each.child_by_field_name("name") or each.child_by_field_name("property")
-            value = self.lower(each) if each.type == "method_definition" else self.field(each, "value")
-            if name is not None and value is not None:
-                members.append(ir.Assign(ir.Name(self.text(name), span), value, declare=True))
-        heritage = re.search(r"\bextends\s+(\w+)", self.text(node).partition("{")[0])
-        name = node.child_by_field_name("name")
-        return ir.Form(
-            ops.make_class,
-            (self.text(name) if name else "", [ir.Name(heritage[1], span)] if heritage else [], ir.Block(members)),
-            span,
-        )
-
-    def on_enum_declaration(self, node: Tree) -> Node:
-        entries = []
-        for index, each in enumerate(self.inner(node.child_by_field_name("body"))):
-            entries.append(
-                (self.key(each.child_by_field_name("name") or each), self.field(each, "value") or Const(index))
-            )
-        return ir.Assign(
-            self.target(node.child_by_field_name("name")), ir.Form(ops.make_object, entries, self.span(node)), True
-        )
-
-    # Expressions
-
-    def on_parenthesized_expression(self, node: Tree) -> Any:
-        for child in node.named_children:
-            if not child.is_extra:
-                return self.lower(child)
-        return self.unknown(node)
-
-    on_await_expression = on_as_expression = on_satisfies_expression = on_parenthesized_expression
-    on_non_null_expression = on_computed_property_name = on_template_substitution = on_parenthesized_expression
-    on_else_clause = on_finally_clause = on_parenthesized_expression
-
-    def on_spread_element(self, node: Tree) -> Node:
-        return ir.Spread(self.on_parenthesized_expression(node))
-
-    def on_identifier(self, node: Tree) -> Node:
-        start, end = node.byte_range
-        return ir.Name(self.source.text[start:end], new_span((self.source, start, end)))
-
-    on_this = on_super = on_identifier
-
-    def on_meta_property(self, node: Tree) -> Node:
-        return ir.Name("import.meta", self.span(node))
-
-    def on_import(self, node: Tree) -> Node:
-        return ir.Name("import", self.span(node))
-
-    def on_undefined(self, node: Tree) -> Node:
-        return ABSENT
-
-    def on_null(self, node: Tree) -> Node:
-        return Const({"true": True, "false": False}.get(node.type), self.span(node))
-
-    on_true = on_false = on_null
-
-    def on_number(self, node: Tree) -> Node:
-        digits = self.text(node).replace("_", "")
-        return (
-            Const(int(digits), self.span(node))
-            if digits.isdecimal() and len(digits) < 18
-            else ir.Op(ops.opaque, [], self.span(node))
-        )
-
-    def on_string(self, node: Tree) -> Node:
-        span = self.span(node)
-        return ops.literal_text(_unescape(self.source.text[span.start + 1 : span.end - 1]), span)
-
-    def on_template_string(self, node: Tree) -> Node:
-        parts, position = [], node.start_byte + 1
-        for child in [*(each for each in node.named_children if each.type == "template_substitution"), None]:
-            literal = Span(self.source, position, child.start_byte if child else node.end_byte - 1)
-            parts.append(ops.literal_text(_unescape(literal.text), literal))
-            if child:
-                parts.append(self.lower(child))
-                position = child.end_byte
-        return ir.Op(ops.template, parts, self.span(node))
-
-    def on_regex(self, node: Tree) -> Node:
-        pattern, flags = self.text(node)[1:].rpartition("/")[::2]
-        return ir.Op(forms.regex, [Const(pattern, self.span(node)), Const(flags)], self.span(node))
-
-    def on_array(self, node: Tree) -> Node:
-        return ir.Form(ops.make_list, self.items(node), self.span(node))
-
-    def on_object(self, node: Tree) -> Node:
-        entries: list[tuple[Node | None, Node]] = []
-        for each in self.inner(node):
-            if each.type == "pair":
-                entries.append((self.key(each.child_by_field_name("key")), self.field(each, "value")))
-            elif each.type == "spread_element":
-                entries.append((None, self.lower(each).value))
-            elif each.type == "method_definition":
-                entries.append((self.key(each.child_by_field_name("name")), self.lower(each)))
-            else:
-                entries.append((self.key(each), self.on_identifier(each)))
-        return ir.Form(ops.make_object, entries, self.span(node))
-
-    def on_member_expression(self, node: Tree) -> Node:
-        return ir.Member(self.field(node, "object"), self.key(node.child_by_field_name("property")), self.span(node))
-
-    def on_subscript_expression(self, node: Tree) -> Node:
-        return ir.Member(self.field(node, "object"), self.field(node, "index"), self.span(node))
-
-    def on_call_expression(self, node: Tree) -> Node:
-        span, given = self.span(node), node.child_by_field_name("arguments")
-        callee = self.field(node, "function") or self.field(node, "constructor")
-        arguments = [] if given is None else self.items(given) if given.type == "arguments" else [self.lower(given)]
-        method = callee.key.value if type(callee) is ir.Member and type(callee.key) is Const else None
-        if method == "then" and len(arguments) == 2:
-            method, callee = "catch", ir.Member(ir.Call(callee, [arguments.pop(0)], [], span), callee.key, span)
-        if method in ("catch", "finally") and arguments:
-            error = ir.Name("<error>", span)
-            reaction = ir.Call(arguments[0], [error] * (method == "catch"), [], span)
-            handlers = [ir.Handler(None, error, reaction)] if method == "catch" else []
-            return ir.Try(callee.holder, handlers, None, None if handlers else reaction)
-        return ir.Call(callee, arguments, [], span)
-
-    on_new_expression = on_call_expression
-
-    def on_assignment_expression(self, node: Tree) -> Node:
-        return ir.Assign(self.target(node.child_by_field_name("left")), self.field(node, "right"))
-
-    def on_augmented_assignment_expression(self, node: Tree) -> Node:
-        return ir.Assign(self.target(node.child_by_field_name("left")), self.on_binary_expression(node))
-
-    def on_update_expression(self, node: Tree) -> Node:
-        argument, span = node.child_by_field_name("argument"), self.span(node)
-        value = ir.Op(forms.counted, [self.lower(argument), Const("++" in span.text)], span)
-        return ir.Assign(self.target(argument), value)
-
-    def on_sequence_expression(self, node: Tree) -> Node:
-        return ir.Block(self.items(node))
-
-    def on_unary_expression(self, node: Tree) -> Node:
-        operator, span = node.child_by_field_name("operator").type, self.span(node)
-        argument = node.child_by_field_name("argument")
-        if operator == "delete":
-            return ir.Assign(self.target(argument), ABSENT)
-        if re.fullmatch(r"-\d{1,9}", span.text):
-            return Const(int(span.text), span)
-        function = {"!": negate, "typeof": forms.typeof, "void": ops.nothing}.get(operator, ops.opaque)
-        return ir.Op(function, [self.lower(argument)], span)
-
-    def on_binary_expression(self, node: Tree) -> Node:
-        operator, span = node.child_by_field_name("operator").type, self.span(node)
-        operator = operator[:-1] if node.type != "binary_expression" or len(operator) == 3 else operator
-        if operator in ("==", "!=") and span.end - span.start < 200 and _IS_MAIN.search(span.text):
-            is_main = ir.Name("<is main>", span)
-            return is_main if operator == "==" else ir.Op(negate, [is_main], span)
-        left, right = self.field(node, "left"), self.field(node, "right")
-        if operator in ("&&", "||", "??"):
-            return (
-                ir.Form(ops.both, (left, right), span)
-                if operator == "&&"
-                else ir.Form(ops.either, (left, right, operator == "??"), span)
-            )
-        return ir.Op(COMPARISONS.get(operator, ops.add if operator == "+" else ops.opaque), [left, right], span)
+            entries.append((self.key(each.child_by_field_name("name") or each), value))
+            if type(value) is Const and type(value.value) is int:
+                entries.append((value, entries[-1][0]))
+        made = ir.Form(forms.object_literal, entries, self.span(tree))
+        return ir.Assign(self.target(tree.child_by_field_name("name"), "let"), made)
 
 
-_METHODS = {name[3:]: method for name, method in vars(_Lowerer).items() if name.startswith("on_")}
+_METHODS: dict[str, Callable[[Lowerer, Tree, Position], Node]] = {
+    name[3:]: getattr(Lowerer, name) for name in dir(Lowerer) if name.startswith("on_")
+}
