@@ -253,10 +253,11 @@ serials = count(1)
 class Cell(Value):
     """A variable or a mutable object. A state only records the cells that have changed."""
 
-    __slots__ = ("initial", "serial")
+    __slots__ = ("initial", "serial", "label")
 
     def __init__(self, initial: Value) -> None:
         self.initial = initial
+        self.label: object = None  # a language's mark for the kind of object, such as a set
         self.serial = next(serials)  # tells a call or a loop which cells are older than it
         self.sources = NOTHING
 

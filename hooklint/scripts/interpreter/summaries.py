@@ -24,6 +24,7 @@ from hooklint.scripts.domain.values import (
     Cell,
     Choice,
     Const,
+    External,
     Json,
     List,
     Object,
@@ -64,6 +65,12 @@ def _shape(value: Value) -> Hashable:
         return value.kind, value.truthy, value.raw, Tag.CODE in value.sources
     if type(value) is Choice:
         return frozenset(_shape(leaf) for leaf in leaves(value, {}))
+    if type(value) is External and value.detail is None:
+        return value.name
+    if type(value) is List:
+        return tuple(map(_shape, value.items)), value.filled and _shape(value.filled)
+    if type(value) is Object and not value.rest:
+        return tuple(value.fields), tuple(map(_shape, value.fields.values()))
     return tuple(map(_shape, value.parts)) if type(value) is Text else identity(value)
 
 
@@ -102,7 +109,7 @@ class _Renewal:
             return Object(fields, value.keys, value.rest and self(value.rest), value.span)
         if type(value) is Cell and value in self.objects:
             self.copies[value] = cell = Cell(ABSENT)  # first, since an object may hold itself
-            cell.initial = self(self.objects[value])
+            cell.initial, cell.label = self(self.objects[value]), value.label
             return cell
         return value
 
