@@ -28,7 +28,7 @@ _FROM_STDIN = "the input is JSON on stdin: take the value with `jq -r`"
 
 
 def _has_inner_shell(analysis: Analysis) -> bool:
-    return any(re.fullmatch(r"(?i)-\w*c|-e|--eval|-command|/c", word.text) for word in analysis.hook.words[1:])
+    return any(re.fullmatch(r"(?i)-\w*c|-e|--eval|-com\w*|/c", word.text) for word in analysis.hook.words[1:])
 
 
 @rule("error")

@@ -65,7 +65,7 @@ def anchor_in_powershell(launch: Launch, variable: str) -> Repair | None:
     if not found or re.search(r"(?i)\b(?:cd|\w+-Location) ", before):
         return None
     starts_statement = re.search(r"(?:^|[;|{(\n])\s*\Z", before)
-    path = f'"$env:{variable}/{found[2]}"'
+    path = f'"$env:{variable}/{found[2]}"'.replace("\\", "/")
     return Repair(f"Start the path with `$env:{variable}/`", [Edit(span, f"& {path}" if starts_statement else path)])
 
 

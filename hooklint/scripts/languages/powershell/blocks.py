@@ -1,34 +1,25 @@
-"""Running script blocks, functions and scripts."""
+"""Running script blocks and functions."""
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from hooklint.core.source import Span
-from hooklint.scripts.domain.effects import ModuleImport, Start
 from hooklint.scripts.domain.origins import Read, Tag
-from hooklint.scripts.domain.process import NOWHERE, Word
-from hooklint.scripts.domain.scopes import Scope
-from hooklint.scripts.domain.template import HOLE
-from hooklint.scripts.domain.values import EMPTY, NULL, ZERO, Const, List, Object, Unknown, Value, known_text
-from hooklint.scripts.interpreter.environment import resolve
+from hooklint.scripts.domain.values import NULL, ZERO, Const, List, Object, Unknown, Value, known_text
 from hooklint.scripts.interpreter.invoking import invoke
 from hooklint.scripts.interpreter.loops import iterate
-from hooklint.scripts.interpreter.machine import Machine, Program
+from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.objects import CLASS
-from hooklint.scripts.interpreter.streams import unfollowed
 from hooklint.scripts.ir import Exit
 from hooklint.scripts.languages.powershell.binding import Argument, Call, bind_arguments, signature_of
-from hooklint.scripts.languages.powershell.conversions import as_path, whole_number
+from hooklint.scripts.languages.powershell.conversions import whole_number
 from hooklint.scripts.languages.powershell.errors import cast_to, fail
 from hooklint.scripts.languages.powershell.output import (
-    SUCCESS,
     as_one,
     collect,
     emit_result,
-    routed,
     unwrapped,
     written_items,
 )
@@ -42,16 +33,11 @@ from hooklint.scripts.languages.powershell.runtime import (
     powershell,
 )
 from hooklint.scripts.languages.powershell.variables import (
-    CALLED_AS,
     NOT_PIPED,
     declare_type,
-    find,
-    forget_variables,
-    make_global,
     store,
     with_item,
 )
-from hooklint.scripts.launch.programs import load, locate
 
 _NUMBERS = ("int", "int32", "long", "int64", "double")
 _PREFERENCES_BY_PARAMETER = ("erroraction", "warningaction", "informationaction")
@@ -196,89 +182,6 @@ def _set_parameter(m: Machine, parameter: Parameter, value: Value) -> None:
         declare_type(m, parameter.name, parameter.kind)
         value = cast_to(m, parameter.span, value, Const(parameter.kind))
     store(m, parameter.name.lower(), or_null(m, value))
-
-
-def script_of(m: Machine, program: Program) -> ScriptBlock:
-    for fault in program.notes:
-        if HOLE not in fault.span.source.text:
-            m.note(fault)
-        if m.host.is_exact:
-            m.gap(fault.span, "it cannot be parsed")
-    assert type(program.body) is ScriptBlock
-    return program.body
-
-
-def run_script(
-    m: Machine, path: Word, arguments: Sequence[Argument], piped: Value | None, span: Span, how: Start
-) -> Value:
-    """A script runs in this process. Its `exit` ends only the script, and sets `$LASTEXITCODE`."""
-    source = locate(m, path, how, "pwsh")
-    program = load(m, source, "powershell") if source else None
-    if source is None or program is None or m.running.count(source) > 1:
-        if how == "source":
-            forget_variables(m)
-        unknown = unfollowed(m, span, "the script keeps starting itself" if program else None)
-        return set_exit_code(m, unknown) if how != "source" else VOID
-    block, state = script_of(m, program), powershell(m)
-    state.paths[source] = known_text(m.look(resolve(m, path.value))) or ""
-    call = bind_arguments(signature_of(block), arguments, span, piped)
-    outer = m.scope, state.script_scope, m.process.in_command
-    if how != "source":
-        m.scope = state.script_scope = Scope(m.scope)
-    called_as = find(m, CALLED_AS, lambda: EMPTY)
-    store(m, CALLED_AS, Const("." if how == "source" else "&"))
-    m.process.in_command = False
-    m.running.append(source)
-    mark, departures = m.state.mark(), m.departures
-    _, (exits,) = m.collect(("exit",), lambda: run_block(m, block, call, from_command=outer[2]))
-    m.running.pop()
-    m.scope, state.script_scope, m.process.in_command = outer
-    m.set(m.process.status, ZERO)
-    ends = [(m.state, VOID)]
-    for m.state, status in exits:
-        if how != "source":
-            m.ending("ended", status, source.whole)
-        set_exit_code(m, status)
-        ends.append((m.state, VOID))
-    m.join(mark, list(ends), m.departures > departures)
-    store(m, CALLED_AS, called_as)
-    return VOID
-
-
-def set_exit_code(m: Machine, status: Value) -> Value:
-    store(m, "lastexitcode", status, m.process.globals)
-    m.set(m.process.status, status)
-    return VOID
-
-
-def use_module(m: Machine, span: Span, name: Value) -> Value:
-    """`using module`, whose path starts at the script's own folder."""
-    path = known_text(m.look(as_path(m, name, span))) or ""
-    folder = posixpath.dirname(powershell(m).paths.get(span.source, ""))
-    return import_module(m, Word(Const(posixpath.join(folder, path)) if "/" in path else name, span), span)
-
-
-def import_module(m: Machine, name: Word, span: Span) -> Value:
-    """A module of the project's is run as if it were dot-sourced at the top, so its private names are seen too."""
-    path = m.look(as_path(m, name.value, span))
-    text = known_text(path)
-    if text is not None and "/" not in text and not text.endswith(".psm1"):
-        m.note(ModuleImport(span, text, m.context.in_try))
-        m.risk()
-        return VOID
-    if text is not None and not text.endswith((".psm1", ".ps1")):
-        stem = text.removesuffix(".psd1")
-        names = (f"{stem}.psm1", f"{stem}/{posixpath.basename(stem)}.psm1")
-        found = [each for each in names if m.host.is_file(known_text(m.look(resolve(m, Const(each)))) or "")]
-        if not found:
-            return unfollowed(m, span, "this module's code was not found")
-        path = Const(found[0], None, path.sources)
-    outer, m.scope = m.scope, Scope(m.scope)
-    with routed(m, {SUCCESS: NOWHERE}):
-        run_script(m, Word(path, name.span), [], None, span, "source")
-    module, m.scope = m.scope, outer
-    make_global(m, module)
-    return VOID
 
 
 def run_for_each(m: Machine, written: Value, block: ScriptBlock, span: Span) -> Value:

@@ -28,11 +28,12 @@ from hooklint.scripts.interpreter.streams import stream_at, unfollowed
 from hooklint.scripts.interpreter.widening import hand_over
 from hooklint.scripts.ir import Node
 from hooklint.scripts.languages.powershell.binding import Argument, bind_arguments, signature_of
-from hooklint.scripts.languages.powershell.blocks import call_block, run_block, run_script, set_exit_code
+from hooklint.scripts.languages.powershell.blocks import call_block, run_block
 from hooklint.scripts.languages.powershell.cmdlets import cmdlet_named, run_cmdlet
 from hooklint.scripts.languages.powershell.conversions import as_path, items_of, lines_of
 from hooklint.scripts.languages.powershell.output import ERRORS, HOST, SUCCESS, collect, emit, routed, shown, sink_of
 from hooklint.scripts.languages.powershell.runtime import VOID, Collector, ScriptBlock, is_null, own_fields, powershell
+from hooklint.scripts.languages.powershell.scripts import run_script, set_exit_code
 from hooklint.scripts.languages.powershell.statements import loop_items
 from hooklint.scripts.languages.powershell.variables import function_named
 from hooklint.scripts.launch.children import run_child

@@ -292,3 +292,18 @@ def _unknown_lines(m: Machine, text: Value) -> Value:
     if type(text) is Unknown:
         return Unknown(text.sources, raw=text.raw)
     return trim(m, text, "\r\n")
+
+
+def exit_status(m: Machine, value: Value) -> Value:
+    """What is no number counts as 0."""
+
+    def status(content: Value) -> Value:
+        known = constant(content)
+        if known is None and m.decided(content):
+            return Unknown(content.sources, "number", truthy=True)
+        if known is None:
+            return content if isinstance(content, Unknown) else m.derive(content, kind="number")
+        number = whole_number(m, known) or 0
+        return content if number is known.value else Const(number, known.span, known.sources)
+
+    return m.map(value, status)

@@ -36,11 +36,11 @@ from hooklint.scripts.interpreter.operations import template, to_text, trim
 from hooklint.scripts.interpreter.widening import hand_over
 from hooklint.scripts.languages.powershell.binding import Argument
 from hooklint.scripts.languages.powershell.blocks import call_block, keep_where, run_for_each
+from hooklint.scripts.languages.powershell.comparing import contains
 from hooklint.scripts.languages.powershell.conversions import Failure, as_array, items_of
-from hooklint.scripts.languages.powershell.dotnet import call_library
+from hooklint.scripts.languages.powershell.dotnet.calls import call_library
 from hooklint.scripts.languages.powershell.errors import fail
 from hooklint.scripts.languages.powershell.members import has_key, listed, pair, set_key
-from hooklint.scripts.languages.powershell.operators import contains
 from hooklint.scripts.languages.powershell.output import INDEX, collect, unwrapped
 from hooklint.scripts.languages.powershell.regular import pieces_of
 from hooklint.scripts.languages.powershell.runtime import (
@@ -279,6 +279,10 @@ def _of_builder(m: Machine, builder: Value, name: str, arguments: Arguments) -> 
     span = arguments.span
     if name == "tostring" and not arguments.values:
         return to_text(m, builder, span)
+    if name == "toarray":  # of a `MemoryStream`
+        return External("bytes", to_text(m, builder, span))
+    if name in ("dispose", "close", "flush"):
+        return VOID
     if name in ("append", "appendline") and len(arguments.values) <= 1:
         added = template(m, span, arguments.get(0), NEWLINE if name == "appendline" else EMPTY)
         set_key(m, builder, Const(TEXT), template(m, span, builder, added), span)

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from hooklint.core.source import Span
+from hooklint.scripts.domain.choices import choice, consequences, has_items
 from hooklint.scripts.domain.effects import Piped, StrayOutput
+from hooklint.scripts.domain.origins import Tag
 from hooklint.scripts.domain.process import NOWHERE
 from hooklint.scripts.domain.values import (
     EMPTY,
     NEWLINE,
-    TRUE,
     Cell,
     Const,
     External,
@@ -18,6 +19,7 @@ from hooklint.scripts.domain.values import (
     Json,
     List,
     Object,
+    Question,
     Sample,
     Unknown,
     Value,
@@ -48,6 +50,9 @@ from hooklint.scripts.languages.powershell.runtime import (
 
 SUCCESS, ERRORS, WARNINGS, VERBOSE, DEBUG, INFORMATION = range(1, 7)
 HOST = External("host")  # the sink of a stream that is merged into an output which nothing captures
+SEVERAL = Const(True)  # a list that is filled with this has more than one item
+_ONE_OR_MORE = Const(True, None, frozenset([Tag.GUESSED]))
+INDEX = Const("0")  # stands for a number that is sure to be printed
 DISCARD = "discard it, with `$null = ...` or `| Out-Null`"
 
 
@@ -84,11 +89,27 @@ def unwrapped(m: Machine, written: Value) -> Value:
     def convert(content: Value) -> Value:
         if type(content) is not List:
             return content
+        if content.filled is SEVERAL:
+            return content
         if content.filled is not None:
-            return m.choose(content.filled, List(content.items, TRUE), VOID)
+            return if_any(m, content, List(content.items, _ONE_OR_MORE))
         return content if len(content.items) > 1 else content.items[0] if content.items else VOID
 
     return each_arm(m, written, convert)
+
+
+def if_any(m: Machine, items: List, value: Value) -> Value:
+    """The value, or void if there are no items. It is one question, so that a test of the result settles it."""
+    truth = m.truth(has_items(items))
+    if_true, if_false = consequences(truth, m.state.facts)
+    if truth.depth <= 1 or if_true is None or if_false is None:
+        return m.choose(truth, value, VOID)
+    return choice(Question([if_true, if_false]), [(1, value), (2, VOID)], truth.sources)
+
+
+def may_be_one(items: List) -> bool:
+    """Whether these are a pipeline's results, which are no array if there is only one."""
+    return items.filled is not None and Tag.GUESSED in items.filled.sources
 
 
 def captured(m: Machine, span: Span, body: Node) -> Value:
@@ -131,9 +152,6 @@ def _is_by_product(content: Value) -> bool:
     """What a command such as `New-Item`, or a method such as `Add`, gives besides doing its work."""
     is_computed = type(content) is Const and type(content.value) in (int, bool) and content.span is None
     return is_computed or kind_of(content) in (FILE, BUILDER) or (type(content) is Sample and content.text is INDEX)
-
-
-INDEX = Const("0")  # stands for a number that is sure to be printed
 
 
 def _appended(m: Machine, earlier: Value, value: Value, in_loop: bool) -> Value:

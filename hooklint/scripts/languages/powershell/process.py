@@ -9,11 +9,13 @@ from hooklint.scripts.domain.effects import EarlyRead
 from hooklint.scripts.domain.process import Word
 from hooklint.scripts.domain.values import NO_CAUSE, NULL, ZERO, Const, Unknown, Value, known_text
 from hooklint.scripts.interpreter.machine import Machine, Program
+from hooklint.scripts.interpreter.objects import fill_absent
 from hooklint.scripts.interpreter.streams import read_stdin
 from hooklint.scripts.languages.powershell.binding import Argument, bind_arguments, signature_of
-from hooklint.scripts.languages.powershell.blocks import run_block, script_of
+from hooklint.scripts.languages.powershell.blocks import run_block
 from hooklint.scripts.languages.powershell.conversions import lines_of
 from hooklint.scripts.languages.powershell.runtime import VOID, powershell
+from hooklint.scripts.languages.powershell.scripts import script_of
 from hooklint.scripts.languages.powershell.variables import CALLED_AS, find, store
 from hooklint.scripts.launch.termination import crash, run_to_exit
 
@@ -34,7 +36,8 @@ def main(m: Machine, program: Program, source: Source) -> Value:
         arguments = [_argument(word) for word in invocation.arguments]
         call = bind_arguments(signature_of(block), arguments, source.whole.before, piped)
         m.until("break", lambda: m.until("continue", lambda: run_block(m, block, call, from_command)))
-        m.set(m.process.status, ZERO if is_file else _status_of_command(m))
+        usual = ZERO if is_file else _status_of_command(m)
+        m.set(m.process.status, fill_absent(m, m.get(powershell(m).promised_status), lambda: usual))
         return VOID
 
     run_to_exit(m, body, end, lambda error: crash(m, error, end))

@@ -59,7 +59,7 @@ class Parameter(NamedTuple):
 class ScriptBlock(Value, Node):
     """A script, a function or `{...}`. It captures nothing: it sees the variables of whoever runs it."""
 
-    __slots__ = ("parameters", "begin", "process", "end", "span", "is_advanced", "input_at", "function")
+    __slots__ = ("parameters", "begin", "process", "end", "span", "is_advanced", "input_at", "needs_7", "function")
     __match_args__ = ("begin", "process", "end")
 
     def __init__(
@@ -72,6 +72,7 @@ class ScriptBlock(Value, Node):
         self.span = span
         self.is_advanced = False  # it takes the common parameters, and no others than its own
         self.input_at: Span | None = None  # where it mentions `$input`
+        self.needs_7: Span | None = None  # an operator that Windows PowerShell 5.1 lacks
         self.function = ir.Function(lambda: (ir.Unpack((), span), self), span)  # what the machine knows its calls by
         self.sources = frozenset([Tag.CODE])
 
@@ -101,6 +102,9 @@ class PowerShellState:
         self.paths: dict[Source, str] = {}  # of the scripts that have been started
         self.collections: dict[Cell, str] = {}  # the type of each list that can grow
         self.empty_inputs: list[Span] = []  # reads of `$input` in a script that nothing was piped into
+        self.classes: set[str] = set()  # that the script declares
+        self.final_statuses: list[Value] = []  # those with which the whole process ends, and not only a script
+        self.promised_status = lasting(VOID)  # by `$Host.SetShouldExit`
         self.folders = lasting(List([]))  # the stack of `Push-Location`
 
 

@@ -27,7 +27,7 @@ from hooklint.scripts.interpreter.objects import CLASS
 from hooklint.scripts.interpreter.operations import parse_json, serialise
 from hooklint.scripts.languages.powershell.conversions import text_of, whole_number
 from hooklint.scripts.languages.powershell.errors import fail
-from hooklint.scripts.languages.powershell.output import WARNINGS, tell
+from hooklint.scripts.languages.powershell.output import WARNINGS, may_be_one, tell
 from hooklint.scripts.languages.powershell.runtime import (
     DICTIONARY,
     TABLES,
@@ -49,6 +49,8 @@ def to_json(m: Machine, value: Value, depth: Value | None, span: Span) -> Value:
 
     def copy(content: Value, level: int) -> Value:
         m.steps += 1
+        if type(content) is List and may_be_one(content):
+            return m.derive(content)
         is_container = type(content) in (Object, List) or (type(content) is Input and content.kind == "object")
         if is_container and level > (100 if limit is None else limit):
             return text_of(m, content, span)
@@ -67,6 +69,8 @@ def to_json(m: Machine, value: Value, depth: Value | None, span: Span) -> Value:
 
 def _is_deeper(m: Machine, content: Value, levels: int | None) -> Value:
     if levels is None or (type(content) not in (Object, List) and getattr(content, "kind", None) != "object"):
+        return FALSE
+    if type(content) is List and may_be_one(content):
         return FALSE
     if levels < 0:
         return TRUE if type(content) is not Unknown else FALSE

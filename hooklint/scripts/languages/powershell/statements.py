@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hooklint.core.source import Span
 from hooklint.scripts import ir
 from hooklint.scripts.domain.effects import PayloadStored
-from hooklint.scripts.domain.values import FALSE, TRUE, Cell, Const, External, Input, List, Unknown, Value, constant
+from hooklint.scripts.domain.values import FALSE, TRUE, Cell, Const, External, Input, List, Value
 from hooklint.scripts.interpreter.comparisons import is_payload
 from hooklint.scripts.interpreter.loops import iterate
 from hooklint.scripts.interpreter.machine import Machine
@@ -18,7 +18,7 @@ from hooklint.scripts.interpreter.operations import to_text
 from hooklint.scripts.interpreter.statements import bind
 from hooklint.scripts.ir import Node
 from hooklint.scripts.languages.powershell.blocks import run_inline
-from hooklint.scripts.languages.powershell.conversions import items_of, make_array, whole_number
+from hooklint.scripts.languages.powershell.conversions import exit_status, items_of, make_array
 from hooklint.scripts.languages.powershell.errors import cast_to
 from hooklint.scripts.languages.powershell.members import (
     get_item,
@@ -147,15 +147,4 @@ def run_switch(
 
 
 def run_exit(m: Machine, span: Span, value: Value) -> Value:
-    """What is no number counts as 0."""
-
-    def status(content: Value) -> Value:
-        known = constant(content)
-        if known is None and m.decided(content):
-            return Unknown(content.sources, "number", truthy=True)
-        if known is None:
-            return content if isinstance(content, Unknown) else m.derive(content, kind="number")
-        number = whole_number(m, known) or 0
-        return content if number is known.value else Const(number, known.span, known.sources)
-
-    return m.exit(m.map(value, status), span)
+    return m.exit(exit_status(m, value), span)

@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Callable
 
+from hooklint.core.errors import LimitError
 from hooklint.scripts.domain.choices import one_of
 from hooklint.scripts.domain.effects import Change, FileKind
 from hooklint.scripts.domain.values import ABSENT, Const, List, Object, Unknown, Value, known_text, span_of, wording
@@ -15,9 +16,10 @@ from hooklint.scripts.interpreter.streams import write_to
 from hooklint.scripts.languages.powershell.binding import Call
 from hooklint.scripts.languages.powershell.cmdlets.table import cmdlet
 from hooklint.scripts.languages.powershell.conversions import as_boolean, as_path, items_of, lines_of
-from hooklint.scripts.languages.powershell.dotnet import extension_of, file_object, stem_of
+from hooklint.scripts.languages.powershell.dotnet.files import file_object
+from hooklint.scripts.languages.powershell.dotnet.text import extension_of, stem_of
 from hooklint.scripts.languages.powershell.errors import fail, report
-from hooklint.scripts.languages.powershell.output import shown, unwrapped
+from hooklint.scripts.languages.powershell.output import SEVERAL, shown, unwrapped
 from hooklint.scripts.languages.powershell.runtime import VOID, is_null, powershell
 from hooklint.scripts.languages.powershell.variables import environment_variable, location, write_variable
 from hooklint.scripts.library import disk
@@ -112,10 +114,21 @@ def _get_content(m: Machine, call: Call) -> Value:
         if call.named.keys() & {"totalcount", "tail", "readcount"} or _is_wildcard(path):
             return m.derive(text)
         if not call.has("raw"):
-            return lines_of(m, text)
+            is_long = type(text) is Unknown and not m.host.is_exact and _has_several_lines(m, path)
+            return List([m.derive(text, kind="string")], SEVERAL) if is_long else lines_of(m, text)
         return VOID if known_text(text) == "" else text
 
     return _if_there(m, call, path, content)
+
+
+def _has_several_lines(m: Machine, path: Value) -> bool:
+    """Of a document that the project ships. Other files may be state, which changes."""
+    name = known_text(m.look(resolve(m, path))) or ""
+    try:
+        source = m.host.source(name) if name.endswith(".md") else None
+    except LimitError:
+        return True
+    return source is not None and "\n" in source.text.strip()
 
 
 def _put(m: Machine, call: Call, value: Value, appends: bool) -> Value:

@@ -11,12 +11,13 @@ from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.operations import to_text
 from hooklint.scripts.interpreter.streams import unfollowed
 from hooklint.scripts.languages.powershell.binding import Call
-from hooklint.scripts.languages.powershell.blocks import import_module, run_inline, script_of
+from hooklint.scripts.languages.powershell.blocks import run_inline
 from hooklint.scripts.languages.powershell.cmdlets.table import cmdlet, cmdlet_named
 from hooklint.scripts.languages.powershell.conversions import whole_number
 from hooklint.scripts.languages.powershell.errors import report
 from hooklint.scripts.languages.powershell.output import HOST, SUCCESS, sink_of
 from hooklint.scripts.languages.powershell.runtime import OTHER, VOID, is_void, library_object
+from hooklint.scripts.languages.powershell.scripts import import_module, script_of
 from hooklint.scripts.languages.powershell.variables import (
     STRICT,
     find,
@@ -103,10 +104,16 @@ def _sleep(m: Machine, call: Call) -> Value:
     return VOID
 
 
-@cmdlet("get-date get-random new-guid new-timespan get-uptime", "...")
+@cmdlet("get-random", "...")
+def _chance(m: Machine, call: Call) -> Value:
+    return m.derive(*_given(call), tags=[Tag.CLOCK])
+
+
+@cmdlet("get-date new-guid new-timespan get-uptime", "...")
 def _clock(m: Machine, call: Call) -> Value:
     is_text = any(each.name and each.name.lower() in ("format", "uformat", "f") for each in call.rest)
-    return Unknown(m.derive(*_given(call), tags=[Tag.CLOCK]).sources, "string" if is_text else "object", truthy=is_text)
+    text = Unknown(_chance(m, call).sources, "string", truthy=True)
+    return text if is_text else library_object(OTHER, text)
 
 
 @cmdlet(

@@ -11,7 +11,7 @@ from hooklint.scripts.languages.powershell.binding import Call
 from hooklint.scripts.languages.powershell.blocks import for_each_item
 from hooklint.scripts.languages.powershell.cmdlets.table import Model, cmdlet
 from hooklint.scripts.languages.powershell.conversions import as_array, lines_of
-from hooklint.scripts.languages.powershell.dotnet import read_line
+from hooklint.scripts.languages.powershell.dotnet.console import read_line
 from hooklint.scripts.languages.powershell.errors import error_record, report, with_action
 from hooklint.scripts.languages.powershell.operators import joined
 from hooklint.scripts.languages.powershell.output import (

@@ -68,8 +68,10 @@ class Expressions(Strings):
 
     def expression(self, commas: bool = True) -> Node:
         test = self._binary(1, commas)
-        if not self.ahead(_QUESTION):
+        question = self.ahead(_QUESTION)
+        if not question:
             return test
+        self.note_newer(question)
         self.lines()
         yes = self.expression(commas)
         if not self.ahead(_COLON, across_lines=True):
@@ -88,6 +90,8 @@ class Expressions(Strings):
             if not found or precedence < least:
                 self.at = before
                 return left
+            if name == "??":
+                self.note_newer(found)
             self.lines()
             right = self._binary(precedence + 1, commas)
             if name in SHORT_CIRCUITS:

@@ -10,9 +10,10 @@ from hooklint.scripts.domain.values import TRUE, Const
 from hooklint.scripts.interpreter.comparisons import negate
 from hooklint.scripts.interpreter.machine import Program
 from hooklint.scripts.ir import Node
-from hooklint.scripts.languages.powershell.blocks import use_module
+from hooklint.scripts.languages.powershell.dotnet.calls import declare_class
 from hooklint.scripts.languages.powershell.errors import handle, run_statement, run_throw, run_trap, try_finally
 from hooklint.scripts.languages.powershell.runtime import VOID, Attribute, Parameter, ScriptBlock, short_type
+from hooklint.scripts.languages.powershell.scripts import use_module
 from hooklint.scripts.languages.powershell.statements import Clause, loop_items, run_exit, run_switch
 from hooklint.scripts.languages.powershell.syntax.pipelines import Parsed, Pipelines
 from hooklint.scripts.languages.powershell.syntax.scanner import token
@@ -27,6 +28,7 @@ _NAMED_BLOCK = token(r"(begin|process|end|clean|dynamicparam)\s*(?=\{)")
 _ATTRIBUTE = token(r"\[\s*([\w.]+)\s*\(")
 _NAMED_ARGUMENT = token(r"([a-z]\w*)\s*(=)?")
 _FUNCTION_NAME = token(r"[^\s;|&(){},]+")
+_CLASS_HEADER = token(r"(\w+)[^{]*")
 _SWITCH_OPTION = token(r"-(\w+)")
 _LABEL, _REST_OF_LINE, _ENUM = map(token, (r"\w+", r"[^\r\n;]*", r"[^{]*\{[^{}]*\}"))
 _ELSEIF, _ELSE, _CATCH, _FINALLY = (token(rf"{word}(?=[\s{{(\[]|$)") for word in ("elseif", "else", "catch", "finally"))
@@ -40,6 +42,7 @@ def parse(source: Source) -> Program:
     script = parser.block_content(0, [])
     if parser.next:
         raise parser.error(f"this `{parser.next}` closes nothing", certain=parser.next in ")}")
+    script.needs_7 = parser.needs_7
     return Program(script, parser.faults)
 
 
@@ -102,6 +105,7 @@ class Parser(Pipelines):
             "try": self._try,
             "trap": self._trap,
             "using": self._using,
+            "class": self._class,
         }
         if keyword not in readers:
             raise self.error(f"`{keyword}` is not read", start)
@@ -248,6 +252,29 @@ class Parser(Pipelines):
         if is_filter:
             block.process, block.end = block.end, None
         return ir.Op(define_function, (Const(name[0]), block), self.span(start))
+
+    def _class(self, start: int) -> Node:
+        """Its members are only passed over."""
+        header = self.ahead(_CLASS_HEADER)
+        if not header:
+            raise self.error("the class's name is missing")
+        opened = self.open("{")
+        self.separators()
+        while self.next not in ("}", ""):
+            if self.next == "[":
+                if not self._attribute():
+                    self.type_name()
+            elif self.next == "$":
+                self._parameter()
+            elif self.next == "{":
+                self.script_block()
+            elif self.next == "(":
+                self._parameters()
+            elif not self.match(_LABEL):
+                raise self.error("this part of a class is not read")
+            self.separators()
+        self.close("}", opened)
+        return ir.Op(declare_class, [Const(header[1].lower())], self.span(start))
 
     def script_block(self, parameters: Sequence[Parameter] = ()) -> ScriptBlock:
         opened = self.open("{")

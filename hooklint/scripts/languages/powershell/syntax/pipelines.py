@@ -74,6 +74,7 @@ class Pipelines(Expressions):
         start = self.at
         left = self._pipeline()
         while found := self.ahead(_CHAIN):
+            self.note_newer(found)
             self.lines()
             right = self._pipeline().as_statement
             sides = (right, None) if found[0] == "&&" else (None, right)

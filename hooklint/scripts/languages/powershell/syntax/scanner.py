@@ -29,6 +29,7 @@ class Scanner:
         self.source = source
         self.text = source.text.translate(_PLAIN)
         self.at = 0
+        self.needs_7: Span | None = None  # the first operator that Windows PowerShell 5.1 lacks
         self.faults: list[SyntaxFault] = []  # certain errors, after which the parser could go on
 
     def span(self, start: int) -> Span:
@@ -79,6 +80,9 @@ class Scanner:
         if not found:
             self.at = start
         return found
+
+    def note_newer(self, operator: re.Match[str]) -> None:
+        self.needs_7 = self.needs_7 or Span(self.source, *operator.span())
 
     def open(self, bracket: str) -> int:
         self.lines()

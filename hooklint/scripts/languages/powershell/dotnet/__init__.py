@@ -1,0 +1,3 @@
+"""Models of the parts of .NET that hooks use."""
+
+from hooklint.scripts.languages.powershell.dotnet import console, files, text  # noqa: F401 (the models)
