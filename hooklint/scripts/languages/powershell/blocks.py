@@ -12,7 +12,7 @@ from hooklint.scripts.interpreter.invoking import invoke
 from hooklint.scripts.interpreter.loops import iterate
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.objects import CLASS
-from hooklint.scripts.ir import Exit
+from hooklint.scripts.ir import Exit, Node
 from hooklint.scripts.languages.powershell.binding import Argument, Call, bind_arguments, signature_of
 from hooklint.scripts.languages.powershell.conversions import whole_number
 from hooklint.scripts.languages.powershell.errors import cast_to, fail
@@ -156,25 +156,32 @@ def _set_parameters(m: Machine, block: ScriptBlock, call: Call, from_command: bo
             value = rest
         elif call.is_open:
             value = Unknown()
+        elif parameter.default and not _is_blank(parameter.default):
+            value = m.run(parameter.default)
         else:
-            value = m.run(parameter.default) if parameter.default else _not_given(m, parameter, call, from_command)
+            value = _not_given(m, parameter, call, from_command)
         _set_parameter(m, parameter, value)
 
 
+def _is_blank(default: Node) -> bool:
+    return type(default) is Const and default.value in (None, "")
+
+
 def _not_given(m: Machine, parameter: Parameter, call: Call, from_command: bool) -> Value:
+    blank = parameter.default if type(parameter.default) is Const else NULL
     if parameter.kind == "switch" or (call.piped is not None and parameter.setting("valuefrompipeline")):
         return NULL
     is_mandatory = parameter.setting("mandatory")
     if is_mandatory and (m.host.is_exact or not from_command):
         m.gap(call.span, "a mandatory parameter is not given")
     if not from_command:
-        return NULL
+        return blank
     sources = m.host.note_read(Read("argument", (parameter.name,), parameter.span), m.state.facts)
     if is_mandatory:
         m.trace.used |= sources
     if m.host.world.gives_arguments:
         return Unknown(sources | {Tag.EVENT_DATA}, "string")
-    return Const(None, None, sources)
+    return Const(blank.value, None, sources)
 
 
 def _set_parameter(m: Machine, parameter: Parameter, value: Value) -> None:

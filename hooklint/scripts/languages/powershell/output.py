@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from hooklint.core.source import Span
-from hooklint.scripts.domain.choices import choice, consequences, has_items
+from hooklint.scripts.domain.choices import choice, consequences
 from hooklint.scripts.domain.effects import Piped, StrayOutput
 from hooklint.scripts.domain.origins import Tag
 from hooklint.scripts.domain.process import NOWHERE
@@ -13,6 +13,7 @@ from hooklint.scripts.domain.values import (
     EMPTY,
     NEWLINE,
     Cell,
+    Choice,
     Const,
     External,
     Input,
@@ -29,7 +30,7 @@ from hooklint.scripts.domain.values import (
 )
 from hooklint.scripts.interpreter.comparisons import is_payload
 from hooklint.scripts.interpreter.machine import Machine
-from hooklint.scripts.interpreter.objects import freeze
+from hooklint.scripts.interpreter.objects import freeze, is_present
 from hooklint.scripts.interpreter.operations import joined_lists, to_text
 from hooklint.scripts.interpreter.streams import write, write_to
 from hooklint.scripts.ir import Node
@@ -92,19 +93,29 @@ def unwrapped(m: Machine, written: Value) -> Value:
         if content.filled is SEVERAL:
             return content
         if content.filled is not None:
-            return if_any(m, content, List(content.items, _ONE_OR_MORE))
+            return m.choose(content.filled, List(content.items, _ONE_OR_MORE), VOID)
         return content if len(content.items) > 1 else content.items[0] if content.items else VOID
 
-    return each_arm(m, written, convert)
+    return _void_first(m, each_arm(m, written, convert))
 
 
-def if_any(m: Machine, items: List, value: Value) -> Value:
-    """The value, or void if there are no items. It is one question, so that a test of the result settles it."""
-    truth = m.truth(has_items(items))
-    if_true, if_false = consequences(truth, m.state.facts)
-    if truth.depth <= 1 or if_true is None or if_false is None:
-        return m.choose(truth, value, VOID)
-    return choice(Question([if_true, if_false]), [(1, value), (2, VOID)], truth.sources)
+def _void_first(m: Machine, value: Value) -> Value:
+    """Makes it one question whether there is a value at all, so that a test of the result settles that."""
+    if type(value) is not Choice or not any(type(arm) is Choice for _, arm in value.arms):
+        return value
+    is_there = is_present(m, value)
+    if_there, if_void = consequences(is_there, m.state.facts)
+    present = _without_void(value)
+    if if_there is None or if_void is None or present is None:
+        return value
+    return choice(Question([if_there, if_void]), [(1, present), (2, VOID)], is_there.sources)
+
+
+def _without_void(value: Value) -> Value | None:
+    if type(value) is not Choice:
+        return None if is_void(value) else value
+    arms = [(mask, kept) for mask, arm in value.arms if (kept := _without_void(arm))]
+    return choice(value.question, arms, value.sources) if arms else None
 
 
 def may_be_one(items: List) -> bool:

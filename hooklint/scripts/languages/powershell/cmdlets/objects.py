@@ -43,7 +43,7 @@ from hooklint.scripts.languages.powershell.conversions import (
 from hooklint.scripts.languages.powershell.dotnet.calls import construct
 from hooklint.scripts.languages.powershell.members import has_key, pair, set_key, spelling
 from hooklint.scripts.languages.powershell.operators import binary_operator
-from hooklint.scripts.languages.powershell.output import as_one, if_any, written_items
+from hooklint.scripts.languages.powershell.output import as_one, written_items
 from hooklint.scripts.languages.powershell.runtime import (
     FILE,
     MATCH,
@@ -142,7 +142,7 @@ def _some_of(m: Machine, items: List, call: Call) -> Value:
     if is_odd or "skip" in counts or 0 in counts.values():
         return List(items.items, m.choose(has_items(items), m.derive(items, kind="boolean"), FALSE))
     if 1 in counts.values() and items.items:
-        return if_any(m, items, one_of(items.items))
+        return m.choose(has_items(items), one_of(items.items), VOID)
     return items
 
 

@@ -34,7 +34,7 @@ _PRECEDENCE = {
     "..": 8,
 }
 _UNARY = token(r"-(?:not|bnot|join|[ic]?split)(?![a-z])|\+\+|--|[-+!]")
-_DIGITS = r"(0x[\da-f]+|(?:\d+(?:\.(?!\.)\d*)?|\.\d+)(?:e[-+]?\d+)?)[ld]?([kmgtp]b)?"
+_DIGITS = r"(0x[\da-f]{1,15}|(?:\d{1,18}(?:\.(?!\.)\d*)?|\.\d+)(?:e[-+]?\d{1,2})?)[ld]?([kmgtp]b)?"
 NUMBER = token(rf"{_DIGITS}(?!\w)")
 _MEMBER = token(r"\??\.(?!\.)|::")
 _INDEX = token(r"\??\[")
