@@ -22,6 +22,8 @@ FILES = {
     "data.txt": "one\ntwo\n",
     "library.ps1": "function Get-Word { 'word' }\n$shared = 'shared'\n",
     "module.psm1": "function Get-Other { 'other' }\nExport-ModuleMember -Function Get-Other\n",
+    "errs.psm1": "$calls = 0\nfunction Test-It { $script:calls++; Write-Error 'e'; $calls }\n",
+    "stops.ps1": "$ErrorActionPreference = 'Stop'\nImport-Module ./errs.psm1\nTest-It; Test-It; \"[$calls]\"\n",
     "fails.ps1": "param([int]$Code)\nexit $Code\n",
 }
 DRIVER = """foreach ($name in $args) {
@@ -122,7 +124,15 @@ def test_the_input_and_uncaught_errors(project):
 
 @pytest.mark.parametrize(
     "command",
-    ["./fails.ps1 2", "./fails.ps1 3", "./fails.ps1 2; $x = 1", "./fails.ps1 2 | Out-Null", "'./fails.ps1'"],
+    [
+        "./fails.ps1 2",
+        "./fails.ps1 3",
+        "./fails.ps1 2; $x = 1",
+        "./fails.ps1 2 | Out-Null",
+        "'./fails.ps1'",
+        "./stops.ps1",
+        "pwsh -NoProfile -File stops.ps1",
+    ],
 )
 def test_the_status_under_the_clients_own_command_line(project, command):
     analysis = predicted(project.write(FILES).hook({"type": "command", "command": command, "shell": "powershell"}))

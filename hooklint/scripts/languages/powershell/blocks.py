@@ -79,7 +79,11 @@ def call_block(m: Machine, block: ScriptBlock, arguments: Sequence[Argument], pi
     # A summary of the call holds only for the same arguments, and the same place for its output.
     rest = [argument.as_value for argument in call.rest]
     passed = [*call.named.values(), *map(Const, names), *rest, piped or VOID, *powershell(m).sinks.values()]
-    invoke(m, block.function, m.scope, passed, body, span)
+    state = powershell(m)
+    module, outer = state.modules.get(block.span.source), state.script_scope
+    state.script_scope = module or outer
+    invoke(m, block.function, module if module and module is not outer else m.scope, passed, body, span)
+    state.script_scope = outer
     m.set(m.process.status, ZERO)
     return VOID
 

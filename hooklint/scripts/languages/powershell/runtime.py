@@ -102,6 +102,7 @@ class PowerShellState:
         self.paths: dict[Source, str] = {}  # of the scripts that have been started
         self.collections: dict[Cell, str] = {}  # the type of each list that can grow
         self.empty_inputs: list[Span] = []  # reads of `$input` in a script that nothing was piped into
+        self.modules: dict[Source, Scope] = {}  # in which the functions of each file run
         self.classes: set[str] = set()  # that the script declares
         self.final_statuses: list[Value] = []  # those with which the whole process ends, and not only a script
         self.promised_status = lasting(VOID)  # by `$Host.SetShouldExit`

@@ -19,7 +19,13 @@ from hooklint.scripts.languages.powershell.blocks import run_block
 from hooklint.scripts.languages.powershell.conversions import as_path
 from hooklint.scripts.languages.powershell.output import SUCCESS, routed
 from hooklint.scripts.languages.powershell.runtime import VOID, ScriptBlock, is_windows_powershell, powershell
-from hooklint.scripts.languages.powershell.variables import CALLED_AS, find, forget_variables, make_global, store
+from hooklint.scripts.languages.powershell.variables import (
+    CALLED_AS,
+    export_functions,
+    find,
+    forget_variables,
+    store,
+)
 from hooklint.scripts.launch.programs import load, locate
 
 
@@ -90,7 +96,7 @@ def use_module(m: Machine, span: Span, name: Value) -> Value:
 
 
 def import_module(m: Machine, name: Word, span: Span) -> Value:
-    """A module of the project's is run as if it were dot-sourced at the top, so its private names are seen too."""
+    """A module has a scope of its own below the global one. All its functions are taken to be exported."""
     path = m.look(as_path(m, name.value, span))
     text = known_text(path)
     if text is not None and "/" not in text and not text.endswith(".psm1"):
@@ -104,9 +110,13 @@ def import_module(m: Machine, name: Word, span: Span) -> Value:
         if not found:
             return unfollowed(m, span, "this module's code was not found")
         path = Const(found[0], None, path.sources)
-    outer, m.scope = m.scope, Scope(m.scope)
+    state, module = powershell(m), Scope(m.process.globals)
+    outer, known = (m.scope, state.script_scope), set(state.paths)
+    m.scope = state.script_scope = module
     with routed(m, {SUCCESS: NOWHERE}):
         run_script(m, Word(path, name.span), [], None, span, "source")
-    module, m.scope = m.scope, outer
-    make_global(m, module)
+    m.scope, state.script_scope = outer
+    for source in state.paths.keys() - known:
+        state.modules.setdefault(source, module)
+    export_functions(m, module)
     return VOID

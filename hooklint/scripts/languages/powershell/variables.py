@@ -238,10 +238,7 @@ def forget_variables(m: Machine) -> None:
     store(m, _UNFOLLOWED, TRUE)
 
 
-def make_global(m: Machine, module: Scope) -> None:
-    """A module's variables and functions, but not its preferences."""
+def export_functions(m: Machine, module: Scope) -> None:
     for key, cell in module.names.items():
-        name = key.removeprefix("$")
-        is_own = name in (*_PREFERENCES, STRICT, CALLED_AS, "args", "input", "psboundparameters")
-        if not is_own and m.get(cell) is not _UNSET:
-            store(m, name, m.get(cell), m.process.globals)
+        if key.startswith("$function:") and m.get(cell) is not _UNSET:
+            store(m, key.removeprefix("$"), m.get(cell), m.process.globals)
