@@ -89,7 +89,11 @@ def _in_shell_form(analysis: Analysis) -> Iterator[Problem]:
     never = host.bundle.environment["neverSet"]
     for read in analysis.reads_of("env"):
         name, span = read.name[0], read.span
-        if name == "env" and span.source in hook.words and (meant := re.match(r":(CLAUDE_\w+)", span.source.text[span.end :])):
+        if (
+            name == "env"
+            and span.source in hook.words
+            and (meant := re.match(r":(CLAUDE_\w+)", span.source.text[span.end :]))
+        ):
             message = (
                 f"a POSIX shell runs this command (on Windows, Git Bash), and there `$env{meant[0]}` is not a variable"
             )
