@@ -153,6 +153,8 @@ DENY = "permissionDecision = 'deny'"
         (BLOCK.replace("2", "1"), BLOCK),
         ("Write-Host 'Blocked: no' -ForegroundColor Red; exit 2", BLOCK),
         ("'Blocked: no'; exit 2", BLOCK),
+        ("throw 'Blocked: no'", BLOCK),
+        ("Write-Error 'Blocked: no' -ErrorAction Stop; exit 2", BLOCK),
         (f"@{{ {DENY} }} | ConvertTo-Json", f"@{{ hookSpecificOutput = @{{{EVENT}; {DENY}}} }} | ConvertTo-Json"),
         (
             f"@{{\nhookSpecificOutput = @{{ {EVENT} }}\n{DENY}\n}} | ConvertTo-Json",
