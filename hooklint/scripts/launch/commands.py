@@ -26,7 +26,7 @@ from hooklint.scripts.domain.values import (
 from hooklint.scripts.interpreter.environment import exported, in_folder, resolve, variable, with_variables
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.streams import is_unheard, may_be, read_stdin, unfollowed, write
-from hooklint.scripts.launch.installed import run_installed
+from hooklint.scripts.launch.installed import Located, run_installed
 from hooklint.scripts.launch.interpreters import (
     INTERPRETERS,
     SHELL,
@@ -40,6 +40,7 @@ from hooklint.scripts.launch.packages import PackageScript, package_script
 from hooklint.scripts.launch.programs import embedded, locate, run_process
 from hooklint.scripts.launch.wrappers import WRAPPERS, unwrap
 from hooklint.scripts.library.disk import SCRIPT_SUFFIXES
+from hooklint.scripts.library.folders import names_in
 from hooklint.scripts.library.paths import flatten
 
 _IN_A_PACKAGE = r"/(?:node_modules|\.?venv|vendor/bin)/"
@@ -52,6 +53,7 @@ def start(m: Machine, words: Sequence[Word], span: Span, runner: str = "") -> Va
         return ZERO
 
     def run(first: Value) -> Value:
+        first = Const(first.name) if type(first) is Located else first
         return _start(m, [Word(first, words[0].span), *words[1:]], span, runner)
 
     return m.each(flatten(m, words[0].value), run)
@@ -77,6 +79,11 @@ def _start(m: Machine, words: list[Word], span: Span, runner: str) -> Value:
         return Const(127)
     if tool := m.installed.tool(name):
         return tool(m, words[1:], span)
+    if name == "go" and words[1:] and known_text(words[1].value) == "run":
+        return m.choose(_interpret(m, name, words, span, runner), Const(1, span), ZERO)  # whatever the program gave
+    if name == "run-parts" and len(words) == 2 and (scripts := _parts_in(m, words[1])) is not None:
+        failed = m.any_of([start(m, [script], span) for script in scripts])
+        return m.choose(failed, Const(1, span), ZERO)
     if name in INTERPRETERS:
         return _interpret(m, name, words, span, runner)
     if script := package_script(m, name, words[1:]):
@@ -88,6 +95,17 @@ def _start(m: Machine, words: list[Word], span: Span, runner: str) -> Value:
     if is_own and not re.match(_IN_THE_SYSTEM, path):
         return run_file(m, Invocation("", words[0].value, words[1:]), words[0].span, span)
     return run_installed(m, words, span)
+
+
+def _parts_in(m: Machine, folder: Word) -> list[Word] | None:
+    """The executable files that `run-parts` starts. It passes over a name with a dot."""
+    path, names = known_text(m.look(resolve(m, folder.value))), names_in(m, folder.value)
+    if not path or not names:
+        return None
+    paths = [f"{path}/{name}" for name in names if re.fullmatch(r"[\w-]+", name, re.ASCII)]
+    is_executable = m.host.project.files.is_executable
+    runnable = [each for each in paths if m.host.is_file(each) and is_executable(m.host.real(each) or "")]
+    return [Word(Const(each, None, folder.value.sources), folder.span) for each in runnable]
 
 
 def _run_package_script(m: Machine, script: PackageScript, span: Span) -> Value:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from hooklint.core.source import Span
 from hooklint.scripts.domain.effects import InstalledRun
-from hooklint.scripts.domain.origins import Read, Tag
+from hooklint.scripts.domain.origins import NOTHING, Read, Tag
 from hooklint.scripts.domain.process import Word
 from hooklint.scripts.domain.values import ABSENT, Unknown, Value, known_text
 from hooklint.scripts.interpreter.comparisons import is_payload
@@ -23,6 +23,16 @@ from hooklint.scripts.interpreter.streams import (
 )
 from hooklint.scripts.launch.interpreters import program_name
 from hooklint.scripts.library.disk import SCRIPT_SUFFIXES
+
+
+class Located(Unknown):
+    """The path at which a program was found, as `command -v` prints it."""
+
+    __slots__ = ("name",)
+
+    def __init__(self, name: str) -> None:
+        super().__init__(NOTHING, "string", truthy=True)
+        self.name = name
 
 
 def run_installed(m: Machine, words: Sequence[Word], span: Span) -> Value:

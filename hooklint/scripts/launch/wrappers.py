@@ -25,12 +25,14 @@ class Unwrapped(NamedTuple):
 
 
 _UV_OPTIONS = ("--with", "--project", "--directory", "--python", "-p", "--group", "--extra", "--env-file", "--package")
+_TAKE_VARIABLES = ("env", "cross-env", "sudo")
 WRAPPERS = {
-    **dict.fromkeys(("nohup", "setsid", "time", "cross-env", "caffeinate", "builtin", "command", "stdbuf"), Wrapper()),
+    **dict.fromkeys(("nohup", "setsid", "time", "cross-env", "caffeinate", "command"), Wrapper()),
+    "stdbuf": Wrapper("", ("-i", "-o", "-e")),
     "sudo": Wrapper("", ("-u", "-g")),
-    "env": Wrapper("", ("-u", "-C")),
+    "env": Wrapper("", ("-u", "--unset", "-C", "--chdir")),
     "nice": Wrapper("", ("-n",)),
-    **dict.fromkeys(("timeout", "gtimeout"), Wrapper(r".*", ("-s", "-k"))),
+    **dict.fromkeys(("timeout", "gtimeout"), Wrapper(r".*", ("-s", "--signal", "-k", "--kill-after"))),
     **dict.fromkeys(("npx", "bunx", "pnpx"), Wrapper("", ("-p", "--package"))),
     **dict.fromkeys(("pnpm", "yarn", "npm"), Wrapper("exec|dlx")),
     **dict.fromkeys(("poetry", "pipenv", "pdm", "hatch", "pixi", "devbox"), Wrapper("run")),
@@ -49,15 +51,15 @@ def unwrap(m: Machine, name: str, words: Sequence[Word]) -> Unwrapped | None:
         if text.startswith("-"):
             value = rest[1].value if text in valued and rest[1:] else None
             clears |= name == "env" and text in ("-", "-i", "--ignore-environment")
-            if value and (name, text) in (("uv", "--directory"), ("env", "-C")):
+            if value and (name, text) in (("uv", "--directory"), ("env", "-C"), ("env", "--chdir")):
                 folder = value
-            elif value and (name, text) == ("env", "-u"):
+            elif value and name == "env":
                 variables[wording(value)] = ABSENT
             del rest[: 2 if value else 1]
         elif verb and re.fullmatch(verb, text):
             verb, rest = "", rest[1:]
-        elif assigned := re.match(r"(\w+)=", text):
-            variables[assigned[1]] = _after(m, rest.pop(0).value, assigned.end())
+        elif name in _TAKE_VARIABLES and (assigned := re.match(r"(\w+)=", text)):
+            variables[assigned[1]] = without_start(m, rest.pop(0).value, assigned.end())
         else:
             break
     if not rest or (verb and program_name(wording(rest[0].value)) not in INTERPRETERS):
@@ -65,9 +67,10 @@ def unwrap(m: Machine, name: str, words: Sequence[Word]) -> Unwrapped | None:
     return Unwrapped(rest, variables, clears, folder)
 
 
-def _after(m: Machine, word: Value, count: int) -> Value:
-    """The word without its first characters."""
-    first, *others = parts_of(word)
-    if type(first) is not Const or len(first.value) < count:
-        return m.derive(word, kind="string")
-    return concat([Const(first.value[count:], None, first.sources), *others])
+def without_start(m: Machine, word: Value, count: int) -> Value:
+    """The word without its first characters, which have to be known."""
+    parts = list(parts_of(word))
+    while count and parts and type(first := parts[0]) is Const:
+        parts[:1] = [Const(first.value[count:], None, first.sources)] if len(first.value) > count else []
+        count = max(count - len(first.value), 0)
+    return m.derive(word, kind="string") if count else concat(parts)

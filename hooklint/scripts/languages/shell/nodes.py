@@ -3,11 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Literal
 
 from hooklint.core.record import record
-from hooklint.core.source import Span
+from hooklint.core.source import Source, Span
+from hooklint.scripts.domain.effects import Effect
 from hooklint.scripts.ir import Function, Node
 
+# Syntax on which dash gives up, with status 2.
+ARRAY, HERE_STRING, SUBSTITUTION, COUNTING_LOOP = "an array", "`<<<`", "process substitution", "`for (( ))`"
+DASH_REJECTS = frozenset((ARRAY, HERE_STRING, SUBSTITUTION, COUNTING_LOOP, "`|&`", "`;&`", "`;;&`"))
+
+NAMED_DESCRIPTOR = 1000  # stands for `{name}>`, where the shell picks the number
 DECLARERS = frozenset(("local", "declare", "typeset", "readonly", "export"))
 
 
@@ -19,23 +26,26 @@ class WordNode(Node):
 
 @record
 class Parameter(Node):
-    """`$name`, or `${name[index] operator operand}`. The operator `length` stands for `${#name}`."""
+    """`$name`, or `${prefix name[subscript] operator operand}`. One that the shell rejects has no name."""
 
     name: str
     span: Span
-    subscript: str | None = None
+    in_quotes: bool = False
+    subscript: WordNode | Literal["@", "*"] | None = None
     operator: str = ""
     operand: WordNode | None = None
+    prefix: str = ""  # `#` or `!`
 
 
 @record
 class Setting(Node):
-    """`name=value`; a list of words makes an array."""
+    """`name[subscript]=value`. A list makes an array, and in it a setting without a name is `[subscript]=value`."""
 
     name: str
-    value: WordNode | list[WordNode]
+    value: WordNode | list[WordNode | Setting]
     appends: bool
     span: Span
+    subscript: WordNode | None = None
 
 
 @record
@@ -71,11 +81,13 @@ class Subshell(Node):
 
 @record
 class Capture(Node):
-    """`$(body)`, or `<(body)` if `as_file`."""
+    """`$(body)`. With `as_file`, it is `<(body)`, or `>(body)` if it also `reads`."""
 
     body: Node
     span: Span
     as_file: bool = False
+    reads: bool = False
+    spelling: Sequence[str] = ()  # the words of a command in backticks that stands amid quoted text
 
 
 @record
@@ -109,9 +121,29 @@ class Test(Node):
 
 @record
 class Arithmetic(Node):
-    text: str
-    inner: Sequence[Node]
+    """Its parts are expanded, and the resulting text is evaluated."""
+
+    parts: Sequence[Node]
     span: Span
+
+
+@record
+class BashOnly(Node):
+    """A command that dash does not have, such as `[[`."""
+
+    body: Node
+    what: str
+    span: Span
+
+
+@record
+class Loop(Node):
+    """`while`, `until` and `for (( ))`."""
+
+    test: Node
+    body: Node
+    span: Span
+    step: Node | None = None
 
 
 @record
@@ -119,12 +151,37 @@ class For(Node):
     name: str
     words: Sequence[WordNode]
     body: Node
+    span: Span
+    is_menu: bool = False  # `select`
+
+
+@record
+class Arm(Node):
+    patterns: Sequence[WordNode]
+    body: Node
+    ending: str  # `;;`, `;&` or `;;&`
 
 
 @record
 class Case(Node):
     subject: WordNode
-    arms: Sequence[tuple[Sequence[WordNode], Node]]
+    arms: Sequence[Arm]
+
+
+@record
+class Remarks(Node):
+    """What the parser saw in the next line. A shell parses a whole line, or compound command, before it runs any."""
+
+    notes: Sequence[Effect]
+
+
+@record
+class Unparsed(Node):
+    """The rest of a text, from the line that cannot be parsed."""
+
+    reason: str
+    source: Source
+    span: Span
 
 
 @record

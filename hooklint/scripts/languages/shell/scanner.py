@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
+from typing import Literal
 
 from hooklint.core.errors import MAX_NESTING
 from hooklint.core.source import Quoting, Source, Span, new_span, rewrite
 from hooklint.scripts import ir
-from hooklint.scripts.domain.effects import BadSubstitution, Bashism, Effect
+from hooklint.scripts.domain.effects import BadSubstitution, Bashism, Effect, NeedsBash4
 from hooklint.scripts.domain.origins import NOTHING
 from hooklint.scripts.domain.template import HOLE, HOLE_NAME
 from hooklint.scripts.domain.values import Const
 from hooklint.scripts.interpreter.operations import pasted
 from hooklint.scripts.ir import Node, ParseError
-from hooklint.scripts.languages.shell.nodes import Arithmetic, Capture, Parameter, Redirect, WordNode
+from hooklint.scripts.languages.shell.escapes import unescape
+from hooklint.scripts.languages.shell.nodes import SUBSTITUTION, Arithmetic, Capture, Parameter, Redirect, WordNode
 
 Parts = list[tuple[Node, bool]]
 _BLANK = re.compile(r"[ \t]*+(?:(?:\\\n|#[^\n]*+)[ \t]*+)*")
@@ -24,23 +26,11 @@ _IN_QUOTED_BRACES = re.compile(r'[^}\\"$`]+')
 _IN_QUOTES = re.compile(r'[^"\\$`]+')
 _IN_HEREDOC = re.compile(r"[^\\$`]+")
 _NAME = re.compile(r"[A-Za-z_]\w*|[\d@*#?$!-]", re.ASCII)
-_BRACED = re.compile(
-    r"([#!](?=[\w@*]))?([A-Za-z_]\w*|\d+|[@*#?$!-])(?:\[((?:[^][\n]|\[[^][]*\])*)\])?(:?[-=+?]|##?|%%?|//?|\^\^?|,,?|:|@)?"
-)
-_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "e": "\x1b", "E": "\x1b", "a": "\a", "b": "\b", "f": "\f", "v": "\v"}
-
-
-def unescape(text: str, quotes: str = "") -> str:
-    """Backslash escapes, as in printf, `echo -e` and `$'...'`."""
-
-    def character(found: re.Match[str]) -> str:
-        if found[1]:
-            return chr(int(found[1], 8) % 256)
-        if found[2]:
-            return chr(int(found[2][1:], 16))
-        return _ESCAPES.get(found[3], found[3] if found[3] in "\\" + quotes else found[0])
-
-    return re.sub(r"\\(?:(0[0-7]{0,3}|[1-3][0-7]{2})|(x[\da-fA-F]{2}|u[\da-fA-F]{4})|(.))", character, text)
+_IN_BRACKETS = re.compile(r"""(?:[^][\\'"$`\n]|\[[^][$\n]*\])+""")
+_BRACED = re.compile(r"([#!](?=[\w@*]))?([A-Za-z_]\w*|\d+|[@*#?$!-])", re.ASCII)
+_OPERATOR = re.compile(r":?[-=+?]|##?|%%?|/[/#%]?|\^\^?|,,?|[:@*]|")
+# Bash 3.2 looks for the end of `$(` without knowing of here-documents, so their quotes have to pair up.
+_PAIRED_QUOTES = r"""(?s)(?:\\.|(?<!\S)#[^\n]*+|[^'"\\]|'[^']*+'|"(?:\\.|[^"\\])*+")*+"""
 
 
 class Scanner:
@@ -51,6 +41,7 @@ class Scanner:
         self.notes = notes
         self.has_holes = HOLE in self.text
         self.heredocs: list[tuple[Redirect, str, bool]] = []
+        self.heredoc_bodies: list[Span] = []
 
     def commands(self, closing: str) -> Node:
         """The commands up to `closing`, which is left unread."""
@@ -66,6 +57,11 @@ class Scanner:
 
     def bashism(self, start: int, length: int, name: str) -> None:
         self.notes.append(Bashism(Span(self.source, start, start + length), name))
+
+    def needs_bash_4(self, start: int, length: int, name: str) -> None:
+        """For what bash 3.2 cannot parse, nor dash."""
+        self.bashism(start, length, name)
+        self.notes.append(NeedsBash4(Span(self.source, start, start + length), name))
 
     def take(self, token: str) -> bool:
         end = self.at + len(token)
@@ -88,6 +84,7 @@ class Scanner:
         body = Span(self.source, self.at, end.start() if end else len(self.text))
         self.at = end.end() if end else len(self.text)
         self.take("\n")
+        self.heredoc_bodies.append(body)
         inner = rewrite(body, r"(?m)^\t+" if tabs else r"(?!)", lambda found: "")
         parts: Parts = [(Const(inner.text, inner.whole), True)]
         if not quoted:
@@ -127,12 +124,16 @@ class Scanner:
                 self.literal(parts, self.at + 1, end, "single")
                 self.at = end + 1
             elif character == "\\":
-                self.escaped(parts, "bare")
+                self.escaped(
+                    parts, "double" if plain is _IN_QUOTED_BRACES and text[self.at + 1 : self.at + 2] != "}" else "bare"
+                )
             elif character in "$`":
-                self.expansion(parts, quoted=False)
+                self.expansion(parts, quoted=False, in_quotes=plain is _IN_QUOTED_BRACES)
             elif character in "<>" and text.startswith("(", self.at + 1) and not regex:
-                self.bashism(self.at, 2, "process substitution")
+                self.bashism(self.at, 2, SUBSTITUTION)
                 parts.append((self.capture(2, as_file=True), True))
+            elif plain is not _BARE:
+                break
             elif (character == "(" and (regex or (parts and text[self.at - 1] in "@!?*+"))) or (
                 character != "\n" and (depth or (regex and character in "|<>"))
             ):
@@ -162,35 +163,47 @@ class Scanner:
             raise self.fail("a double quote is never closed", start)
 
     def quoted(self, parts: Parts, plain: re.Pattern[str], quoting: Quoting) -> None:
+        before = len(parts)
+        in_backticks: list[Capture] = []
         while self.at < len(self.text):
             character = self.text[self.at]
             if character == '"' and quoting == "double":
-                return
-            if character in "$`":
-                self.expansion(parts, quoted=True)
+                break
+            if character == "`":
+                in_backticks.append(self.backticks(quoting))
+                parts.append((in_backticks[-1], True))
+            elif character == "$":
+                self.expansion(parts, quoted=True, in_quotes=True)
             elif found := plain.match(self.text, self.at):
                 self.literal(parts, self.at, found.end(), quoting)
                 self.at = found.end()
             else:
                 self.escaped(parts, quoting)
+        if in_backticks and any(type(node) is Const and node.value.strip() for node, _ in parts[before:]):
+            for capture in in_backticks:
+                capture.spelling = self.text[capture.span.start + 1 : capture.span.end - 1].split()
 
-    def expansion(self, parts: Parts, quoted: bool) -> None:
+    def expansion(self, parts: Parts, quoted: bool, in_quotes: bool) -> None:
+        """The operand of a `${...}` may stand `in_quotes` without being `quoted` itself."""
         start, text = self.at, self.text
         node: Node
         opening = text[start : start + 2]
         if text[start] == "`":
-            node = self.backticks()
+            node = self.backticks("bare")
         elif opening == "$(":
             node = (text.startswith("$((", start) and self.arithmetic(3)) or self.capture(2)
         elif opening == "${":
-            node = self.braced(quoted)
+            node = self.braced(in_quotes)
         elif opening == "$'" and not quoted and (ansi := re.compile(r"(?s)\$'((?:\\.|[^'\\])*)'").match(text, start)):
             self.bashism(start, 2, "`$'...'`")
             self.at = ansi.end()
-            node, quoted = Const(unescape(ansi[1], "'\""), self.since(start), quoting="bare"), True
+            node, quoted = Const(unescape(ansi[1], "string").text, self.since(start), quoting="bare"), True
+        elif opening == '$"' and not in_quotes:  # to be translated, which hooks have no catalogue for
+            self.at += 1
+            return
         elif name := _NAME.match(text, start + 1):
             self.at = name.end()
-            node = Parameter(name[0], self.since(start))
+            node = Parameter(name[0], self.since(start), in_quotes)
         else:
             self.at += 1
             node = Const("$", self.since(start), quoting="double" if quoted else "bare")
@@ -200,18 +213,29 @@ class Scanner:
         start = self.at
         self.at += opening
         waiting, self.heredocs = self.heredocs, []
+        earlier = len(self.heredoc_bodies)
         body = self.commands(")")
         self.heredocs = waiting + self.heredocs
         if not self.take(")"):
             raise self.fail("a `$(` is never closed", start)
-        return Capture(body, self.since(start), as_file)
+        self.note_lone_apostrophe(start, self.heredoc_bodies[earlier:])
+        return Capture(body, self.since(start), as_file, reads=self.text[start] == ">")
 
-    def backticks(self) -> Capture:
+    def note_lone_apostrophe(self, start: int, bodies: list[Span]) -> None:
+        if not any(self.text.find("'", body.start, body.end) >= 0 for body in bodies):
+            return
+        paired = re.compile(_PAIRED_QUOTES).match(self.text, start, self.at)
+        if paired and self.text[paired.end() : self.at].startswith("'"):
+            place = Span(self.source, paired.end(), paired.end() + 1)
+            self.notes.append(NeedsBash4(place, "a lone apostrophe in a here-document inside `$( )`"))
+
+    def backticks(self, quoting: Quoting) -> Capture:
         found = re.compile(r"`((?:\\.|[^`\\])*)`", re.DOTALL).match(self.text, self.at)
         if not found:
             raise self.fail("a backtick is never closed")
         self.at = found.end()
-        inner = rewrite(Span(self.source, *found.span(1)), r"\\([`$\\])", lambda escape: escape[1], "heredoc")
+        escapes = r'\\([`$\\"])' if quoting == "double" else r"\\([`$\\])"
+        inner = rewrite(Span(self.source, *found.span(1)), escapes, lambda escape: escape[1], "heredoc")
         return Capture(type(self)(inner, self.notes).commands(""), self.since(found.start()))
 
     def arithmetic(self, opening: int) -> Arithmetic | None:
@@ -228,24 +252,31 @@ class Scanner:
                 parts: Parts = []
                 type(self)(inner, self.notes).quoted(parts, _IN_HEREDOC, "heredoc")
                 self.at = token.end() + 1
-                return Arithmetic(inner.text, [node for node, _ in parts if type(node) is not Const], self.since(start))
+                return Arithmetic([node for node, _ in parts], self.since(start))
         return None
 
-    def braced(self, quoted: bool) -> Parameter:
+    def subscript(self) -> WordNode | None:
+        """Reads `[...]`, if that is what follows."""
         start = self.at
-        found = _BRACED.match(self.text, start + 2)
-        self.at = found.end() if found else start + 2
-        patterned = found and found[4] and found[4][0] in "#%/"
-        literal_quotes = _IN_QUOTED_BRACES if quoted and not patterned else _IN_BRACES
-        operand = self.word(literal_quotes)
+        if self.take("[") and (index := self.word(_IN_BRACKETS)) and self.take("]"):
+            return index
+        self.at = start
+        return None
+
+    def braced(self, in_quotes: bool) -> Parameter:
+        start = self.at
+        named = _BRACED.match(self.text, start + 2)
+        self.at = named.end() if named else start + 2
+        subscript: WordNode | Literal["@", "*"] | None
+        subscript = "@" if self.take("[@]") else "*" if self.take("[*]") else self.subscript()
+        operator = _OPERATOR.match(self.text, self.at)[0]  # type: ignore[index]
+        self.at += len(operator)
+        has_pattern = operator.startswith(("#", "%", "/"))
+        operand = self.word(_IN_QUOTED_BRACES if in_quotes and not has_pattern else _IN_BRACES)
         if not self.take("}"):
             raise self.fail("a `${` is never closed", start)
         span = self.since(start)
-        if not found or (operand and not found[4]):
+        if not named or (operand and not operator):
             self.notes.append(BadSubstitution(span))
-            return Parameter("", span, operator="other")
-        prefix, name, index, operator = found.groups("")
-        if prefix == "!" or found[3] is not None or (operator and operator[0] in "/^,@") or operator == ":":
-            self.bashism(start, self.at - start, "an array" if found[3] is not None else "this form of `${...}`")
-        operator = {"#": "length", "!": "other"}.get(prefix, operator)
-        return Parameter(name, span, index or None, operator, operand)
+            return Parameter("", span)
+        return Parameter(named[2], span, in_quotes, subscript, operator, operand, named[1] or "")
