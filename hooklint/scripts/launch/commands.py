@@ -225,7 +225,8 @@ def run_file(m: Machine, invocation: Invocation, place: Span, span: Span) -> Val
         return Unknown()
     if language is None or "\0" in source.first_line.text:
         return unfollowed(m, place, "scripts in this language are not analysed")
-    if m.host.is_exact and (source.encoding != "utf-8" or (language == "shell" and "\r" in source.text)):
+    is_misread = source.encoding != "utf-8" and language != "powershell"
+    if m.host.is_exact and (is_misread or (language == "shell" and "\r" in source.text)):
         m.gap(place, "the script's encoding or line ends may stop its interpreter")
     return run_process(m, language, source, invocation, span)
 
