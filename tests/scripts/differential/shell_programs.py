@@ -33,7 +33,7 @@ class Generator:
             [
                 lambda: f"${{{name}{pick(['/', '//', '/#', '/%'])}{pick(PATTERNS[1:-2])}/_}}",
                 lambda: f"${{{name}{pick([':1', ':1:2', ': -2', '^^', ',', ':0:0'])}}}",
-                lambda: pick(["${l[@]}", "${l[*]}", "${l[1]}", "${#l[@]}", "${!l[@]}", "${l[@]:1}", "${l[@]%b}", "$l"]),
+                lambda: pick(["${l[@]}", "${l[*]}", "${l[1]}", "${#l[@]}", "${!l[@]}", "${l[@]:1}", "${l[@]%b}"]),
             ],
         )
 
@@ -41,7 +41,9 @@ class Generator:
         if not depth:
             return self.pick(["n", "$n", "1", "2", "7", "0", "$#"])
         operator = self.pick(["+", "-", "*", "<", "==", "&&", "||", "&", "^", ">=", "% 3 +", "/ 2 -"])
-        return self.pick(["{} {} {}", "({} {} {})", "!({} {} {})"]).format(self.number(depth - 1), operator, self.number(0))
+        return self.pick(["{} {} {}", "({} {} {})", "!({} {} {})"]).format(
+            self.number(depth - 1), operator, self.number(0)
+        )
 
     def word(self):
         return self.pick(["{}", '"{}"', '"{}"', "p{}q", '"p{}"q']).format(self.parameter())

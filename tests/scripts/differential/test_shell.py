@@ -1,5 +1,6 @@
 """The models of bash and dash, against the real ones."""
 
+import json
 import shutil
 import subprocess
 from pathlib import Path
@@ -36,6 +37,17 @@ def written(shell):
 @pytest.mark.parametrize("shell", ["bash", "dash"])
 def test_corners(project, shell):
     hold(project, [*corners(shell), *written(shell)], least_exact=0.9)
+
+
+def guards():
+    for line in Path(__file__).with_name("shell_guards.jsonl").read_text("utf-8").splitlines():
+        guard = json.loads(line)
+        yield Program("sh", guard["command"], guard["files"], json.dumps(guard["payload"]) + "\n")
+
+
+@pytest.mark.skipif(not shutil.which("jq"), reason="needs jq")
+def test_guards(project):
+    hold(project, guards(), least_exact=0.9)
 
 
 @pytest.mark.parametrize("shell", ["bash", "dash"])
