@@ -67,7 +67,7 @@ def test_npms_banner_is_no_reason(project):
     "setup",
     [
         "log.addHandler(out)\nlog.addHandler(logging.StreamHandler())",
-        'if event.get("agent_id"):\n    log.addHandler(out)',
+        'if event.get("agent_id"):\n    log.addHandler(out)\nlog.addHandler(logging.StreamHandler())',
     ],
 )
 def test_a_log_that_may_go_to_stderr(project, setup):

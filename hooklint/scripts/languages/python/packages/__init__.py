@@ -1,0 +1,1 @@
+"""Models of the packages that hooks are commonly written with."""
