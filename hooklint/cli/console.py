@@ -15,6 +15,7 @@ from hooklint.core.text import without_controls
 from hooklint.report.text import OWN_COLOURS, Painter
 
 _PATIENCE = 0.5  # seconds before a progress bar appears
+_VIRTUAL_TERMINAL_PROCESSING = 0x4
 Item = TypeVar("Item")
 
 
@@ -27,11 +28,23 @@ def prepare_streams() -> None:
             stream.reconfigure(errors="backslashreplace")
 
 
+def _enable_colours() -> bool:
+    """A Windows console shows colour codes as text until it is told to obey them. An old one, and NUL, refuse."""
+    if sys.platform != "win32":
+        return True
+    import ctypes
+    import msvcrt
+    from ctypes import wintypes
+
+    kernel, mode = ctypes.WinDLL("kernel32"), wintypes.DWORD()
+    console = wintypes.HANDLE(msvcrt.get_osfhandle(sys.stdout.fileno()))
+    is_console = kernel.GetConsoleMode(console, ctypes.byref(mode))
+    return bool(is_console and kernel.SetConsoleMode(console, mode.value | _VIRTUAL_TERMINAL_PROCESSING))
+
+
 def painter() -> Painter:
-    # Windows' old console shows colour codes as text. Its successors set one of these variables.
-    understands = os.name != "nt" or not os.environ.keys().isdisjoint(("WT_SESSION", "TERM_PROGRAM", "TERM"))
     is_wanted = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    return Painter(sys.stdout.isatty() and understands and is_wanted)
+    return Painter(sys.stdout.isatty() and is_wanted and _enable_colours())
 
 
 def as_text(lines: Iterable[str], in_colour: bool = False) -> str:
@@ -58,11 +71,11 @@ def emit(lines: Iterable[str], stream: TextIO | None = None) -> None:
 
 def with_progress(items: Iterable[Item], total: int) -> Iterator[Item]:
     started, width = time.monotonic(), 30
-    is_shown = False
+    bar = ""
     for done, item in enumerate(items, 1):
         if done < total and time.monotonic() - started > _PATIENCE and sys.stderr.isatty():
-            is_shown = True
-            print(f"\r[{'#' * (width * done // total):{width}}] {done}/{total}", end="", file=sys.stderr, flush=True)
+            bar = f"[{'#' * (width * done // total):{width}}] {done}/{total}"
+            print(f"\r{bar}", end="", file=sys.stderr, flush=True)
         yield item
-    if is_shown:
-        print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+    if bar:
+        print(f"\r{' ' * len(bar)}\r", end="", file=sys.stderr, flush=True)

@@ -6,7 +6,7 @@ No such program may come from a project that is being checked. Hooks are started
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 # For the whole process: what one project supplies must not be started for another one either.
@@ -51,16 +51,30 @@ def _search_path() -> list[str]:
 
 def find_program(name: str) -> str | None:
     """An absolute path. `shutil.which` will not do: on Windows it looks in the current folder first."""
+    if os.name != "nt":
+        return _first_in(_search_path(), name)
+    return _first_in(_homes_of_bash() if name == "bash" else _search_path(), f"{name}.exe")
+
+
+def _first_in(folders: Iterable[str], name: str) -> str | None:
+    paths = (os.path.join(folder, name) for folder in folders)
+    return next(
+        (path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK) and _is_trusted(path)), None
+    )
+
+
+def _homes_of_bash() -> Iterator[str]:
+    """Git's installer puts only `cmd` on PATH, or nothing. The bash.exe in Windows' own folders starts WSL."""
+    if git := find_program("git"):
+        above = os.path.dirname(os.path.dirname(git))
+        is_inner = os.path.basename(above).lower() in ("mingw64", "clangarm64")
+        yield os.path.join(os.path.dirname(above) if is_inner else above, "bin")
     for folder in _search_path():
-        path = os.path.join(folder, f"{name}.exe" if os.name == "nt" else name)
-        launches_wsl = os.name == "nt" and name == "bash" and _is_windows_own(folder)
-        if os.path.isfile(path) and os.access(path, os.X_OK) and _is_trusted(path) and not launches_wsl:
-            return path
-    return None
-
-
-def _is_windows_own(folder: str) -> bool:
-    return os.path.basename(os.path.normpath(folder)).lower() in ("system32", "windowsapps")
+        if os.path.basename(os.path.normpath(folder)).lower() not in ("system32", "sysnative", "windowsapps"):
+            yield folder
+    for variable, below in (("PROGRAMFILES", r"Git\bin"), ("LOCALAPPDATA", r"Programs\Git\bin")):
+        if variable in os.environ:
+            yield os.path.join(os.environ[variable], below)
 
 
 def ask(words: Sequence[str], *, stdin: bytes = b"", env: Mapping[str, str] | None = None, seconds: float) -> Answer:

@@ -10,12 +10,12 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import IO, Any, NamedTuple
 
 from hooklint.core.errors import MAX_HOOK_OUTPUT_BYTES, UsageError
-from hooklint.core.programs import ask, find_program
+from hooklint.core.programs import find_program
 
 _POWERSHELL_FLAGS = ("-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command")
 _POWERSHELL_ENDING = "\n; if (-not $?) { if ($LASTEXITCODE -eq 2) { exit 2 } }"
@@ -113,9 +113,9 @@ def unwinding_on_signals() -> Iterator[None]:
             signal.raise_signal(received[0])
 
 
-def shell_words(command: str, shell: str | None) -> list[str]:
-    """Raises UsageError on Windows if there is no shell at all."""
-    if shell != "powershell" and (posix_shell := _git_bash() if os.name == "nt" else "/bin/sh"):
+def shell_words(command: str, shell: str | None, env: Mapping[str, str] = os.environ) -> list[str]:
+    """`env` is the hook's. Raises UsageError on Windows if there is no shell at all."""
+    if shell != "powershell" and (posix_shell := _git_bash(env) if os.name == "nt" else "/bin/sh"):
         return [posix_shell, "-c", command]
     program = find_program("pwsh") or find_program("powershell")
     if program is None and os.name == "nt":
@@ -124,20 +124,19 @@ def shell_words(command: str, shell: str | None) -> list[str]:
     return [program or "pwsh", *_POWERSHELL_FLAGS, command + _POWERSHELL_ENDING]
 
 
-def _git_bash() -> str | None:
-    named = os.environ.get("CLAUDE_CODE_GIT_BASH_PATH", "")
+def _git_bash(env: Mapping[str, str]) -> str | None:
+    named = env.get("CLAUDE_CODE_GIT_BASH_PATH", "")
     if os.path.isfile(named) and os.path.splitext(os.path.basename(named))[0].lower() in ("bash", "sh"):
         return os.path.abspath(named)
-    git = find_program("git")  # whose installer puts only Git\cmd on PATH
-    beside = git and os.path.join(os.path.dirname(os.path.dirname(git)), "bin", "bash.exe")
-    return beside if beside and os.path.isfile(beside) else find_program("bash")
+    return find_program("bash")
 
 
 def _start(words: list[str], cwd: str, env: dict[str, str]) -> tuple[subprocess.Popen[bytes], list[Any]]:
     if sys.platform == "win32":
-        pipe = subprocess.PIPE
-        process = subprocess.Popen(words, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0)
-        return process, [process.stdin, process.stdout, process.stderr]
+        from hooklint.dryrun.windows import Job
+
+        job = Job(words, cwd, env)
+        return job, [job.stdin, job.stdout, job.stderr]
     ours, theirs = zip(*(socket.socketpair() for _ in range(3)), strict=True)
     try:
         stdin, stdout, stderr = (each.fileno() for each in theirs)
@@ -167,6 +166,6 @@ def _drain(stream: IO[bytes], into: bytearray) -> None:
 def _kill_group(process: subprocess.Popen[bytes]) -> None:
     with suppress(OSError):
         if sys.platform == "win32":
-            ask(["taskkill", "/T", "/F", "/PID", str(process.pid)], seconds=10)
+            process.kill()
         else:
             os.killpg(process.pid, signal.SIGKILL)

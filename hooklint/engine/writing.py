@@ -29,7 +29,8 @@ def refuse_escape(path: str, checked: Iterable[str]) -> None:
 def write_atomically(path: str, data: bytes) -> None:
     """Changes the content alone: links of both kinds, mode, owner and extended attributes stay. Raises OSError.
 
-    A reader sees the old content or the new, unless only writing in place can keep all of those.
+    A reader sees the old content or the new, unless only writing in place can keep all of those. That is always so on
+    Windows, where a new file would lose the old one's access list, attributes and named streams.
     """
     old = os.stat(path) if os.path.exists(path) else None
     if old and not stat.S_ISREG(old.st_mode):  # such as /dev/stdout
@@ -42,7 +43,7 @@ def write_atomically(path: str, data: bytes) -> None:
         with signals_held():
             if old is None:
                 _replace(os.path.realpath(path), data, None)
-            elif old.st_nlink != 1:
+            elif old.st_nlink != 1 or sys.platform == "win32":
                 _overwrite(path, data)
             else:
                 try:
@@ -57,13 +58,32 @@ def write_atomically(path: str, data: bytes) -> None:
 def signals_held() -> Iterator[None]:
     """Puts off the signals that end a process."""
     if sys.platform == "win32":
-        yield
+        with _handled_later((signal.SIGINT, signal.SIGBREAK)):
+            yield
         return
     before = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT))
     try:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@contextmanager
+def _handled_later(numbers: Iterable[int]) -> Iterator[None]:
+    """For a system that cannot block signals. They interrupt only the main thread, and only it may set handlers."""
+    import threading
+
+    received: list[int] = []
+    handlers = {}
+    if threading.current_thread() is threading.main_thread():
+        handlers = {number: signal.signal(number, lambda sent, _: received.append(sent)) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if received:
+            signal.raise_signal(received[0])
 
 
 def _overwrite(path: str, data: bytes) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import os
+import re
 import stat
 from collections.abc import Iterable
 
@@ -12,8 +13,39 @@ from hooklint.core.source import Source
 
 
 def absolute(path: str | os.PathLike[str]) -> str:
-    """The one spelling of a path that hooklint uses: absolute, with forward slashes."""
-    return os.path.abspath(path).replace(os.sep, "/")
+    """The one spelling of a path that hooklint uses: absolute, with forward slashes, and in the disk's letter case.
+
+    Windows hands on the current folder and arguments as they were typed, while git gives names as they are.
+    """
+    written = _normal(path)
+    if os.name != "nt" or _share(written):
+        return written
+    on_disk = _normal(os.path.realpath(written))
+    return on_disk if on_disk.lower() == written.lower() else written
+
+
+def _normal(path: str | os.PathLike[str]) -> str:
+    whole = os.path.abspath(path)
+    if os.name != "nt":
+        return whole
+    whole = re.sub(r"^//\?/(?=\w:)|(?<=^//)\?/UNC/", "", whole.replace(os.sep, "/"))  # the form for long paths
+    return whole[0].upper() + whole[1:]
+
+
+def native(path: str) -> str:
+    """A path from a hook or a command, as this system names it. On Windows, Git Bash's `/c/data` is `C:/data`."""
+    if os.name != "nt":
+        return path
+    return re.sub(
+        r"^/([A-Za-z])(?:/|$)|^([a-z]):/",
+        lambda drive: f"{(drive[1] or drive[2]).upper()}:/",
+        path.replace(os.sep, "/"),
+    )
+
+
+def _share(path: str) -> str:
+    """The `//server/share` of a Windows network path; empty for any other."""
+    return os.path.splitdrive(path)[0].lower() if path.startswith("//") else ""
 
 
 def user_folder() -> str:
@@ -61,6 +93,7 @@ class Files:
         self.obstacles: dict[str, str] = {}  # why a path that may well exist cannot be reached
         self.not_checked_out: set[str] = set()  # files of a sparse checkout, which exist but cannot be read
         self._hidden: set[str] = set()
+        self._foreign_shares: set[str] = set()
         self._sources: dict[str, Source] = {}
         self._stats: dict[str, os.stat_result | None] = {}
         self._listings: dict[str, frozenset[str]] = {}
@@ -73,10 +106,25 @@ class Files:
             self._listings.pop(each, None)
             self._real.pop(each, None)
 
+    def resolve(self, name: str, folder: str) -> str:
+        """The path that a project's text names, from a folder of that project.
+
+        If it lies on another network share, nothing there is looked at: Windows would log in to that server.
+        """
+        path = _normal(os.path.join(folder, native(name)))
+        if _share(path) not in ("", _share(folder)):
+            self._foreign_shares.add(_share(path))
+        return path
+
+    def _refuse_foreign_share(self, path: str) -> None:
+        if _share(path) in self._foreign_shares:
+            raise PermissionError(errno.EACCES, "it lies on another network share")
+
     def stat(self, path: str) -> os.stat_result | None:
         if path not in self._stats:
             self.obstacles.pop(path, None)
             try:
+                self._refuse_foreign_share(path)
                 self._stats[path] = os.stat(path)
             except (OSError, ValueError) as error:
                 self._stats[path] = None
@@ -133,10 +181,12 @@ class Files:
 
     def real(self, path: str) -> str:
         if path not in self._real:
+            if _share(path) in self._foreign_shares:
+                return path
             folder, name = os.path.split(path)
             # Windows also has junctions, short names and two separators, which only the system can resolve.
             plain = name not in ("", ".", "..") and os.name != "nt" and not os.path.islink(path)
-            self._real[path] = f"{self.real(folder).rstrip('/')}/{name}" if plain else absolute(os.path.realpath(path))
+            self._real[path] = f"{self.real(folder).rstrip('/')}/{name}" if plain else _normal(os.path.realpath(path))
         return self._real[path]
 
     def lies_in(self, path: str, real_folders: Iterable[str]) -> bool:
@@ -156,6 +206,7 @@ class Files:
                 path[len(folder) + 1 :].partition("/")[0] for path in self.overlay if path.startswith(folder + "/")
             }
             try:
+                self._refuse_foreign_share(folder)
                 names.update(os.listdir(folder))
             except (OSError, ValueError) as error:
                 self._note_obstacle(folder, error)
@@ -188,7 +239,7 @@ class Files:
             return handle.read(size)
 
     def _unsaved(self, path: str) -> str | None:
-        return self.overlay.get(path, self.overlay.get(os.path.realpath(path))) if self.overlay else None
+        return self.overlay.get(path, self.overlay.get(_normal(os.path.realpath(path)))) if self.overlay else None
 
     def _load(self, path: str, limit: int) -> Source:
         info = self.stat(path)

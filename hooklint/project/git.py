@@ -112,6 +112,16 @@ class Repository:
             self._entries[path] = _mode_and_id(head.decode()) if name and found == name else []
         return self._entries[path]
 
+    def shares_crlf(self, path: str) -> bool:
+        """Whether a checkout on Linux has CRLF in this file: it is committed so, or .gitattributes asks for that."""
+        if not self.index_entry(path):
+            return False
+        try:
+            entry = self.run("--literal-pathspecs", "ls-files", "--eol", "--", os.fsdecode(self._name(path)))
+        except ProgramError:
+            return False
+        return not {b"i/crlf", b"i/mixed", b"eol=crlf"}.isdisjoint(entry.partition(b"\t")[0].split())
+
     def _may_be_ignored(self, path: str) -> bool:
         name = self._name(path)
         is_plainly_untracked = name in self._parts[0] and b".claude/" not in name  # there it may be one of the `wanted`

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from hooklint.core.bundle import Bundle, Event
 from hooklint.core.errors import MAX_SCRIPT_BYTES
 from hooklint.core.source import Source, Span
-from hooklint.project.files import ancestors, is_users_own, is_within, user_folder
+from hooklint.project.files import ancestors, is_users_own, is_within, native, user_folder
 from hooklint.project.hook import Hook
 from hooklint.scripts.client.world import PLATFORMS, Platform, World
 from hooklint.scripts.domain.choices import choice, yes_or_no
@@ -199,6 +199,7 @@ class Host:
         return self.project.may_read(real) or bool(folder and self.project.files.lies_in(real, [folder]))
 
     def real(self, path: str) -> str | None:
+        path = native(path)
         for virtual, folder in self.mounts.items():
             if is_within(path, virtual):
                 return folder + path[len(virtual) :]

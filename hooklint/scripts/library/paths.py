@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 
 from hooklint.core.source import Span
@@ -15,11 +16,9 @@ def join_path(m: Machine, span: Span, *steps: Value, restart: bool = True) -> Va
     parts: list[Value] = []
     for step in steps:
         text = to_text(m, step, span)
-        parts = (
-            [text]
-            if not parts or (restart and (known_text(text) or "").startswith("/"))
-            else [*parts, Const("/"), text]
-        )
+        written = known_text(text) or ""
+        is_absolute = written.startswith("/") or (m.host.is_exact and os.path.isabs(written))  # or has a drive
+        parts = [text] if not parts or (restart and is_absolute) else [*parts, Const("/"), text]
     return flatten(m, concat(parts))
 
 
