@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests import needs
 from tests.projects import Project
 
 settings.register_profile(
@@ -14,6 +15,11 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+needs.skip_at_first_use()
+
+
+def pytest_runtest_setup(item):
+    needs.require_declared(item.nodeid)
 
 
 @pytest.fixture

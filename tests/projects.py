@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import hooklint
+from tests.conformance.casefile import add_all
 
 REPOSITORY = Path(__file__).parent.parent
 SETTINGS = ".claude/settings.json"
@@ -38,6 +39,7 @@ def settings(*handlers, event="PreToolUse", matcher=None, **others):
 class Project:
     def __init__(self, root):
         self.root = root
+        self.executables = set()
         root.mkdir(parents=True, exist_ok=True)
 
     def write(self, files):
@@ -46,7 +48,10 @@ class Project:
             path.parent.mkdir(parents=True, exist_ok=True)
             data = content.encode() if isinstance(content, str) else content
             path.write_bytes(data)
-            path.chmod(0o755 if data.startswith(b"#!") else 0o644)
+            self.executables.discard(name)
+            if data.startswith(b"#!"):
+                self.executables.add(name)
+            path.chmod(0o755 if name in self.executables else 0o644)
         return self
 
     def hook(self, *handlers, **options):
@@ -68,7 +73,7 @@ class Project:
 
     def commit(self):
         self.git("init", "-q")
-        self.git("add", "-A")
+        add_all(self.root, self.executables)
         self.git("commit", "-qm", "Commit", "--no-verify")
         return self
 
@@ -84,7 +89,7 @@ class Project:
     def cli(self, *arguments, env=None, **options):
         command = [sys.executable, "-m", "hooklint", *map(str, arguments)]
         options = {"cwd": self.root, "timeout": 120, **options}
-        done = subprocess.run(command, capture_output=True, text=True, env=os.environ | (env or {}), **options)
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | (env or {}), **options)
         assert "Traceback" not in done.stderr, done.stderr
         return done
 

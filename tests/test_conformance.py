@@ -1,14 +1,19 @@
 """Every case, scored as conformance/score.py does, but in this process."""
 
+import os
+
 import pytest
 
 import hooklint
 from hooklint.rules import RULES
 from tests.conformance.casefile import load
+from tests.needs import require
 from tests.projects import REPOSITORY
 
 CASES = load([REPOSITORY / "tests/conformance/cases"])
 FAULTS = [case for case in CASES if "fixed" in case.data]
+# Without git these faults do not show; on Windows, neither do execute bits and the line ends that others get.
+NEED_GIT = ("untracked-script/", *(["script-not-executable/", "bad-shebang/"] if os.name == "nt" else []))
 
 
 def lint(case, variant, monkeypatch):
@@ -19,6 +24,8 @@ def lint(case, variant, monkeypatch):
 
 @pytest.mark.parametrize("case", FAULTS, ids=lambda case: case.name)
 def test_fault_is_caught(case, monkeypatch):
+    if case.name.startswith(NEED_GIT):
+        require("git")
     found = [each for each in lint(case, "broken", monkeypatch) if each.rule == case.data["rule"]]
     counted = [each for each in found if each.severity != "note" or case.data.get("severity") == "note"]
     assert {place for each in counted for place in (each.path, f"{each.path}:{each.line}")} & set(case.data["at"])

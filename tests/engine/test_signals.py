@@ -23,8 +23,9 @@ def has_ended(pid):
     return state[:1] in ("", "Z")
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
-def test_a_signal_ends_the_hooks(project, tmp_path, number):
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_signal_ends_the_hooks(project, tmp_path, name):
+    number = signal.Signals[name]
     project.hook("sleep 100 & echo $! > new; mv new pid; wait")
     (tmp_path / "scratch").mkdir()
     process = subprocess.Popen(
@@ -54,8 +55,9 @@ if __name__ == "__main__":
 """
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
-def test_workers_end_with_their_parent(tmp_path, number):
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
+def test_workers_end_with_their_parent(tmp_path, name):
+    number = signal.Signals[name]
     Project(tmp_path).write({"slow.py": SLOW_JOBS})
     (tmp_path / "workers").mkdir()
     process = subprocess.Popen([sys.executable, "slow.py"], cwd=tmp_path)

@@ -1,5 +1,4 @@
 import os
-import resource
 import signal
 import subprocess
 import sys
@@ -7,6 +6,7 @@ import sys
 import pytest
 
 from hooklint.engine.writing import write_atomically
+from tests.needs import POSIX, require
 from tests.projects import WEAK_GUARD
 
 
@@ -37,8 +37,10 @@ def write_in_child(folder, preparation):
     return subprocess.run([sys.executable, "-B", "-c", program], cwd=folder, capture_output=True).returncode
 
 
-@pytest.mark.parametrize(("number", "content"), [(signal.SIGTERM, b"new" * 99), (signal.SIGKILL, b"old")])
-def test_a_signal_leaves_one_whole_file(tmp_path, number, content):
+@pytest.mark.parametrize(("name", "content"), [("SIGTERM", b"new" * 99), ("SIGKILL", b"old")])
+def test_a_signal_leaves_one_whole_file(tmp_path, name, content):
+    require(POSIX)
+    number = signal.Signals[name]
     if number == signal.SIGKILL and sys.platform != "linux":
         pytest.skip("needs files without a name")
     (tmp_path / "a").write_bytes(b"old")
@@ -48,10 +50,11 @@ def test_a_signal_leaves_one_whole_file(tmp_path, number, content):
 
 @pytest.mark.parametrize("has_twin", [False, True])
 def test_a_write_that_does_not_fit_loses_nothing(tmp_path, has_twin):
+    require(POSIX)
     (tmp_path / "a").write_bytes(b"old")
     if has_twin:
         os.link(tmp_path / "a", tmp_path / "b")
-    assert write_in_child(tmp_path, f"import resource; resource.setrlimit({resource.RLIMIT_FSIZE}, (9, 9))") == 1
+    assert write_in_child(tmp_path, "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (9, 9))") == 1
     assert {each.read_bytes() for each in tmp_path.iterdir()} == {b"old"}
 
 

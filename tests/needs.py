@@ -1,0 +1,64 @@
+"""A test that needs what this system lacks is skipped, and says what that is. See docs/testing-platforms.md."""
+
+import os
+import shutil
+import sys
+import tempfile
+from functools import cache
+
+import pytest
+
+POSIX, WINDOWS, LINKS, MODES = "a POSIX system", "Windows", "symbolic links", "file modes"
+_PROGRAMS = ("git", "jq", "node", "bash", "sh", "ps", "sed", "grep", "awk", "pwsh", "npm")
+
+# What a test needs that does not show in what it does. The key is the start of its id, below tests/.
+_DECLARED = {
+    "windows/": WINDOWS,
+    "engine/test_signals.py": POSIX,
+}
+
+
+def _can_make_links():
+    """Windows may refuse, and wine 8 reports success and makes none."""
+    with tempfile.TemporaryDirectory() as folder:
+        link = os.path.join(folder, "link")
+        try:
+            os.symlink("target", link)
+        except OSError:
+            return False
+        return os.path.islink(link)
+
+
+@cache
+def has(need):
+    """`need` is one of the four features above, or the name of a program."""
+    if need == LINKS:
+        return _can_make_links()
+    if need in (POSIX, MODES, WINDOWS):
+        return (os.name == "nt") == (need == WINDOWS)
+    return shutil.which(need) is not None
+
+
+def require(*needs):
+    for need in needs:
+        if not has(need):
+            pytest.skip(f"needs {need}")
+
+
+def require_declared(test_id):
+    require(*(need for start, need in _DECLARED.items() if test_id.startswith(f"tests/{start}")))
+
+
+def skip_at_first_use():
+    """From now on, making a link or starting a program by name skips the test where that cannot work."""
+    missing = {need for need in (LINKS, *_PROGRAMS) if not has(need)}
+
+    def audit(event, arguments):
+        if event == "os.symlink" and not str(arguments[1]).endswith("current"):  # pytest links its own folders so
+            require(LINKS)
+        elif event == "subprocess.Popen":
+            words = arguments[1].split() if isinstance(arguments[1], str) else arguments[1]  # Windows has one line
+            require(*missing.intersection(words[:1]))
+
+    if missing:
+        sys.addaudithook(audit)
