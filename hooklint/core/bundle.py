@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import Any
 
@@ -128,6 +129,14 @@ class Bundle:
         """The schema of each top-level setting."""
         properties: dict[str, Json] = self.file("settings.schema.json")["properties"]
         return properties
+
+    def settings_in(self, path: Sequence[str]) -> dict[str, Json]:
+        """The schema of each key that a table of settings takes; none if it takes any key."""
+        known = self.settings
+        for key in path:
+            schema = known.get(key, {})
+            known = (self.schema(f"settings/{key}") if "$ref" in schema else schema).get("properties", {})
+        return known
 
     @property
     def permissions(self) -> Json:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from hooklint.core.bundle import Bundle, Event, Json
+from hooklint.core.bundle import Event, Json
 from hooklint.core.text import code, series
 from hooklint.engine.inspection import Inspection
 from hooklint.lsp.cursor import Cursor
+from hooklint.lsp.permission_rules import describe_rule, list_at, rule_choices
 from hooklint.project.document import Document
+from hooklint.project.root import Root
 
 _EXIT_2 = {
     "block": "**Can block:** exit 2 stops {action}.",
@@ -35,15 +37,25 @@ def _described(properties: Json) -> dict[str, str]:
     return {name: schema.get("description", "") for name, schema in properties.items()}
 
 
-def choices(cursor: Cursor, bundle: Bundle, document: Document) -> dict[str, str]:
+def meaning(cursor: Cursor, project: Root, document: Document) -> str:
+    """The documentation of what stands at the cursor."""
+    if kind := list_at(cursor, document):
+        return describe_rule(kind, cursor, project, document)
+    return choices(cursor, project, document).get(cursor.word.text, "")
+
+
+def choices(cursor: Cursor, project: Root, document: Document) -> dict[str, str]:
     """What may stand at the cursor, each with its documentation."""
+    if kind := list_at(cursor, document):
+        return rule_choices(kind, project, document)
+    bundle = project.bundle
     keys = cursor.keys[:-1] if cursor.in_value else cursor.keys
     event = bundle.events.get(keys[1]) if len(keys) > 1 else None
     fields: Json = {}
     if keys == ["hooks"] and not cursor.in_value:
         return {name: describe_event(each) for name, each in bundle.events.items()}
-    if not keys and document.is_settings:
-        fields = bundle.settings
+    if keys[:1] != ["hooks"] and document.is_settings:
+        fields = bundle.settings_in(keys)
     elif keys[:1] == ["hooks"] and len(keys) == 2:
         fields = bundle.schema("hooks/group")["properties"]
     elif keys[:1] == ["hooks"] and keys[2:] == ["hooks"]:

@@ -16,12 +16,15 @@ from hooklint.core.errors import UsageError
 from hooklint.core.text import printable
 from hooklint.engine.fixer import make_executable
 from hooklint.lsp.actions import FIX_ALL, MAKE_EXECUTABLE, code_actions
-from hooklint.lsp.assist import choices, scripts_at
+from hooklint.lsp.assist import choices, meaning, scripts_at
 from hooklint.lsp.convert import Converter
 from hooklint.lsp.cursor import Cursor, locate
+from hooklint.lsp.permission_rules import list_at, whole_string
 from hooklint.lsp.protocol import Protocol
 from hooklint.lsp.state import EditorState
+from hooklint.project.document import Document
 from hooklint.project.files import shown
+from hooklint.project.project import Project
 
 _POLL_SECONDS = 1.0  # editors do not report a changed mode, and some report no changes on disk at all
 
@@ -76,14 +79,14 @@ class Server(LanguageServer):
         if self.state.notice_disk():
             self.publish()
 
-    def cursor(self, params: types.HoverParams | types.CompletionParams) -> tuple[Cursor, dict[str, str]] | None:
+    def cursor(self, params: types.HoverParams | types.CompletionParams) -> tuple[Cursor, Project, Document] | None:
         path = self.convert.path(params.text_document.uri)
         found = self.state.document(path) if path and not self.last_error else None
         if found is None:
             return None
-        document = found[1]
+        inspection, document = found
         cursor = locate(document.source, self.convert.offset(document.source, params.position), document.is_frontmatter)
-        return cursor, choices(cursor, self.state.workspace.bundle, document)
+        return whole_string(cursor) if list_at(cursor, document) else cursor, inspection.project, document
 
 
 server = Server()
@@ -160,7 +163,7 @@ def _completion(params: types.CompletionParams) -> list[types.CompletionItem]:
     found = server.cursor(params)
     if found is None:
         return []
-    cursor, options = found
+    cursor, options = found[0], choices(*found)
     kind = types.CompletionItemKind.EnumMember if cursor.in_value else types.CompletionItemKind.Property
     place = server.convert.range(cursor.word)
     return [
@@ -177,7 +180,7 @@ def _completion(params: types.CompletionParams) -> list[types.CompletionItem]:
 @server.feature(types.TEXT_DOCUMENT_HOVER)
 def _hover(params: types.HoverParams) -> types.Hover | None:
     found = server.cursor(params)
-    text = found and found[1].get(found[0].word.text)
+    text = found and meaning(*found)
     return types.Hover(_markdown(text), server.convert.range(found[0].word)) if found and text else None
 
 

@@ -18,21 +18,9 @@ rule = family("Configuration")
 Path = tuple[str, ...]
 
 
-def _properties(bundle: Bundle, path: Path) -> Json:
-    """The keys that a table takes; none if it takes any."""
-    if not path:
-        return bundle.settings
-    schema = bundle.settings[path[0]]
-    schema = bundle.schema(f"settings/{path[0]}") if "$ref" in schema else schema
-    for key in path[1:]:
-        schema = schema["properties"][key]
-    found: Json = schema.get("properties", {})
-    return found
-
-
 def _unknown_keys(bundle: Bundle, path: Path, table: Json) -> Iterator[tuple[Path, Json]]:
     """Each with the keys that are known beside it."""
-    known = _properties(bundle, path)
+    known = bundle.settings_in(path)
     for key, value in table.items() if known else ():
         if key not in known:
             yield (*path, key), known
