@@ -26,6 +26,7 @@ from hooklint.project.hook import Hook
 from hooklint.project.managed import MANAGED, has_managed_settings, managed_folder_of, system_folder
 from hooklint.project.project import Project
 from hooklint.project.structure import Contents
+from hooklint.scripts.analysis import World
 
 _SCOPES = {"user": "settings", "managed": "managed policy"}
 
@@ -177,7 +178,7 @@ class Session:
             if error and error.cause == "limit":
                 return Decision("unknown", "hooklint cannot read a file that the client may well load", error.span)
         hooks = [hook for hook in self.hooks if not self._why_idle(hook, call)]
-        forecast = Forecast(self._policy_in(payload["permission_mode"]), hooks, os.environ.keys())
+        forecast = Forecast(self._policy_in(payload["permission_mode"]), hooks, World(variables=frozenset(os.environ)))
         decision = with_room(lambda: forecast.decision(payload, replies))
         if call.active and decision.answer == "ask" and decision.span is None:
             return Decision("unknown", f"{decision.reason}, but a skill or agent in use may bring its own permissions")

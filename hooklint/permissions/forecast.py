@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from hooklint.core.bundle import Json
 from hooklint.permissions.decision import Decision, HookReply, decide
@@ -11,27 +11,30 @@ from hooklint.permissions.policy import Policy, policy_of
 from hooklint.permissions.replies import replies_of, together
 from hooklint.project.hook import Hook
 from hooklint.project.project import Project
+from hooklint.scripts.analysis import World
 
 SAMPLE_IDS = {"session_id": "00000000-0000-4000-8000-000000000000", "tool_use_id": "toolu_hooklint"}
+_OUTCOMES_IN_A_CHECK = 16  # rules try many calls, so they give up sooner
 _TRANSCRIPT = "/transcripts/session.jsonl"  # in no project, so that its content counts as unknown
 
 
 class Forecast:
-    """`hooks` are those in force, and `variables` names those of the user's environment."""
+    """`hooks` are those in force, and `world` has the user's variables and the limits of each evaluation."""
 
-    def __init__(self, policy: Policy, hooks: Sequence[Hook], variables: Collection[str] = ()) -> None:
+    def __init__(self, policy: Policy, hooks: Sequence[Hook], world: World) -> None:
         self.policy = policy
         self.hooks = hooks
-        self.variables = variables
+        self.world = world
 
     @classmethod
     def of(cls, project: Project) -> Forecast:
-        """For one project alone, with no skill or agent in use."""
+        """For the rules: one project alone, with no skill or agent in use."""
         policy = policy_of(project)
         events = (project.bundle.call_event, project.bundle.prompt_event)
         hooks = (hook for hook in project.hooks if hook.event.name in events)
         standing = (hook for hook in hooks if not hook.document.is_frontmatter)
-        return cls(policy, [hook for hook in standing if not why_not_loaded(hook, project.contents, policy)])
+        loaded = [hook for hook in standing if not why_not_loaded(hook, project.contents, policy)]
+        return cls(policy, loaded, World(max_outcomes=_OUTCOMES_IN_A_CHECK))
 
     def payload(self, tool: str, given: Json) -> Json:
         session = {"transcript_path": _TRANSCRIPT, "cwd": self.policy.root, "permission_mode": self.policy.mode}
@@ -43,7 +46,7 @@ class Forecast:
         of_event = (hook for hook in self.hooks if hook.event.name == payload["hook_event_name"])
         chosen: list[Selection] = [select(self.policy, hook, payload) for hook in of_event]
         repeated = merged_away(each.hook for each in chosen if each.why_not is None)
-        return together(replies_of(self.policy, each, self.variables) for each in chosen if each.hook not in repeated)
+        return together(replies_of(self.policy, each, self.world) for each in chosen if each.hook not in repeated)
 
     def decision(self, payload: Json, replies: Sequence[HookReply] | None = None) -> Decision:
         """`replies` are those of the PreToolUse hooks, if they have really run."""

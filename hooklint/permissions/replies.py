@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from hooklint.core.bundle import Json
@@ -16,6 +16,7 @@ from hooklint.project.hook import Hook
 from hooklint.scripts.analysis import Analysis, Outcome, Platform, Sleep, World, as_data, span_of
 
 _PLATFORMS: dict[str, Platform] = {"darwin": "macos", "win32": "windows"}
+_PLAIN = World()
 
 
 def invalid_rewrite(hook: Hook, payload: Json, updated: Any) -> Violation | None:
@@ -29,12 +30,12 @@ def any_reply(span: Span, doubt: str, may_rewrite: bool) -> list[HookReply]:
     return [HookReply(verdict, span, None, doubt, may_rewrite and verdict != "block") for verdict in verdicts]
 
 
-def replies_of(policy: Policy, selection: Selection, variables: Collection[str] = ()) -> list[HookReply]:
-    """Every way in which one hook may answer. `variables` names those of the user's environment."""
+def replies_of(policy: Policy, selection: Selection, world: World = _PLAIN) -> list[HookReply]:
+    """Every way in which one hook may answer. `world` has the user's variables and the limits."""
     hook = selection.hook
     if hook.is_async or (selection.why_not and selection.is_sure):
         return list(SILENCE)
-    replies = _evaluated(policy, selection, variables) if hook.words else _of_other_handler(hook)
+    replies = _evaluated(policy, selection, world) if hook.words else _of_other_handler(hook)
     if not selection.is_sure:
         replies.append(HookReply(span=hook.span, doubt="it is not known whether this hook fires for the call"))
     elif hook.rewakes:
@@ -51,10 +52,13 @@ def _of_other_handler(hook: Hook) -> list[HookReply]:
     return [HookReply("block", hook.span, doubt=doubt), HookReply(span=hook.span, doubt=doubt)]
 
 
-def _evaluated(policy: Policy, selection: Selection, variables: Collection[str]) -> list[HookReply]:
+def _evaluated(policy: Policy, selection: Selection, world: World) -> list[HookReply]:
     hook, own = selection.hook, selection.hook.project.env
     platforms = (_PLATFORMS.get(sys.platform, "linux"),)
-    analysis = Analysis(hook, World(selection.payload, policy.root, {*variables, *policy.env}, platforms))
+    variables = frozenset([*world.variables, *policy.env])
+    analysis = Analysis(
+        hook, world._replace(payload=selection.payload, folder=policy.root, variables=variables, platforms=platforms)
+    )
     for gap in analysis.trace.gaps:
         is_private = gap.span.source.private or hook.document.source.private
         doubt = "a hook is not followed in full" + ("" if is_private else f": {gap.reason}")

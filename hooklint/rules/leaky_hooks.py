@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from hooklint.core.source import Span
 from hooklint.core.text import code
-from hooklint.permissions.decision import HookReply
 from hooklint.permissions.firing import select
 from hooklint.permissions.forecast import Forecast
 from hooklint.permissions.replies import replies_of
@@ -74,18 +73,22 @@ class _Trial:
         self.analysis = analysis
         self.hook = analysis.hook
         self.tools = _stopped_tools(analysis)
-
-    def _replies(self, call: ToolCall) -> list[HookReply]:
-        policy = self.forecast.policy
-        return replies_of(policy, select(policy, self.hook, self.forecast.payload(*call)))
+        self.is_unforeseeable = any(gap.is_limit for gap in analysis.trace.gaps)
 
     def _refusal(self, call: ToolCall) -> Span | None:
-        """Where the hook is sure to stop the call."""
-        replies = self._replies(call)
-        return replies[0].span if all(each.verdict in ("block", "ask") for each in replies) else None
+        """Where the hook is sure to stop the call. One that hooklint cannot foresee is not tried again."""
+        if self.is_unforeseeable:
+            return None
+        policy = self.forecast.policy
+        replies = replies_of(policy, select(policy, self.hook, self.forecast.payload(*call)), self.forecast.world)
+        stops = {each.verdict in ("block", "ask") for each in replies}
+        self.is_unforeseeable = len(stops) > 1
+        return replies[0].span if stops == {True} else None
 
     def _leak(self, span: Span, refused: str, call: ToolCall, cure: str, passing: str | None = None) -> Problem | None:
         """None if this hook or anything else may stop the call."""
+        if self.is_unforeseeable:
+            return None
         payload = self.forecast.payload(*call)
         replies = self.forecast.replies(payload)
         if any(each.verdict not in ("proceed", "allow") or each.updated_input for each in replies):

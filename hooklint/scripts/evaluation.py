@@ -53,7 +53,7 @@ class Analysis:
         m = Machine(self.host, Models())
         status = start_hook(m)
         if m.state.alive:
-            self.outcomes, is_all = unfold(self.hook, m.state, status, self.host.is_exact)
+            self.outcomes, is_all = unfold(self.hook, m.state, status, self.host.is_exact, self.host.world.max_outcomes)
             if not is_all:
                 raise LimitError("it has too many outcomes, or very long ones")
         if not self.outcomes:

@@ -25,5 +25,6 @@ class World(NamedTuple):
     absent: Collection[tuple[str, ...]] = ()  # input fields that are supposed not to be there
     tools: tuple[str, ...] = ()  # that are supposed to reach the hook, in place of its own
     missing: Collection[str] = ()  # programs that are supposed not to be installed
+    max_outcomes: int = 1_000  # of a known run, whose open tests are unfolded in every combination
     gives_arguments: bool = False  # supposes a client that passes the input as arguments, as some authors do
     survives: Span | None = None  # supposes that `set -e` spares the command at this place

@@ -280,12 +280,14 @@ class _Unfolder:
         return into
 
 
-def unfold(hook: Hook, state: State, status: Value, is_exhaustive: bool) -> tuple[list[Outcome], bool]:
-    """The outcomes, and whether those are all."""
+def unfold(hook: Hook, state: State, status: Value, is_exhaustive: bool, most: int) -> tuple[list[Outcome], bool]:
+    """The outcomes, and whether those are all. `most` bounds the tries of an exhaustive unfolding."""
     unfolder, log, read = _Unfolder(dict(state.facts), is_exhaustive), state.entries(), Outputs()
     outcomes: list[Outcome] = []
+    tries = 0
     while unfolder.start_next():
-        if unfolder.picks > MAX_STEPS:
+        tries += 1
+        if unfolder.picks > MAX_STEPS or (is_exhaustive and tries > most):
             return outcomes, False
         try:
             unfolder.through = []
