@@ -126,3 +126,19 @@ def test_a_program_is_started_from_where_it_was_found(project):
     project.write({"check.sh": "exit 2\n"})
     analysis = analyse(project, 'shell=$(command -v bash)\n"$shell" "$CLAUDE_PROJECT_DIR/check.sh"\n')
     assert (results(analysis), gaps(analysis)) == ({(2, "")}, [])
+
+
+def test_an_item_of_a_list_that_was_counted_is_set(project):
+    text = 'set -u\nmapfile -t all < <(ls)\n[ "$1" ] || mapfile -t all < <(ls -a)\nn=${#all[@]}\n'
+    analysis = analyse(project, text + '[[ $n -eq 0 ]] && exit 0\necho "${all[0]}"\n')
+    assert {each.status for each in analysis.outcomes} == {0}
+
+
+def test_a_trap_at_the_return_of_a_function(project):
+    analysis = analyse(project, "f() { local x=a; trap 'echo $x' RETURN; return 2; }\nf\n")
+    assert (results(analysis), gaps(analysis)) == ({(2, "a\n")}, [])
+
+
+def test_a_batch_file_that_is_also_a_shell_script(project):
+    project.write({"run.cmd": ": <<'BATCH'\n@echo off\nexit /b\nBATCH\nexit 2\n"})
+    assert results(analyse(project, '"$CLAUDE_PROJECT_DIR/run.cmd"\n')) == {(2, "")}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import permutations
 
 from hooklint.core.source import Span
 from hooklint.scripts.domain.choices import one_of, sampled
@@ -23,6 +24,7 @@ from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.objects import field_of, is_present, item_of
 
 _MAX_INDEX = 2000
+_MAX_SHUFFLED = 4  # items whose every order is tried, in a known run
 
 
 def is_array(value: Value) -> bool:
@@ -46,7 +48,7 @@ def _presence(m: Machine, items: Sequence[Value]) -> Value | None:
     return None if all(each is TRUE for each in present) else m.any_of(present)
 
 
-def _listed(m: Machine, content: Value, pick: Callable[[Value, Value], Value], is_ordered: bool) -> List:
+def _listed(m: Machine, content: Value, pick: Callable[[Value, Value], Value], is_ordered: bool) -> Value:
     """`pick(key, item)` for each item that is there."""
     keys: Sequence[Value]
     if type(content) is Object:
@@ -60,18 +62,21 @@ def _listed(m: Machine, content: Value, pick: Callable[[Value, Value], Value], i
         keys = [Unknown(kind="number") if filled else Const(str(at)) for at in range(len(items))]
     pairs = [(key, item) for key, item in zip(keys, items, strict=True) if item is not ABSENT]
     filled = filled or _presence(m, [item for _, item in pairs])
-    if type(content) is Object and is_ordered and len(pairs) > 1:  # the order is that of a hash table
-        filled = filled or TRUE
-    return List((pick(key, item) for key, item in pairs), filled)
+    picked = [pick(key, item) for key, item in pairs]
+    if filled or type(content) is not Object or not is_ordered or len(picked) < 2:
+        return List(picked, filled)
+    if m.host.is_exact and len(picked) <= _MAX_SHUFFLED:  # the order is that of a hash table
+        return one_of([List(order) for order in permutations(picked)])
+    return List(picked, TRUE)
 
 
-def items_of(m: Machine, content: Value, is_ordered: bool = True) -> List:
+def items_of(m: Machine, content: Value, is_ordered: bool = True) -> Value:
     if type(content) is List and not any(item is ABSENT or type(item) is Choice for item in content.items):
         return content
     return _listed(m, content, lambda key, item: item, is_ordered)
 
 
-def keys_of(m: Machine, content: Value) -> List:
+def keys_of(m: Machine, content: Value) -> Value:
     return _listed(m, content, lambda key, item: key, is_ordered=True)
 
 

@@ -35,7 +35,7 @@ from hooklint.scripts.languages.shell import nodes
 from hooklint.scripts.languages.shell.assignments import perform, scalar_of
 from hooklint.scripts.languages.shell.declarations import run_declarer
 from hooklint.scripts.languages.shell.fields import is_whole_array, with_fields, with_items
-from hooklint.scripts.languages.shell.processes import finish, status_after
+from hooklint.scripts.languages.shell.processes import finish, run_trap, status_after
 from hooklint.scripts.languages.shell.redirections import redirected
 from hooklint.scripts.languages.shell.registry import BASH_BUILTINS, BUILTINS
 from hooklint.scripts.languages.shell.runtime import (
@@ -182,12 +182,17 @@ def _call(m: Machine, closure: Closure, arguments: List, span: Span) -> Value:
     """A function sees its caller's variables, but not the ERR trap."""
     process, function = m.process, closure.function
 
+    on_return = process.traps["RETURN"]
+    trap_before = m.get(on_return)
+
     def body(values: list[Value]) -> Value:
         is_as_given = tuple(values[: len(arguments.items)]) == arguments.items
         given = arguments if is_as_given else List(values[: len(arguments.items)], arguments.filled)
         outer, process.arguments = process.arguments, Cell(given)
         with with_state(m, functions=[*shell(m).functions, function.name], may_return=True, loops=0):
-            status = status_after(m, function.lowered[1])
+            status = m.until("return", partial(status_after, m, function.lowered[1]))
+            if m.get(on_return) is not trap_before:  # one that was set earlier is not inherited
+                run_trap(m, on_return, status, span)
         process.arguments = outer
         return status
 

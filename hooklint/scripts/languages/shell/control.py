@@ -19,7 +19,7 @@ from hooklint.scripts.languages.shell.fields import with_items
 from hooklint.scripts.languages.shell.processes import finish
 from hooklint.scripts.languages.shell.registry import BUILTINS, builtin, count_of
 from hooklint.scripts.languages.shell.runtime import bashism, complain, inexact, is_dash, is_sh, shell, with_state
-from hooklint.scripts.languages.shell.words import expand_one, text_of
+from hooklint.scripts.languages.shell.words import expand_one, require_extglob, text_of
 from hooklint.scripts.launch.options import status_of
 
 
@@ -101,6 +101,7 @@ def _case(m: Machine, node: nodes.Case) -> Value:
             return ABSENT if has_matched else _succeed(m)
         test: Value = FALSE
         for pattern in arms[index].patterns:
+            require_extglob(m, pattern)
             matched = matches_pattern(m, subject, pattern)
             m.trace.tested |= matched.sources
             test = matched if test is FALSE else m.choose(matched, TRUE, test)

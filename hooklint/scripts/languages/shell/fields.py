@@ -49,6 +49,7 @@ from hooklint.scripts.languages.shell.words import (
     pattern_text,
     piece_text,
     pieces_of,
+    require_extglob,
     text_of,
 )
 
@@ -69,6 +70,7 @@ def with_fields(
         if len(word.parts) == 1 and _is_plain(word.parts[0]):
             expanded.append(([Piece(cast("Const", word.parts[0][0]), "quoted", word)], word.span))
             continue
+        require_extglob(m, word)
         variants = expand_braces(word) if has_braces(word) and not is_dash(m) else [word]
         if variants is None:
             expanded.append(([Piece(List([Unknown(kind="string")], TRUE), "quoted", word)], word.span))

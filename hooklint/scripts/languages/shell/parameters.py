@@ -15,6 +15,7 @@ from hooklint.scripts.domain.values import (
     MISSING,
     TRUE,
     ZERO,
+    Choice,
     Const,
     List,
     Object,
@@ -50,6 +51,7 @@ from hooklint.scripts.languages.shell.words import (
     joined,
     pattern_text,
     pieces_of,
+    require_extglob,
     text_of,
 )
 from hooklint.scripts.library.known import NotKnown, compute
@@ -76,7 +78,8 @@ def _parameter(m: Machine, node: Parameter) -> Value:
         return _conditional(m, node, name, value)
     if node.in_quotes and not (operator or node.prefix or node.subscript):
         _note_expansion(m, node, value)
-    if not _is_listing(node):
+    is_some_item = type(value) is Choice and (node.subscript or name.isdigit())  # of a list that is only sampled
+    if not _is_listing(node) and (m.host.is_exact or not is_some_item):
         require_set(m, name, value, node.span)
     if node.prefix == "#":
         return _length(m, node, value)
@@ -283,6 +286,7 @@ def _editor(m: Machine, node: Parameter) -> Callable[[Value], Value]:
     if operator[0] == "/":
         operand, after = cut_at(operand, "/")
         replacement = _replacement(m, after)
+    require_extglob(m, operand)
     pattern = pattern_text(m, pieces_of(m, operand), "glob", span)
     flags = case_flags(m) if operator[0] == "/" else ""
 

@@ -14,7 +14,7 @@ from hooklint.scripts.interpreter.streams import connected, read_stdin, unfollow
 from hooklint.scripts.ir import Node
 from hooklint.scripts.languages.shell import nodes
 from hooklint.scripts.languages.shell.commands import unchecked
-from hooklint.scripts.languages.shell.processes import finish, status_after, subshell
+from hooklint.scripts.languages.shell.processes import finish, racing, status_after, subshell
 from hooklint.scripts.languages.shell.redirections import Substituted, redirected
 from hooklint.scripts.languages.shell.registry import BUILTINS
 from hooklint.scripts.languages.shell.runtime import (
@@ -36,7 +36,7 @@ def _subshell(m: Machine, node: nodes.Subshell) -> Value:
         return finish(m, subshell(m, partial(status_after, m, node.body), node.span), node.span)
     outer, m.context.in_background = m.context.in_background, True
     with connected(m, {0: NOWHERE}):
-        status = _apart(m, node.body, node.span)
+        status = racing(m, partial(_apart, m, node.body, node.span), node.span)
     m.context.in_background = outer
     job = Unknown(kind="number", truthy=True)
     shell(m).jobs[job] = status

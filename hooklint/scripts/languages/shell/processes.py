@@ -9,12 +9,14 @@ from hooklint.core.source import Source, Span, per_source
 from hooklint.scripts import ir
 from hooklint.scripts.domain.effects import Bashism, How, NeedsBash4, SyntaxFault
 from hooklint.scripts.domain.origins import Tag
-from hooklint.scripts.domain.process import Cells
+from hooklint.scripts.domain.process import Cells, Stream
 from hooklint.scripts.domain.template import HOLE
 from hooklint.scripts.domain.values import ABSENT, FALSE, TRUE, ZERO, Cell, List, Value, wording
 from hooklint.scripts.interpreter.machine import Machine, Program, Thunk, evaluates
+from hooklint.scripts.interpreter.streams import connected, may_be, write
 from hooklint.scripts.ir import Node
 from hooklint.scripts.languages.shell import nodes
+from hooklint.scripts.languages.shell.registry import fatal_in_sh
 from hooklint.scripts.languages.shell.runtime import (
     bashism,
     complain,
@@ -77,6 +79,9 @@ def _unparsed(m: Machine, node: nodes.Unparsed) -> Value:
     is_bash = m.process.invocation.program in ("bash", "sh") and HOLE not in node.source.text
     if is_bash and _bash_rejects(node.source):
         m.note(SyntaxFault(node.span, node.reason, 2))
+        if m.host.is_exact:
+            m.set(m.process.status, fatal_in_sh(m, node.span, 2))
+            return ABSENT
     m.gap(node.span, f"it cannot be parsed: {node.reason}")
     m.set(m.process.status, lose_track(m, node.span, None))
     return ABSENT
@@ -112,11 +117,11 @@ def _to_the_end(m: Machine, body: Thunk, end: Span, how: How | None = None) -> V
         m.release("exit", exits)
         return ABSENT
     status = m.join(mark, exits, keep_cause=False)
-    _run_trap(m, trap, status, end)
+    run_trap(m, trap, status, end)
     return m.leave("exit", status)
 
 
-def _run_trap(m: Machine, trap: Cell, status: Value, span: Span) -> None:
+def run_trap(m: Machine, trap: Cell, status: Value, span: Span) -> None:
     text = m.get(trap)
     m.set(trap, ABSENT)
     m.set(m.process.status, status)
@@ -135,6 +140,20 @@ def subshell(m: Machine, body: Thunk, span: Span) -> Value:
     with with_state(m, loops=0, in_subshell=True):
         status = m.isolate(lambda: _to_the_end(m, body, span.after))
     process.traps = outer
+    return status
+
+
+def racing(m: Machine, job: Thunk, span: Span) -> Value:
+    """Runs what the shell does not wait for. When that prints is left to chance."""
+    if not m.host.is_exact or not may_be(m, 1, "stdout", "pipe"):
+        return job()
+    pipe = Stream("pipe")
+    with connected(m, {1: pipe}):
+        status = job()
+    output = m.state.take(pipe.buffer)
+    if m.decided(output) is not False:
+        m.gap(span, "it is not known when this prints")
+        write(m, 1, output, span)
     return status
 
 
@@ -157,7 +176,7 @@ def finish(m: Machine, status: Value, span: Span, stages: Sequence[Value] = ()) 
     def failed() -> Value:
         if m.get(trap) is not ABSENT:
             m.state.assume({}, frozenset([Tag.FAILURE]))
-            _run_trap(m, trap, status, span)
+            run_trap(m, trap, status, span)
         return m.branch(stops, lambda: m.exit(status, span, "errexit"), lambda: ABSENT, is_test=False)
 
     return m.branch(status, failed, lambda: ABSENT, is_test=False)

@@ -15,7 +15,7 @@ from hooklint.scripts.interpreter.environment import resolve
 from hooklint.scripts.interpreter.machine import Machine, Thunk
 from hooklint.scripts.interpreter.streams import connected, redirect, stream_at, unfollowed
 from hooklint.scripts.languages.shell import nodes
-from hooklint.scripts.languages.shell.processes import finish, status_after, subshell
+from hooklint.scripts.languages.shell.processes import finish, racing, status_after, subshell
 from hooklint.scripts.languages.shell.registry import fatal_in_sh
 from hooklint.scripts.languages.shell.runtime import (
     UNSEEN_VARIABLES,
@@ -148,7 +148,7 @@ class _Opened:
         m = self.m
         for reader, pipe in self.readers:
             with connected(m, {0: Stream("pipe", m.state.take(pipe.buffer))}):
-                subshell(m, partial(status_after, m, reader.body), reader.span)
+                racing(m, partial(subshell, m, partial(status_after, m, reader.body), reader.span), reader.span)
 
 
 def _has_folder(m: Machine, span: Span, path: Value) -> Value:

@@ -79,8 +79,10 @@ def _trap(m: Machine, words: list[Word], span: Span) -> Value:
         signal = (known_text(word.value) or "").upper()
         if signal == "ERR" and bashism(m, word.span, "`ERR` in `trap`", is_modelled=True):
             return complain(m, span, 1)
-        if signal in ("EXIT", "0", "ERR"):
-            m.set(m.process.traps["ERR" if signal == "ERR" else "EXIT"], ABSENT if resets else operands[0].value)
-        elif signal in ("DEBUG", "RETURN", "") and not resets:
+        if signal == "RETURN":
+            inexact(m, word.span, "this trap may run again later")
+        if signal in ("EXIT", "0", "ERR", "RETURN"):
+            m.set(m.process.traps["EXIT" if signal == "0" else signal], ABSENT if resets else operands[0].value)
+        elif signal in ("DEBUG", "") and not resets:
             m.gap(word.span, "this trap is not followed")
     return ZERO

@@ -9,6 +9,7 @@ from hooklint.core.source import Span
 from hooklint.scripts.domain.values import (
     EMPTY,
     SPACE,
+    TRUE,
     Choice,
     Const,
     Dialect,
@@ -153,6 +154,15 @@ def pattern_text(m: Machine, pieces: list[Piece], dialect: Dialect, span: Span) 
 
     texts = [(piece_text(m, piece, span), piece.kind) for piece in pieces]
     return flatten(m, concat(escaped(text) if kind == "quoted" else text for text, kind in texts))
+
+
+def require_extglob(m: Machine, word: WordNode) -> None:
+    """Outside `[[`, a list such as `@(a|b)` is a pattern only with this option."""
+    if not m.host.is_exact:
+        return
+    written = "".join(node.value if type(node) is Const and not is_quoted else " " for node, is_quoted in word.parts)
+    if re.search(r"[?*+@!]\(", written) and option(m, "extglob") is not TRUE:
+        m.gap(word.span, "this pattern needs `shopt -s extglob`")
 
 
 def case_flags(m: Machine) -> str | None:
