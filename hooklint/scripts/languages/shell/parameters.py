@@ -15,7 +15,6 @@ from hooklint.scripts.domain.values import (
     MISSING,
     TRUE,
     ZERO,
-    Choice,
     Const,
     List,
     Object,
@@ -78,8 +77,7 @@ def _parameter(m: Machine, node: Parameter) -> Value:
         return _conditional(m, node, name, value)
     if node.in_quotes and not (operator or node.prefix or node.subscript):
         _note_expansion(m, node, value)
-    is_some_item = type(value) is Choice and (node.subscript or name.isdigit())  # of a list that is only sampled
-    if not _is_listing(node) and (m.host.is_exact or not is_some_item):
+    if not _is_listing(node):
         require_set(m, name, value, node.span)
     if node.prefix == "#":
         return _length(m, node, value)

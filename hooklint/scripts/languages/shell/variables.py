@@ -27,6 +27,7 @@ from hooklint.scripts.domain.values import (
     Object,
     Unknown,
     Value,
+    Variable,
     known_text,
     lasting,
 )
@@ -264,16 +265,17 @@ def field_separators(m: Machine) -> str | None:
 
 
 def require_set(m: Machine, name: str, value: Value, span: Span) -> None:
-    """Obeys `set -u`. What a hook wrongly expects of the client has rules of its own, and is analysed as meant."""
+    """Obeys `set -u`.
+
+    The rules see it only for a variable of the user's own, or one that no path has set. Where some path has, we may
+    have lost track of which. What a hook wrongly expects of the client has rules of its own.
+    """
     stops = option(m, "nounset")
     if stops is FALSE:
         return
-
-    def as_meant(each: Value) -> Value:
-        is_expected = type(each) is Unknown or (type(each) is Const and each.sources)
-        return Const("") if is_expected and not m.host.is_exact else each
-
-    goes_on = m.choose(stops, is_set(m, name, m.map(value, as_meant)), TRUE)
+    if not m.host.is_exact and not all(leaf is ABSENT or type(leaf) is Variable for leaf in m.leaves(value)):
+        return
+    goes_on = m.choose(stops, is_set(m, name, value), TRUE)
     m.branch(goes_on, lambda: ABSENT, lambda: abort(m, span, "unset"), is_test=False)
 
 
