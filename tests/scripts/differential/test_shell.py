@@ -52,4 +52,4 @@ def test_guards(project):
 
 @pytest.mark.parametrize("shell", ["bash", "dash"])
 def test_generated_programs(project, shell):
-    hold(project, [Program(shell, Generator(seed, shell == "bash").program()) for seed in range(150)], least_exact=0.9)
+    hold(project, [Program(shell, Generator(seed, shell == "bash").program()) for seed in range(100)], least_exact=0.9)

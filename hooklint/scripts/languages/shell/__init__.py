@@ -7,7 +7,17 @@ from hooklint.scripts.domain.edits import Edits
 from hooklint.scripts.domain.process import LanguageName
 from hooklint.scripts.domain.values import Value
 from hooklint.scripts.interpreter.machine import Language, Machine, Program
-from hooklint.scripts.languages.shell import arguments, builtins, control, pipelines, printing, reading  # noqa: F401 (they add nodes and builtins)
+from hooklint.scripts.languages.shell import (  # noqa: F401 (they add nodes and builtins)
+    arguments,
+    builtins,
+    control,
+    finding,
+    navigation,
+    pipelines,
+    printing,
+    reading,
+    sourcing,
+)
 from hooklint.scripts.languages.shell.edits import ShellEdits
 from hooklint.scripts.languages.shell.parser import parse
 from hooklint.scripts.languages.shell.processes import main
