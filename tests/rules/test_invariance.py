@@ -26,7 +26,7 @@ def _findings(root):
     return Counter((each.rule, each.severity) for each in found if RULES[each.rule].family in FAMILIES)
 
 
-@pytest.mark.parametrize("case", filter(_only_script, CASES), ids=lambda case: case.name)
+@pytest.mark.parametrize("case", list(filter(_only_script, CASES)), ids=lambda case: case.name)
 def test_rewording_changes_no_finding(case):
     name, text = _only_script(case)
     with case.project(case.variants[0]) as root:

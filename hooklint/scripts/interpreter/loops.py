@@ -49,7 +49,7 @@ def _nothing() -> Value:
     return ABSENT
 
 
-def _catching(m: Machine, kind: ir.Exit, action: Thunk) -> Value:
+def catching(m: Machine, kind: ir.Exit, action: Thunk) -> Value:
     """Like `until`, but a jump out of several loops goes on outward."""
     mark, departures = m.state.mark(), m.departures
     _, (jumps,) = m.collect((kind,), action)
@@ -104,7 +104,7 @@ def iterate(m: Machine, items: Value, body: Callable[[Value], Value], otherwise:
     found, known, log = elements(m, items), len(m.trace.reads), m.state.log
 
     def visit(item: Value) -> Value:
-        return _catching(m, "continue", partial(body, item))
+        return catching(m, "continue", partial(body, item))
 
     def whole() -> Value:
         is_nested = m.context.loops > 0
@@ -116,7 +116,7 @@ def iterate(m: Machine, items: Value, body: Callable[[Value], Value], otherwise:
         m.context.loops -= 1
         return otherwise()
 
-    _catching(m, "break", whole)
+    catching(m, "break", whole)
     if sum(type(item) is Input for item in found.items) > 1:
         m.trace.alternatives.append(found.sources)
     if len(m.trace.reads) > known + 1 and m.state.log is log:  # the items may be keys that are tried in turn
@@ -167,7 +167,7 @@ def repeat(m: Machine, loop: ir.While, test: Thunk) -> Value:
     def one_round() -> Value:
         if loop.tests_first:
             check()
-        _catching(m, "continue", lambda: m.run(loop.body))
+        catching(m, "continue", lambda: m.run(loop.body))
         m.run(loop.step)
         return ABSENT if loop.tests_first or not m.state.alive else check()
 
@@ -187,7 +187,7 @@ def repeat(m: Machine, loop: ir.While, test: Thunk) -> Value:
             return finish()
         return _end_endless(m, loop.span, m.departures > departures)
 
-    return _catching(m, "break", whole)
+    return catching(m, "break", whole)
 
 
 def _end_endless(m: Machine, span: Span, has_exit: bool) -> Value:

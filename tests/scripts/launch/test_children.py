@@ -19,11 +19,12 @@ NPM_RUN = 'cd "$CLAUDE_PROJECT_DIR" && {}npm run guard'
             "PreToolUse",
             """const child = spawn("bash", [__dirname + "/guard.sh"], { stdio: "inherit" });
 child.on("close", (code) => process.exit(code));
-child.on("exit", () => clearTimeout(timer));""",
+child.on("exit", () => clearTimeout(undefined));""",
         ),
         (
             "WorktreeCreate",
-            """process.stdin.on("end", () => execFile("git", ["fetch"], () => execFile("git", ["worktree"], () =>
+            """process.stdin.resume().on("end", () =>
+  execFile("git", ["fetch"], () => execFile("git", ["worktree"], () =>
   execFile("npm", ["ci"], () => console.log("/tmp/tree")))));""",
         ),
         ("WorktreeCreate", 'spawn("git", ["worktree"]).stdout.on("end", () => console.log("/tmp/tree"));'),

@@ -13,7 +13,7 @@ from hooklint.scripts.domain.state import State
 from hooklint.scripts.domain.values import ABSENT, TRUE, Cell, Const, Object, Unknown, Value, constant
 from hooklint.scripts.interpreter.defaults import fallback
 from hooklint.scripts.interpreter.exceptions import finally_run
-from hooklint.scripts.interpreter.loops import _catching, iterate
+from hooklint.scripts.interpreter.loops import catching, iterate
 from hooklint.scripts.interpreter.machine import End, Machine
 from hooklint.scripts.interpreter.objects import combine, elements, note_change
 from hooklint.scripts.interpreter.statements import bind
@@ -29,7 +29,7 @@ from hooklint.scripts.library.lists import extend
 
 
 def breakable(m: Machine, span: Span, body: ir.Node) -> Value:
-    return _catching(m, "break", lambda: m.run(body))
+    return catching(m, "break", lambda: m.run(body))
 
 
 def run_switch(
