@@ -133,8 +133,11 @@ def _of_unknown(m: Machine, receiver: Value, name: str, a: Arguments) -> Value:
     content = m.look(receiver)
     if Tag.CODE in content.sources:
         return unmodelled_call(m, content, a)
+    is_of_a_thread = name == "join" and (not a.values or type_name(m, a.get(0)) in ("int", "float"))
     for kind in _OF_UNKNOWN:
-        if f"{kind}.{name}" in METHODS:
+        if f"{kind}.{name}" in METHODS and not is_of_a_thread:
+            if type(content) is Unknown and content.kind is None and Tag.CLOCK not in content.sources:
+                m.risk()  # it may be of another type
             return METHODS[f"{kind}.{name}"](m, make_path(receiver) if kind == "Path" else receiver, a)
     if name in _SAFE_METHODS:
         return m.derive(receiver, *all_of(a))

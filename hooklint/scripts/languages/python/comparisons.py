@@ -10,7 +10,7 @@ from functools import partial
 from hooklint.core.source import Span
 from hooklint.scripts import ir
 from hooklint.scripts.domain.choices import yes_or_no
-from hooklint.scripts.domain.origins import NOTHING
+from hooklint.scripts.domain.origins import NOTHING, Tag
 from hooklint.scripts.domain.process import Arguments
 from hooklint.scripts.domain.scopes import Closure, Namespace
 from hooklint.scripts.domain.values import (
@@ -60,6 +60,7 @@ from hooklint.scripts.languages.python.values import (
 _SCALARS = ("str", "int", "float", "bool", "NoneType")
 _NUMBERS = ("int", "float", "bool")
 _ORDERS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+_FOREIGN = frozenset([Tag.UNFOLLOWED, Tag.CODE])
 _MAX_PAIRS = 200
 
 
@@ -110,6 +111,8 @@ def every(m: Machine, tests: Iterable[Value], span: Span) -> Value:
 
 
 def equals(m: Machine, span: Span, left: Value, right: Value, depth: int = 6) -> Value:
+    if type(left) is Unknown and left.sources >= _FOREIGN:  # its own `==` may give anything, such as a table
+        return m.derive(left, right)
     if _is_scalar(m, left) and _is_scalar(m, right):
         return _scalars_equal(m, span, left, right)
     return _pairwise(m, left, right, lambda one, other: _equals(m, span, one, other, depth))

@@ -14,7 +14,7 @@ from hooklint.scripts.launch.interpreters import INTERPRETERS, program_name
 QUIET = frozenset(
     """yaml ruamel toml tomli tomli_w tomlkit json5 jsonschema dotenv requests httpx urllib3 aiohttp certifi anthropic
     openai ollama elevenlabs pyttsx3 psutil filelock portalocker dateutil pytz packaging pathspec platformdirs bashlex
-    regex tiktoken numpy bs4 markdown jinja2 git redis psycopg psycopg2 chardet frontmatter""".split()  # noqa: SIM905
+    regex tiktoken numpy pandas bs4 markdown jinja2 git redis psycopg psycopg2 chardet frontmatter""".split()  # noqa: SIM905
 )
 # All that can be imported once a distribution is installed, with what it depends on.
 _PROVIDES = {

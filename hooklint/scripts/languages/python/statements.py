@@ -24,6 +24,7 @@ from hooklint.scripts.languages.python.runtime import CONTEXTS, Body, does_nothi
 from hooklint.scripts.languages.python.subscripts import entry, set_item
 from hooklint.scripts.languages.python.values import (
     Class,
+    Native,
     class_of,
     family,
     for_arms,
@@ -46,7 +47,7 @@ def with_block(
             return CONTEXTS[str(kind)](m, each, body, span)
         if kind == "instance":
             return _managed(m, each, body, "__a" if is_async else "__", span)
-        if Tag.CODE in each.sources:
+        if Tag.CODE in each.sources and type(each) is not Native:
             unfollowed(m, span, "a context manager is not followed")
         return body(each)
 
