@@ -175,8 +175,8 @@ def test_cchooks(project):
 
 def test_cchooks_in_a_known_run(project):
     reply = (
-        '{"continue": true, "suppressOutput": false, "systemMessage": "Stopped", "hookSpecificOutput": {"hookEventName":'
-        ' "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": "No"}}\n'
+        '{"continue": true, "suppressOutput": false, "systemMessage": "Stopped", "hookSpecificOutput": '
+        '{"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": "No"}}\n'
     )
     assert {each for each in results(run(project, CCHOOKS, world=World(CALL))) if each[0] == 0} == {(0, reply)}
 

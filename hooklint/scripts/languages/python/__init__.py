@@ -11,7 +11,7 @@ from hooklint.scripts.domain.edits import Edits
 from hooklint.scripts.domain.process import Arguments, LanguageName
 from hooklint.scripts.domain.values import ABSENT, NULL, External, List, Value
 from hooklint.scripts.interpreter.machine import Language, Machine, Program
-from hooklint.scripts.languages.python import strings  # noqa: F401 (it fills the tables)
+from hooklint.scripts.languages.python import opening, strings  # noqa: F401 (they fill the tables)
 from hooklint.scripts.languages.python.built_ins import global_name
 from hooklint.scripts.languages.python.calling import call_method, call_value
 from hooklint.scripts.languages.python.comparisons import truth

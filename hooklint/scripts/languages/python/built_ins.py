@@ -38,11 +38,11 @@ from hooklint.scripts.interpreter.operations import pasted
 from hooklint.scripts.interpreter.widening import hand_over
 from hooklint.scripts.languages.python.attributes import find_attribute, has_method, library_name, set_attribute
 from hooklint.scripts.languages.python.calling import unmodelled_call
-from hooklint.scripts.languages.python.comparisons import is_instance
 from hooklint.scripts.languages.python.containers import in_order, make_set, merged_arguments
 from hooklint.scripts.languages.python.errors import exit_with, fail, inherits, is_exception_class, required
 from hooklint.scripts.languages.python.formatting import as_text, formatted, represented
 from hooklint.scripts.languages.python.functions import OPEN_SCOPE, make_generator, or_default
+from hooklint.scripts.languages.python.instances import is_instance
 from hooklint.scripts.languages.python.iteration import first_of, for_each, items_of
 from hooklint.scripts.languages.python.known import after_first, computed, is_set, known_or, with_first
 from hooklint.scripts.languages.python.operators import binary, calculate

@@ -16,6 +16,7 @@ from hooklint.scripts.languages.python.errors import exception_names, fail, requ
 from hooklint.scripts.languages.python.functions import OPEN_SCOPE, SPREAD, call_function, spread_keywords
 from hooklint.scripts.languages.python.iteration import items_of
 from hooklint.scripts.languages.python.known import after_first, all_of
+from hooklint.scripts.languages.python.models import load_models
 from hooklint.scripts.languages.python.runtime import FUNCTIONS, METHODS, python
 from hooklint.scripts.languages.python.values import (
     CODE,
@@ -43,7 +44,31 @@ _SAFE_METHODS = frozenset(
     """isoformat strftime timestamp total_seconds astimezone date time weekday hexdigest digest group groups groupdict
     start end span""".split()  # noqa: SIM905
 )
-_OF_UNKNOWN = ("str", "dict", "list", "bytes", "set", "Path")  # where the method of an unknown value is looked for
+_OF_UNKNOWN = ("str", "dict", "list", "bytes", "set")  # where the method of an unknown value is looked for
+_ONLY_OF_PATHS = (
+    "exists",
+    "is_file",
+    "is_dir",
+    "read_text",
+    "read_bytes",
+    "write_text",
+    "write_bytes",
+    "unlink",
+    "touch",
+    "mkdir",
+    "stat",
+)
+# They take no keywords, and at most so many arguments.
+_MOST_ARGUMENTS = {
+    "sys.exit": 1,
+    "len": 1,
+    "file.write": 1,
+    "list.append": 1,
+    "list.extend": 1,
+    "set.add": 1,
+    "dict.get": 2,
+    "str.join": 1,
+}
 
 
 def call_value(m: Machine, callee: Value, a: Arguments) -> Value:
@@ -63,10 +88,15 @@ def call_value(m: Machine, callee: Value, a: Arguments) -> Value:
     return unmodelled_call(m, callee, a)
 
 
+def _fits(name: str, a: Arguments) -> bool:
+    most = _MOST_ARGUMENTS.get(name)
+    return most is None or a.is_open or (len(a.values) <= most and not a.keywords.keys() - {SPREAD})
+
+
 def _call_library(m: Machine, callee: External, a: Arguments) -> Value:
     name = callee.name
     if name in FUNCTIONS:
-        return FUNCTIONS[name](m, a)
+        return FUNCTIONS[name](m, a) if _fits(name, a) else fail(m, "TypeError", a.span)
     if exception_names(name):
         return make_library_error(callee, a)
     owner, _, method = name.rpartition(".")
@@ -113,8 +143,8 @@ def call_method(m: Machine, receiver: Value, name: str, a: Arguments) -> Value:
             return METHODS[f"{kind}.{name}"](m, receiver, a)
         return m.each(receiver, lambda each: call_method(m, each, name, a))
     kind = family(m, receiver)
-    if f"{kind}.{name}" in METHODS:
-        return METHODS[f"{kind}.{name}"](m, receiver, a)
+    if (model := f"{kind}.{name}") in METHODS:
+        return METHODS[model](m, receiver, a) if _fits(model, a) else fail(m, "TypeError", a.span)
     if isinstance(receiver, Unknown) or (kind is None and type(receiver) is not External):
         return _of_unknown(m, receiver, name, a)
     if is_absent(receiver) and not m.host.is_exact:
@@ -138,7 +168,10 @@ def _of_unknown(m: Machine, receiver: Value, name: str, a: Arguments) -> Value:
         if f"{kind}.{name}" in METHODS and not is_of_a_thread:
             if type(content) is Unknown and content.kind is None and Tag.CLOCK not in content.sources:
                 m.risk()  # it may be of another type
-            return METHODS[f"{kind}.{name}"](m, make_path(receiver) if kind == "Path" else receiver, a)
+            return METHODS[f"{kind}.{name}"](m, receiver, a)
+    if name in _ONLY_OF_PATHS:
+        load_models("pathlib")
+        return METHODS[f"Path.{name}"](m, make_path(receiver), a)
     if name in _SAFE_METHODS:
         return m.derive(receiver, *all_of(a))
     if name in python(m).method_names and name not in ("close", "write", "read") and Tag.COMMAND not in content.sources:

@@ -10,7 +10,7 @@ from functools import partial
 from hooklint.core.source import Span
 from hooklint.scripts import ir
 from hooklint.scripts.domain.choices import yes_or_no
-from hooklint.scripts.domain.origins import NOTHING, Tag
+from hooklint.scripts.domain.origins import NOTHING, Tag, reads
 from hooklint.scripts.domain.process import Arguments
 from hooklint.scripts.domain.scopes import Closure, Namespace
 from hooklint.scripts.domain.values import (
@@ -20,7 +20,6 @@ from hooklint.scripts.domain.values import (
     Choice,
     Const,
     External,
-    Input,
     Json,
     List,
     Object,
@@ -35,7 +34,7 @@ from hooklint.scripts.interpreter.comparisons import COMPARISONS, ask, judge, ne
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.objects import is_present, length, member
 from hooklint.scripts.languages.python.attributes import has_method, is_closed
-from hooklint.scripts.languages.python.errors import fail, inherits
+from hooklint.scripts.languages.python.errors import fail
 from hooklint.scripts.languages.python.iteration import items_of
 from hooklint.scripts.languages.python.known import computed, known_or
 from hooklint.scripts.languages.python.runtime import FUNCTIONS, invoke_method
@@ -51,7 +50,6 @@ from hooklint.scripts.languages.python.values import (
     is_absent,
     is_none,
     stored_key,
-    style_of,
     type_name,
     underlying,
     usable,
@@ -125,7 +123,7 @@ def _scalars_equal(m: Machine, span: Span, left: Value, right: Value) -> Value:
     for one, other in ((left, right), (right, left)):  # to be false is not yet to equal one of the false constants
         if type(one) is Const and not one.value and type(other) is Unknown:
             kind = type_name(m, other)
-            if kind is None and other.kind is None:
+            if (kind is None and other.kind is None) or (kind == "str" and not _is_never_none(other)):
                 return m.choose(answer, ask(m, ("is", repr(one.value), identity(other)), other.sources), FALSE)
             if (kind == "str") != (one.value == "") or is_none(one):
                 return FALSE
@@ -169,6 +167,11 @@ def _equals(m: Machine, span: Span, left: Value, right: Value, depth: int) -> Va
     return _identical(m, span, left, right)
 
 
+def _is_never_none(value: Value) -> bool:
+    """A variable of the environment is a text only if it is set."""
+    return type(value) is Unknown and (value.truthy or bool(value.kind and not reads(value.sources, "env")))
+
+
 def is_same(m: Machine, span: Span, left: Value, right: Value) -> Value:
     return _pairwise(m, left, right, partial(_identical, m, span))
 
@@ -181,7 +184,7 @@ def _identical(m: Machine, span: Span, left: Value, right: Value) -> Value:
         return Const(left.name == right.name) if is_class or left.name == right.name else _open(m)
     kinds = type_name(m, left), type_name(m, right)
     for one, other, kind in ((left, right, kinds[1]), (right, left, kinds[0])):
-        if is_none(one) and (type(other) is External or (type(other) is Unknown and (other.kind or other.truthy))):
+        if is_none(one) and (type(other) is External or _is_never_none(other)):
             return _answer(False, other)
         if isinstance(other, Unknown) and type(one) is Const and (kind is None or is_none(one) or kinds[0] == kinds[1]):
             return _scalars_equal(m, span, other, one)
@@ -288,60 +291,3 @@ def chained(m: Machine, span: Span, first: ir.Node, links: Sequence[tuple[ir.Ope
         return m.branch(answer, lambda: test(right, at + 1), lambda: FALSE) if at + 1 < len(links) else answer
 
     return test(m.run(first), 0)
-
-
-_SUPERTYPES = {
-    "bool": "int numbers.Number",
-    "int": "numbers.Number",
-    "float": "numbers.Number",
-    "dict": "Mapping MutableMapping Dict Iterable Collection Sized",
-    "list": "Sequence MutableSequence List Iterable Collection Sized",
-    "tuple": "Sequence Tuple Iterable Collection Sized",
-    "str": "Sequence Iterable Collection Sized",
-    "set": "Set Iterable Collection Sized",
-    "Path": "pathlib.Path pathlib.PurePath os.PathLike",
-    "Pattern": "re.Pattern",
-    "Match": "re.Match",
-    "function": "Callable",
-    "type": "Callable",
-    "bytes": "Sequence Iterable",
-    "NoneType": "types.NoneType",
-}
-
-
-def is_instance(m: Machine, value: Value, wanted: Value, span: Span) -> Value:
-    wanted = m.look(wanted)
-    if type(wanted) is List and wanted.filled is None:
-        return m.any_of(is_instance(m, value, each, span) for each in wanted.items)
-
-    def test(each: Value) -> Value:
-        answer = _is_instance(m, each, External("NoneType") if is_none(wanted) else wanted)
-        if answer is not None:
-            return _answer(answer, each)
-        key = ("isinstance", identity(each), wanted.name if type(wanted) is External else wanted)
-        return ask(m, key, m.derive(each, kind="boolean").sources)
-
-    return for_arms(m, value, test)
-
-
-def _is_instance(m: Machine, value: Value, wanted: Value) -> bool | None:
-    kind, name = class_of(m, value), family(m, value)
-    if type(wanted) is External and wanted.name == "object":
-        return True
-    if kind:
-        if type(wanted) is External and wanted.name.startswith(("collections.abc.", "typing.")):
-            return None
-        return (style_of(m, value) == "tuple" and getattr(wanted, "name", "") == "tuple") or inherits(m, kind, wanted)
-    if type(wanted) is Class:
-        return False if name or type(value) is Input else None
-    if type(wanted) is not External:
-        return None
-    if type(value) is Native:
-        return True if wanted.name == value.kind else None if "." in wanted.name else False
-    if isinstance(value, Unknown) and value.kind in ("number", "integer"):
-        return None if wanted.name in ("int", "float") or "." in wanted.name else False
-    if name not in _SUPERTYPES:
-        return None
-    exact = type_name(m, value)
-    own = [exact, f"collections.{exact}", *([name] if name == "dict" else []), *_SUPERTYPES[str(name)].split()]
-    return wanted.name.removeprefix("collections.abc.").removeprefix("typing.") in own

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import posixpath
 import sys
-from collections.abc import Iterable
-from functools import cache
-from importlib import import_module
 
 from hooklint.core.source import Span
 from hooklint.scripts.domain.effects import ImportFault, ModuleImport
-from hooklint.scripts.domain.process import INHERITED, Arguments
+from hooklint.scripts.domain.process import Arguments
 from hooklint.scripts.domain.scopes import Namespace, Scope
 from hooklint.scripts.domain.state import changed_cells
 from hooklint.scripts.domain.values import (
@@ -21,56 +18,28 @@ from hooklint.scripts.domain.values import (
     External,
     List,
     Object,
-    Text,
     Unknown,
     Value,
     known_text,
     lasting,
     serials,
-    wording,
 )
-from hooklint.scripts.interpreter.environment import resolve
 from hooklint.scripts.interpreter.machine import Machine
-from hooklint.scripts.interpreter.objects import elements
 from hooklint.scripts.interpreter.streams import is_unheard
 from hooklint.scripts.languages.python.attributes import find_attribute, library_name
 from hooklint.scripts.languages.python.distributions import QUIET
 from hooklint.scripts.languages.python.errors import fail
 from hooklint.scripts.languages.python.functions import OPEN_SCOPE, assign
 from hooklint.scripts.languages.python.known import known_or
+from hooklint.scripts.languages.python.models import load_models
 from hooklint.scripts.languages.python.runtime import FUNCTIONS, VARIABLES, does_nothing, python, singleton
-from hooklint.scripts.languages.python.values import is_absent, type_name, without
+from hooklint.scripts.languages.python.search_path import LIBRARY_FOLDER, file_of, folders_in, portions_of
+from hooklint.scripts.languages.python.values import is_absent, without
 from hooklint.scripts.launch.programs import load, script_source
 from hooklint.scripts.library.common import unknown_module
-from hooklint.scripts.library.paths import flatten
 
-_LIBRARY = Const("/usr/lib/python3")  # stands in `sys.path` for the folders of Python and its packages
 _LOADED_AT_START = (*sys.builtin_module_names, "os", "io", "abc", "codecs", "site", "stat", "encodings", "__future__")
-# Our module that models each of the library's. It is loaded by the first import.
-_MODELS = {
-    "stdlib.serialising": "json orjson",
-    "stdlib.system": "sys platform select signal shutil",
-    "stdlib.system stdlib.paths stdlib.children": "os",
-    "stdlib.paths": "pathlib posixpath glob shutil tempfile",
-    "stdlib.children": "subprocess",
-    "stdlib.regexes": "re fnmatch",
-    "stdlib.logs": "logging traceback warnings",
-    "stdlib.options": "argparse",
-    "stdlib.records": "dataclasses enum typing typing_extensions collections types",
-    "stdlib.functional": "functools contextlib itertools collections copy operator asyncio typing",
-    "stdlib.pure": "shlex textwrap string math base64 urllib html unicodedata time datetime random uuid hashlib dotenv",
-    "stdlib.loading": "importlib runpy site types",
-    "stdlib.serialising packages.cchooks": "cchooks",
-    "stdlib.serialising stdlib.records packages.pydantic": "pydantic",
-}
 _MODELLED = ("cchooks", "pydantic", "orjson", "typing_extensions")
-
-
-@cache
-def load_models(top: str) -> None:
-    for ours, theirs in _MODELS.items():
-        for name in ours.split() if top in theirs.split() else ():
-            import_module(f"{__package__}.{name}")
 
 
 def name_module(scope: Scope, name: str, file: Value | None, package: str) -> None:
@@ -78,61 +47,11 @@ def name_module(scope: Scope, name: str, file: Value | None, package: str) -> No
     scope.names |= {key: Cell(value) for key, value in names.items() if value}
 
 
-@VARIABLES("sys.path")
-def search_path(m: Machine, span: Span) -> Value:
-    def at_start() -> Value:
-        process, given = m.process, m.look(m.process.environment["PYTHONPATH"])
-        if given is INHERITED:
-            given = Const(m.host.project.env.get("PYTHONPATH", ""))
-        own = posixpath.dirname(process.globals.path) if process.invocation.source == "file" else ""
-        is_safe = bool({"-I", "-P"} & {*process.invocation.switches})
-        return lasting(List([*([] if is_safe else [Const(own)]), *_split_folders(m, given), _LIBRARY]))
-
-    return singleton(m, "sys.path", at_start)
-
-
-def _split_folders(m: Machine, given: Value) -> list[Value]:
-    texts = [wording(flatten(m, leaf), depth=1) for leaf in m.leaves(flatten(m, given))]
-    return [Unknown() if "\u2026" in name else Const(name) for text in texts for name in text.split(":") if name]
-
-
 @VARIABLES("sys.modules")
 def _loaded_modules(m: Machine, span: Span) -> Value:
     """Holds only what the script puts there."""
     main = Namespace(m.process.globals, "__main__")
     return singleton(m, "sys.modules", lambda: lasting(Object({"__main__": main}, None, unknown_module())))
-
-
-def _folders(m: Machine, listed: Value) -> list[str | None]:
-    """None for one that is not known. Python passes over entries that are not text."""
-    items = [
-        leaf
-        for item in elements(m, listed).items
-        for leaf in m.leaves(flatten(m, item) if type(item) is Text else item)
-    ]
-    texts = [Const(".") if known_text(item) == "" else item for item in items if type_name(m, item) in ("str", None)]
-    return [known_text(leaf) for text in texts for leaf in m.leaves(resolve(m, text))]
-
-
-def _stem(m: Machine, folder: str, name: str) -> str:
-    """A virtual folder also goes by its real name."""
-    for top in (m.host.plugin, m.host.root):
-        if folder == posixpath.dirname(top) and name == posixpath.basename(m.host.real(top) or ""):
-            return top
-    return posixpath.normpath(f"{folder}/{name.replace('.', '/')}")
-
-
-def _file_of(m: Machine, folders: Iterable[str | None], name: str) -> str | None:
-    stems = [_stem(m, folder, name) for folder in folders if folder and folder != _LIBRARY.value]
-    return next(
-        (path for stem in stems for path in (f"{stem}/__init__.py", f"{stem}.py") if m.host.is_file(path)), None
-    )
-
-
-def _portions(m: Machine, folders: Iterable[str | None], name: str) -> list[str]:
-    """The folders of a package that has no `__init__.py`."""
-    stems = [_stem(m, folder, name) for folder in folders if folder]
-    return [stem for stem in stems if (real := m.host.real(stem)) and m.host.project.files.is_folder(real)]
 
 
 def find_module(m: Machine, name: str, span: Span) -> Value:
@@ -145,12 +64,12 @@ def find_module(m: Machine, name: str, span: Span) -> Value:
     if parent:
         return m.each(find_module(m, parent, span), lambda package: _submodule(m, package, name, last, span))
     is_installed = name in sys.stdlib_module_names or name in _MODELLED or name in QUIET
-    folders = [] if name in _LOADED_AT_START else _folders(m, library_name(m, "sys.path", span))
-    if name in sys.stdlib_module_names and _LIBRARY.value in folders:
-        folders = folders[: folders.index(_LIBRARY.value)]
-    if path := _file_of(m, folders, name):
+    folders = [] if name in _LOADED_AT_START else folders_in(m, library_name(m, "sys.path", span))
+    if name in sys.stdlib_module_names and LIBRARY_FOLDER.value in folders:
+        folders = folders[: folders.index(LIBRARY_FOLDER.value)]
+    if path := file_of(m, folders, name):
         return load_module(m, path, name, span)
-    if not is_installed and (portions := _portions(m, folders, name)):
+    if not is_installed and (portions := portions_of(m, folders, name)):
         return _package_without_file(m, name, portions)
     return _installed(m, name, span) if is_installed else _unresolved(m, name, folders, span)
 
@@ -161,10 +80,10 @@ def _submodule(m: Machine, package: Value, name: str, last: str, span: Span, is_
     if type(package) is not Namespace:
         return package
     listed = package.scope.names.get("__path__")
-    folders = _folders(m, m.get(listed)) if listed else []
-    if path := _file_of(m, folders, last):
+    folders = folders_in(m, m.get(listed)) if listed else []
+    if path := file_of(m, folders, last):
         module = load_module(m, path, name, span)
-    elif portions := _portions(m, folders, last):
+    elif portions := portions_of(m, folders, last):
         module = _package_without_file(m, name, portions)
     elif not is_needed:
         return ABSENT
@@ -257,10 +176,10 @@ def _unresolved(m: Machine, name: str, folders: list[str | None], span: Span) ->
     """It is a fault if the module is the project's own, and nothing may put it on the search path."""
     host, own = m.host, posixpath.dirname(m.scope.path)
     nearby = [own, f"{own}/lib", f"{own}/utils", f"{own}/..", host.plugin, f"{host.root}/.claude/hooks"] if own else []
-    homes = [folder for folder in nearby if _file_of(m, [folder], name) or _holds_modules(m, folder, name)]
+    homes = [folder for folder in nearby if file_of(m, [folder], name) or _holds_modules(m, folder, name)]
     if host.project.is_plugin and name.replace("_", "-") == host.project.name.replace("_", "-"):
         homes.append(host.plugin)  # taken for a package of the plugin's name
-    is_searched = all(folder == _LIBRARY.value or (folder and host.real(folder)) for folder in folders)
+    is_searched = all(folder == LIBRARY_FOLDER.value or (folder and host.real(folder)) for folder in folders)
     may_be_installed = m.process.invocation.runner or any(_is_a_distribution(m, folder) for folder in homes)
     if homes and is_searched and not may_be_installed:
         return _missing(m, f"Python does not find `{name}` on this script's search path", span)
@@ -269,7 +188,7 @@ def _unresolved(m: Machine, name: str, folders: list[str | None], span: Span) ->
     if (
         is_searched
         and not homes
-        and not any(host.may_appear(f"{folder}/{name}.py") for folder in folders if folder != _LIBRARY.value)
+        and not any(host.may_appear(f"{folder}/{name}.py") for folder in folders if folder != LIBRARY_FOLDER.value)
     ):
         _check_header(m, name, span)
     return _unseen(m, name, span)
@@ -277,7 +196,7 @@ def _unresolved(m: Machine, name: str, folders: list[str | None], span: Span) ->
 
 def _holds_modules(m: Machine, folder: str, name: str) -> bool:
     files = m.host.project.files
-    reals = [m.host.real(portion) or "" for portion in _portions(m, [posixpath.normpath(folder)], name)]
+    reals = [m.host.real(portion) or "" for portion in portions_of(m, [posixpath.normpath(folder)], name)]
     return any(files.is_folder(real) and any(each.endswith(".py") for each in files.names(real)) for real in reals)
 
 
@@ -379,7 +298,3 @@ def _import_function(m: Machine, a: Arguments) -> Value:
         return _unseen(m, name or "\u2026", a.span)
     find_module(m, name, a.span)
     return find_module(m, name.partition(".")[0], a.span)
-
-
-def module_file(m: Machine, name: str, span: Span) -> str | None:
-    return _file_of(m, _folders(m, library_name(m, "sys.path", span)), name)

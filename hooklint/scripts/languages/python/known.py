@@ -109,9 +109,11 @@ def computed(
     first = usable(m, a.get(0))
     others = [*a.values[1:], *a.keywords.values()]
     errors: list[Exception] = []
+    # All arms that are not known give one result, which keeps the tests of it small.
+    unknown = m.derive(*(leaf for leaf in m.leaves(first) if type(leaf) is not Const), *others, kind=kind)
 
     def apply(subject: Value) -> Value:
-        unknown = m.derive(subject, *others, kind=kind)
+        sources = m.derive(subject, *others, kind=kind).sources
         try:
             if a.is_open:
                 raise NotKnown
@@ -121,13 +123,15 @@ def computed(
             _check_folders(result, lambda change: function(*map(change, values), **keywords), values)
             # In a loop, a text with a place would pass for one of the few that the code spells out.
             place = span_of(subject) if type(result) is str and not m.context.loops else None
-            return from_python(m, result, unknown.sources, place)
+            return from_python(m, result, sources, place)
         except (NotKnown, RecursionError):
             pass
         except _REAL_ERRORS as error:
             errors.append(error)
-        return Cell(unknown) if kind in ("array", "object") else unknown
+        unknown.sources |= sources
+        return held
 
+    held = Cell(unknown) if kind in ("array", "object") else unknown
     result = for_arms(m, first, apply)
     if errors and type(first) is not Choice:
         return fail_like(m, errors[0], a.span)

@@ -17,6 +17,7 @@ from hooklint.scripts.languages.python.attributes import has_method
 from hooklint.scripts.languages.python.errors import fail
 from hooklint.scripts.languages.python.formatting import as_text, percent
 from hooklint.scripts.languages.python.known import MAX_SIZE, computed_from, known_or
+from hooklint.scripts.languages.python.models import load_models
 from hooklint.scripts.languages.python.runtime import FUNCTIONS, METHODS, invoke_method
 from hooklint.scripts.languages.python.values import (
     Class,
@@ -79,7 +80,8 @@ def binary(m: Machine, span: Span, sign: Const, left: Value, right: Value) -> Va
     right = underlying(m, usable(m, right))
     kinds |= _kinds(m, right)
     if name == "truediv" and ("Path" in kinds or (kinds == {"str"} and None in (family(m, left), family(m, right)))):
-        return FUNCTIONS.get("pathlib.Path", lambda m, a: m.derive(*a.values))(m, Arguments([left, right], {}, span))
+        load_models("pathlib")
+        return FUNCTIONS["pathlib.Path"](m, Arguments([left, right], {}, span))
     if name in _OF_SETS and kinds and kinds <= {"set", "view"}:
         return METHODS[f"set.{_OF_SETS[name]}"](m, left, Arguments([right], {}, span))
     if name == "or" and kinds and kinds <= {"dict", "environ"}:

@@ -32,10 +32,11 @@ from hooklint.scripts.interpreter.operations import joined_lists
 from hooklint.scripts.interpreter.streams import write
 from hooklint.scripts.languages.python.distributions import provided_modules
 from hooklint.scripts.languages.python.errors import STATUS, attempt, inherits, is_exit_message
-from hooklint.scripts.languages.python.files import flush, lose_buffer
 from hooklint.scripts.languages.python.formatting import as_text
-from hooklint.scripts.languages.python.imports import name_module, search_path
+from hooklint.scripts.languages.python.imports import name_module
+from hooklint.scripts.languages.python.printing import flush, lose_buffer
 from hooklint.scripts.languages.python.runtime import FUNCTIONS, does_nothing, python
+from hooklint.scripts.languages.python.search_path import search_path
 from hooklint.scripts.languages.python.statements import caught
 from hooklint.scripts.languages.python.values import Native, class_of, for_arms, underlying
 

@@ -16,10 +16,10 @@ from hooklint.scripts.interpreter.operations import discard
 from hooklint.scripts.interpreter.statements import bind
 from hooklint.scripts.interpreter.streams import unfollowed
 from hooklint.scripts.languages.python.attributes import find_attribute
-from hooklint.scripts.languages.python.comparisons import is_instance
 from hooklint.scripts.languages.python.containers import make_dictionary
 from hooklint.scripts.languages.python.errors import attempt, raise_again
 from hooklint.scripts.languages.python.functions import assign, await_value
+from hooklint.scripts.languages.python.instances import is_instance
 from hooklint.scripts.languages.python.runtime import CONTEXTS, Body, does_nothing, invoke_method
 from hooklint.scripts.languages.python.subscripts import entry, set_item
 from hooklint.scripts.languages.python.values import (

@@ -28,9 +28,9 @@ from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.objects import member
 from hooklint.scripts.languages.python.attributes import library_name
 from hooklint.scripts.languages.python.errors import exit_with, fail
-from hooklint.scripts.languages.python.files import STDERR, STDOUT, write_text
 from hooklint.scripts.languages.python.formatting import as_text
 from hooklint.scripts.languages.python.functions import match_arguments, or_default
+from hooklint.scripts.languages.python.printing import STDERR, STDOUT, write_text
 from hooklint.scripts.languages.python.runtime import FUNCTIONS, METHODS, PROPERTIES, Model, does_nothing
 from hooklint.scripts.languages.python.stdlib.serialising import dumps, load_file
 from hooklint.scripts.languages.python.values import Native, field, for_arms, is_none

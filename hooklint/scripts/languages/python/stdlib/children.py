@@ -29,10 +29,11 @@ from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.streams import stream_at, unfollowed
 from hooklint.scripts.languages.python.attributes import bound_method
 from hooklint.scripts.languages.python.errors import fail
-from hooklint.scripts.languages.python.files import check_buffer, file_on, lose_buffer, stream_of
+from hooklint.scripts.languages.python.files import file_on, stream_of
 from hooklint.scripts.languages.python.formatting import as_text
 from hooklint.scripts.languages.python.iteration import items_of
 from hooklint.scripts.languages.python.known import is_set
+from hooklint.scripts.languages.python.printing import check_buffer, lose_buffer
 from hooklint.scripts.languages.python.program import at_exit
 from hooklint.scripts.languages.python.runtime import FUNCTIONS, METHODS, PROPERTIES, Model, does_nothing, invoke_method
 from hooklint.scripts.languages.python.values import (

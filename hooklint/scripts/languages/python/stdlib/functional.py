@@ -30,10 +30,10 @@ from hooklint.scripts.languages.python.attributes import tied
 from hooklint.scripts.languages.python.built_ins import sleep
 from hooklint.scripts.languages.python.containers import merged_arguments, shallow_copy
 from hooklint.scripts.languages.python.errors import attempt, required
-from hooklint.scripts.languages.python.files import STDERR, STDOUT
 from hooklint.scripts.languages.python.functions import await_value, make_generator
 from hooklint.scripts.languages.python.iteration import for_each, generator_of, items_of
 from hooklint.scripts.languages.python.known import after_first, all_of, computed_from
+from hooklint.scripts.languages.python.printing import STDERR, STDOUT
 from hooklint.scripts.languages.python.runtime import (
     CONTEXTS,
     FUNCTIONS,

@@ -12,8 +12,9 @@ from hooklint.scripts.interpreter.calls import foreign_call, opaque_call
 from hooklint.scripts.interpreter.environment import resolve
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.languages.python.attributes import library_name
-from hooklint.scripts.languages.python.imports import find_module, module_file, new_module, run_module
+from hooklint.scripts.languages.python.imports import find_module, new_module, run_module
 from hooklint.scripts.languages.python.runtime import FUNCTIONS, METHODS, Model, invoke_method
+from hooklint.scripts.languages.python.search_path import module_file
 from hooklint.scripts.languages.python.values import Native, bare_text, field, for_arms, type_name, usable
 from hooklint.scripts.library.common import unknown_module
 from hooklint.scripts.library.paths import flatten

@@ -31,10 +31,11 @@ from hooklint.scripts.interpreter.machine import Machine, Thunk
 from hooklint.scripts.interpreter.objects import elements
 from hooklint.scripts.interpreter.streams import unfollowed
 from hooklint.scripts.languages.python.attributes import library_name
-from hooklint.scripts.languages.python.files import STDERR, open_file, write_text
 from hooklint.scripts.languages.python.formatting import as_text, percent
 from hooklint.scripts.languages.python.iteration import items_of
 from hooklint.scripts.languages.python.known import after_first, is_set, known_or
+from hooklint.scripts.languages.python.opening import open_file
+from hooklint.scripts.languages.python.printing import STDERR, write_text
 from hooklint.scripts.languages.python.runtime import (
     FUNCTIONS,
     METHODS,

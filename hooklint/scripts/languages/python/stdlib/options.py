@@ -30,12 +30,12 @@ from hooklint.scripts.interpreter.objects import elements
 from hooklint.scripts.languages.python.attributes import library_name
 from hooklint.scripts.languages.python.classes import simple_namespace
 from hooklint.scripts.languages.python.errors import exit_with
-from hooklint.scripts.languages.python.files import STDERR, STDOUT, write_text
 from hooklint.scripts.languages.python.formatting import as_text
 from hooklint.scripts.languages.python.functions import SPREAD
-from hooklint.scripts.languages.python.imports import load_models
 from hooklint.scripts.languages.python.iteration import items_of
 from hooklint.scripts.languages.python.known import from_python, known_or, to_python
+from hooklint.scripts.languages.python.models import load_models
+from hooklint.scripts.languages.python.printing import STDERR, STDOUT, write_text
 from hooklint.scripts.languages.python.runtime import FUNCTIONS, METHODS
 from hooklint.scripts.languages.python.subscripts import sliced
 from hooklint.scripts.languages.python.values import Native, field, is_none

@@ -24,8 +24,8 @@ from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.operations import parse_json
 from hooklint.scripts.languages.python.calling import unmodelled_call
 from hooklint.scripts.languages.python.errors import fail
-from hooklint.scripts.languages.python.files import write_text
 from hooklint.scripts.languages.python.known import computed, known_or
+from hooklint.scripts.languages.python.printing import write_text
 from hooklint.scripts.languages.python.runtime import FUNCTIONS, Body, invoke_method, python
 from hooklint.scripts.languages.python.values import (
     bare_text,

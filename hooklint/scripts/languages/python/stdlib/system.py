@@ -29,8 +29,9 @@ from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.objects import argument_list, elements
 from hooklint.scripts.interpreter.streams import unfollowed, write, write_to
 from hooklint.scripts.languages.python.errors import STATUS
-from hooklint.scripts.languages.python.files import check_buffer, standard_file
+from hooklint.scripts.languages.python.files import standard_file
 from hooklint.scripts.languages.python.known import known_or
+from hooklint.scripts.languages.python.printing import check_buffer
 from hooklint.scripts.languages.python.runtime import (
     FUNCTIONS,
     METHODS,
