@@ -7,10 +7,11 @@ from functools import partial
 
 from hooklint.core.source import Span
 from hooklint.scripts import ir
+from hooklint.scripts.domain.choices import consequences
 from hooklint.scripts.domain.origins import Tag
 from hooklint.scripts.domain.scopes import Scope
 from hooklint.scripts.domain.state import State
-from hooklint.scripts.domain.values import ABSENT, TRUE, Cell, Const, Object, Unknown, Value, constant
+from hooklint.scripts.domain.values import ABSENT, TRUE, Cell, Choice, Const, Object, Question, Unknown, Value, constant
 from hooklint.scripts.interpreter.defaults import fallback
 from hooklint.scripts.interpreter.exceptions import finally_run
 from hooklint.scripts.interpreter.loops import catching, iterate
@@ -24,12 +25,34 @@ from hooklint.scripts.languages.javascript.operators import BINARY, as_primitive
 from hooklint.scripts.languages.javascript.primitives import string_of
 from hooklint.scripts.languages.javascript.properties import as_object, read_property, write_property
 from hooklint.scripts.languages.javascript.runtime import inexact
-from hooklint.scripts.languages.javascript.values import as_field, is_nullish, no_value
+from hooklint.scripts.languages.javascript.values import as_field, is_nullish, no_value, without_arms
 from hooklint.scripts.library.lists import extend
 
 
 def breakable(m: Machine, span: Span, body: ir.Node) -> Value:
     return catching(m, "break", lambda: m.run(body))
+
+
+class _ByTruth(Question):
+    __slots__ = ()
+
+
+def tested_variable(m: Machine, span: Span, name: ir.Name) -> Value:
+    """Regroups a nested choice by its truth, since a test of it could not otherwise rule out the other arms."""
+    cell, value = m.scope.find(name.name), m.run(name)
+    if cell is None or type(value) is not Choice or all(type(arm) is not Choice for _, arm in value.arms):
+        return value
+    if isinstance(value.question, _ByTruth):
+        return value
+    if_true, if_false = consequences(m.truth(value), m.state.facts)
+    is_false = [type(leaf) is Const and not leaf.value for leaf in m.leaves(value)]
+    if if_true is None or if_false is None or not any(is_false) or all(is_false):
+        return value
+    when_true = without_arms(value, lambda arm: type(arm) is Const and not arm.value)
+    when_false = without_arms(value, lambda arm: type(arm) is not Choice and m.decided(arm) is True)
+    regrouped = Choice(_ByTruth([if_true, if_false]), ((1, when_true), (2, when_false)), value.sources)
+    m.set(cell, regrouped)
+    return regrouped
 
 
 def run_switch(

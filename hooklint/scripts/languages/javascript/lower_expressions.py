@@ -36,6 +36,10 @@ def _link_of(tree: Tree) -> Link:
     return "plain"
 
 
+def _tested(test: Node) -> Node:
+    return ir.Form(forms.tested_variable, (test,), test.span) if type(test) is ir.Name else test
+
+
 def _read(m: Machine, span: Span, holder: Node, key: Node, link: Link) -> Value:
     value = m.run(holder)
     return read_property(m, span, value, m.run(key), link) if m.state.alive else ABSENT
@@ -212,7 +216,7 @@ class Expressions(Reader):
 
     def on_ternary_expression(self, tree: Tree, position: Position) -> Node:
         sides = (self.field(tree, name, position) for name in ("consequence", "alternative"))
-        return ir.Branch(self.field(tree, "condition"), *sides)
+        return ir.Branch(_tested(self.field(tree, "condition")), *sides)
 
     def on_assignment_expression(self, tree: Tree, _: Position) -> Node:
         return ir.Assign(self.target(tree.child_by_field_name("left")), self.field(tree, "right"))
@@ -236,6 +240,8 @@ class Expressions(Reader):
         operand = self.field(tree, "argument", "dropped" if symbol == "void" and position != "busy" else "busy")
         if symbol == "-" and type(operand) is Const and is_number(operand.value) and operand.value:
             return Const(-operand.value, span)
+        if symbol == "!":
+            operand = _tested(operand)
         if symbol == "typeof" and type(operand) is ir.Name:
             operand = ir.Form(if_declared, (operand,), span)
         return ir.Op(UNARY[symbol], [operand], span)
@@ -244,5 +250,5 @@ class Expressions(Reader):
         symbol, span = tree.child_by_field_name("operator").type, self.span(tree)
         if symbol in BINARY:
             return ir.Op(BINARY[symbol], [self.field(tree, "left"), self.field(tree, "right")], span)
-        sides = self.field(tree, "left"), self.field(tree, "right", position)
+        sides = _tested(self.field(tree, "left")), self.field(tree, "right", position)
         return ir.Form(logical_and, sides, span) if symbol == "&&" else ir.Form(either, (*sides, symbol == "??"), span)
