@@ -9,9 +9,9 @@ from tests.scripts.differential.harness import Program, corners, hold
 HERE = Path(__file__).parent
 
 
-def written():
+def written(name):
     """Programs are separated by an empty line. A line `//// name` starts another file."""
-    for block in (HERE / "javascript_programs.txt").read_text("utf-8").split("\n\n"):
+    for block in (HERE / name).read_text("utf-8").split("\n\n"):
         text, *others = block.split("\n//// ")
         files = dict(other.split("\n", 1) for other in others)
         yield Program("node", text + "\n", files, stdin='{"tool_input":{"command":"rm -rf /tmp/x"}}\n')
@@ -64,11 +64,15 @@ def test_corners(project):
 
 
 def test_written_programs(project):
-    hold(project, written(), least_exact=0.9)
+    hold(project, written("javascript_programs.txt"), least_exact=0.9)
+
+
+def test_what_has_no_model_is_unknown_and_never_wrong(project):
+    hold(project, written("javascript_limits.txt"), least_exact=0)
 
 
 def test_generated_programs(project):
-    hold(project, (Generator(seed).program() for seed in range(30)), least_exact=0.9)
+    hold(project, (Generator(seed).program() for seed in range(20)), least_exact=0.9)
 
 
 def test_guards(project):

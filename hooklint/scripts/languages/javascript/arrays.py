@@ -35,7 +35,15 @@ from hooklint.scripts.languages.javascript.operators import equals, joined_text
 from hooklint.scripts.languages.javascript.primitives import code_units, integer_of, number_of, string_of
 from hooklint.scripts.languages.javascript.properties import item_at, tied
 from hooklint.scripts.languages.javascript.runtime import LIBRARY, METHODS, inexact, while_busy
-from hooklint.scripts.languages.javascript.values import UNDEFINED, Count, is_undefined, kind_of, new_array, no_value
+from hooklint.scripts.languages.javascript.values import (
+    SPARSE,
+    UNDEFINED,
+    Count,
+    is_undefined,
+    kind_of,
+    new_array,
+    no_value,
+)
 from hooklint.scripts.library.common import Method
 from hooklint.scripts.library.known import NotKnown, compute, plain
 from hooklint.scripts.library.lists import extend, slice_of
@@ -80,10 +88,13 @@ def visit_items(
     def visit(item: Value) -> Value:
         index = index_of.get(item) if are_distinct or found.filled else next(remaining, None)
         index = index or Count(kind="number")
+        if item is SPARSE or (type(before) is List and m.look(array) is not before):
+            inexact(m, a.span, "the array has holes, or changes on the way")
         return use(item, index, callback(m, function, a.span, *map(m.get, first), item, index, array))
 
-    remaining = iter(indexes if m.host.is_exact else ())
-    return while_busy(m, lambda: iterate(m, found, visit))
+    remaining, before = iter(indexes if m.host.is_exact else ()), m.look(array)
+    while_busy(m, lambda: iterate(m, found, visit))
+    return ABSENT
 
 
 def _searching(
@@ -312,16 +323,18 @@ def _listing(pick: Callable[[Value, Value], Value]) -> Method:
     return method
 
 
-def _of_length(m: Machine, size: Value) -> List:
+def _of_length(m: Machine, size: Value, filler: Value = UNDEFINED) -> List:
     known = constant(m.look(size))
     if known and type(known.value) is int and 0 <= known.value <= _MAX_LENGTH:
-        return List([UNDEFINED] * known.value)
+        return List([filler] * known.value)
     return List([m.derive(size)], m.derive(size, kind="boolean"))
 
 
 def _construct(m: Machine, a: Arguments) -> Value:
     return (
-        Cell(_of_length(m, a.get(0))) if len(a.values) == 1 and kind_of(a.get(0)) != "string" else new_array(a.values)
+        Cell(_of_length(m, a.get(0), SPARSE))
+        if len(a.values) == 1 and kind_of(a.get(0)) != "string"
+        else new_array(a.values)
     )
 
 

@@ -22,7 +22,7 @@ from hooklint.scripts.languages.javascript.values import Handle, word_set
 from hooklint.scripts.library.common import unknown_module
 from hooklint.scripts.library.lists import slice_of
 
-Declaration = Literal["const", "let", "var"]
+Declaration = Literal["const", "let", "var", "function"]
 _GLOBAL_OBJECT = External("")
 _GLOBALS = word_set(
     """AbortController AbortSignal AggregateError Array ArrayBuffer Atomics BigInt BigInt64Array BigUint64Array
@@ -48,6 +48,8 @@ class Constant(Cell):
 
 def declare_name(m: Machine, span: Span, name: str, kind: Declaration, value: Value) -> Value:
     scope = m.scope.function if kind == "var" else m.scope
+    if kind == "function" and scope is not scope.function and not scope.find(name):
+        scope.function.names[name] = Cell(unknown_module())  # only code that is not strict sees it outside its block
     if cell := scope.names.get(name):
         m.set(cell, value)
     else:

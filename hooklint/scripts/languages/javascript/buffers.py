@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hooklint.scripts.domain.process import Arguments
 from hooklint.scripts.domain.values import EMPTY, Cell, Const, External, Unknown, Value, known_text
-from hooklint.scripts.interpreter.comparisons import is_payload
+from hooklint.scripts.interpreter.comparisons import is_payload, judge
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.objects import elements, length
 from hooklint.scripts.interpreter.operations import to_text
@@ -45,6 +45,9 @@ class Buffer(Handle):
         return Buffer(text if is_whole else m.derive(text, kind="string"))
 
     do_slice = do_subarray
+
+    def do_includes(self, m: Machine, a: Arguments) -> Value:
+        return judge(m, "contains", self.text(m), to_text(m, a.get(0), a.span), a.span)
 
 
 def decoded(m: Machine, text: Value, encoding: Value) -> Value:

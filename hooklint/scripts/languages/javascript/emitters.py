@@ -32,6 +32,7 @@ from hooklint.scripts.interpreter.objects import elements, member
 from hooklint.scripts.interpreter.operations import to_text
 from hooklint.scripts.interpreter.streams import read_stdin, unfollowed
 from hooklint.scripts.languages.javascript.buffers import as_read
+from hooklint.scripts.languages.javascript.errors import throw_value
 from hooklint.scripts.languages.javascript.loop import schedule
 from hooklint.scripts.languages.javascript.printing import json_value
 from hooklint.scripts.languages.javascript.promises import Promise, await_value, promise_of_task
@@ -109,6 +110,8 @@ class Emitter(Handle):
             return unfollowed(m, a.span, "the event's name is computed")
         is_heard = self.has_listener(m, event)
         while_busy(m, lambda: self.emit(m, event, a.span, *a.values[1:]))
+        if event == "error":
+            m.branch(is_heard, no_value, lambda: throw_value(m, a.span, a.get(1)), is_test=False)
         return is_heard
 
     do_add_listener = do_on

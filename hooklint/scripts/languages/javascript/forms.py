@@ -21,9 +21,10 @@ from hooklint.scripts.interpreter.statements import bind
 from hooklint.scripts.interpreter.streams import unfollowed
 from hooklint.scripts.languages.javascript.bindings import iterated
 from hooklint.scripts.languages.javascript.containers import Collection
+from hooklint.scripts.languages.javascript.errors import fail
 from hooklint.scripts.languages.javascript.operators import BINARY, as_primitive, calculate, equals, to_number
 from hooklint.scripts.languages.javascript.primitives import string_of
-from hooklint.scripts.languages.javascript.properties import as_object, read_property, write_property
+from hooklint.scripts.languages.javascript.properties import as_object, is_getter, read_property, write_property
 from hooklint.scripts.languages.javascript.runtime import inexact
 from hooklint.scripts.languages.javascript.values import as_field, is_nullish, no_value, without_arms
 from hooklint.scripts.library.lists import extend
@@ -122,6 +123,8 @@ def object_literal(m: Machine, span: Span, *entries: tuple[ir.Node | None, ir.No
             fields[name], keys[name] = as_field(m, value), known.span or span
             continue
         more = Object({}, rest=m.derive(key, value)) if key_node else m.map(value, partial(as_object, m))
+        if type(more) is Object and any(map(is_getter, more.fields.values())):
+            inexact(m, span, "a getter is copied")
         made = combine(m, combine(m, made, Object(fields, keys)), more)
         fields, keys = {}, {}
     return Cell(combine(m, made, Object(fields, keys)))
@@ -182,6 +185,10 @@ def with_handler(m: Machine, span: Span, promise: ir.Node) -> Value:
 def yield_items(m: Machine, span: Span, yielded: Value, items: Value) -> Value:
     extend(m, yielded, elements(m, items))
     return Unknown()
+
+
+def used_too_early(m: Machine, span: Span) -> Value:
+    return fail(m, "ReferenceError", span)
 
 
 def unsupported(m: Machine, span: Span) -> Value:

@@ -95,6 +95,7 @@ _NOISY = (
     ),
 )
 _CHANGING_METHODS = frozenset(("add", "push", "unshift", "set", "pop", "shift", "splice", "delete", "clear"))
+_LOOSE_THIS = Unknown()  # of a plain call: undefined in strict code, and else the global object
 _DATE_METHODS = ("getTime", "toISOString", "toJSON", "toString", "toLocale", "toDateString", "toUTCString", "get")
 
 
@@ -170,7 +171,9 @@ def call_value(m: Machine, callee: Value, a: Arguments) -> Value:
 def _call_routine(m: Machine, closure: Closure, a: Arguments) -> Value:
     routine = closure.function
     assert isinstance(routine, Routine)
-    names = {"this": closure.this or ABSENT} if routine.binds_self else {}
+    names: dict[str, Value] = {}
+    if routine.binds_self:
+        names["this"] = closure.this or (ABSENT if closure.scope.find("<class>") else _LOOSE_THIS)
     if routine.is_generator:
         inexact(m, a.span, "a generator is run to its end at once")
         names["<yielded>"] = yielded = new_array([])
@@ -252,7 +255,7 @@ def _call_inherited(m: Machine, receiver: Value, name: str, a: Arguments) -> Val
 
 def _call_on_unknown(m: Machine, receiver: Value, content: Unknown, name: str, a: Arguments) -> Value:
     kind = kind_of(content)
-    if kind in ("string", "number") and name not in INHERITED_NAMES[kind] and Tag.COMMAND not in content.sources:
+    if kind == "string" and name not in INHERITED_NAMES[kind] and Tag.EVENT_DATA in content.sources:
         return fail(m, "TypeError", a.span)
     if name in ("then", "catch", "finally"):
         return call_named(m, promise_of(m, content, a.span), name, a)

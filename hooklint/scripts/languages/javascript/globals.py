@@ -48,10 +48,17 @@ from hooklint.scripts.languages.javascript.primitives import (
     number_of,
     string_of,
 )
-from hooklint.scripts.languages.javascript.properties import as_object, has_property, require_object, write_property
+from hooklint.scripts.languages.javascript.properties import (
+    as_object,
+    has_property,
+    is_getter,
+    require_object,
+    write_property,
+)
 from hooklint.scripts.languages.javascript.runtime import LIBRARY, METHODS, node
 from hooklint.scripts.languages.javascript.values import (
     HIDDEN,
+    NO_PROTOTYPE,
     Routine,
     as_field,
     is_nullish,
@@ -90,11 +97,7 @@ def _lister(pick: Callable[[Value, Value], Value]) -> Callable[[Machine, Argumen
 
 
 def _without_getter(m: Machine, value: Value) -> Value:
-    return (
-        Unknown()
-        if type(value) is Closure and value.function.is_property
-        else without_arms(value, lambda each: each is ABSENT)
-    )
+    return Unknown() if is_getter(value) else without_arms(value, lambda each: each is ABSENT)
 
 
 def _assign(m: Machine, a: Arguments) -> Value:
@@ -137,6 +140,12 @@ def _define_property(m: Machine, a: Arguments) -> Value:
     return a.get(0)
 
 
+def _create(m: Machine, a: Arguments) -> Value:
+    if is_nullish(a.get(0)):
+        return Cell(Object({NO_PROTOTYPE: TRUE}, span=a.span))
+    return Cell(Object({}, rest=m.derive(*a.values), span=a.span))
+
+
 def _freeze(m: Machine, a: Arguments) -> Value:
     if type(a.get(0)) is Cell:
         node(m).frozen.add(a.get(0))
@@ -160,9 +169,7 @@ LIBRARY.define("Object.assign", _assign)
 LIBRARY.define("Object.fromEntries", _from_entries)
 LIBRARY.define("Object.defineProperty", _define_property)
 LIBRARY.define("Object.freeze", _freeze)
-LIBRARY.define(
-    "Object.create", lambda m, a: Cell(Object({}, None, None if is_nullish(a.get(0)) else m.derive(a.get(0)), a.span))
-)
+LIBRARY.define("Object.create", _create)
 LIBRARY.define("Object.hasOwn", lambda m, a: has_property(m, a.get(0), a.get(1), a.span, only_own=True))
 LIBRARY.define("structuredClone", _clone)
 METHODS["object"] |= {"hasOwnProperty": _has_own, "toString": lambda m, value, a: to_text(m, value, a.span)}

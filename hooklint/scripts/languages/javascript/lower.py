@@ -100,6 +100,9 @@ class Lowerer(Expressions):
 
     def statements(self, trees: Sequence[Tree], position: Position = "busy", scoped: bool = False) -> Node:
         ordered = _in_order(trees)
+        for tree in ordered:
+            if tree.type == "lexical_declaration":
+                self.body.unborn.update(map(self.text, self._names_declared(tree)))
         return ir.Block([self.lower(tree, position if tree is ordered[-1] else "busy") for tree in ordered], scoped)
 
     # Statements
@@ -125,9 +128,10 @@ class Lowerer(Expressions):
         kind: Declaration = tree.child(0).type
         declarations: list[Node] = []
         for each in parts_in(tree):
+            value = self.field(each, "value")
             target = self.target(each.child_by_field_name("name"), kind)
             if kind != "var" or each.child_by_field_name("value"):
-                declarations.append(ir.Assign(target, self.field(each, "value")))
+                declarations.append(ir.Assign(target, value))
         return declarations[0] if len(declarations) == 1 else ir.Block(declarations)
 
     on_variable_declaration = on_lexical_declaration
@@ -144,8 +148,8 @@ class Lowerer(Expressions):
 
     def on_for_in_statement(self, tree: Tree, _: Position) -> Node:
         span, kind = self.span(tree), tree.child_by_field_name("kind")
+        source, target = self.field(tree, "right"), self.target(tree.child_by_field_name("left"), kind and kind.type)
         body = self._within("loop", lambda: self.field(tree, "body"))
-        target, source = self.target(tree.child_by_field_name("left"), kind and kind.type), self.field(tree, "right")
         if tree.child_by_field_name("operator").type == "in":
             source = ir.Op(own_keys, [source], span)
         elif has_token(tree, "await"):
@@ -157,7 +161,7 @@ class Lowerer(Expressions):
         return ir.Form(forms.loop_over, (target, source, body), span)
 
     def on_while_statement(self, tree: Tree, _: Position) -> Node:
-        span, functions = self.span(tree), self.body.functions
+        span, start, functions = self.span(tree), self.field(tree, "initializer"), self.body.functions
         body = self._within("loop", lambda: self.field(tree, "body"))
         if tree.type == "for_statement" and self.body.functions > functions:
             body = ir.Form(forms.own_variables, (body,), span)
@@ -170,7 +174,7 @@ class Lowerer(Expressions):
             None,
             tree.type != "do_statement",
         )
-        return ir.Block([self.field(tree, "initializer"), loop], scoped=True)
+        return ir.Block([start, loop], scoped=True)
 
     on_for_statement = on_do_statement = on_while_statement
 
@@ -316,7 +320,7 @@ class Lowerer(Expressions):
     def on_function_declaration(self, tree: Tree, position: Position) -> Node:
         value = self.on_class(tree, position) if "class" in tree.type else self.on_arrow_function(tree, position)
         name = tree.child_by_field_name("name")
-        return ir.Assign(ir.Form(declare_name, (self.text(name), "let"), self.span(name)), value)
+        return ir.Assign(self.target(name, "function" if tree.type in _FUNCTIONS else "let"), value)
 
     on_generator_function_declaration = on_class_declaration = on_abstract_class_declaration = on_function_declaration
 

@@ -11,14 +11,14 @@ from hooklint.scripts.ir import Node
 from hooklint.scripts.languages.javascript import forms
 from hooklint.scripts.languages.javascript.bindings import if_declared, iterated
 from hooklint.scripts.languages.javascript.functions import CallSite, run_call, run_new, super_value
-from hooklint.scripts.languages.javascript.operators import BINARY, UNARY, logical_and
+from hooklint.scripts.languages.javascript.operators import BINARY, UNARY, as_string, logical_and
 from hooklint.scripts.languages.javascript.primitives import is_number, number_of
 from hooklint.scripts.languages.javascript.promises import await_value
 from hooklint.scripts.languages.javascript.properties import Link, read_property
 from hooklint.scripts.languages.javascript.regexps import new_pattern
 from hooklint.scripts.languages.javascript.runtime import Position
 from hooklint.scripts.languages.javascript.syntax import WRAPPERS, Reader, Tree, has_token, parts_in, unescape
-from hooklint.scripts.languages.javascript.values import SETTER
+from hooklint.scripts.languages.javascript.values import SETTER, SPARSE
 
 _CHAINED = {"member_expression": "object", "subscript_expression": "object", "call_expression": "function"}
 
@@ -63,6 +63,8 @@ class Expressions(Reader):
 
     def on_identifier(self, tree: Tree, _: Position) -> Node:
         name = self.text(tree)
+        if name in self.body.unborn:
+            return ir.Op(forms.used_too_early, [], self.span(tree))
         self.body.uses_arguments |= name == "arguments"
         return ir.Name(name, self.span(tree))
 
@@ -112,7 +114,7 @@ class Expressions(Reader):
         return parts
 
     def on_template_string(self, tree: Tree, _: Position) -> Node:
-        return ir.Op(template, self.template_parts(tree), self.span(tree))
+        return ir.Op(as_string, self.template_parts(tree), self.span(tree))
 
     def on_regex(self, tree: Tree, _: Position) -> Node:
         pattern, _slash, flags = self.text(tree)[1:].rpartition("/")
@@ -124,7 +126,7 @@ class Expressions(Reader):
         for child in tree.children:
             if child.type == ",":
                 commas += 1
-                items += [ABSENT] * (commas - len(items))
+                items += [SPARSE] * (commas - len(items))
             elif child.is_named and not child.is_extra:
                 items.append(self.lower(child))
         return ir.Form(make_list, items, self.span(tree))
@@ -148,7 +150,24 @@ class Expressions(Reader):
 
     # Members and calls
 
+    def misread_await(self, tree: Tree) -> Node | None:
+        """The grammar can take `await (a).b()` for a chain that starts with a call of a function named `await`."""
+        start, first = tree.start_byte, tree
+        if not self.source.text.startswith("await", start) or start in self.mended:
+            return None
+        while first.type in _CHAINED:
+            first = first.child(0)
+        if first.type != "identifier" or self.text(first) != "await":
+            return None
+        self.mended.add(start)
+        self.body.awaits += 1
+        value = self.lower(tree, "awaited")
+        self.mended.remove(start)
+        return ir.Op(await_value, [value], self.span(tree))
+
     def on_member_expression(self, tree: Tree, position: Position) -> Node:
+        if awaited := self.misread_await(tree):
+            return awaited
         holder, key = tree.child_by_field_name("object"), self.member_key(tree)
         if holder.type == "super":
             return self.on_super(holder, position, key)
@@ -162,6 +181,10 @@ class Expressions(Reader):
             tree.child_by_field_name("function"),
             tree.child_by_field_name("arguments"),
         )
+        if awaited := self.misread_await(tree):
+            return awaited
+        if tree.start_byte in self.mended and function.type == "identifier":
+            return ir.Block(self.items(given))
         if function.type == "await_expression":  # as the grammar reads `await f<T>()`
             self.body.awaits += 1
             return ir.Op(

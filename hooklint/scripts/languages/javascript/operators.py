@@ -99,6 +99,17 @@ def joined_text(m: Machine, items: List, separator: Value, span: Span) -> Value:
     return join_items(m, List(texts, items.filled), separator, span)
 
 
+def as_string(m: Machine, span: Span, *parts: Value) -> Value:
+    """`String(value)`, and a template."""
+
+    def convert(text: Value) -> Value:
+        if not isinstance(text, Unknown) or text.kind in ("string", None):
+            return text
+        return Unknown(text.sources - HOLDS_CODE, "string", truthy=text.kind in ("number", "boolean"))
+
+    return m.map(template(m, span, *parts), convert)
+
+
 def as_primitive(m: Machine, value: Value, span: Span) -> Value:
     return m.map(value, lambda each: to_text(m, each, span) if type(each) in (List, Object) else each)
 
@@ -277,7 +288,7 @@ def plus(m: Machine, span: Span, left: Value, right: Value) -> Value:
     if sides[0] | sides[1] <= numeric:
         return calculate("+", m, span, left, right)
     if any(kinds.isdisjoint({*numeric, None}) for kinds in sides):
-        return template(m, span, left, right)
+        return as_string(m, span, left, right)
     if 1 < left.size * right.size <= _MAX_PAIRS:
         return m.map(left, lambda one: m.map(right, lambda other: plus(m, span, one, other)))
     return m.derive(left, right)

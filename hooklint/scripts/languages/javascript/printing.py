@@ -52,6 +52,7 @@ from hooklint.scripts.languages.javascript.runtime import LIBRARY, is_node, node
 from hooklint.scripts.languages.javascript.values import (
     HIDDEN,
     HOLDS_CODE,
+    SPARSE,
     is_function,
     is_undefined,
     kind_of,
@@ -168,7 +169,7 @@ def _inspect(m: Machine, value: Value, depth: int = 0) -> str:
         return f"'{known.value}'"
     if depth > 2 or value in node(m).properties or not is_node(m):
         raise NotKnown
-    if type(content) is List and content.filled is None and len(content.items) <= 6 and ABSENT not in content.items:
+    if type(content) is List and content.filled is None and len(content.items) <= 6 and SPARSE not in content.items:
         brackets, parts = "[]", [_inspect(m, item, depth + 1) for item in content.items]
     elif type(content) is Object and not content.rest and CLASS not in content.fields:
         fields = enumerable(content).fields.items()

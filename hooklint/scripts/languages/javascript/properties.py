@@ -54,7 +54,9 @@ from hooklint.scripts.languages.javascript.runtime import LIBRARY, inexact, may_
 from hooklint.scripts.languages.javascript.values import (
     HIDDEN,
     HOLDS_CODE,
+    NO_PROTOTYPE,
     SETTER,
+    SPARSE,
     Class,
     Count,
     Handle,
@@ -104,8 +106,9 @@ def is_cut_short(m: Machine, holder: Value, link: Link) -> Value:
 
 def require_object(m: Machine, holder: Value, span: Span) -> Value:
     """Throws for null and undefined. Gives the holder without them."""
-    if type(holder) is Choice:
-        holder = settle(holder, m.state.facts)
+    if type(holder) is Choice and is_nullish(holder := settle(holder, m.state.facts)) and not m.host.is_exact:
+        m.risk()  # most likely a path that the script's own tests rule out
+        return Unknown(holder.sources)
     if is_nullish(holder):
         m.trace.used |= holder.sources
         return fail(m, "TypeError", span)
@@ -134,14 +137,14 @@ def read_property(m: Machine, span: Span, holder: Value, key: Value, link: Link 
     return found
 
 
-def _is_getter(value: Value) -> bool:
+def is_getter(value: Value) -> bool:
     return type(value) is Closure and value.function.is_property
 
 
 def with_getters_run(m: Machine, found: Value, this: Value, span: Span) -> Value:
-    if Tag.CODE not in found.sources or not any(map(_is_getter, m.leaves(found))):
+    if Tag.CODE not in found.sources or not any(map(is_getter, m.leaves(found))):
         return found
-    return m.each(found, lambda each: callback(m, tied(each, this), span) if _is_getter(each) else each)
+    return m.each(found, lambda each: callback(m, tied(each, this), span) if is_getter(each) else each)
 
 
 def tied(function: Value, this: Value) -> Value:
@@ -197,7 +200,7 @@ def _of_object(m: Machine, content: Object, key: Value, span: Span) -> Value:
         return fields.get(name) or fields[HIDDEN + name]
     if CLASS in fields:
         return m.map(fields[CLASS], lambda kind: _inherited(m, content, kind, key, span))
-    if name in INHERITED_NAMES["object"]:
+    if name in INHERITED_NAMES["object"] and NO_PROTOTYPE not in fields:
         return External("Object" if name == "constructor" else f"Object.prototype.{name}")
     return field_of(m, content, key, span)
 
@@ -339,7 +342,8 @@ def _write(m: Machine, holder: Value, key: Value, value: Value, span: Span) -> V
     elif type(content) is List and name == "length":
         update(m, holder, lambda items: _shortened(m, items, m.look(value)))
     elif type(content) is List and (name is None or is_index(name)):
-        update(m, holder, lambda items: with_member(m, items, Const(int(name)) if name else key, value, span))
+        item = SPARSE if value is ABSENT else value
+        update(m, holder, lambda items: with_member(m, items, Const(int(name)) if name else key, item, span))
     elif (
         type(content) is Object
         and name

@@ -27,6 +27,7 @@ from hooklint.scripts.interpreter.comparisons import is_payload, judge
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.operations import template, to_text, transform, trim
 from hooklint.scripts.languages.javascript.errors import fail
+from hooklint.scripts.languages.javascript.operators import as_string
 from hooklint.scripts.languages.javascript.primitives import (
     BLANKS,
     NAN,
@@ -179,7 +180,7 @@ def _code_at(m: Machine, text: Value, a: Arguments) -> Value:
 def _to_string(m: Machine, value: Value, a: Arguments) -> Value:
     """The receiver may be of any kind, if it is not known."""
     is_plain = not a.values or known_text(a.get(0)) in ("utf8", "utf-8") or kind_of(m.look(value)) == "string"
-    return to_text(m, value, a.span) if is_plain else m.derive(value, kind="string")
+    return as_string(m, a.span, value) if is_plain else m.derive(value, kind="string")
 
 
 METHODS["string"] |= {
@@ -208,7 +209,7 @@ define_methods("string", "trimStart trimLeft", _trimming(str.lstrip))
 define_methods("string", "trimEnd trimRight", _trimming(str.rstrip))
 define_methods("string", "toLowerCase toLocaleLowerCase", lambda m, text, a: transform(m, text, str.lower))
 define_methods("string", "toUpperCase toLocaleUpperCase", lambda m, text, a: transform(m, text, str.upper))
-LIBRARY.define("String", lambda m, a: to_text(m, a.get(0, default=EMPTY), a.span))
+LIBRARY.define("String", lambda m, a: as_string(m, a.span, a.get(0, default=EMPTY)))
 LIBRARY.define(
     "String.fromCharCode",
     lambda m, a: compute(

@@ -44,6 +44,7 @@ class Body:
     def __init__(self) -> None:
         self.variables: list[str] = []  # declared with `var`
         self.jumps: list[tuple[str, tuple[str, ...]]] = []  # each loop, switch or block that is open, with its labels
+        self.unborn: set[str] = set()  # names whose declaration is still to come in a block that is open
         self.awaits = 0
         self.functions = 0
         self.uses_arguments = False
@@ -55,6 +56,7 @@ class Reader:
         self.is_typed = is_typed
         self.body = Body()
         self.is_module = False
+        self.mended: set[int] = set()  # where each misread `await` starts that is being lowered
 
     def lower(self, tree: Tree, position: Position = "busy") -> Node:
         raise NotImplementedError
@@ -83,6 +85,8 @@ class Reader:
             if declaration == "var":
                 self.body.variables.append(self.text(tree))
             name = self.text(tree)
+            if declaration:
+                self.body.unborn.discard(name)
             return ir.Form(declare_name, (name, declaration), span) if declaration else ir.Name(name, span)
         if kind in WRAPPERS:
             return self.target(parts_in(tree)[0], declaration)

@@ -32,6 +32,8 @@ from hooklint.scripts.interpreter.machine import Machine, evaluates
 HIDDEN = "\0"  # starts the name of a field that is not enumerable
 SETTER = f"{HIDDEN}set "
 UNDEFINED = Const(MISSING)  # as the value of a field that exists; ABSENT is for one that does not
+SPARSE = Const(MISSING)  # a hole in an array
+NO_PROTOTYPE = f"{HIDDEN}no prototype"  # a field of `Object.create(null)`
 HOLDS_CODE: Sources = frozenset([Tag.CODE])
 
 
