@@ -9,7 +9,7 @@ from hooklint.scripts.domain import effects
 from tests.scripts.analyses import analyse, gaps, results
 
 READ = 'const fs = require("fs"); const input = JSON.parse(fs.readFileSync(0, "utf8"));\n'
-CHECK = 'if (/rm/.test(input.tool_input.command)) process.exit(2);'
+CHECK = "if (/rm/.test(input.tool_input.command)) process.exit(2);"
 
 
 def statuses(analysis):

@@ -25,7 +25,7 @@ from hooklint.scripts.languages.javascript.errors import fail
 from hooklint.scripts.languages.javascript.operators import BINARY, as_primitive, calculate, equals, to_number
 from hooklint.scripts.languages.javascript.primitives import string_of
 from hooklint.scripts.languages.javascript.properties import as_object, is_getter, read_property, write_property
-from hooklint.scripts.languages.javascript.runtime import inexact
+from hooklint.scripts.languages.javascript.runtime import Position, in_position, inexact
 from hooklint.scripts.languages.javascript.values import as_field, is_nullish, no_value, without_arms
 from hooklint.scripts.library.lists import extend
 
@@ -170,6 +170,11 @@ def delete_member(m: Machine, span: Span, holder: Value, key: Value) -> Value:
         note_change(m, holder, key)
         write_property(m, holder, key, ABSENT, span)
     return TRUE
+
+
+def chain_start(m: Machine, span: Span, promise: ir.Node, position: Position) -> Value:
+    """The promise in front of `.then` and its kin, whose caller is that of the whole chain."""
+    return in_position(m, position, lambda: m.run(promise))
 
 
 def with_handler(m: Machine, span: Span, promise: ir.Node) -> Value:

@@ -113,14 +113,6 @@ class CallSite:
 
 
 def run_call(m: Machine, span: Span, site: CallSite) -> Value:
-    callers = node(m).callers
-    callers.append(site.position)
-    value = _run_call(m, span, site)
-    callers.pop()
-    return value
-
-
-def _run_call(m: Machine, span: Span, site: CallSite) -> Value:
     callee = m.run(site.callee)
     is_skipped = is_cut_short(m, callee, site.link if site.key else site.call_link)
     if is_skipped is FALSE:
@@ -147,7 +139,11 @@ def _complete_call(m: Machine, span: Span, site: CallSite, callee: Value) -> Val
         note_change(m, callee)
     if site.is_awaited:
         arguments = Awaited(arguments.values, {}, span, arguments.is_open)
-    return call_value(m, callee, arguments) if name is None else call_named(m, callee, name, arguments)
+    callers = node(m).callers
+    callers.append(site.position)
+    value = call_value(m, callee, arguments) if name is None else call_named(m, callee, name, arguments)
+    callers.pop()
+    return value
 
 
 def call_value(m: Machine, callee: Value, a: Arguments) -> Value:

@@ -213,6 +213,8 @@ class Expressions(Reader):
         # To add a reaction to a promise is no work that would have to come before the promise's own.
         waits: dict[object, Position] = {"then": "awaited", "finally": "awaited", "catch": "returned"}
         site.callee = self.lower(holder, waits.get(name, "busy"))
+        if name in waits:
+            site.callee = ir.Form(forms.chain_start, (site.callee, position), span)
         if name == "catch" or (name == "then" and len(arguments) > 1):
             site.callee = ir.Form(forms.with_handler, (site.callee,), span)
         return ir.Form(run_call, (site,), span)

@@ -7,6 +7,7 @@ from functools import partial
 
 from hooklint.core.source import Span
 from hooklint.scripts.domain.choices import settle
+from hooklint.scripts.domain.origins import Tag
 from hooklint.scripts.domain.process import Arguments
 from hooklint.scripts.domain.scopes import Scope
 from hooklint.scripts.domain.values import ABSENT, FALSE, TRUE, Cell, Const, External, Object, Unknown, Value
@@ -96,7 +97,8 @@ class Promise(Handle):
     def by_outcome(self, m: Machine, fulfilled: Reaction, rejected: Reaction) -> Value:
         def after_failure() -> Value:
             error = self.result(m, self.error)
-            m.state.assume({}, error.sources | m.state.cause.sources)
+            is_supposed = all(type(leaf) is Unknown and Tag.FAILURE in leaf.sources for leaf in m.leaves(error))
+            m.state.assume({}, frozenset([Tag.FAILURE]) if is_supposed else error.sources | m.state.cause.sources)
             return rejected(m, error)
 
         is_rejected = m.get(self.is_rejected)

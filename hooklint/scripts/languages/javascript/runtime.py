@@ -98,8 +98,12 @@ def may_fail(m: Machine) -> None:
 
 def while_busy(m: Machine, action: Thunk) -> Value:
     """Runs the script's code for a caller that has more to do afterwards."""
+    return in_position(m, "busy", action)
+
+
+def in_position(m: Machine, position: Position, action: Thunk) -> Value:
     callers = node(m).callers
-    callers.append("busy")
+    callers.append(position)
     value = action()
     callers.pop()
     return value
