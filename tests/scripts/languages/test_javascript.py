@@ -26,7 +26,7 @@ def fields(analysis):
         'let raw = ""; for await (const chunk of process.stdin) raw += chunk;',
         "const all = []; for await (const chunk of process.stdin) all.push(chunk); const raw = Buffer.concat(all);",
         'const raw = await (await import("node:stream/consumers")).text(process.stdin);',
-        'let raw = ""; for await (const line of (await import("readline")).createInterface(process.stdin)) raw += line;',
+        'let raw = ""; for await (const l of (await import("readline")).createInterface(process.stdin)) raw += l;',
         """const raw = await new Promise((resolve) => {
           let text = "", done = false;
           const finish = () => { if (!done) { done = true; clearTimeout(timer); resolve(text) } };
@@ -99,7 +99,10 @@ def test_typescript(project):
         {
             "hook.ts": """import { Base, Status, Shape } from "@lib/base";
             import { OnlyAType } from "some-sdk";
-            class Guard extends Base<Status> implements Shape { a = "x"; run(this: Guard): never { process.exit(this.status!) } }
+            class Guard extends Base<Status> implements Shape {
+              a = "x";
+              run(this: Guard): never { process.exit(this.status!) }
+            }
             if (import.meta.main) (new Guard(<Status>Status.Refused) as OnlyAType).run();"""
         }
     )
