@@ -111,7 +111,7 @@ def test_a_failed_permission_hook_allows_nothing(project):
     ],
 )
 def test_probes_for_optional_fields(project, text):
-    assert project.script(READ_JS + text, ".js").rules() == []
+    assert project.script(READ_JS + "function log() {}\n" + text, ".js").rules() == []
 
 
 def test_an_absent_field_with_a_working_fallback(project):
