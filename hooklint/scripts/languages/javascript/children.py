@@ -214,7 +214,7 @@ class Child(Emitter):
         self.outputs = {at: _Output(self, at) for at in (1, 2) if at in pipes}
         if all(command.streams.get(at) is NOWHERE for at in (0, 1)):  # nothing ties it to the script, which may exit
             self.finish(m)
-        schedule(m, "io", partial(self.report, m), command.span).is_child = True
+        schedule(m, "child", partial(self.report, m), command.span)
 
     def finish(self, m: Machine) -> Value:
         def run() -> Value:
@@ -246,7 +246,7 @@ class Child(Emitter):
     def attribute(self, m: Machine, name: str, span: Span) -> Value:
         streams = {"stdin": self.stdin, "stdout": self.outputs.get(1, NULL), "stderr": self.outputs.get(2, NULL)}
         if name == "exited":  # Bun's
-            return promise_of_task(m, Arguments([], {}, span), partial(self.finish, m))
+            return promise_of_task(m, Arguments([], {}, span), partial(self.finish, m), "child")
         return m.get(self.status) if name == "exitCode" else streams.get(name) or super().attribute(m, name, span)
 
     def do_unref(self, m: Machine, a: Arguments) -> Value:
@@ -285,7 +285,7 @@ def _execute_with_promise(has_shell: bool, m: Machine, a: Arguments) -> Value:
             Object({"stdout": command.output(m, done.stdout, _UTF8), "stderr": command.output(m, done.stderr, _UTF8)})
         )
 
-    return promise_of_task(m, a, run)
+    return promise_of_task(m, a, run, "child")
 
 
 def _fork(m: Machine, a: Arguments) -> Value:

@@ -96,11 +96,11 @@ def _take_turn(m: Machine, task: Task, others: list[Task]) -> None:
 
 def _may_overtake(m: Machine, other: Task, task: Task) -> bool:
     if other.phase != "timer":
-        return task.phase == "io"
+        return task.phase == other.phase if other.phase == "child" else task.phase == "io"
     if task.phase == "timer":
         is_older = node(m).tasks.index(other) < node(m).tasks.index(task)
         return is_older and other.time - task.time < _TIMER_SLACK
-    return other.time - present_time(m) < (_INPUT_TIME if task.phase == "io" else _TIMER_SLACK)
+    return other.time - present_time(m) < (_TIMER_SLACK if task.phase == "immediate" else _INPUT_TIME)
 
 
 def present_time(m: Machine) -> float:

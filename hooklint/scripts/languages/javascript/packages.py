@@ -13,8 +13,10 @@ from hooklint.scripts.domain.process import Arguments
 from hooklint.scripts.domain.values import ABSENT, FALSE, TRUE, Cell, Const, External, Input, Object, Question, Value
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.objects import combine, member
-from hooklint.scripts.languages.javascript.runtime import inexact
-from hooklint.scripts.languages.javascript.values import Handle, some_object, word_set
+from hooklint.scripts.languages.javascript.errors import fail
+from hooklint.scripts.languages.javascript.operators import BINARY
+from hooklint.scripts.languages.javascript.runtime import LIBRARY, inexact
+from hooklint.scripts.languages.javascript.values import Handle, no_value, some_object, word_set
 from hooklint.scripts.library.common import unknown_module
 
 _BUILT_IN = word_set(
@@ -22,7 +24,14 @@ _BUILT_IN = word_set(
     domain events fs http http2 https inspector module net os path perf_hooks process punycode querystring
     readline repl stream string_decoder timers tls tty url util v8 vm worker_threads zlib"""
 )
-_ALIASES = {"fs/promises": "fs.promises", "path/posix": "path", "bun": "Bun", "fs-extra": "fs", "graceful-fs": "fs"}
+_ALIASES = {
+    "assert/strict": "assert.strict",
+    "fs/promises": "fs.promises",
+    "path/posix": "path",
+    "bun": "Bun",
+    "fs-extra": "fs",
+    "graceful-fs": "fs",
+}
 # They neither print nor exit, nor read the input.
 _QUIET = word_set(
     """@anthropic-ai/claude-agent-sdk @anthropic-ai/claude-code @anthropic-ai/sdk @babel/parser @iarna/toml acorn
@@ -50,6 +59,36 @@ def library_module(m: Machine, name: str, span: Span, is_lazy: bool) -> Value:
     if not is_lazy:
         m.gap(span, "a package that has no model is loaded")
     return unknown_module()
+
+
+def _assertion(test: Callable[[Machine, Arguments], Value], m: Machine, a: Arguments) -> Value:
+    return m.branch(test(m, a), no_value, lambda: fail(m, "Error", a.span, code=Const("ERR_ASSERTION")))
+
+
+def _some_answer(m: Machine, a: Arguments) -> Value:
+    return m.derive(*a.values, kind="boolean")
+
+
+def _comparing(symbol: str) -> Callable[[Machine, Arguments], Value]:
+    return lambda m, a: BINARY[symbol](m, a.span, a.get(0), a.get(1))
+
+
+def _define_assertions(module: str, is_strict: bool) -> None:
+    tests: dict[str, Callable[[Machine, Arguments], Value]] = {
+        **dict.fromkeys(("", ".ok"), lambda m, a: a.get(0)),
+        **dict.fromkeys((".deepEqual", ".deepStrictEqual", ".notDeepEqual", ".match", ".doesNotMatch"), _some_answer),
+        ".fail": lambda m, a: FALSE,
+        ".equal": _comparing("===" if is_strict else "=="),
+        ".notEqual": _comparing("!==" if is_strict else "!="),
+        ".strictEqual": _comparing("==="),
+        ".notStrictEqual": _comparing("!=="),
+    }
+    for name, test in tests.items():
+        LIBRARY.define(module + name, partial(_assertion, test))
+
+
+_define_assertions("assert", is_strict=False)
+_define_assertions("assert.strict", is_strict=True)
 
 
 class _Schema(Handle):

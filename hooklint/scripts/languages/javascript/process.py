@@ -100,7 +100,7 @@ def _status_of(m: Machine, code: Value) -> Value:
 
 
 def _exit(m: Machine, a: Arguments) -> Value:
-    if m.host.is_exact and any(task.phase == "io" and task.is_child for task in due_tasks(m)):
+    if m.host.is_exact and any(task.phase == "child" for task in due_tasks(m)):
         m.gap(a.span, "a child process is still running")
     if a.values and any(map(is_undefined, m.leaves(a.get(0)))) and m.get(m.process.status) is not ZERO:
         inexact(m, a.span, "versions differ on whether `undefined` replaces the exit code")

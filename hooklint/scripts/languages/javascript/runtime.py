@@ -18,7 +18,7 @@ METHODS: dict[str, dict[str, Method]] = {kind: {} for kind in ("string", "array"
 # or hands it to its own caller.
 Position = Literal["busy", "awaited", "dropped", "returned"]
 # In the order in which they get their turn.
-Phase = Literal["tick", "microtask", "rejection", "io", "immediate", "timer"]
+Phase = Literal["tick", "microtask", "rejection", "io", "immediate", "child", "timer"]
 
 
 @record
@@ -31,7 +31,6 @@ class Task:
     is_due: Cell
     is_referenced: Cell  # it keeps the process alive
     time: float = 0  # of a timer, in milliseconds from the start
-    is_child: bool = False  # it runs a child process
 
 
 @record
