@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from hooklint.core.bundle import Json
 from hooklint.core.text import code
 from hooklint.permissions.command_line import Form, Line, Target, Word
-from hooklint.permissions.command_patterns import unwrapped
+from hooklint.permissions.command_operands import file_operands, name_and_arguments
+from hooklint.permissions.command_patterns import innermost
 from hooklint.permissions.paths import allowed_by, guards, outside, protection, read_approval, write_approval
 from hooklint.permissions.policy import Policy
 from hooklint.permissions.read_only import is_read_only
@@ -23,7 +24,7 @@ def file_rulings(policy: Policy, line: Line) -> Iterator[Ruling]:
     """The client skips most of these checks in a line that it does not follow."""
     walk = _Walk(policy, line)
     for ruling in walk.files():
-        is_sure = line.form <= Form.DECORATED or ruling.least is Need.APPROVAL
+        is_sure = line.is_followed or ruling.least is Need.APPROVAL
         yield ruling if is_sure else ruling.unsure(f"the client may not check the files of a line with {line.oddity}")
     yield from walk.removals
 
@@ -45,7 +46,7 @@ class _Walk:
         for count in range(len(self.line.parts) + 1):
             if count:
                 part = self.line.parts[count - 1]
-                *_, words = unwrapped(part.words, self.facts["wrappers"], self.facts["filesSeenBehind"])
+                words = innermost(part.words, self.facts["wrappers"], self.facts["filesSeenBehind"])
                 yield from self._command(words)
             for before, target in self.line.targets:
                 if before == count:
@@ -54,27 +55,19 @@ class _Walk:
             yield maybe(Need.APPROVAL, f"the client may ask about {code(self.wary_of_cd[0])} beside `cd`")
 
     def _command(self, words: Sequence[Word]) -> Iterator[Ruling]:
-        name, arguments = _name_and_arguments(words)
+        name, arguments = name_and_arguments(words)
         writes = name in self.facts["writes"]
         is_surely_writing = writes
         if name == "sed":
             read_only = is_read_only(words, self.facts)
             writes, is_surely_writing = not read_only, read_only is False
         reads = name in self.facts["reads"] or name in self.facts["readsAfterProgram"]
-        is_guarded_search = (
-            name.endswith(("grep", "rg")) or (reads and name != "cd" and not self.line.is_chain)
-        ) and self.policy.with_pattern("deny", "Read")
-        if name.startswith("git") or writes or is_guarded_search:
-            self.wary_of_cd.append(name)
-        if self.moves and name.startswith("git"):
-            yield sure(Need.APPROVAL, "`git` after `cd` needs approval")
-        elif self.moves and is_surely_writing:
-            yield sure(Need.APPROVAL, "a write after `cd` needs approval")
+        yield from self._beside_cd(name, reads, writes, is_surely_writing)
         if name in ("cp", "mv") and any(word.text.startswith("-") for word in arguments):
             yield sure(Need.APPROVAL, f"`{name}` with flags needs approval")
         if name == "cd" and not arguments:
             arguments = [Word("~", "~")]
-        for word, is_sure in _operands(name, arguments, self.facts) if reads or writes else ():
+        for word, is_sure in file_operands(name, arguments, self.facts) if reads or writes else ():
             doubt = f"the client may not take {code(word.text)} for a file"
             if reads and not (name in ("cp", "mv") and word is arguments[-1]):
                 yield from (each if is_sure else each.unsure(doubt) for each in self._read(word))
@@ -89,6 +82,17 @@ class _Walk:
             yield from self._into_folder(arguments)
         if name == "cd":
             yield from self._move(arguments[-1])
+
+    def _beside_cd(self, name: str, reads: bool, writes: bool, is_surely_writing: bool) -> Iterator[Ruling]:
+        is_search = name.endswith(("grep", "rg"))
+        may_read_elsewhere = reads and name != "cd" and not self.line.is_chain
+        has_read_guards = bool(self.policy.with_pattern("deny", "Read"))
+        if name.startswith("git") or writes or (has_read_guards and (is_search or may_read_elsewhere)):
+            self.wary_of_cd.append(name)
+        if self.moves and name.startswith("git"):
+            yield sure(Need.APPROVAL, "`git` after `cd` needs approval")
+        elif self.moves and is_surely_writing:
+            yield sure(Need.APPROVAL, "a write after `cd` needs approval")
 
     def _into_folder(self, arguments: Sequence[Word]) -> Iterator[Ruling]:
         """The last operand of `cp` or `mv` may be a folder."""
@@ -198,42 +202,3 @@ def _before_glob(path: str) -> str:
     """The client checks the folder that a glob starts in, and not what it expands to."""
     glob = _GLOB.search(path)
     return (posixpath.dirname(path[: glob.start()]) or ".") if glob else path
-
-
-def _name_and_arguments(words: Sequence[Word]) -> tuple[str, Sequence[Word]]:
-    name, rest = words[0].value or "", words[1:]
-    if name != "git":
-        return name, rest
-    while rest and rest[0].text.startswith("-"):
-        rest = rest[2 if rest[0].text in ("-C", "-c") else 1 :]
-    return (f"git {rest[0].value}", rest[1:]) if rest else (name, rest)
-
-
-def _operands(name: str, arguments: Sequence[Word], facts: Json) -> Iterator[tuple[Word, bool]]:
-    """The words that may be files, each with whether the client surely takes it for one."""
-    takes_program = name in facts["readsAfterProgram"]
-    valued = facts["readsAfterProgram"].get(name, "").split()
-    is_sure, previous = True, ""
-    for word in arguments:
-        text = word.value or word.text
-        if text.startswith("-") and text != "-":
-            is_sure &= name != "find" and not (
-                takes_program and text.startswith("--") and "=" not in text and text not in valued
-            )
-            takes_program &= text not in ("-e", "-f")
-            if text.startswith("--") and "=" in text and text.partition("=")[0] not in valued:
-                yield word._replace(value=text.partition("=")[2]), False
-        elif (
-            previous in valued
-            or (previous == "-e" and name in facts["readsAfterProgram"])
-            or (name == "find" and previous in ("-name", "-iname", "-type", "-path", "-maxdepth"))
-        ):
-            pass
-        elif takes_program:
-            takes_program = False
-            if not is_sure:
-                yield word, False
-        else:
-            may_be_a_value = name in ("cut", "paste", "column") and previous.startswith("-") and len(previous) == 2
-            yield word, is_sure and not may_be_a_value
-        previous = text

@@ -15,6 +15,8 @@ from hooklint.scripts.ir import ParseError
 from hooklint.scripts.languages.shell import nodes
 from hooklint.scripts.languages.shell.parser import Parser
 
+_FOLLOWED_KEYWORDS = frozenset(["if", "then", "elif", "else", "fi", "do", "done", "!"])
+
 
 class Form(IntEnum):
     """How far the client follows a line."""
@@ -54,6 +56,8 @@ class Line:
     """Raises ValueError for a line that cannot be taken apart."""
 
     def __init__(self, text: str, facts: Json, home: str) -> None:
+        if len(text) > facts["maxLength"]:
+            raise ValueError(f"the command is longer than the {facts['maxLength']:,} characters that the client parses")
         self.text = text.strip()
         self.parts: list[Part] = []
         self.targets: list[tuple[int, Target]] = []  # each with the number of parts before it
@@ -71,6 +75,11 @@ class Line:
             raise ValueError("hooklint cannot parse the command") from None
         self._glue = self._text_between_commands()
         self._read_glue()
+
+    @property
+    def is_followed(self) -> bool:
+        """Whether the client is known to judge it part by part."""
+        return self.form <= Form.DECORATED
 
     @property
     def has_pipe(self) -> bool:
@@ -225,19 +234,18 @@ class Line:
         return re.sub(r"(&&|\||;|\n)\s+", r"\1", text)
 
     def _read_glue(self) -> None:
-        rest = re.sub(
-            r"&&|\|\||[_;|\s]|\btime\b", " ", re.sub(r"\bfor \w+ in[\w ./-]*", " do ", self._glue.replace("_", " "))
-        )
+        """What stands between the commands, besides plain operators, tells the form."""
+        rest = re.sub(r"\bfor \w+ in[\w ./-]*", " do ", self._glue.replace("_", " "))
+        rest = re.sub(r"&&|[;|]|\btime\b", " ", rest)
         tokens = set(rest.split())
-        if re.search(r"[(){]", rest) and not tokens & {"case", "[[", "for"} and "((" not in rest:
+        has_own_parentheses = "((" in rest or not tokens.isdisjoint(("case", "[[", "for"))
+        if re.search(r"[(){]", rest) and not has_own_parentheses:
             self._mark(Form.COMPLEX, "a subshell or a group")
         elif "|&" in self._glue:
             self._mark(Form.UNOBSERVED, "`|&`")
         elif self.has_background:
             self._mark(Form.COMPLEX, "a background command")
-        elif not tokens <= {"if", "then", "elif", "else", "fi", "do", "done", "!"} or (
-            self.has_loop and len(self.parts) > 1
-        ):
+        elif not tokens <= _FOLLOWED_KEYWORDS or (self.has_loop and len(self.parts) > 1):
             self._mark(Form.UNOBSERVED, "a loop or a test")
         elif tokens or self._glue.endswith(";"):
             self._mark(Form.DECORATED, "a keyword")

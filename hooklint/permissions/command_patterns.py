@@ -6,12 +6,14 @@ import posixpath
 import re
 from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from hooklint.core.bundle import Json
-from hooklint.permissions.command_line import Part, Word
 from hooklint.permissions.wildcards import pieces_match
 from hooklint.project.condition import unescape
+
+if TYPE_CHECKING:  # most checks need patterns, and no parser
+    from hooklint.permissions.command_line import Part, Word
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=")
 
@@ -66,6 +68,10 @@ def unwrapped(words: Sequence[Word], wrappers: Json, only: Container[str] | None
         while rest and (rest[0].text.startswith("-") or _ASSIGNMENT.match(rest[0].text)):
             del rest[: 2 if rest[0].text in valued else 1]
         words = rest[wrappers[name].get("operands", 0) :]
+
+
+def innermost(words: Sequence[Word], wrappers: Json, only: Container[str]) -> Sequence[Word]:
+    return list(unwrapped(words, wrappers, only))[-1]
 
 
 def _spellings(words: Sequence[Word], by_name: bool = True) -> Iterator[str]:

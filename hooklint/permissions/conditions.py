@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from hooklint.core.bundle import Json
-from hooklint.permissions.command_line import Form, Line
 from hooklint.permissions.command_patterns import command_pattern, guarded_spellings
 from hooklint.permissions.path_patterns import deciding_pattern, path_pattern
 from hooklint.permissions.paths import below
@@ -34,6 +33,8 @@ def condition_holds(policy: Policy, hook: Hook, payload: Json) -> bool | None:
 
 
 def _command_matches(policy: Policy, text: str, command: str) -> bool | None:
+    from hooklint.permissions.command_line import Line  # which brings the shell parser
+
     facts, pattern = policy.tables["bash"], command_pattern(text)
     try:
         line = Line(command, facts, policy.home)
@@ -41,7 +42,7 @@ def _command_matches(policy: Policy, text: str, command: str) -> bool | None:
         return None
     if any(pattern.matches(each) for part in line.parts for each in guarded_spellings(part, facts, by_name=False)):
         return True
-    if line.form <= Form.DECORATED:
+    if line.is_followed:
         return False
     names_only_the_program = pattern.takes_arguments and " " not in pattern.pieces[0]
     deciding = (word for part in line.parts for word in (part.words[:1] if names_only_the_program else part.words))

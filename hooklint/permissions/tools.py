@@ -6,11 +6,9 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator
-from urllib.parse import urlsplit
 
 from hooklint.core.bundle import Bundle, Json
 from hooklint.core.text import code
-from hooklint.permissions.bash import bash_ruling
 from hooklint.permissions.names import skills
 from hooklint.permissions.paths import guards, read_ruling, write_ruling
 from hooklint.permissions.policy import GUARDS, Entry, ListName, Policy
@@ -86,6 +84,8 @@ def _own_rulings(policy: Policy, tool: str, given: Json) -> Iterator[Ruling]:
     facts = policy.tables["tools"]
     subject = str(given.get(facts["mainField"].get(tool)) or "")
     if tool in ("Bash", "Monitor") and "command" in given:
+        from hooklint.permissions.bash import bash_ruling  # which brings the shell parser
+
         yield bash_ruling(policy, subject)
     elif tool in facts["reads"]:
         yield read_ruling(policy, _searched_path(policy, subject, given) if tool == "Glob" else policy.resolve(subject))
@@ -136,6 +136,8 @@ def domain_matches(pattern: str, host: str) -> bool:
 
 
 def _fetch(policy: Policy, url: str) -> Ruling:
+    from urllib.parse import urlsplit
+
     try:
         host = (urlsplit(url).hostname or "").removesuffix(".")
     except ValueError:
