@@ -196,7 +196,7 @@ def _judged(hook: Hook, payload: Json, execution: Execution) -> HookResult:
     seen["model" if hook.is_async else "user"].append(effects.get("notice", ""))
     if verdict.objects and "Context" not in verdict.because:
         seen[event.facts.get("reasonFor", "model")].append(reason or "No stderr output" * (verdict.because == "status"))
-    elif hook.is_async and execution.status == 2:
+    elif (hook.is_async or stdout.goes_async) and execution.status == 2:
         seen["model"].append(execution.stderr.strip())
     elif verdict.decision:
         seen["user"].append(reason)
