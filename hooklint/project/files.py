@@ -36,11 +36,14 @@ def native(path: str) -> str:
     """A path from a hook or a command, as this system names it. On Windows, Git Bash's `/c/data` is `C:/data`."""
     if os.name != "nt":
         return path
-    return re.sub(
-        r"^/([A-Za-z])(?:/|$)|^([a-z]):/",
-        lambda drive: f"{(drive[1] or drive[2]).upper()}:/",
-        path.replace(os.sep, "/"),
-    )
+    path = path.replace(os.sep, "/")
+    drive = re.match(r"/([A-Za-z])(?:/|$)|([a-z]):/", path)
+    return f"{(drive[1] or drive[2]).upper()}:/{path[drive.end() :]}" if drive else path
+
+
+def is_native(path: str) -> bool:
+    """Whether it is an absolute path of this system. On Windows only Git Bash knows where `/usr/bin` lies."""
+    return os.path.isabs(native(path)) and (os.name != "nt" or bool(os.path.splitdrive(native(path))[0]))
 
 
 def _share(path: str) -> str:

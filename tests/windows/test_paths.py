@@ -170,10 +170,10 @@ def test_a_condition_holds_for_a_native_path(project):
         assert listed["hooks"][0]["fires"] is fires
 
 
-def test_decide_sees_the_backslashes_that_a_hook_would(project):
-    guard = "import json, sys\nif {!r} in json.load(sys.stdin)['tool_input']['file_path']:\n    sys.exit(2)\n"
-    assert decision(project.script(guard.format("\\src\\"), ".py", matcher="Read"), "Read", "src/a") == "deny"
-    assert decision(project.script(guard.format("/src/"), ".py", matcher="Read"), "Read", "src/a") == "allow"
+def test_decide_does_not_guess_what_a_hook_makes_of_backslashes(project):
+    name = "os.path.basename(json.load(sys.stdin)['tool_input']['file_path'])"
+    project.script(f"import json, os, sys\nsys.exit(2 if {name} == '.env' else 0)\n", ".py", matcher="Read")
+    assert decision(project, "Read", ".env") == "unknown"
 
 
 def test_decide_follows_a_hook_from_script_to_script(project):
