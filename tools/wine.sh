@@ -54,5 +54,8 @@ fi
 # Wine shows the root of this system as the drive Z.
 printf 'Z:%s\n' "$PWD" "$work/libraries" >"$work/python/Lib/site-packages/hooklint.pth"
 export WINEPATH="Z:$work/python;Z:$work/python/Library/bin;Z:$work/programs;Z:$work/programs/Library/usr/bin"
+# Many tests start Python, which takes seconds if it compiles its modules each time.
+unset PYTHONDONTWRITEBYTECODE
+export PYTHONPYCACHEPREFIX=Z:$work/bytecode
 # Python under wine cannot use a terminal or a file as its standard streams.
 wine "$work/python/python.exe" -m pytest -p no:cacheprovider "$@" </dev/null 2>&1 | cat
