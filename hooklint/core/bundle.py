@@ -125,6 +125,11 @@ class Bundle:
         return merged
 
     @property
+    def platforms(self) -> dict[str, Json]:
+        """What each platform lacks."""
+        return self.file("platforms.json")
+
+    @property
     def settings(self) -> dict[str, Json]:
         """The schema of each top-level setting."""
         properties: dict[str, Json] = self.file("settings.schema.json")["properties"]

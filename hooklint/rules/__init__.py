@@ -36,6 +36,8 @@ from hooklint.rules import (  # noqa: F401
     streams,
     tokens,
     prompts,
+    macos,
+    windows,
     own,
 )
 from hooklint.rules.registry import RULES

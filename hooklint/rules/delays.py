@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from hooklint.project.hook import Hook
-from hooklint.rules.evidence import arguments_of, program_of, tested_before
+from hooklint.rules.evidence import arguments_of, command_line, program_of, tested_before
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import Analysis, ProgramRun, Sleep, Tag, reads
 
@@ -20,12 +20,8 @@ _WHOLE_FOLDER = r"-.*|\.|\./\.\.\.|run|false|(?:src|tests?)/?|tsconfig.*\.json"
 _OVER_THE_NETWORK = r"claude|docker|git (?:push|pull|fetch)|(?:npm|pnpm|yarn|cargo|go) (?:run|install)"
 
 
-def _command_line(run: ProgramRun) -> str:
-    return " ".join([program_of(run), *arguments_of(run)])
-
-
 def _checks_the_project(run: ProgramRun) -> bool:
-    line = _command_line(run)
+    line = command_line(run)
     found = re.match(rf"(?:{_PROJECT_CHECK})(?!\S)", line)
     arguments = line[found.end() :].split() if found else []
     is_idle = any(argument in ("--version", "-v", "--help") for argument in arguments[:1])
@@ -41,7 +37,7 @@ def _is_login_shell(run: ProgramRun) -> bool:
 
 def _asks_the_registry(run: ProgramRun) -> bool:
     fetches = r"(?:npx|bunx|uvx)(?: -\S+)* \S+@(?:latest|alpha|beta|next)\b|npx (?:-y|--yes) |(?:pnpm|yarn) dlx "
-    return bool(re.match(fetches, _command_line(run)))
+    return bool(re.match(fetches, command_line(run)))
 
 
 def _slow_work(run: ProgramRun) -> str | None:
@@ -99,7 +95,7 @@ def session_end_over_budget(analysis: Analysis) -> Iterator[Problem]:
         return
     slow = [sleep.span for sleep in analysis.effects(Sleep) if sleep.seconds >= facts["timeout"]]
     for run in analysis.trace.every(ProgramRun):
-        is_remote = re.match(rf"(?:{_OVER_THE_NETWORK})(?!\S)", _command_line(run))
+        is_remote = re.match(rf"(?:{_OVER_THE_NETWORK})(?!\S)", command_line(run))
         if not run.in_background and (is_remote or _asks_the_registry(run) or _checks_the_project(run)):
             slow.append(run.span)
     if slow:

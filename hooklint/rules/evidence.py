@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+
 from hooklint.core.source import Span
 from hooklint.project.hook import Hook
 from hooklint.rules.sites import deciding_site
@@ -9,9 +11,16 @@ from hooklint.scripts.analysis import (
     NOTHING,
     Analysis,
     Cause,
+    Choice,
     Input,
+    Json,
+    Launch,
+    List,
+    Object,
     ProgramRun,
+    Sample,
     Sources,
+    Text,
     Value,
     known_text,
     parts_of,
@@ -39,6 +48,43 @@ def program_of(run: ProgramRun) -> str:
 def arguments_of(run: ProgramRun) -> list[str]:
     """With an ellipsis for whatever is not known."""
     return [wording(word) for word in run.words[1:]]
+
+
+def command_line(run: ProgramRun) -> str:
+    return " ".join([program_of(run), *arguments_of(run)])
+
+
+def shebangs(analysis: Analysis) -> Iterator[tuple[Launch, Span, list[str]]]:
+    """Each start of a script through its shebang, with that line and its words."""
+    for launch in analysis.trace.launches:
+        source = analysis.trace.scripts.get(launch.real or "")
+        if launch.how == "direct" and source and source.text.startswith("#!"):
+            yield launch, source.first_line, source.first_line.text[2:].split()
+
+
+def literals_in(value: Value, depth: int = 8) -> Iterator[str]:
+    """The known pieces of a text, also inside its choices and in what it spells out as JSON."""
+    if (text := known_text(value)) is not None:
+        yield text
+    for member in _members(value) if text is None and depth else ():
+        yield from literals_in(member, depth - 1)
+
+
+def _members(value: Value) -> Iterable[Value]:
+    match value:
+        case Text():
+            return value.parts
+        case Choice():
+            return (arm for _, arm in value.arms)
+        case Json():
+            return [value.value]
+        case Sample():
+            return [value.text]
+        case Object():
+            return value.fields.values()
+        case List():
+            return value.items
+    return ()
 
 
 def field_in(text: Value) -> str | None:

@@ -22,7 +22,7 @@ FAMILIES = (
     "Output",
     "Input",
     "Token cost",
-    "hooklint itself",
+    "Platforms", "hooklint itself",
 )
 
 
