@@ -110,7 +110,7 @@ def _is_provided_for(run: ProgramRun, analysis: Analysis) -> bool:
     asked_for = {test.name for test in trace.every(ProgramTest)}
     if f"g{name}" in asked_for or (name in asked_for and Tag.AVAILABLE in tested and "option" not in tool):
         return True
-    if run.is_tried and not (tool.get("statusIsAnswer") and analysis.language_at(run.span) == "shell"):
+    if run.is_tried and analysis.language_at(run.span) != "shell":
         return True
     for other in trace.every(ProgramRun):
         is_probe = program_of(other) == name and "--version" in arguments_of(other)

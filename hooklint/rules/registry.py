@@ -22,7 +22,8 @@ FAMILIES = (
     "Output",
     "Input",
     "Token cost",
-    "Platforms", "hooklint itself",
+    "Platforms",
+    "hooklint itself",
 )
 
 

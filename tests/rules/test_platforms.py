@@ -138,7 +138,9 @@ def test_python_and_the_code_page(project, code, is_reported):
     ],
 )
 def test_slashes_in_the_path(project, test, is_reported):
-    start = "import json, os, re, sys\nfrom pathlib import Path\npath = json.load(sys.stdin)['tool_input']['file_path']\n"
+    start = (
+        "import json, os, re, sys\nfrom pathlib import Path\npath = json.load(sys.stdin)['tool_input']['file_path']\n"
+    )
     project.script(f"{start}if {test}:\n    sys.exit(2)\n", ".py", matcher="Write")
     assert levels(project, "posix-only-code", platforms=["windows"]) == ["warning"] * is_reported
 
