@@ -11,7 +11,7 @@ from hooklint.core.source import Span
 from hooklint.project.hook import Hook
 from hooklint.project.project import Project
 from hooklint.rules.registry import Problem, Survey
-from hooklint.scripts.analysis import Analysis, Effect, Platform, Tag, program_name
+from hooklint.scripts.analysis import PLATFORMS, Analysis, Effect, Platform, Tag, program_name
 
 
 class Lack(NamedTuple):
@@ -69,7 +69,8 @@ def happens_on(platform: Platform, effect: Effect, analysis: Analysis) -> bool:
     """Not where a test of the platform rules it out, or may do so."""
     host = analysis.host
     for cause in effect.cause.chain():
-        is_undecided = cause.tested and Tag.PLATFORM in cause.sources and host.platform not in cause.learned
-        if is_undecided or platform not in host.platforms_in(cause.learned):
+        possible = host.platforms_in(cause.learned)
+        is_undecided = cause.tested and Tag.PLATFORM in cause.sources and len(possible) == len(PLATFORMS)
+        if is_undecided or platform not in possible:
             return False
     return True
