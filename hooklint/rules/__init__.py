@@ -18,6 +18,7 @@ from hooklint.rules import (  # noqa: F401
     paths,
     state,
     children,
+    quoting,
     commands,
     setting_variables,
     interpreters,

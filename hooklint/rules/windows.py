@@ -57,10 +57,9 @@ def _wrong_shell(analysis: Analysis) -> Iterator[Lack]:
     elif shell is None and _is_powershell_code(analysis):
         message = "this is PowerShell code, but Git Bash runs it wherever that is installed"
         yield Lack("cmdlet", span, message, 'add `"shell": "powershell"`')
-    elif shell != "bash" and _starts_with_a_string(span.text):
-        where = "PowerShell" if shell else "on Windows without Git Bash, PowerShell"
-        cure = "put `&` before it" if shell else 'use exec form, or add `"shell": "bash"`'
-        yield Lack("quoted program", span, f"{where} takes this quoted path for a string, and starts nothing", cure)
+    elif shell is None and _starts_with_a_string(span.text):
+        message = "on Windows without Git Bash, PowerShell takes this quoted path for a string, and starts nothing"
+        yield Lack("quoted program", span, message, 'use exec form, or add `"shell": "bash"`')
 
 
 def _no_executable(analysis: Analysis) -> str | None:
@@ -73,21 +72,21 @@ def _no_executable(analysis: Analysis) -> str | None:
 
 def _is_powershell_code(analysis: Analysis) -> bool:
     command = analysis.hook.words[0]
-    if command.text.startswith(("& ", "$env:")):
+    if command.text.startswith("& "):
         return True
     names = (wording(run.words[0]) for run in analysis.trace.every(ProgramRun) if run.span.source is command)
     return any(re.fullmatch(r"[A-Z][a-z]+(?:[A-Z][a-z]+)?-[A-Z]\w+|.*\.ps1", name) for name in names)
 
 
 def _starts_with_a_string(command: str) -> bool:
-    """A script for a POSIX shell needs Git Bash in any case. PowerShell can pipe a string, or just print it."""
-    found = re.match(r"""("[^"]*"|'[^']*')(\S*)\s*(\|?)""", command)
-    if not found or found[3]:
+    """A script for a POSIX shell needs Git Bash in any case."""
+    found = re.match(r"""("[^"]*"|'[^']*')(\S*)""", command)
+    if not found:
         return False
     path = found[1][1:-1] + found[2]
     suffix = posixpath.splitext(path)[1]
     is_path = "/" in path or "\\" in path
-    return is_path and (suffix in (".exe", ".cmd", ".bat", ".ps1") or program_name(path) in INTERPRETERS)
+    return is_path and (suffix in (".exe", ".cmd", ".bat") or program_name(path) in INTERPRETERS)
 
 
 @rule("note")

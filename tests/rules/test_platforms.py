@@ -85,7 +85,6 @@ def test_newer_bash(project, script, is_reported):
         (handler("${CLAUDE_PROJECT_DIR}/guard.cmd", args=[]), True),
         (handler("node", args=["guard.js"]), False),
         (handler('& "$env:CLAUDE_PROJECT_DIR/guard.ps1"'), True),
-        (handler('"$env:CLAUDE_PROJECT_DIR/guard.ps1"', shell="powershell"), True),
         (handler('"Use pnpm."', shell="powershell"), False),
         (handler('"C:/tools/meter.exe" --quiet', shell="bash"), False),
         (handler('pwsh -Command "Get-Date"'), False),
