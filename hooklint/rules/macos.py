@@ -21,7 +21,6 @@ from hooklint.scripts.analysis import (
 )
 
 rule = family("Platforms")
-_VERSIONS = ("BASH_VERSINFO", "BASH_VERSION")
 _GENERAL_TOOLS = ("python", "perl", "node", "ruby", "awk", "sed")
 
 
@@ -42,7 +41,7 @@ def needs_bash_4(survey: Survey) -> Iterator[Problem]:
 
 def _newer_syntax(analysis: Analysis) -> Iterator[Lack]:
     uses = analysis.effects(NeedsBash4)
-    if not uses or any(analysis.reads_of("env", name) for name in _VERSIONS) or _picks_another_shell(analysis):
+    if not uses or _picks_another_shell(analysis):
         return
     version = analysis.event.bundle.platforms["macos"]["bash"]
     for use in uses:
