@@ -11,6 +11,7 @@ from hooklint.rules.evidence import arguments_of, program_of, tested_before
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import (
     Analysis,
+    Comparison,
     FileChange,
     PayloadStored,
     ProgramRun,
@@ -24,6 +25,7 @@ from hooklint.scripts.analysis import (
 )
 
 rule = family("Launch")
+_LEAST_LIMIT = 1000  # bytes; a smaller number tests whether there is any input
 
 
 @rule("warning")
@@ -32,7 +34,7 @@ def input_in_argv_or_env(analysis: Analysis) -> Iterator[Problem]:
 
     Linux starts no program with a longer argument or variable. The input of an edit holds the file's text, and a prompt
     may hold a pasted log. Where only a very long command could reach the limit, this is a note. The shell's builtins,
-    such as `echo`, have no limit.
+    such as `echo`, have no limit, and a hook that tests the size first is left alone.
 
     Bad (script on PostToolUse Edit):
         event=$(cat)
@@ -46,7 +48,7 @@ def input_in_argv_or_env(analysis: Analysis) -> Iterator[Problem]:
         if not variable and not any(map(_holds_the_input, run.words)):
             continue
         is_unbounded = _has_unbounded_input(hook)
-        if is_unbounded or hook.event.has_tool:
+        if (is_unbounded or hook.event.has_tool) and not _tests_the_size(analysis):
             limit = hook.event.bundle.client["limits"]["argumentBytes"] // 1024
             how = f"in the variable {code(variable)}" if variable else "as an argument"
             message = f"the whole input is passed {how}: past {limit} KB the program does not start"
@@ -57,6 +59,17 @@ def input_in_argv_or_env(analysis: Analysis) -> Iterator[Problem]:
 
 def _holds_the_input(value: Value) -> bool:
     return bool(value.depth) and any(map(is_payload, leaves(value, {})))
+
+
+def _tests_the_size(analysis: Analysis) -> bool:
+    """Whether a measure of the whole input is compared with a number that could be a limit."""
+    limit = analysis.event.bundle.client["limits"]["argumentBytes"]
+    for test in analysis.trace.every(Comparison):
+        bound = test.literal.value
+        is_limit = test.op in ("less", "greater") and isinstance(bound, int) and _LEAST_LIMIT <= bound <= limit
+        if is_limit and Tag.PAYLOAD in test.subject.sources:
+            return True
+    return False
 
 
 def _where_set(variable: str, run: ProgramRun, analysis: Analysis) -> Span:
@@ -93,6 +106,7 @@ def hook_starts_itself(analysis: Analysis) -> Iterator[Problem]:
         if program_of(run) == client["name"] and _loads_the_hook(run, analysis) and not _ends_the_chain(run, analysis):
             message = f"this session fires {hook.event.name} too, so the hook starts itself again and again"
             yield Problem(run.span, message, "set a variable for the child, and exit at once where it is set")
+            return
 
 
 def _loads_the_hook(run: ProgramRun, analysis: Analysis) -> bool:
