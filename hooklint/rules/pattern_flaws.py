@@ -12,6 +12,7 @@ from hooklint.core.text import code
 from hooklint.rules.words import PIPE_READERS
 
 POSIX = ("basic", "extended")
+PLAIN = ("text", "fixed")  # a comparison; `grep -F`, or `=~` before quotes
 GLOBS = ("glob", "fnmatch")
 _POSIX_TOKEN = r"(?s)\\.|\[\^?\]?(?:\[:\w+:\]|[^\]])*\]|."
 _PERL_TOKEN = r"(?s)\\.|\[\^?(?:\\.|\[:\w+:\]|[^\]\\])*\]|."
@@ -32,7 +33,9 @@ class Flaw(NamedTuple):
 
 @lru_cache(4096)
 def dialect_flaw(pattern: str, dialect: str) -> Flaw | None:
-    if dialect == "fixed":
+    if dialect == "fixed" and (plain_text_flaw(pattern) or _joins_words(list(pattern), "|")):
+        return Flaw("this regular expression is taken as plain text", "leave out the quotes after `=~`, or grep's `-F`")
+    if dialect in PLAIN:
         return plain_text_flaw(pattern)
     tokens = re.findall(_POSIX_TOKEN if dialect in (*POSIX, *GLOBS) else _PERL_TOKEN, pattern)
     if dialect in GLOBS:

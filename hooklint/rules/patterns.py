@@ -10,7 +10,7 @@ from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Span
 from hooklint.core.text import code
 from hooklint.rules.evidence import field_in, is_absolute_path
-from hooklint.rules.pattern_flaws import GLOBS, POSIX, Flaw, alternatives, dialect_flaw
+from hooklint.rules.pattern_flaws import GLOBS, PLAIN, POSIX, Flaw, alternatives, dialect_flaw
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import (
     Analysis,
@@ -24,7 +24,6 @@ from hooklint.scripts.analysis import (
     known_text,
     reads,
     run_pattern,
-    span_of,
 )
 
 rule = family("Matching")
@@ -33,7 +32,7 @@ _RELATIVE_NAME = r"\.\w|\w[\w-]*+[./]"
 
 
 class Search(NamedTuple):
-    """A test of something unknown against known text. A plain comparison has the dialect `fixed`."""
+    """A test of something unknown against known text. A plain comparison has the dialect `text`."""
 
     text: str
     dialect: str
@@ -46,11 +45,11 @@ def searches(analysis: Analysis) -> Iterator[Search]:
     for each in analysis.trace.every(Comparison):
         text = known_text(each.literal)
         if text and each.op not in ("less", "greater") and known_text(each.subject) is None:
-            yield Search(text, "fixed", each.op in ("equals", "prefix"), each.subject, each.literal.span or each.span)
+            yield Search(text, "text", each.op in ("equals", "prefix"), each.subject, each.literal.span or each.span)
     for test in analysis.trace.every(PatternTest):
         text, pattern = known_text(test.pattern.text), test.pattern
         if text and known_text(test.subject) is None and pattern.flags is not None and "x" not in pattern.flags:
-            place = span_of(pattern.text) or pattern.span
+            place = (pattern.text.span if type(pattern.text) is Const else None) or pattern.span
             yield Search(text, pattern.dialect, test.anchoring != "search", test.subject, place)
 
 
@@ -99,21 +98,31 @@ def _flaw(search: Search, analysis: Analysis) -> Flaw | None:
     is_path = not fields.isdisjoint(roles["absolutePaths"]) and not reads(search.subject.sources, "file")
     if is_absolute_path(search.subject, analysis) and _starts_with_a_name(search):
         return _NEVER_AT_THE_START
+    if field_in(search.subject) in roles["commands"] and _starts_with_an_option(search):
+        return Flaw("it is tested at the start of a command, where no option stands", "search the whole command")
     if is_path and (flaw := _misread_glob(search)):
         return flaw
-    if search.dialect in ("fixed", *GLOBS):  # in a file's content, a regular expression may be what is looked for
+    if search.dialect in (*PLAIN, *GLOBS):  # in a file's content, a regular expression may be what is looked for
         is_code = not is_path and fields.isdisjoint(roles["commands"]) and field_in(search.subject) != "prompt"
         return None if is_code else dialect_flaw(search.text, search.dialect)
     return dialect_flaw(search.text, search.dialect) or _lost_backslash(search)
 
 
 def _starts_with_a_name(search: Search) -> bool:
-    if search.dialect in ("fixed", *GLOBS):
+    if search.dialect in (*PLAIN, *GLOBS):
         return search.is_anchored and bool(re.match(_RELATIVE_NAME, search.text.replace("\\", "")))
     start = r"\^?" if search.is_anchored else r"\^"
     branches = alternatives(search.text, search.dialect)
     name = r"\\\.\w|\w[\w-]*+(?:\\?/|\\\.)|\((?:\?:)?[\w|-]+\)\\?/"
     return all(re.match(f"{start}(?:{name})", branch) for branch in branches)
+
+
+def _starts_with_an_option(search: Search) -> bool:
+    is_regex = search.dialect not in (*PLAIN, *GLOBS)
+    branches = alternatives(search.text, search.dialect) if is_regex else []
+    return (
+        search.is_anchored and is_regex and all(re.match(r"(?:\\s\+?| |\((?:\?:)?)?--?\w", each) for each in branches)
+    )
 
 
 def _has_twin(search: Search, by_text: dict[str, list[Search]], analysis: Analysis) -> bool:
@@ -127,7 +136,7 @@ def _misread_glob(search: Search) -> Flaw | None:
     text = search.text
     if search.dialect in GLOBS or not re.fullmatch(r"[\w./*-]+", text) or not re.search(r"(?<!\.)\*", text):
         return None
-    if search.dialect == "fixed":
+    if search.dialect in PLAIN:
         return Flaw("a glob is compared as plain text", "use a test that takes a glob, without quotes in the shell")
     pattern = Pattern(Const(text), search.dialect, "", search.span)  # type: ignore[arg-type]
     is_rejected = text.startswith("*") and search.dialect not in POSIX

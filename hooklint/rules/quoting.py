@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from hooklint.core.edits import Edit, Repair
 from hooklint.core.text import code
-from hooklint.rules.evidence import encloses, program_of
+from hooklint.rules.evidence import arguments_of, encloses, program_of
 from hooklint.rules.registry import Problem, family
 from hooklint.rules.words import VALUE_COMMANDS
-from hooklint.scripts.analysis import Analysis, Backticks, Expansion, ProgramRun
+from hooklint.scripts.analysis import INTERPRETERS, Analysis, Backticks, Expansion, ProgramRun, Read, Value
 
 rule = family("Launch")
 # The interpreters in whose programs a `$` is at home, with the names in capitals that are their own.
@@ -21,6 +21,8 @@ _DOLLAR_NAMES = {
     "jq": r"ENV|ARGS",
     **dict.fromkeys(("node", "bun", "deno"), ""),
 }
+# How many values the options of awk and jq take.
+_OPTION_VALUES = {"-v": 1, "-F": 1, "--arg": 2, "--argjson": 2, "--rawfile": 2, "--slurpfile": 2}
 
 
 @rule("warning")
@@ -52,7 +54,22 @@ def _is_meant_for(run: ProgramRun, expansion: Expansion, analysis: Analysis) -> 
     own_names, name = _DOLLAR_NAMES.get(program_of(run)), expansion.name
     if own_names is None or name in analysis.hook.project.env or not encloses(run.span, expansion.span):
         return False
-    return name != name.upper() or bool(re.fullmatch(own_names, name))
+    is_own_name = name != name.upper() or bool(re.fullmatch(own_names, name))
+    origins = (each for word in _program_words(run) for each in word.sources if type(each) is Read)
+    return is_own_name and any(read.name == (name,) for read in origins)
+
+
+def _program_words(run: ProgramRun) -> Sequence[Value]:
+    """The arguments that are code, and not data for it."""
+    name, arguments = program_of(run), arguments_of(run)
+    if name in INTERPRETERS:
+        starts = (at for at, each in enumerate(arguments) if re.fullmatch(r"(?i)-\w{0,3}[ecpr]|-command|--eval", each))
+        first = next(starts, len(arguments)) + 2
+        return run.words[first:] if name in ("pwsh", "powershell") else run.words[first : first + 1]
+    at = 0
+    while at < len(arguments) and arguments[at].startswith("-"):
+        at += 1 + _OPTION_VALUES.get(arguments[at], 0)
+    return run.words[at + 1 : at + 2]
 
 
 def _escape_backticks(quoted: Backticks) -> Repair | None:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from hooklint.core.text import code
 from hooklint.rules.audience import Lack, happens_on, reported
 from hooklint.rules.evidence import encloses, is_absolute_path, literals_in, program_of, shebangs
-from hooklint.rules.pattern_flaws import GLOBS, alternatives
+from hooklint.rules.pattern_flaws import GLOBS, PLAIN, alternatives
 from hooklint.rules.patterns import Search, searches
 from hooklint.rules.registry import Problem, Survey, family
 from hooklint.scripts.analysis import (
@@ -146,7 +146,8 @@ def python_stdio_encoding(survey: Survey) -> Iterator[Problem]:
 def _code_page_uses(analysis: Analysis) -> Iterator[Lack]:
     code_page = analysis.event.bundle.platforms["windows"]["codePage"]
     uses = [use for use in analysis.trace.every(DefaultEncoding) if happens_on("windows", use, analysis)]
-    for write in (use for use in uses if use.direction == "write"):
+    escaped = {each.span for outcome in analysis.outcomes for each in outcome.stderr.writes}  # stderr does not crash
+    for write in (use for use in uses if use.direction == "write" and use.span not in escaped):
         text = "".join(literal for literal in literals_in(write.text) if not literal.isascii())
         if lost := next((each for each in text if not each.encode(code_page, "ignore")), None):
             message = f"on Windows Python cannot print {code(lost)} (U+{ord(lost):04X}) in {code_page}, and crashes"
@@ -200,7 +201,7 @@ def _posix_uses(analysis: Analysis) -> Iterator[Lack]:
 
 def _needs_a_slash(search: Search) -> bool:
     """A path from the root, such as /etc, is no path of Windows in any spelling."""
-    is_plain = search.dialect in ("fixed", *GLOBS)
+    is_plain = search.dialect in (*PLAIN, *GLOBS)
     if search.text.startswith("^") or (search.is_anchored and not search.text.startswith(("*", ".*"))):
         return False
     branches = [search.text] if is_plain else alternatives(search.text, search.dialect)
@@ -212,7 +213,7 @@ def _has_other_form(test: Search, tests: list[Search], analysis: Analysis) -> bo
     name = max(re.findall(r"\w+", test.text), key=len, default=test.text)
     for other in tests:
         is_raw = is_absolute_path(other.subject, analysis)
-        if is_raw and ("\\" if other.dialect == "fixed" else "\\\\") in other.text:
+        if is_raw and ("\\" if other.dialect in PLAIN else "\\\\") in other.text:
             return True
         if name in other.text and not (is_raw and (other.is_anchored or _needs_a_slash(other))):
             return True

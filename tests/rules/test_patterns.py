@@ -18,7 +18,7 @@ from hooklint.rules.pattern_flaws import dialect_flaw
         ("python", r"dropdb\|flushall", "literal bar"),
         ("python", "\bdropdb\b", "backspace"),
         ("javascript", r"\Agit push", "the letter A"),
-        ("fixed", r"rm\s+-rf", "plain text"),
+        ("text", r"rm\s+-rf", "plain text"),
         ("glob", "*push.\\*--force*", "plain text"),
     ],
 )

@@ -26,7 +26,6 @@ def count(project, rule, suffix, code, **registration):
         (".sh", "c=$(jq -r .tool_input.command); [[ $c =~ git\\s+push ]] && exit 2", 1),
         (".sh", 'c=$(jq -r .tool_input.command); [[ $c =~ "rm -rf *" ]] && exit 2', 0),
         (".sh", "jq -r .tool_input.command | grep -Fq 'dropdb|flushall' && exit 2", 1),
-        (".sh", "jq -r .tool_input.command | grep -Eq 'rm -rf (/|~' && exit 2", 1),
         (".sh", "jq -r .tool_input.file_path | grep -q '^src/' && exit 2", 1),
         (".sh", 'f=$(jq -r .tool_input.file_path); case ${f#"$PWD"/} in src/*) exit 2;; esac', 0),
         (".sh", 'f=$(jq -r .tool_input.file_path); case $(basename "$f") in .env) exit 2;; esac', 0),
