@@ -203,7 +203,7 @@ def test_hooks_in_a_marketplace_run_from_their_plugin(project):
     hooks = json.loads(settings('bash "${CLAUDE_PLUGIN_ROOT}/a.sh"'))["hooks"]
     sources = ["./weak", "./right", {"source": "github", "repo": "a/b"}]
     project.write(marketplace(*({"name": "a", "source": source, "hooks": hooks} for source in sources)))
-    project.write({"weak/a.sh": WEAK_GUARD, "right/a.sh": GUARD})
+    project.write({"weak/a.sh": WEAK_GUARD, "right/a.sh": GUARD, "hooklint.toml": 'platforms = ["linux"]'})
     assert paths() == paths(".claude-plugin/marketplace.json") == paths("weak/a.sh") == ["weak/a.sh"]
     assert " in 3 hooks " in project.cli("check").stdout
 
