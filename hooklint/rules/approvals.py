@@ -107,7 +107,7 @@ def _look_for_different_calls(*rewriters: Analysis) -> bool:
         {each.literal.value for each in text_tests(rewriter) if each.op != "equals"} for rewriter in rewriters
     )
     return one.isdisjoint(other) and all(
-        needs_a_match(each, outcome.facts) for each in rewriters for outcome, _ in _rewrites(each)
+        needs_a_match(outcome.facts) for each in rewriters for outcome, _ in _rewrites(each)
     )
 
 
@@ -145,7 +145,7 @@ def blanket_allow(analysis: Analysis) -> Iterator[Problem]:
 
 def _is_unconditional(analysis: Analysis, outcome: Outcome, site: Site) -> bool:
     """Whether an ordinary call gets here without matching anything, whatever the state of the project."""
-    if needs_a_match(analysis, outcome.facts) or needs_a_match(analysis, site.facts):
+    if needs_a_match(outcome.facts) or needs_a_match(site.facts):
         return False
     if site.tests & {Tag.COMMAND, Tag.UNFOLLOWED}:
         return False

@@ -130,7 +130,7 @@ def _means_to_object(analysis: Analysis, failure: _Failure) -> bool:
     if _can_block(analysis) or (approves(analysis) and not message):
         return False
     if failure.ending.how == "throw":
-        return _matches_the_call(analysis, site) and bool(message) and not says(message, "trouble")
+        return _matches_the_call(site) and bool(message) and not says(message, "trouble")
     return _rests_on_a_verdict(analysis, failure)
 
 
@@ -138,14 +138,14 @@ def _is_crash_handler(site: Site) -> bool:
     return Tag.FAILURE in site.tests and Tag.COMMAND not in site.last_test and Tag.JUDGED not in site.last_test
 
 
-def _matches_the_call(analysis: Analysis, site: Site) -> bool:
-    return Tag.JUDGED in site.tests and needs_a_match(analysis, site.facts)
+def _matches_the_call(site: Site) -> bool:
+    return Tag.JUDGED in site.tests and needs_a_match(site.facts)
 
 
 def _rests_on_a_verdict(analysis: Analysis, failure: _Failure) -> bool:
     """Whether the last test judged the call or the project, and not whether the hook can do its work."""
     site, message = failure.site, failure.message
-    test, has_match = site.last_test, _matches_the_call(analysis, site)
+    test, has_match = site.last_test, _matches_the_call(site)
     is_heard = bool(failure.outcome.writes) or analysis.event.exit2 != "feedback"
     if checkers_in(analysis, test):
         return is_heard
@@ -165,7 +165,7 @@ def _rests_on_a_verdict(analysis: Analysis, failure: _Failure) -> bool:
 
 def _last_checker(analysis: Analysis, failure: _Failure) -> InstalledRun | None:
     """The checker whose status becomes that of a gate: a hook that runs it only for certain calls."""
-    is_gate = analysis.hook.condition or _matches_the_call(analysis, failure.site)
+    is_gate = analysis.hook.condition or _matches_the_call(failure.site)
     if analysis.event.exit2 != "block" or not is_gate or _can_block(analysis) or not analysis.is_complete:
         return None
     status = failure.ending.status
@@ -232,7 +232,7 @@ def refusal_exits_0(analysis: Analysis) -> Iterator[Problem]:
     announced: dict[Span, bool] = {}
     for outcome in analysis.usual if any(map(_is_idle, analysis.usual)) else ():
         for write in (*outcome.stdout.texts, *outcome.stderr.texts):
-            if announced.get(write.span, True) and _announces_a_block(analysis, write):
+            if announced.get(write.span, True) and _announces_a_block(write):
                 announced[write.span] = _is_idle(outcome)
     message = f"the script says that it blocks, but exits 0: {analysis.event.action} goes ahead"
     for span in (span for span, is_idle in announced.items() if is_idle):
@@ -241,12 +241,12 @@ def refusal_exits_0(analysis: Analysis) -> Iterator[Problem]:
 
 def _is_idle(outcome: Outcome) -> bool:
     stdout = outcome.stdout
-    return outcome.status == 0 and not (outcome.endings or stdout.replies or stdout.may_hold_reply)
+    return outcome.status == 0 and not (outcome.has_failure or stdout.replies or stdout.may_hold_reply)
 
 
-def _announces_a_block(analysis: Analysis, write: Write) -> bool:
+def _announces_a_block(write: Write) -> bool:
     text = wording(write.value)
     if not announces_refusal(text) or says(text, "notice"):
         return False
     site = Site(write.span, write)
-    return Tag.JUDGED in site.last_test or (_matches_the_call(analysis, site) and Tag.FAILURE not in site.last_test)
+    return Tag.JUDGED in site.last_test or (_matches_the_call(site) and Tag.FAILURE not in site.last_test)

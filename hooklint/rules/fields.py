@@ -59,10 +59,13 @@ def _beside(analysis: Analysis, own: list[Read]) -> list[Read]:
 
 def has_real_alternative(analysis: Analysis, read: Read) -> bool:
     """Whether the value only ever stands in a fallback chain with a field that does exist."""
-    others = (other for other in _beside(analysis, [read]) if other.name != read.name[: len(other.name)])
-    return any(
-        is_sent(analysis, other) and other.name not in (("tool_name",), ("hook_event_name",)) for other in others
-    )
+    others = [other for other in _beside(analysis, [read]) if other.name != read.name[: len(other.name)]]
+    names = {other.name for other in others if is_sent(analysis, other)} - {("tool_name",), ("hook_event_name",)}
+    meant = _meant(analysis.event, _senders(analysis, read), read.name) if names and read.kind == "input" else None
+    if meant:  # the session's id or folder may flow into the same variable, but does not stand in for the call's data
+        common = analysis.host.bundle.schema("input/common")["properties"]
+        names = {name for name in names if name == meant or name[0] not in common}
+    return bool(names)
 
 
 def _is_shortened(name: str, real: str) -> bool:

@@ -115,7 +115,7 @@ def bashism_in_sh(analysis: Analysis) -> Iterator[Problem]:
     for bashism in analysis.effects(Bashism):
         span, what = bashism.span, bashism.what
         place = span.in_file()
-        if place.source.path not in seen and "BASH_VERSION" not in span.source.text:
+        if place.source.path not in seen:
             seen.add(place.source.path)
             is_script = place.source.path in trace.scripts
             cure = (
@@ -160,13 +160,8 @@ def script_syntax_error(analysis: Analysis) -> Iterator[Problem]:
         fi
     """
     for fault in analysis.effects(SyntaxFault):
-        span, reason = fault.span, fault.reason
-        never_read = analysis.language_at(span) == "shell" and re.search(
-            r"(?m)^(?:exit|exec) ", span.source.text[: span.start]
-        )
-        if not never_read:
-            cost = consequence(analysis.hook, fault.status)
-            yield Problem(span, f"syntax error ({code(reason, 100)[1:-1]}): {cost}", "mend the syntax")
+        cost = consequence(analysis.hook, fault.status)
+        yield Problem(fault.span, f"syntax error ({code(fault.reason, 100)[1:-1]}): {cost}", "mend the syntax")
 
 
 @rule("error")

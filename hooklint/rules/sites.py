@@ -9,6 +9,7 @@ from typing import NamedTuple
 from hooklint.core.source import Span
 from hooklint.rules.intent import words_of
 from hooklint.scripts.analysis import (
+    MATCHED,
     NOTHING,
     Analysis,
     Cause,
@@ -30,8 +31,6 @@ from hooklint.scripts.analysis import (
     known_text,
     span_of,
 )
-
-_DEPTH_OF_MERGES = 4
 
 
 class Site:
@@ -97,21 +96,9 @@ def message_at(outcome: Outcome, site: Site) -> str:
     return words_of(own or [write for write in outcome.writes if grounds & Site(write.span, write).last_test])
 
 
-def needs_a_match(analysis: Analysis, facts: Facts, depth: int = _DEPTH_OF_MERGES) -> bool:
+def needs_a_match(facts: Facts) -> bool:
     """Whether the input had to match or equal something for these facts to hold."""
-    for question, mask in facts.items():
-        if question.implies is not None:
-            paths = [implied for index, implied in enumerate(question.implies) if mask >> index & 1]
-            if depth and all(needs_a_match(analysis, implied, depth - 1) for implied in paths):
-                return True
-        elif question not in analysis.host.facts and _is_a_match(question, mask):
-            return True
-    return False
-
-
-def _is_a_match(question: Question, mask: int) -> bool:
-    is_equal = bool(question.options) and not mask & Question.OTHER and not question.is_switch
-    return not mask & Question.FALSY and (question.judges or is_equal)
+    return facts.get(MATCHED) == Question.OTHER
 
 
 class Deeds(NamedTuple):

@@ -6,15 +6,19 @@ from collections.abc import Iterator
 
 from hooklint.core.source import Span
 from hooklint.rules.blocking import approves, stops_before_status_test
+from hooklint.rules.evidence import encloses
 from hooklint.rules.registry import Problem, family
 from hooklint.rules.rewrites import to_stderr
 from hooklint.rules.sites import Site, deeds_of
 from hooklint.scripts.analysis import (
     Analysis,
+    Effect,
     Ending,
     Outcome,
     Piped,
+    Predicate,
     ProgramRun,
+    StatusRead,
     StrayOutput,
     Tag,
     parts_of,
@@ -23,6 +27,8 @@ from hooklint.scripts.analysis import (
 )
 
 rule = family("Exit status")
+_BEFORE_THE_TEST = "on a failure `set -e` ends the hook {}, before `$?` is tested"
+_KEEP_THE_STATUS = "add `|| status=$?` to the command, and test that"
 
 
 @rule("warning")
@@ -86,6 +92,31 @@ def accidental_exit_status(analysis: Analysis) -> Iterator[Problem]:
     for outcome in analysis.usual:
         if outcome.status not in (0, 2) and not outcome.verdict.decision and outcome.ending:
             yield from _accident(analysis, outcome, outcome.ending)
+    yield from _dead_status_tests(analysis)
+
+
+def _dead_status_tests(analysis: Analysis) -> Iterator[Problem]:
+    """`$?` is always 0 after a program that the analysis takes to work, and `set -e` would stop it otherwise."""
+    always_0: dict[Span, bool] = {}
+    for read in analysis.trace.every(StatusRead):
+        always_0[read.span] = always_0.get(read.span, True) and read.is_strict and getattr(read.status, "value", 1) == 0
+    stops = [each.span for outcome in analysis.outcomes for each in outcome.endings if each.how == "errexit"]
+    for read in (each for each in analysis.effects(StatusRead) if always_0[each.span]):
+        run = max(
+            (each for each in analysis.trace.every(ProgramRun) if each.order < read.order), key=_order, default=None
+        )
+        is_just_before = run and run.cause is read.cause and run.span.source is read.span.source and not run.is_tried
+        if (
+            run
+            and is_just_before
+            and run.span.end <= read.span.start
+            and not any(encloses(stop, run.span) for stop in stops)
+        ):
+            yield Problem(read.span, _BEFORE_THE_TEST.format("at the command before"), _KEEP_THE_STATUS)
+
+
+def _order(effect: Effect) -> int:
+    return effect.order
 
 
 def _accident(analysis: Analysis, outcome: Outcome, ending: Ending) -> Iterator[Problem]:
@@ -97,14 +128,17 @@ def _accident(analysis: Analysis, outcome: Outcome, ending: Ending) -> Iterator[
         yield Problem(ending.span, "every call that the hook does not approve shows a hook error", "exit 0 instead")
     elif ending.how == "errexit" and (found := stops_before_status_test(analysis, outcome)):
         if deeds_of(found[1]).objections <= deeds_of(analysis).objections:  # or else a refusal is lost
-            message = "`set -e` ends the hook here, before `$?` is tested"
-            yield Problem(found[0], message, "add `|| status=$?` to the command, and test that")
+            yield Problem(found[0], _BEFORE_THE_TEST.format("here"), _KEEP_THE_STATUS)
     elif ending.how == "errexit" and kind == "search" and origin != ending.span and origin in analysis.places(Piped):
         yield Problem(origin, "when grep finds nothing, `set -e` ends the hook here with status 1", "add `|| true`")
     elif ending.how == "errexit" and kind == "arithmetic":
         message = "while the counter is 0 this counts as a failure, and `set -e` ends the hook with status 1"
         yield Problem(origin, message, "write `n=$((n + 1))`")
-    elif ending.how == "last" and kind in ("test", "search") and Site(origin, ending).last_test:
+    elif (
+        (ending.how == "last" or (ending.how == "errexit" and origin != ending.span))
+        and kind
+        and Site(origin, ending).last_test
+    ):
         message = "when this last test fails, the hook ends with status 1"
         yield Problem(origin, message, "use `if`, or end with `exit 0`")
 
@@ -118,13 +152,7 @@ def _kind_of_test(analysis: Analysis, span: Span) -> str | None:
     names = (wording(run.words[0]) for run in analysis.effects(ProgramRun) if run.span == span)
     if any(name in ("grep", "egrep", "rg") for name in names):
         return "search"
-    return (
-        "arithmetic"
-        if span.text.startswith(("((", "let "))
-        else "test"
-        if span.text.startswith(("[", "test "))
-        else None
-    )
+    return next((each.kind for each in analysis.effects(Predicate) if each.span == span), None)
 
 
 @rule("error")

@@ -148,7 +148,7 @@ def message_misses_model(analysis: Analysis) -> Iterator[Problem]:
     cure += f", which continues the turn, so test `{event.loop_guard}` first" if event.loop_guard else ""
     for outcome in analysis.usual:
         verdict = outcome.verdict
-        if outcome.status != 0 or outcome.endings or verdict.decision or "context" in verdict.effects:
+        if outcome.status != 0 or outcome.has_failure or verdict.decision or "context" in verdict.effects:
             continue
         for write in (*(outcome.stdout.texts if not outcome.stdout.replies else ()), *outcome.stderr.texts):
             if _is_for_the_model(analysis, write) or (is_briefing and _is_a_text(analysis, write)):
@@ -168,7 +168,7 @@ def _is_for_the_model(analysis: Analysis, write: Write) -> bool:
     if says(text, "to the model") or says(text, "advice"):
         return True
     site = Site(write.span, write)
-    is_answer = Tag.JUDGED in site.last_test and needs_a_match(analysis, write.cause.learned)
+    is_answer = Tag.JUDGED in site.last_test and needs_a_match(write.cause.learned)
     return is_answer and analysis.event.exit2 == "feedback" and _is_a_text(analysis, write)
 
 

@@ -40,6 +40,7 @@ from hooklint.scripts.domain.effects import (
     PatternTest,
     PayloadStored,
     Piped,
+    Predicate,
     ProgramRun,
     ProgramTest,
     QuotedTilde,
@@ -59,6 +60,7 @@ from hooklint.scripts.domain.process import LanguageName
 from hooklint.scripts.domain.template import HOLE
 from hooklint.scripts.domain.trace import Gap, Trace
 from hooklint.scripts.domain.values import (
+    MATCHED,
     MISSING,
     NO_CAUSE,
     Cause,
@@ -97,6 +99,7 @@ __all__ = [
     "EXPORTS",
     "HOLE",
     "INTERPRETERS",
+    "MATCHED",
     "MISSING",
     "NOTHING",
     "NO_CAUSE",
@@ -153,6 +156,7 @@ __all__ = [
     "PayloadStored",
     "Piped",
     "Platform",
+    "Predicate",
     "ProgramRun",
     "ProgramTest",
     "Question",

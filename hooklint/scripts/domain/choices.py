@@ -8,6 +8,7 @@ from hooklint.scripts.domain.origins import NOTHING, Sources, Tag
 from hooklint.scripts.domain.values import (
     ABSENT,
     FALSE,
+    MATCHED,
     TRUE,
     Cell,
     Choice,
@@ -37,7 +38,8 @@ def narrow(question: Question, mask: int, facts: Facts) -> Facts | None:
         mask &= facts[question]
     implies = question.implies
     if implies is None:
-        return {question: mask} if mask else None
+        is_match = not mask & Question.FALSY and (question.judges or (question.compares and not mask & Question.OTHER))
+        return ({question: mask, MATCHED: Question.OTHER} if is_match else {question: mask}) if mask else None
     shared, possible = None, 0
     while mask:
         index = mask.bit_length() - 1

@@ -130,9 +130,17 @@ class Sleep(Effect):
 
 @record
 class StatusRead(Effect):
-    """`$?` and its kin."""
+    """`$?` and its kin. With `is_strict`, a failure just before it would have ended the script."""
 
     status: Value
+    is_strict: bool = False
+
+
+@record
+class Predicate(Effect):
+    """A command of the shell whose status 1 means "no", and not that it has failed."""
+
+    kind: Literal["test", "arithmetic"]
 
 
 # The input

@@ -42,7 +42,7 @@ class Question:
     several paths was taken has a bit for each path, and `implies` holds what was known on it.
     """
 
-    __slots__ = ("options", "implies", "unusual", "judges", "is_state", "is_guess", "is_switch", "causes")
+    __slots__ = ("options", "implies", "unusual", "judges", "compares", "is_state", "is_guess", "is_switch", "causes")
     OTHER, FALSY = 1, 2
 
     def __init__(self, implies: list[Facts] | None = None, unusual: bool = False) -> None:
@@ -52,6 +52,7 @@ class Question:
         self.is_switch = False  # it is about such a variable
         self.causes: Sequence[Cause] = ()  # of each path that was merged
         self.judges = False  # a truthy answer means that the input matched something
+        self.compares = False  # so does an answer that is one of its constants
         self.is_state = False  # a truthy answer means that some file exists
         self.is_guess = False  # its answer is the same on every run, but we lost track of it
 
@@ -60,6 +61,7 @@ class Question:
 
 
 Facts = dict[Question, int]
+MATCHED = Question()  # known to be true on a path once any test has found a match in the input
 
 
 @record

@@ -112,6 +112,7 @@ def _judge(m: Machine, op: Operator, subject: Value, other: Value, span: Span, d
         # The arguments are the same on every run. If we lost them on the way, no guess at a subcommand is safe.
         if Tag.ARGUMENTS in sources and not _varies(sources):
             subject.ask().unusual = subject.ask().is_guess = True
+        subject.ask().compares |= Tag.JUDGED in sources
         return yes_or_no(subject.ask(), subject.ask().bit(right.value), sources)
     return ask(m, (op, identity(subject), identity(other)), sources)
 

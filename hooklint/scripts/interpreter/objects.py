@@ -25,6 +25,7 @@ from hooklint.scripts.domain.values import (
     Text,
     Unknown,
     Value,
+    Variable,
     constant,
     known_text,
 )
@@ -47,8 +48,17 @@ def member(m: Machine, holder: Value, key: Value, span: Span) -> Value:
 
 
 def _member(m: Machine, holder: Value, content: Value, key: Value, span: Span) -> Value:
-    found = m.language.member(m, holder, content, key, span)
-    if type(content) is Unknown and type(found) is Unknown and found is not content and (name := known_text(key)):
+    return with_key(m, content, key, m.language.member(m, holder, content, key, span), span)
+
+
+def with_key(m: Machine, content: Value, key: Value, found: Value, span: Span) -> Value:
+    """A field of unknown data remembers its name."""
+    if (
+        type(content) in (Unknown, Variable)
+        and type(found) is Unknown
+        and found is not content
+        and (name := known_text(key))
+    ):
         m.note(KeyRead(span, content.sources, name))
         found.sources |= {Read("key", (name,), span)}
     return found

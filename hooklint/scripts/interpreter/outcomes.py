@@ -99,6 +99,13 @@ class Outcome:
         """The place where the final status was first given."""
         return next((ending for ending in self.endings if ending.status is self.status_value), None)
 
+    @property
+    def has_failure(self) -> bool:
+        """Whether some part of the hook gave a failing status, even if that is not the last word."""
+        return any(
+            getattr(each.status, "value", False) or getattr(each.status, "truthy", False) for each in self.endings
+        )
+
     def allows(self, effect: Effect) -> bool:
         """Whether the tests that lead to an effect can hold in this outcome."""
         learned = (pair for cause in effect.cause.chain() for pair in cause.learned.items())

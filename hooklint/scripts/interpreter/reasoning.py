@@ -11,6 +11,7 @@ from hooklint.scripts.domain.origins import Origin, Tag
 from hooklint.scripts.domain.state import State
 from hooklint.scripts.domain.values import (
     FALSE,
+    MATCHED,
     TRUE,
     Cell,
     Choice,
@@ -57,7 +58,7 @@ class Reasoner:
         self.trace = host.trace
         self.state = State()
         self.state.facts.update(host.facts)
-        self.state.pinned = dict(host.facts)
+        self.state.pinned = {**host.facts, MATCHED: -1}
         self.watch: Watch | None = None
         self.steps = 0
 

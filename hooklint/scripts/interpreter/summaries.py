@@ -55,7 +55,7 @@ def key_of(m: Machine, parent: Scope, arguments: list[Value]) -> Hashable:
         tuple((scope, len(scope.names)) for scope in parent.chain()),
         (process, process.cwd, process.streams[0], process.streams[1], process.streams[2], process.environment.serial),
         (context.in_try, context.unarmed, context.in_condition, context.in_background, context.handling),
-        tuple(m.state.facts.get(question) for question in m.state.pinned),
+        tuple(m.state.facts.get(question) for question in m.host.facts),
         m.trace.world_changes if m.host.is_exact else None,
     )
 
@@ -154,7 +154,7 @@ def _return_or_throw(m: Machine, ending: Value) -> Value:
 def summarise(m: Machine, history: History, key: Hashable, arguments: list[Value], run: Callable[..., Value]) -> Value:
     """Runs the call in general form, and keeps a summary if it turns out to be quiet."""
     mark, known, changes = m.state.mark(), m.state.facts, len(m.trace.every(FileChange))
-    m.state.facts = {question: known[question] for question in m.state.pinned if question in known}
+    m.state.facts = {question: known[question] for question in m.host.facts if question in known}
     general = [_Renewal(m, {})(value) for value in arguments]
     results: list[tuple[Value, list[list[End]]]] = []
     watch = m.watching(lambda: results.append(m.collect(_DEPARTURES, lambda: run(general))))

@@ -206,7 +206,8 @@ def _run_module(m: Machine, command: list[Word], words: list[Word], span: Span) 
             script = Const(path, None, frozenset([Tag.GUESSED]))
             invocation = Invocation("python", script, words[1:], ("-m", wording(words[0].value)), "module")
             return run_file(m, invocation, words[0].span, span)
-    return run_installed(m, words, span)
+    is_tool = wording(words[0].value) in (*m.host.bundle.programs["ordinary"], "py_compile", "unittest", "json.tool")
+    return run_installed(m, command if is_tool else words, span)
 
 
 def run_file(m: Machine, invocation: Invocation, place: Span, span: Span) -> Value:

@@ -20,7 +20,7 @@ from hooklint.scripts.domain.values import (
 )
 from hooklint.scripts.interpreter.environment import variable
 from hooklint.scripts.interpreter.machine import Machine
-from hooklint.scripts.interpreter.objects import input_field
+from hooklint.scripts.interpreter.objects import input_field, with_key
 from hooklint.scripts.languages.jq.kinds import bare, for_each_arm, kind, may_be_null
 from hooklint.scripts.languages.jq.streams import NO_OUTPUT, Output, Stream, failure, one
 
@@ -48,7 +48,7 @@ def index(m: Machine, holder: Value, key: Value, span: Span) -> Stream:
     is_sure = holder_kind and key_kind in ("string", "number", "boolean", "null")
     if is_sure and not fits and not may_be_null(holder) and not may_be_null(key):
         return failure(span)
-    result = m.derive(holder, key)
+    result = with_key(m, holder, key, m.derive(holder, key), span)
     return one(result, None if fits else result.sources)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from hooklint.core.source import Span
 from hooklint.scripts.domain.choices import MAX_SAMPLES, one_of
+from hooklint.scripts.domain.effects import Predicate
 from hooklint.scripts.domain.process import Word
 from hooklint.scripts.domain.values import (
     ABSENT,
@@ -48,6 +49,7 @@ def _bracket(m: Machine, words: list[Word], span: Span) -> Value:
 
 @builtin("let")
 def _let(m: Machine, words: list[Word], span: Span) -> Value:
+    m.note(Predicate(span, "arithmetic"))
     results = [calculate(m, [word.value], word.span) for word in words]
     return status_of(m, results[-1] if results else FALSE, span)
 

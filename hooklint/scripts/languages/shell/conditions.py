@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 
 from hooklint.core.source import Span
-from hooklint.scripts.domain.effects import FileKind
+from hooklint.scripts.domain.effects import FileKind, Predicate
 from hooklint.scripts.domain.process import Word
 from hooklint.scripts.domain.values import (
     ABSENT,
@@ -93,6 +93,7 @@ def binary(m: Machine, left: Value, operator: str, right: Value, span: Span) -> 
 
 def run_test(m: Machine, words: list[Word], span: Span) -> Value:
     """The status of `test`."""
+    m.note(Predicate(span, "test"))
     try:
         if m.host.is_exact and any(word.is_open for word in words):
             raise NotKnown

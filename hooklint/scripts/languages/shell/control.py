@@ -6,6 +6,7 @@ from functools import partial
 
 from hooklint.core.source import Span
 from hooklint.scripts import ir
+from hooklint.scripts.domain.effects import Predicate
 from hooklint.scripts.domain.process import Word
 from hooklint.scripts.domain.values import ABSENT, FALSE, TRUE, ZERO, Cell, Const, List, Unknown, Value
 from hooklint.scripts.interpreter.comparisons import negate
@@ -35,6 +36,8 @@ def _succeeds(m: Machine, node: nodes.Succeeds) -> Value:
 def _status(m: Machine, node: nodes.Status) -> Value:
     test = m.run(node.test)
     m.trace.tested |= test.sources
+    if node.checked:
+        m.note(Predicate(node.span, "arithmetic" if type(node.test) is nodes.Arithmetic else "test"))
     status = ZERO if test is TRUE else status_of(m, test, node.span)
     if node.checked:
         return finish(m, status, node.span)

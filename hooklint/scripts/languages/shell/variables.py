@@ -92,7 +92,7 @@ def positional(m: Machine, span: Span) -> Value:
 
 def _status(m: Machine, span: Span) -> Value:
     status = m.get(m.process.status)
-    m.note(StatusRead(span, status))
+    m.note(StatusRead(span, status, option(m, "errexit") is TRUE))
     return status
 
 
