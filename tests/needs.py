@@ -9,12 +9,21 @@ from functools import cache
 import pytest
 
 POSIX, WINDOWS, LINKS, MODES = "a POSIX system", "Windows", "symbolic links", "file modes"
-_PROGRAMS = ("git", "jq", "node", "bash", "sh", "ps", "sed", "grep", "awk", "pwsh", "npm")
+_POSIX_PROGRAMS = ("bash", "sh", "ps", "sed", "grep", "awk")  # on Windows these names start WSL, or ports that differ
+_PROGRAMS = ("git", "jq", "node", "pwsh", *_POSIX_PROGRAMS)
 
 # What a test needs that does not show in what it does. The key is the start of its id, below tests/.
-_DECLARED = {
+DECLARED = {
     "windows/": WINDOWS,
+    "dryrun/test_honest_results.py::test_a_failed_hook_fails_the_case_unless_expected": POSIX,
     "engine/test_signals.py": POSIX,
+    "engine/test_writing.py::test_only_the_user_sends_a_file_elsewhere": POSIX,
+    "permissions/test_recorded_decisions.py": POSIX,
+    "project/test_ordinary_files.py::test_a_crlf_shell_script_is_still_analysed": POSIX,
+    "engine/test_fixes.py::test_encoding_line_ends_mode_and_links_stay": MODES,
+    "engine/test_fixes.py::test_the_execute_bit_is_set_on_disk_and_in_the_index": MODES,
+    "engine/test_gate.py::test_a_locked_index_is_no_success": MODES,
+    "lsp/test_server.py::test_creating_deleting_and_chmod_are_noticed_without_a_watcher": MODES,
 }
 
 
@@ -36,17 +45,17 @@ def has(need):
         return _can_make_links()
     if need in (POSIX, MODES, WINDOWS):
         return (os.name == "nt") == (need == WINDOWS)
-    return shutil.which(need) is not None
+    return shutil.which(need) is not None and (need not in _POSIX_PROGRAMS or has(POSIX))
 
 
 def require(*needs):
     for need in needs:
         if not has(need):
-            pytest.skip(f"needs {need}")
+            pytest.skip(f"needs {need}", allow_module_level=True)
 
 
 def require_declared(test_id):
-    require(*(need for start, need in _DECLARED.items() if test_id.startswith(f"tests/{start}")))
+    require(*(need for start, need in DECLARED.items() if test_id.startswith(f"tests/{start}")))
 
 
 def skip_at_first_use():

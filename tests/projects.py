@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import hooklint
 from tests.conformance.casefile import add_all
+from tests.needs import POSIX, require
 
 REPOSITORY = Path(__file__).parent.parent
 SETTINGS = ".claude/settings.json"
@@ -44,6 +46,8 @@ class Project:
 
     def write(self, files):
         for name, content in files.items():
+            if re.search(r'[<>:"|?*\\\x00-\x1f]', name):  # which Windows forbids in a name
+                require(POSIX)
             path = self.root / name
             path.parent.mkdir(parents=True, exist_ok=True)
             data = content.encode() if isinstance(content, str) else content
@@ -87,6 +91,8 @@ class Project:
         return [finding.rule for finding in self.findings() if finding.severity != "note"]
 
     def cli(self, *arguments, env=None, **options):
+        if "preexec_fn" in options:
+            require(POSIX)
         command = [sys.executable, "-m", "hooklint", *map(str, arguments)]
         options = {"cwd": self.root, "timeout": 120, **options}
         done = subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | (env or {}), **options)

@@ -11,7 +11,6 @@ import pytest
 
 from hooklint.core.programs import find_program
 from hooklint.dryrun.process import Launcher, shell_words
-from tests.needs import require
 from tests.projects import WEAK_GUARD, Project, handler
 
 CALL = ("run", "PreToolUse", "--tool", "Bash")
@@ -91,7 +90,8 @@ def test_settings_may_name_git_bash(project):
     ("program", "suffix", "text"), [("bash", ".sh", "if then fi (\n"), ("node", ".js", "const a = (;\n")]
 )
 def test_a_syntax_error_is_confirmed(project, program, suffix, text):
-    require(program)
+    if not find_program(program):
+        pytest.skip(f"needs {program}")
     assert project.script(text, suffix).failing() == ["script-syntax-error"]
 
 
