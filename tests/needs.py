@@ -6,8 +6,6 @@ import sys
 import tempfile
 from functools import cache
 
-import pytest
-
 POSIX, WINDOWS, LINKS, MODES = "a POSIX system", "Windows", "symbolic links", "file modes"
 _POSIX_PROGRAMS = ("bash", "sh", "ps", "sed", "grep", "awk")  # on Windows these names start WSL, or ports that differ
 _PROGRAMS = ("git", "jq", "node", "pwsh", *_POSIX_PROGRAMS)
@@ -49,6 +47,8 @@ def has(need):
 
 
 def require(*needs):
+    import pytest  # not at the top: the benchmark and the fuzzer import this module too
+
     for need in needs:
         if not has(need):
             pytest.skip(f"needs {need}", allow_module_level=True)

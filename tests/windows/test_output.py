@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from hooklint.engine import writing
-from tests.projects import WEAK_GUARD
+from tests.projects import WEAK_GUARD, Project
 
 GUARD = WEAK_GUARD.replace("Blocked", "Blocked → 日本")
 
@@ -43,3 +43,10 @@ def test_ctrl_c_waits_until_a_file_is_whole(tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         writing.write_atomically(str(path), b"new and longer")
     assert path.read_bytes() == b"new and longer"
+
+
+def test_many_repositories_are_fixed_side_by_side(project):
+    """Windows starts its workers afresh, where Linux forks them."""
+    repositories = [Project(project.root / name).script(GUARD).write({".git/HEAD": ""}) for name in "abcdef"]
+    project.cli("check", "--fix", "--unsafe-fixes")
+    assert {each.read(".claude/hooks/hook.sh") for each in repositories} == {GUARD.replace("exit 1", "exit 2")}
