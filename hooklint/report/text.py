@@ -87,8 +87,8 @@ def summary(report: Report, verbose: bool) -> list[str]:
     if verbose and not report.hooks:  # so that one can see where they were sought
         lines += (defused(f"read: {printable(shown(path))}") for path in sorted(report.examined))
     fixes = Counter(finding.fix.safe for finding in report.findings if finding.fix)
-    offers = [f"--fix would fix {fixes[True]:,}"] * bool(fixes[True])
-    offers += [f"--fix --unsafe-fixes would fix {fixes.total():,}"] * bool(fixes[False])
+    offers = [f"--fix can try {fixes[True]:,}"] * bool(fixes[True])
+    offers += [f"--fix --unsafe-fixes can try {fixes.total():,}"] * bool(fixes[False])
     lines += ["; ".join(offers) + "."] * bool(offers)
     levels = Counter(finding.severity for finding in report.findings)
     counts = ", ".join(plural(levels[level], level) for level in SEVERITIES if levels[level])

@@ -24,7 +24,7 @@ def test_text_output(project):
         "  ::: .claude/settings.json:9:24  registered here for PreToolUse on `Bash`\n"
         "help: use exit 2\n"
         "\n"
-        "--fix --unsafe-fixes would fix 1.\n"
+        "--fix --unsafe-fixes can try 1.\n"
         "1 finding (1 warning) in 1 hook and 1 script.\n"
     )
 

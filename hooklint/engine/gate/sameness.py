@@ -7,12 +7,11 @@ path is spelled in a new way.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from hooklint.core.source import Source, Span, per_source
+from hooklint.core.source import Source, Span
 from hooklint.engine.gate.conduct import Conduct, Deeds
 from hooklint.engine.gate.draft import Draft
 from hooklint.engine.gate.own_path import may_see_own_path
@@ -38,10 +37,6 @@ from hooklint.scripts.analysis import (
 )
 
 UNSURE = "hooklint cannot show that the hook would do the same"
-# What decides how a shell expands a variable, beyond its value. Quotes change these even where the values agree.
-_GLOB_IN_A_DEFAULT = r"[-+=].*[*?[]"
-_SEPARATORS = r"""\bIFS=(?!\$'(?:\\[nt]| )*')["']?[^\s"';]*[\w/.$-][^\s;]*+(?! +read\b)"""
-_COMPUTED_NAME = r"""\b(?:unset|export|declare|typeset|read)(?: +-[a-oq-z]+)* +"?[$`]"""
 
 
 class Difference(NamedTuple):
@@ -125,7 +120,7 @@ class Comparison:
     def _is_understood(self, edit: Place, must_be_reached: bool) -> bool:
         """Whether the edited text has a known value each time that it is evaluated."""
         reads, uses = set(self._reads.at(edit)), self._uses.at(edit)
-        if any(not self._is_certain(read.name[0]) or re.search(_GLOB_IN_A_DEFAULT, read.span.text) for read in reads):
+        if not all(self._is_certain(read.name[0]) for read in reads):
             return False
         around = [use for use in uses if use.place.start <= edit.start and edit.end <= use.place.end] or uses
         if not around:  # as among the arguments of a function, which are seen only in what it does with them
@@ -154,11 +149,7 @@ class Comparison:
         runs = (run for run in trace.every(ProgramRun) if known_text(run.words[0]) is not None)
         children = PlaceIndex((place(run.span), run) for run in runs)
         gaps = {gap.span for gap in trace.gaps if self.new.language_at(gap.span) == "shell"}
-        spans = [gap for gap in gaps if not any(_is_in(gap, run.span) for run in children.at(place(gap)))]
-        for source, language in trace.languages.items():
-            if language == "shell" and (span := _first_upset(source)):
-                spans.append(span)
-        return list(map(place, spans))
+        return [place(gap) for gap in gaps if not any(_is_in(gap, run.span) for run in children.at(place(gap)))]
 
     def _follows_unread_code(self, edit: Place) -> bool:
         """It may have changed the folder, or the variable that the edit uses."""
@@ -201,13 +192,6 @@ class Comparison:
             is_all = language is not None and not any(gap.path in paths for gap in self._unread)
             if may_see_own_path(program, sources, is_all):
                 yield launch
-
-
-@per_source
-def _first_upset(source: Source) -> Span | None:
-    """The first command that could split a path at its own characters, or change a variable that it does not name."""
-    found = re.search(f"{_SEPARATORS}|{_COMPUTED_NAME}", source.text)
-    return Span(source, *found.span()) if found else None
 
 
 def _is_in(inner: Span, outer: Span) -> bool:
