@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from hooklint.core.secrets import mask_secrets
@@ -30,9 +30,9 @@ def printable(text: str) -> str:
     return text if text.isascii() else re.sub(_BLANK, lambda found: _escaped(found[0]), text)
 
 
-def displayable(text: str) -> str:
+def displayable(text: str, credentials: Collection[str] = ()) -> str:
     """What any wording that may hold project text goes through before a user or a program gets it."""
-    return printable(mask_secrets(text))
+    return printable(mask_secrets(text, credentials))
 
 
 def code(text: object, limit: int = 60) -> str:

@@ -6,8 +6,8 @@ import re
 
 from hooklint.core.edits import Edit
 from hooklint.core.finding import Finding, Fix, Related, Replacement
-from hooklint.core.secrets import SECRET, mask_secrets
-from hooklint.core.source import Span
+from hooklint.core.secrets import SECRET, credentials_in, mask_secrets
+from hooklint.core.source import Source, Span, per_source
 from hooklint.core.text import displayable
 from hooklint.engine.identity import anchor_of, context_of
 from hooklint.engine.inspection import Located
@@ -23,11 +23,23 @@ def place(span: Span, cwd: str) -> tuple[str, int, int, int, int]:
     return relative(source.path, cwd), *source.position(span.start), *source.position(span.end)
 
 
+@per_source
+def _credentials_in(source: Source) -> frozenset[str]:
+    return credentials_in(source.text)
+
+
+def _credentials(located: Located) -> frozenset[str]:
+    """Those that the analysis may have carried away from their labels, into a message."""
+    documents = [*located.project.settings, *(hook.document for hook in located.hooks[:_MAX_REGISTRATIONS])]
+    sources = {located.span.source, *(each.source for each in documents)}
+    return frozenset[str]().union(*map(_credentials_in, sources))
+
+
 def related_spans(located: Located) -> list[tuple[Span, str]]:
     related = [] if _is_private(located) else [(each.in_file(), label) for each, label in located.problem.related]
     elsewhere = (hook for hook in located.hooks[:_MAX_REGISTRATIONS] if hook.document.source is not located.span.source)
     related += ((hook.span, f"registered here for {hook.label}") for hook in elsewhere)
-    return [(span, displayable(label)) for span, label in related if not span.source.private]
+    return [(span, displayable(label, _credentials(located))) for span, label in related if not span.source.private]
 
 
 def _is_private(located: Located) -> bool:
@@ -37,7 +49,7 @@ def _is_private(located: Located) -> bool:
 
 def publish(located: Located, cwd: str) -> Finding:
     span, problem = located.span, located.problem
-    message, cure = problem.message, problem.help
+    message, cure, credentials = problem.message, problem.help, _credentials(located)
     if _is_private(located):
         what = "the file" if span.source.private else "its registration"
         message = f"{located.rule.summary[:-1]} ({what} lies outside the project, so it is not shown)"
@@ -45,12 +57,12 @@ def publish(located: Located, cwd: str) -> Finding:
     return Finding(
         located.rule.name,
         located.severity,
-        displayable(message),
-        displayable(cure),
+        displayable(message, credentials),
+        displayable(cure, credentials),
         *place(span, cwd),
         tuple(Related(label, *place(each, cwd)) for each, label in related_spans(located)),
-        _fix(located, cwd),
-        *_excerpt(span),
+        _fix(located, cwd, credentials),
+        *_excerpt(span, credentials),
         tuple(dict.fromkeys(hook.event.name for hook in located.hooks)),
         anchor_of(located),
         located.project.root,
@@ -58,17 +70,17 @@ def publish(located: Located, cwd: str) -> Finding:
     )
 
 
-def _excerpt(span: Span) -> tuple[str, int]:
+def _excerpt(span: Span, credentials: frozenset[str]) -> tuple[str, int]:
     line = span.line
     if span.source.private:
         return "", 1
     start = line.start if span.start - line.start < _EXCERPT_WIDTH - 40 else span.start - 40
     margin = min(start - line.start, 2000)  # a secret may begin before the window
     text = span.source.text[start - margin : min(line.end, start + _EXCERPT_WIDTH + 2000)]
-    return mask_secrets(text)[margin : margin + _EXCERPT_WIDTH], start - line.start + 1
+    return mask_secrets(text, credentials)[margin : margin + _EXCERPT_WIDTH], start - line.start + 1
 
 
-def _fix(located: Located, cwd: str) -> Fix | None:
+def _fix(located: Located, cwd: str, credentials: frozenset[str]) -> Fix | None:
     repair, edits = located.problem.repair, located.edits
     if not repair or edits is None:
         return None
@@ -80,9 +92,9 @@ def _fix(located: Located, cwd: str) -> Fix | None:
     ):
         return None
     replacements = tuple(Replacement(*place(span, cwd), text, span.start, span.end) for span, text in edits)
-    shows_secret = any(map(_shows_secret, edits))
+    shows_secret = any(_shows_secret(edit, credentials) for edit in edits)
     return Fix(
-        displayable("Apply the fix" if shows_secret else repair.title),
+        displayable("Apply the fix" if shows_secret else repair.title, credentials),
         repair.safe,
         replacements,
         repair.make_executable and relative(repair.make_executable, cwd),
@@ -90,9 +102,9 @@ def _fix(located: Located, cwd: str) -> Fix | None:
     )
 
 
-def _shows_secret(edit: Edit) -> bool:
+def _shows_secret(edit: Edit, credentials: frozenset[str]) -> bool:
     """The new text is judged in its place, since the label that gives a credential away may stand before it."""
     text, start, end = edit.span.source.text, edit.span.start, edit.span.end
     before = text[max(start - _LABEL_WIDTH, 0) : start].rpartition("\n")[2]
-    masked = mask_secrets(before + edit.text + text[end : end + _LABEL_WIDTH].partition("\n")[0])
+    masked = mask_secrets(before + edit.text + text[end : end + _LABEL_WIDTH].partition("\n")[0], credentials)
     return not masked.startswith(edit.text, len(before))

@@ -6,7 +6,7 @@ import string
 
 import pytest
 
-from hooklint.core.secrets import mask_secrets
+from hooklint.core.secrets import credentials_in, mask_secrets
 from hooklint.core.text import printable
 
 LABELLED = [
@@ -24,6 +24,22 @@ LABELLED = [
     "./a.sh --password={}",
     "mysql -u root -p{} shop",
     "sshpass -p {} ssh host",
+    "sshpass -p{} ssh host",
+    "DBPASS={} GHTOKEN=$X ./a.sh",
+    "GHTOKEN={} ./a.sh",
+    "PASSWORD2={}",
+    "PASSWORD='${}'",
+    "PASSWORD='a\"{}'",
+    "./a.sh --password=my,{}",
+    "psql postgres://bob:p@s$/{}@db.invalid/shop",
+    "curl -H 'Cookie: a=b; sid={}'",
+    "echo {} | docker login --password-stdin",
+    "Connect-Shop -Password {}",
+    '["--token",  "{}"]',
+    "os.environ.get('API_TOKEN', '{}')",
+    "process.env.API_TOKEN || '{}'",
+    "get(url, auth=('bob', '{}'))",
+    "token: str = '{}'",
     'apiToken = "{}"',
     '{{"password": "{}"}}',
 ]
@@ -64,11 +80,24 @@ def test_generated_tokens_need_no_label(form, alphabet, length):
         "hookSpecificOutput.permissionDecisionReason getElementsByTagNameNS",
         "claude-3-5-sonnet-20241022 x86_64-unknown-linux-gnu 2024-01-01T10-00-00",
         '{"key": "command", "passed": true, "bypass": "never"}',
+        "BYPASS=never OLDPWD=here http://localhost:8080/users/bob@example.invalid ssh://git@example.invalid",
+        'for word in ["token", "secret", "password"]: run(["--token", "--quiet"])',
+        "internationalization DISALLOWEDTOOLNAMES dangerouslyskippermissions",
         "mcp__plugin_context7_context7__resolve-library-id",
     ],
 )
 def test_ordinary_code_stays(text):
     assert mask_secrets(text) == text
+
+
+@pytest.mark.parametrize("token", ["kqzjxwvbnmtrplhgfdsc", "JBSWY3DPEHPK3PXP", "xapp-1-A012345-1234567890-abcdef"])
+def test_a_token_in_one_letter_case(token):
+    assert token[-10:] not in mask_secrets(token)
+
+
+def test_a_credential_stays_masked_away_from_its_label():
+    known = credentials_in('# first pass: continue\nTOKEN=marmalade\nargs = ["--password",\n  "gooseberry"]')
+    assert mask_secrets("continue marmalade, gooseberry", known) == "continue *********, **********"
 
 
 def test_a_private_key_keeps_its_lines():

@@ -25,3 +25,11 @@ def test_a_link_in_a_fix_is_not_live(project):
         "results"
     ]
     assert r"\[a\](b)" in result["fixes"][0]["description"]["text"]
+
+
+def test_a_credential_that_a_hook_passes_on_is_masked(project):
+    project.script(
+        'TOKEN=gooseberry\necho "{\\"decision\\": \\"$TOKEN $DB_PASSWORD\\"}"\n', env={"DB_PASSWORD": "marmalade"}
+    )
+    (message,) = [each.message for each in project.findings() if each.rule == "invalid-output"]
+    assert '"********** *********"' in message
