@@ -12,18 +12,21 @@ from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 from hooklint.core.errors import UsageError
-from hooklint.project.files import Files, absolute, is_within, shown
+from hooklint.project.files import Files, absolute, ancestors, is_within, shown
 from hooklint.project.git import find_top
 
 
 def refuse_escape(path: str, checked: Iterable[str]) -> None:
     """Raises UsageError if a link in a repository, in the current folder or in a `checked` one takes the path out."""
-    files = Files()
-    top = find_top(os.path.dirname(path), files)
-    homes = [top] if top else [home for home in (absolute("."), *checked) if home != path and is_within(path, home)]
-    is_named_outright = "/.git/" in path and files.real(path) == path
-    if homes and not is_named_outright and not files.lies_in(path, map(files.real, homes)):
-        raise UsageError(f"{shown(path)}: not written, since a link leads out of the project; name the real path")
+    files, named = Files(), [absolute("."), *checked]
+    for link in filter(os.path.islink, ancestors(path)):
+        if any(is_within(each, link) for each in named):  # the user's own way to the project
+            continue
+        # Each link answers to the project that it stands in, and not to a repository that it leads to.
+        top = find_top(os.path.dirname(link), files)
+        homes = [top] if top else [home for home in named if is_within(link, home)]
+        if homes and not files.lies_in(link, map(files.real, homes)):
+            raise UsageError(f"{shown(path)}: not written, since a link leads out of the project; name the real path")
 
 
 def write_atomically(path: str, data: bytes) -> None:

@@ -71,6 +71,15 @@ def test_a_link_steers_no_file_out(project, with_git, flags, target, named):
     assert not list(project.root.parent.rglob("made"))
 
 
+@pytest.mark.parametrize("flags", [["--output-file"], ["--write-baseline", "--baseline"]])
+def test_a_link_steers_no_file_into_another_repository(project, flags):
+    project.script(WEAK_GUARD).commit()
+    os.makedirs("../other/.git")
+    os.symlink("../other", "link")
+    assert project.cli("check", *flags, "link/made").returncode == 2
+    assert os.listdir("../other") == [".git"]
+
+
 def test_only_the_user_sends_a_file_elsewhere(project):
     project.script(WEAK_GUARD).write({"hooklint.toml": 'baseline = "../made/b.json"'}).commit()
     assert project.cli("check", "--write-baseline").returncode == 2
