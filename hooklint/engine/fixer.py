@@ -6,14 +6,14 @@ import os
 import stat
 from collections.abc import Iterator
 
-from hooklint.core.finding import Finding
+from hooklint.core.finding import Finding, Fix
 from hooklint.core.programs import ProgramError
 from hooklint.core.source import Source, per_source
 from hooklint.core.text import printable
 from hooklint.engine.check import Report, check_target, with_room
 from hooklint.engine.diff import can_be_shown, file_diff, mode_diff
 from hooklint.engine.gate.draft import Draft, Proposal
-from hooklint.engine.gate.keeper import Hold, Keeper
+from hooklint.engine.gate.keeper import MAX_TRIALS, Hold, Keeper
 from hooklint.engine.targets import Setup, Target, Workspace
 from hooklint.engine.writing import signals_held, write_atomically
 from hooklint.project.files import shown
@@ -43,6 +43,22 @@ def fix_target(setup: Setup, target: Target, unsafe: bool, write: bool) -> Repor
         diffs=() if write else tuple(_diffs(draft, holds)),
         notices=tuple(notices),
     )
+
+
+def check_with_tried_fixes(setup: Setup, target: Target) -> Report:
+    """For a format that carries the edits. Its reader may apply any one of them, so each must pass the gate alone."""
+    workspace = Workspace(setup)
+    report = check_target(workspace, target)
+    if not any(finding.fix for finding in report.findings):
+        return report
+    draft = with_room(lambda: Draft(workspace, target, lambda each: each.projects(target)))
+    passed: dict[Fix, Fix] = {}
+    for proposal in with_room(lambda: draft.proposals)[:MAX_TRIALS]:
+        if verdict := Keeper(draft).admit_one(proposal):
+            fixes = (finding.fix for _, finding in proposal.findings if finding.fix)
+            passed |= {fix: fix._replace(safe=verdict == "safe") for fix in fixes}
+    findings = (each._replace(fix=passed.get(each.fix)) if each.fix else each for each in report.findings)
+    return report._replace(findings=tuple(findings))
 
 
 def _diffs(draft: Draft, holds: dict[Key, Hold]) -> Iterator[str]:

@@ -51,6 +51,8 @@ AWKWARD_SCRIPTS = [
         'here=$(cd $(dirname "$0") && pwd); record "$here"',
         'record "${0%/*}"',
         'record "${#0}"',
+        "ps -o args= -p $$ >&2",
+        "read -r IFS <<< /; record $CLAUDE_PROJECT_DIR",
         'echo "$0" | tr / : >&2',
         'echo "$0" | xargs record',
         'case "$0" in /*) exit 0;; esac',

@@ -22,7 +22,7 @@ class _Forms(NamedTuple):
 _SELF = r"""(?:\$0|\$\{0\}|\$BASH_SOURCE|\$\{BASH_SOURCE(?:\[0\])?(?::-(?:\$0|\$\{0\})?)?\})"""
 _FOLDER = rf"""(?:\$\(\s*dirname (?:-- )?"{_SELF}"\s*\)|\$\{{(?:0|BASH_SOURCE(?:\[0\])?)%/\*\}})"""
 _SHELL = _Forms(
-    looks=r"\$\{?[#!]?0|\$\{?_\b|\$\{!\w+\}|BASH_SOURCE|BASH_ARGV|/proc/\S*/cmdline|(?:^|[\s;&|(`])(?:caller|eval)\b",
+    looks=r"\$\{?[#!]?0|\$\{?_\b|\$\{!\w+\}|BASH_SOURCE|BASH_ARGV|/proc/\S*/cmdline|(?:^|[\s;&|(`])(?:caller|eval|ps)\b",
     loads=r"(?:^|[\s;&|(])(?:source|\.)\s",
     harmless=(
         r"^[ \t]*#.*",
