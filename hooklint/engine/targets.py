@@ -170,16 +170,21 @@ class Workspace:
             return [self.project(posixpath.dirname(folder), "plugin")]
         project = self.project(folder, "managed" if "managed-settings" in name else "user", path)
         is_foreign = re.search(r"/\.(?!claude)[a-z]+$", folder)
-        is_settings = "settings" in name or name.endswith(".md") or any(map(_looks_like_settings, project.contents))
+        is_settings = name.endswith(".md") or any(map(_looks_like_settings, project.contents))
         return [project] if is_settings and not is_foreign else []
 
 
 def _looks_like_settings(contents: Contents) -> bool:
+    """Other programs have files with `settings` in their names too, but with keys of their own."""
     document = contents.document
+    is_named_so = "settings" in posixpath.basename(document.source.path)
     if document.error:
         opening = r'"hooks"\s*:\s*\{\s*"[A-Z]|"permissions"\s*:\s*\{\s*"(?:allow|deny|ask)"'
-        return bool(re.search(opening, document.source.text))
-    return not {"hooks", "permissions"}.isdisjoint(document.data)
+        return is_named_so or bool(re.search(opening, document.source.text))
+    if is_named_so and not document.data:
+        return True
+    telling_keys = [*contents.bundle.settings, *contents.bundle.events] if is_named_so else ["hooks", "permissions"]
+    return any(key in document.data for key in telling_keys)
 
 
 def _glob_escape(path: str) -> str:

@@ -104,7 +104,8 @@ class Discovery:
         for name in filter(None, root[len(start) :].split("/")):
             is_in_collection = folder.endswith(_COLLECTIONS)
             folder += f"/{name}"
-            is_variant = name.startswith("template-") and not self.files.exists(f"{folder}/{MANIFEST}")
+            plugin_marks = (f"{folder}/{MANIFEST}", f"{folder}/{PLUGIN_HOOKS}")
+            is_variant = name.startswith("template-") and not any(map(self.files.exists, plugin_marks))
             is_sample = (name in _SAMPLES or is_variant) and not is_in_collection
             if is_sample or name in DEPENDENCIES or name in _OTHER_AGENTS or "{{" in name:
                 return name

@@ -14,7 +14,7 @@ from hooklint.core.errors import MAX_CONFIG_BYTES, MAX_FOLDERS, LimitError
 from hooklint.core.programs import distrust
 from hooklint.core.source import Source, per_source
 from hooklint.core.unchecked import Unchecked
-from hooklint.project.discovery import CLAUDE, DEPENDENCIES, MANIFEST, Discovery
+from hooklint.project.discovery import CLAUDE, MANIFEST, Discovery
 from hooklint.project.document import FRONTMATTER_KINDS, Document, Kind, Unreadable
 from hooklint.project.files import absolute, is_users_own, is_within
 from hooklint.project.frontmatter import load_frontmatter, may_declare_hooks
@@ -181,9 +181,12 @@ class Root:
                 return
             for name in self.names_in(folder):
                 path = f"{folder}/{name}"
-                if name.endswith(".md"):
-                    yield path
-                elif name not in DEPENDENCIES and self.files.is_folder(path):
+                if not self.files.is_folder(path):
+                    if name.endswith(".md"):
+                        yield path
+                elif name == "node_modules":
+                    self.pass_over(path, "folders named `node_modules` are passed over")
+                elif name != ".git":
                     pending.append(path)
 
     @cached_property

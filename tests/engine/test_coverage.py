@@ -108,3 +108,17 @@ def test_a_hooks_file_that_may_be_a_sample(project):
 def test_without_hooks_verbose_says_what_was_read(project):
     project.write({SETTINGS: json.dumps({"model": "x"})})
     assert project.cli("check", "-v").stdout == f"read: {SETTINGS}\nNo findings; no hooks were found.\n"
+
+
+def test_another_programs_settings_are_named_in_vain(project):
+    project.write({"appsettings.json": '{"Logging": {}}', "team-settings.json": '{"statusLine": 3}'})
+    report = project.json("check", "appsettings.json", "team-settings.json")
+    assert [each["path"] for each in report["unchecked"]] == ["appsettings.json"]
+    assert [each["path"] for each in report["findings"]] == ["team-settings.json"]
+
+
+@pytest.mark.parametrize("folder", ["vendor", "venv", "notes.md"])
+def test_agents_are_read_in_a_folder_of_any_name(project, folder):
+    hooks = {"PreToolUse": [{"matcher": "bash", "hooks": [{"type": "command", "command": "true"}]}]}
+    project.write({f".claude/agents/{folder}/a.md": f"---\nname: a\ndescription: b\nhooks: {hooks}\n---\n"})
+    assert project.rules() == ["dead-matcher"]
