@@ -137,6 +137,19 @@ def test_changes_of_files_have_their_kind(project):
     assert changes == [("a", "write"), ("b", "append"), ("c", "remove"), ("d", "mode"), ("e", "lock")]
 
 
+def test_a_listed_file_keeps_its_folder(project):
+    (change,) = run(project, "for each in Path('cache').glob('*'): each.unlink()").effects(FileChange)
+    assert wording(change.path) == "cache/\u2026"
+
+
+def test_flags_are_not_supposed_among_an_unknown_number_of_arguments(project):
+    text = "import argparse\np = argparse.ArgumentParser()\np.add_argument('--all', action='store_true')\n"
+    text += "p.add_argument('files', nargs='*')\nif p.parse_args(os.listdir()).all: sys.exit(2)"
+    analysis = run(project, text)
+    assert statuses(analysis) == {0}
+    assert gaps(analysis)
+
+
 def test_other_effects(project):
     analysis = run(project, READ + "import time\ntime.sleep(3)\nevent['seen'] = 1\nsys.stdin.readline()")
     assert [each.seconds for each in analysis.effects(Sleep)] == [3]

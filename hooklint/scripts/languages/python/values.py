@@ -29,6 +29,7 @@ from hooklint.scripts.domain.values import (
     Text,
     Unknown,
     Value,
+    concat,
     known_text,
     span_of,
 )
@@ -308,6 +309,8 @@ def afresh(value: Value) -> Value:
     """Another one like it: a sample stands for many items, which need not be equal."""
     if type(value) is Unknown:
         return Unknown(value.sources, value.kind, value.raw, value.truthy)
+    if type(value) is Text and value.known is None:
+        return concat(map(afresh, value.parts))
     if type(value) is List:
         return List(map(afresh, value.items), value.filled)
     if type(value) is Object and type(value.fields.get(CLASS)) is Const:

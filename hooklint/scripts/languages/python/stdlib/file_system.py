@@ -6,7 +6,19 @@ from hooklint.core.source import Span
 from hooklint.scripts.domain.effects import Change, FileKind
 from hooklint.scripts.domain.origins import Read, Tag
 from hooklint.scripts.domain.process import Arguments, Stream
-from hooklint.scripts.domain.values import FALSE, NULL, TRUE, Cell, Const, List, Unknown, Value, known_text, wording
+from hooklint.scripts.domain.values import (
+    FALSE,
+    NULL,
+    TRUE,
+    Cell,
+    Const,
+    List,
+    Unknown,
+    Value,
+    concat,
+    known_text,
+    wording,
+)
 from hooklint.scripts.interpreter.environment import resolve
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.languages.python.errors import fail
@@ -14,8 +26,8 @@ from hooklint.scripts.languages.python.files import file_on
 from hooklint.scripts.languages.python.known import after_first, is_set, known_or
 from hooklint.scripts.languages.python.opening import check_file, open_file
 from hooklint.scripts.languages.python.runtime import FUNCTIONS, METHODS, Model, invoke_method, singleton
-from hooklint.scripts.languages.python.stdlib.paths import as_paths, path_text
-from hooklint.scripts.languages.python.values import Native, unknown_list
+from hooklint.scripts.languages.python.stdlib.paths import path_text
+from hooklint.scripts.languages.python.values import Native, make_path, unknown_list
 from hooklint.scripts.library import disk
 from hooklint.scripts.library.common import Method
 
@@ -53,7 +65,11 @@ def _access(m: Machine, a: Arguments) -> Value:
 
 
 def _listing(m: Machine, folder: Value, a: Arguments) -> Value:
-    return Cell(as_paths(m, disk.listing(m, path_text(m, folder), a.span)))
+    text = path_text(m, folder)
+    names = disk.listing(m, text, a.span)
+    inside = concat([text, Const("/"), m.derive(names, kind="string")])
+    is_here = known_text(text) == "."  # whose name a path leaves out
+    return Cell(List([make_path(m.derive(names, kind="string") if is_here else inside)], names))
 
 
 def _read(mode: str) -> Method:

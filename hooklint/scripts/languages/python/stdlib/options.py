@@ -142,12 +142,14 @@ def _parsing(name: str) -> Method:
         # A word that is not known goes through as a name for itself.
         unknown = {f"{HOLE}{at}": word for at, word in enumerate(words.items) if known_text(word) is None}
         texts = [f"{HOLE}{at}" if f"{HOLE}{at}" in unknown else known_text(word) for at, word in enumerate(words.items)]
+        if words.filled:  # the samples are parsed as they stand, since any flag would else seem to be given
+            m.gap(a.span, "it is not known how many arguments argparse gets")
         try:
-            if words.filled or a.values[1:] or "namespace" in a.keywords:
+            if a.values[1:] or "namespace" in a.keywords:
                 raise NotKnown
             result = getattr(_rebuilt(m, parser), name)(texts)
         except _Exit as ending:
-            if not unknown:
+            if not unknown and not words.filled:
                 return _end(m, ending.args[0], ending.args[1], a.span)
         except (NotKnown, ValueError, TypeError, AttributeError, LookupError, argparse.ArgumentError):
             pass

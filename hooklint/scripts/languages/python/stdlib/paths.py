@@ -136,12 +136,12 @@ def _part(name: str) -> Callable[[Machine, Value, Span], Value]:
         if name != "parents":
             found = _on_texts(m, get, span, path, kind=None if name in ("parts", "suffixes") else "string")
             return make_path(found) if name == "parent" else found
-        return m.map(_on_texts(m, get, span, path, kind=None), lambda found: as_paths(m, found))
+        return m.map(_on_texts(m, get, span, path, kind=None), lambda found: _paths(m, found))
 
     return read
 
 
-def as_paths(m: Machine, texts: Value) -> List:
+def _paths(m: Machine, texts: Value) -> List:
     if type(texts) is List:
         return List(map(make_path, texts.items))
     return List([make_path(m.derive(texts, kind="string"))], m.derive(texts))
