@@ -37,7 +37,6 @@ from hooklint.scripts.languages.python.known import from_python, known_or, to_py
 from hooklint.scripts.languages.python.models import load_models
 from hooklint.scripts.languages.python.printing import STDERR, STDOUT, write_text
 from hooklint.scripts.languages.python.runtime import FUNCTIONS, METHODS
-from hooklint.scripts.languages.python.subscripts import sliced
 from hooklint.scripts.languages.python.values import Native, field, is_none
 from hooklint.scripts.library.common import Method
 from hooklint.scripts.library.known import NotKnown
@@ -137,7 +136,9 @@ def _parsing(name: str) -> Method:
         given = a.get(0, "args", NULL)
         if is_none(given):
             load_models("sys")
-            given = sliced(m, a.span, library_name(m, "sys.argv", a.span), Const(1), NULL, NULL)
+            whole = elements(m, library_name(m, "sys.argv", a.span))
+            given = List(whole.items[1:], whole.filled)
+            given.sources = whole.sources
         words = elements(m, given)
         # A word that is not known goes through as a name for itself.
         unknown = {f"{HOLE}{at}": word for at, word in enumerate(words.items) if known_text(word) is None}
