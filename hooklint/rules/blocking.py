@@ -117,14 +117,14 @@ def approves(analysis: Analysis) -> bool:
 
 def _means_to_object(analysis: Analysis, failure: _Failure) -> bool:
     outcome, site, message = failure.outcome, failure.site, failure.message
+    if _is_crash_handler(site) and not announces_refusal(message):
+        return False
     if any(reply.plain(place) in ("block", "deny") for reply in outcome.stdout.replies for place in reply.places()):
         return True
     if Tag.AVAILABLE in site.last_test or declares_notice(message):
         return False
     if announces_refusal(message):
         return True
-    if _is_crash_handler(site):
-        return False
     if refuses(message) and (_rests_on_a_verdict(analysis, failure) or not site.last_test):
         return True
     if _can_block(analysis) or (approves(analysis) and not message):

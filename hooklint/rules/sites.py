@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from hooklint.core.source import Span
@@ -38,6 +39,7 @@ class Site:
 
     def __init__(self, span: Span, entry: Write | Ending) -> None:
         self.span = span
+        self.entry = entry
         self.causes: Sequence[Cause] = [entry.cause, *entry.through]
 
     def _tests(self) -> Iterator[Cause]:
@@ -91,9 +93,11 @@ def deciding_site(outcome: Outcome) -> Site | None:
 
 def message_at(outcome: Outcome, site: Site) -> str:
     """What the hook says about a decision: under the deciding test, or else under tests of the same things."""
+    before = list(takewhile(lambda entry: entry is not site.entry, outcome.entries))
     own = outcome.said(site.deciding_cause) or outcome.said(site.causes[0])
     grounds = {each for each in site.last_test if type(each) is Read}
-    return words_of(own or [write for write in outcome.writes if grounds & Site(write.span, write).last_test])
+    writes = own or [write for write in outcome.writes if grounds & Site(write.span, write).last_test]
+    return words_of(write for write in writes if write in before or write is site.entry)
 
 
 def needs_a_match(facts: Facts) -> bool:

@@ -123,7 +123,10 @@ def _accident(analysis: Analysis, outcome: Outcome, ending: Ending) -> Iterator[
     origin = span_of(outcome.status_value) or ending.span
     kind = _kind_of_test(analysis, origin) if outcome.status == 1 else None
     if ending.how == "unset":
-        yield Problem(ending.span, "where this variable is not set, `set -u` ends the hook here", "write `${NAME:-}`")
+        if any(encloses(ending.span, read.span) for read in analysis.reads_of("env")):
+            yield Problem(
+                ending.span, "where this variable is not set, `set -u` ends the hook here", "write `${NAME:-}`"
+            )
     elif ending.how == "exit" and outcome.status == 1 and not outcome.writes and _only_approves(analysis, ending):
         yield Problem(ending.span, "every call that the hook does not approve shows a hook error", "exit 0 instead")
     elif ending.how == "errexit" and (found := stops_before_status_test(analysis, outcome)):

@@ -32,10 +32,9 @@ def stdin_read_twice(analysis: Analysis) -> Iterator[Problem]:
         input=$(cat)
         logger "$(jq -r '"\\(.tool_name) \\(.tool_input.command)"' <<<"$input")"
     """
-    again = [
-        (read.span, read.earlier) for read in analysis.trace.every(StdinRead) if read.earlier and not read.is_discarded
-    ]
-    for span, first in again[:1]:
+    again = (read for read in analysis.trace.every(StdinRead) if not read.is_discarded)
+    pairs = [(read.span, read.earlier) for read in again if read.earlier and not _is_an_option(analysis, read)]
+    for span, first in pairs[:1]:
         message = "stdin has already been read, so this gets nothing"
         yield Problem(span, message, "read it once into a variable, and use that", related=[(first, "first read here")])
     for span in analysis.places(StdinHoldsProgram):
@@ -44,6 +43,15 @@ def stdin_read_twice(analysis: Analysis) -> Iterator[Problem]:
             "stdin holds this program's own text, so the input is not there",
             "pass the program with `-c` or in a file",
         )
+
+
+def _is_an_option(analysis: Analysis, read: StdinRead) -> bool:
+    """A helper script that reads stdin only after a test of its own, as when it gets no arguments."""
+    starts = (
+        each for each in analysis.trace.launches if each.real == read.span.source.path and each.order < read.order
+    )
+    helpers = [launch for launch in starts if not launch.in_command and launch.how != "source"]
+    return bool(helpers) and any(each.tested and each.depth > helpers[-1].cause.depth for each in read.cause.chain())
 
 
 @rule("error")

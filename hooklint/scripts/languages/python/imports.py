@@ -272,7 +272,8 @@ def _imported_name(m: Machine, module: Value, name: str, span: Span) -> Value:
         return inner
     if found is not ABSENT:
         return found
-    if not module.scope.path:
+    source = m.host.source(module.scope.path) if module.scope.path else None
+    if not module.scope.path or (source and not source.text and not m.host.is_exact):  # empty until it is generated
         return _unseen(m, f"{module.name}.{name}", span)
     return _missing(m, f"`{module.name}` has no `{name}` at this point", span, error="ImportError")
 

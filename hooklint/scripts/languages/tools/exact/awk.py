@@ -3,6 +3,7 @@
 import operator
 import re
 from contextlib import suppress
+from itertools import accumulate
 
 from hooklint.scripts.languages.tools.exact.arguments import (
     LONGEST_OUTPUT,
@@ -66,7 +67,13 @@ def reads_stdin(arguments: Arguments) -> bool:
     try:
         return any(rule.when != "BEGIN" for rule in rules_of(arguments))
     except (NotCovered, RecursionError):
-        return True
+        return not (arguments.operands and _is_one_begin_block(arguments.operands[0].text))
+
+
+def _is_one_begin_block(program: str) -> bool:
+    code = re.sub(r'"(?:\\.|[^"\\])*"', "", program).strip()
+    depths = list(accumulate({"{": 1, "}": -1}[brace] for brace in re.findall("[{}]", code)))
+    return bool(re.fullmatch(r"(?s)BEGIN\s*\{.*\}", code)) and depths.count(0) == 1 and "getline" not in code
 
 
 def run(arguments: Arguments, inputs: list[str]) -> Result:
