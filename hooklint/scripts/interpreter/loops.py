@@ -19,6 +19,7 @@ from hooklint.scripts.domain.state import State, changed_cells
 from hooklint.scripts.domain.values import ABSENT, Choice, Const, Input, Unknown, Value
 from hooklint.scripts.interpreter.machine import End, Machine, Thunk, evaluates
 from hooklint.scripts.interpreter.objects import elements
+from hooklint.scripts.interpreter.renewal import another
 from hooklint.scripts.interpreter.statements import bind
 from hooklint.scripts.interpreter.widening import widened
 
@@ -86,14 +87,17 @@ class _Round:
         return bool(self.carried) or len({(flag.question, *(mask for mask, _ in flag.arms)) for flag in flags}) > 1
 
 
-def _once_or_more(m: Machine, action: Thunk) -> Value:
-    first = _Round(m, action)
+def _in_any_order(m: Machine, items: Sequence[Value], visit: Callable[[Value], Value]) -> Value:
+    """One round or more, each for any of the items."""
+    if not m.state.alive:
+        return ABSENT
+    first = _Round(m, lambda: visit(one_of(items)))
     first.widen(m)
     if not first.needs_another(m):
         return ABSENT
 
     def further() -> Value:
-        _Round(m, action).widen(m)
+        _Round(m, lambda: visit(another(m, one_of(items)))).widen(m)
         return ABSENT
 
     return m.branch(Unknown(), further, _nothing, is_test=False)
@@ -144,10 +148,6 @@ def _maybe_in_any_order(m: Machine, filled: Value, items: Sequence[Value], visit
     for cell in rounds.carried:
         if type(rounds.watch.at_start(cell)) is Input:  # a walk down the input, of a depth that we do not know
             m.set(cell, m.derive(cell))
-
-
-def _in_any_order(m: Machine, items: Sequence[Value], visit: Callable[[Value], Value]) -> Value:
-    return _once_or_more(m, lambda: visit(one_of(items))) if m.state.alive else ABSENT
 
 
 def repeat(m: Machine, loop: ir.While, test: Thunk) -> Value:

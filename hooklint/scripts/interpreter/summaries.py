@@ -10,11 +10,10 @@ a file or works on the event's data gets no summary.
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from copy import copy
 
 from hooklint.scripts.domain.choices import learn, leaves
 from hooklint.scripts.domain.effects import FileChange
-from hooklint.scripts.domain.origins import NOTHING, Sources, Tag
+from hooklint.scripts.domain.origins import Tag
 from hooklint.scripts.domain.scopes import Scope
 from hooklint.scripts.domain.state import Mark, changed_cells
 from hooklint.scripts.domain.values import (
@@ -29,11 +28,9 @@ from hooklint.scripts.domain.values import (
     List,
     Object,
     Pattern,
-    Question,
     Text,
     Unknown,
     Value,
-    concat,
     identity,
     sources_of,
 )
@@ -41,6 +38,7 @@ from hooklint.scripts.interpreter.history import History, Summary
 from hooklint.scripts.interpreter.machine import End, Machine
 from hooklint.scripts.interpreter.objects import CLASS
 from hooklint.scripts.interpreter.reasoning import Watch
+from hooklint.scripts.interpreter.renewal import Renewal, another
 from hooklint.scripts.ir import Exit
 
 _DEPARTURES: tuple[Exit, ...] = ("throw", "exit", "break", "continue")
@@ -74,59 +72,6 @@ def _shape(value: Value) -> Hashable:
     return tuple(map(_shape, value.parts)) if type(value) is Text else identity(value)
 
 
-class _Renewal:
-    """Copies values with new questions and new objects. What is the same on every call is kept."""
-
-    def __init__(self, m: Machine, objects: dict[Cell, Value], old: Sources = NOTHING, new: Sources = NOTHING) -> None:
-        self.pinned = m.state.pinned
-        self.objects = objects  # the content of each object that is to be copied
-        self.old, self.new = old, new  # the sources of the recorded call's arguments, and of this one's
-        self.copies: dict[Value, Value] = {}
-        self.questions: dict[Question, Question] = {}
-
-    def __call__(self, value: Value) -> Value:
-        if value not in self.copies:
-            self.copies[value] = self.copy(value)
-        return self.copies[value]
-
-    def sources(self, value: Value) -> Sources:
-        return value.sources - self.old | self.new if value.sources & self.old or not self.old else value.sources
-
-    def copy(self, value: Value) -> Value:
-        if type(value) is Unknown:
-            made = copy(value)
-            made.sources, made.question = self.sources(value), value.question and self.question(value.question)
-            return made
-        if type(value) is Choice:
-            arms = tuple((mask, self(arm)) for mask, arm in value.arms)
-            return Choice(self.question(value.question), arms, self.sources(value))
-        if type(value) is Text:
-            return concat(map(self, value.parts))
-        if type(value) is List:
-            return List(map(self, value.items), value.filled and self(value.filled))
-        if type(value) is Object:
-            fields = {name: self(field) for name, field in value.fields.items()}
-            return Object(fields, value.keys, value.rest and self(value.rest), value.span)
-        if type(value) is Cell and value in self.objects:
-            self.copies[value] = cell = Cell(ABSENT)  # first, since an object may hold itself
-            cell.initial, cell.label = self(self.objects[value]), value.label
-            return cell
-        return value
-
-    def is_lasting(self, question: Question) -> bool:
-        return question.unusual or question in self.pinned
-
-    def question(self, old: Question) -> Question:
-        if self.is_lasting(old):
-            return old
-        if old not in self.questions:
-            self.questions[old] = made = copy(old)
-            made.options = dict(old.options)
-            if old.implies is not None:
-                made.implies = [{each: path[each] for each in filter(self.is_lasting, path)} for path in old.implies]
-        return self.questions[old]
-
-
 def is_about_the_event(values: list[Value]) -> bool:
     return any(Tag.EVENT_DATA in value.sources or Tag.PAYLOAD in value.sources for value in values)
 
@@ -136,7 +81,7 @@ def holds(m: Machine, summary: Summary) -> bool:
 
 
 def replay(m: Machine, summary: Summary, arguments: list[Value]) -> Value:
-    renewed = _Renewal(m, summary.objects, summary.given, sources_of(arguments))
+    renewed = Renewal(m, summary.objects, summary.given, sources_of(arguments))
     m.trace.used |= renewed.new
     if summary.may_fail:
         m.risk()
@@ -155,7 +100,7 @@ def summarise(m: Machine, history: History, key: Hashable, arguments: list[Value
     """Runs the call in general form, and keeps a summary if it turns out to be quiet."""
     mark, known, changes = m.state.mark(), m.state.facts, len(m.trace.every(FileChange))
     m.state.facts = {question: known[question] for question in m.host.facts if question in known}
-    general = [_Renewal(m, {})(value) for value in arguments]
+    general = [another(m, value) for value in arguments]
     results: list[tuple[Value, list[list[End]]]] = []
     watch = m.watching(lambda: results.append(m.collect(_DEPARTURES, lambda: run(general))))
     ((result, departed),) = results

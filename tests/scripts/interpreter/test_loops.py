@@ -25,10 +25,12 @@ def test_a_long_known_loop_is_exact(project):
         "armed = False\nfor word in words:\n    if armed:\n        sys.exit(2)\n    armed = word == 'push'",
         "a = b = False\nfor word in words:\n    if word == 'a':\n        a = True\n    elif word == 'b':\n"
         "        b = True\nif a and b:\n    sys.exit(2)",
+        "armed = False\nfor word in words:\n    if word == 'push':\n        armed = True\n        continue\n"
+        "    if armed:\n        sys.exit(2)",
         "found = []\nfor word in words:\n    found.append(word)\nif len(found) > 5:\n    sys.exit(2)",
         "n = 0\nwhile n < len(words):\n    n = n + 1\nif n == 9:\n    sys.exit(2)",
     ],
-    ids=["a counter", "a flag from the round before", "two flags", "a list", "while"],
+    ids=["a counter", "a flag from the round before", "two flags", "another item", "a list", "while"],
 )
 def test_a_later_round_can_do_what_the_first_cannot(project, loop):
     assert statuses(project, f"{READ}{loop}\n") == {0, 2}
