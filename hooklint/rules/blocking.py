@@ -13,11 +13,17 @@ from hooklint.rules.registry import Problem, family
 from hooklint.rules.sites import Site, deeds_of, message_at, needs_a_match
 from hooklint.rules.status_fix import exit_2
 from hooklint.scripts.analysis import (
+    NO_CAUSE,
+    NOTHING,
     Analysis,
+    Cause,
+    Comparison,
     Ending,
     InstalledRun,
     Outcome,
     ProgramRun,
+    Question,
+    Sources,
     StatusRead,
     Tag,
     World,
@@ -117,56 +123,69 @@ def approves(analysis: Analysis) -> bool:
 
 def _means_to_object(analysis: Analysis, failure: _Failure) -> bool:
     outcome, site, message = failure.outcome, failure.site, failure.message
-    if _is_crash_handler(site) and not announces_refusal(message):
+    test = _deciding_test(analysis, site)
+    if _is_crash_handler(failure, test.sources) and not announces_refusal(message):
         return False
     if any(reply.plain(place) in ("block", "deny") for reply in outcome.stdout.replies for place in reply.places()):
         return True
-    if Tag.AVAILABLE in site.last_test or declares_notice(message):
+    if declares_notice(message) or (Tag.AVAILABLE in test.sources and not test.sources & {Tag.COMMAND, Tag.JUDGED}):
         return False
-    if announces_refusal(message):
-        return True
-    if refuses(message) and (_rests_on_a_verdict(analysis, failure) or not site.last_test):
+    is_verdict = _rests_on_a_verdict(analysis, failure, test)
+    if announces_refusal(message) or (refuses(message) and (is_verdict or not test.sources)):
         return True
     if _can_block(analysis) or (approves(analysis) and not message):
         return False
     if failure.ending.how == "throw":
         return _matches_the_call(site) and bool(message) and not says(message, "trouble")
-    return _rests_on_a_verdict(analysis, failure)
+    return is_verdict
 
 
-def _is_crash_handler(site: Site) -> bool:
-    return Tag.FAILURE in site.tests and Tag.COMMAND not in site.last_test and Tag.JUDGED not in site.last_test
+def _deciding_test(analysis: Analysis, site: Site) -> Cause:
+    """The innermost test, apart from those of a mode that the environment picks."""
+    compared = (each for each in analysis.trace.every(Comparison) if each.op == "equals" and each.literal.value)
+    modes = NOTHING.union(*(reads(each.subject.sources, "env") for each in compared))
+    return next((test for test in site.passed() if not test.sources or not test.sources <= modes), NO_CAUSE)
+
+
+def _is_crash_handler(failure: _Failure, test: Sources) -> bool:
+    is_after_a_crash = failure.outcome.is_unusual and Tag.FAILURE in failure.site.tests
+    return is_after_a_crash and not test & {Tag.COMMAND, Tag.JUDGED}
 
 
 def _matches_the_call(site: Site) -> bool:
     return Tag.JUDGED in site.tests and needs_a_match(site.facts)
 
 
-def _rests_on_a_verdict(analysis: Analysis, failure: _Failure) -> bool:
-    """Whether the last test judged the call or the project, and not whether the hook can do its work."""
-    site, message = failure.site, failure.message
-    test, has_match = site.last_test, _matches_the_call(site)
+def _rests_on_a_verdict(analysis: Analysis, failure: _Failure, test: Cause) -> bool:
+    """Whether the test judged the call or the project, and not whether the hook can do its work."""
+    message, sources, has_match = failure.message, test.sources, _matches_the_call(failure.site)
     is_heard = bool(failure.outcome.writes) or analysis.event.exit2 != "feedback"
-    if checkers_in(analysis, test):
+    is_trouble = says(message, "trouble") and not (has_match and says(message, "instruction"))
+    if checkers_in(analysis, sources):
         return is_heard
-    if Tag.JUDGED in test and Tag.COMMAND not in test and not reads(test, "file"):
-        return is_heard and (has_match or not says(message, "trouble"))
-    if Tag.COMMAND not in test and not reads(test, "file"):
-        return (
-            (not test or bool(reads(test, "input"))) and says(message, "instruction") and not says(message, "trouble")
-        )
-    # The state of the project: a branch, a marker, the content of a file.
-    if not message or (says(message, "trouble") and not (has_match and says(message, "instruction"))):
+    if Tag.COMMAND in sources or reads(sources, "file"):
+        return bool(message) and not is_trouble and _judges_the_project(analysis, message, test, has_match)
+    if Tag.JUDGED in sources:
+        return is_heard and (has_match or not is_trouble)
+    return (not sources or bool(reads(sources, "input"))) and says(message, "instruction") and not is_trouble
+
+
+def _judges_the_project(analysis: Analysis, message: str, test: Cause, has_match: bool) -> bool:
+    """A file that is absent, or a program that fails, may also be the hook's own trouble."""
+    is_about_the_call = has_match or Tag.JUDGED in test.sources
+    if is_about_the_call and analysis.event.exit2 == "block":
+        return True
+    if analysis.event.exit2 == "feedback" and not is_about_the_call:
         return False
-    if has_match or Tag.JUDGED in test:
-        return analysis.event.exit2 == "block" or Tag.COMMAND not in test or not says(message, "failure")
-    return says(message, "instruction") and analysis.event.exit2 != "feedback"
+    is_absence = any(question.is_state and mask == Question.FALSY for question, mask in test.learned.items())
+    has_failed = Tag.COMMAND in test.sources and says(message, "failure")
+    return not (is_absence or has_failed) or says(message, "instruction")
 
 
 def _last_checker(analysis: Analysis, failure: _Failure) -> InstalledRun | None:
     """The checker whose status becomes that of a gate: a hook that runs it only for certain calls."""
     is_gate = analysis.hook.condition or _matches_the_call(failure.site)
-    if analysis.event.exit2 != "block" or not is_gate or _can_block(analysis) or not analysis.is_complete:
+    if analysis.event.exit2 != "block" or not is_gate or _can_block(analysis):
         return None
     status = failure.ending.status
     sources = status.sources if failure.outcome.status is None else failure.site.last_test

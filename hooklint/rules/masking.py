@@ -8,7 +8,7 @@ from hooklint.core.source import Span
 from hooklint.rules.blocking import effect_of_exit_2
 from hooklint.rules.intent import refuses, says, words_of
 from hooklint.rules.registry import Problem, family
-from hooklint.rules.sites import Site, deciding_site, message_at
+from hooklint.rules.sites import Site, deciding_site, message_at, needs_a_match
 from hooklint.scripts.analysis import Analysis, Ending, Launch, Outcome, Piped, Tag, reads, wording
 
 rule = family("Exit status")
@@ -58,7 +58,9 @@ def _is_refusal(analysis: Analysis, outcome: Outcome, ending: Ending) -> bool:
     is_asked_for_a_value = any(span.source is ending.span.source for span in analysis.places(Piped))
     if says(message, "trouble") or (launch and launch.is_tried and not launch.in_command and is_asked_for_a_value):
         return False
-    return bool(message) or bool(launch and launch.in_command and Tag.JUDGED in site.last_test)
+    return bool(message) or bool(
+        launch and Tag.JUDGED in site.last_test and (launch.in_command or needs_a_match(site.facts))
+    )
 
 
 def _lost(analysis: Analysis, outcome: Outcome, ending: Ending) -> Problem:

@@ -42,8 +42,8 @@ class Site:
         self.entry = entry
         self.causes: Sequence[Cause] = [entry.cause, *entry.through]
 
-    def _tests(self) -> Iterator[Cause]:
-        """The innermost first."""
+    def passed(self) -> Iterator[Cause]:
+        """The tests on the way, the innermost first."""
         return (each for cause in reversed(self.causes) for each in cause.chain() if each.tested)
 
     @cached_property
@@ -53,7 +53,7 @@ class Site:
     @cached_property
     def last_test(self) -> Sources:
         """What the innermost test looked at."""
-        return next((test.sources for test in self._tests()), NOTHING)
+        return next((test.sources for test in self.passed()), NOTHING)
 
     @cached_property
     def tests(self) -> Sources:

@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from hooklint.core.finding import Severity
 from hooklint.core.source import Span
 from hooklint.core.text import code
 from hooklint.rules.evidence import field_in, follows_the_model, refusal_grounds
@@ -34,7 +35,7 @@ def relative_state_path(analysis: Analysis) -> Iterator[Problem]:
 
     The working directory and the input's `cwd` follow the model's `cd`. The hook then finds no marker, policy or state
     file, and decides as if there were none. A search up the folders, and files that each package has, such as
-    `package.json`, are left alone.
+    `package.json`, are left alone. A file that is not hidden, under the input's own `cwd`, is a note.
 
     Bad (script on PreToolUse Bash):
         if [ -f .claude/freeze ]; then echo "The release is frozen" >&2; exit 2; fi
@@ -60,7 +61,11 @@ def relative_state_path(analysis: Analysis) -> Iterator[Problem]:
         if span in deciding and not is_searched_for and _belongs_to_the_root(name, analysis):
             message = f"{code(name)} is looked for in the working directory: after the model's `cd` it is not found"
             cure = "start the path with `CLAUDE_PROJECT_DIR`"
-            yield Problem(span_of(path) or span, f"{message}, and the verdict changes", cure)
+            is_asked_for = Tag.CWD not in path.sources and not name.startswith(
+                "."
+            )  # it may be meant to follow the model
+            level: Severity | None = "note" if is_asked_for else None
+            yield Problem(span_of(path) or span, f"{message}, and the verdict changes", cure, level=level)
             return
 
 

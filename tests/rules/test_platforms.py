@@ -131,7 +131,7 @@ def test_python_and_the_code_page(project, code, is_reported):
         ('re.search(r"(^|/)\\.env$", path)', True),
         ('re.search(r"[/\\\\]vendor[/\\\\]", path)', False),
         ('"/vendor/" in path or "\\\\vendor\\\\" in path', False),
-        pytest.param('"/vendor/" in Path(path).as_posix()', False, marks=pytest.mark.xfail(reason="not modelled")),
+        ('"/vendor/" in Path(path).as_posix()', False),
         ('"/vendor/" in path.replace(os.sep, "/")', False),
         ('path.startswith("/etc/")', False),
     ],

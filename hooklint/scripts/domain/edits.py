@@ -46,9 +46,6 @@ class Edits:
         is_dotted = key.source.text[key.start - 1 : key.start] == "."
         return [Edit(name, ".".join(path))] if is_dotted else None
 
-    def string_quote(self, source: Source) -> str:
-        return '"'
-
 
 def lines_after(span: Span, *lines: str) -> list[Edit]:
     """New lines below that of the span, indented like it."""

@@ -10,7 +10,6 @@ from typing import Any
 from hooklint.core.source import Span
 from hooklint.scripts import ir
 from hooklint.scripts.domain.choices import has_items, sampled
-from hooklint.scripts.domain.scopes import Closure, Namespace, Scope
 from hooklint.scripts.domain.template import HOLE, HOLE_NAME, parse_template
 from hooklint.scripts.domain.values import (
     ABSENT,
@@ -234,18 +233,6 @@ def type_of(m: Machine, value: Value) -> Value:
 
 def nothing(m: Machine, *_: Any) -> Value:
     return ABSENT
-
-
-def make_class(m: Machine, span: Span, name: str, bases: list[ir.Node], body: ir.Node) -> Value:
-    parents = [m.run(base) for base in bases]
-    outer, m.scope = m.scope, Scope(m.scope)
-    m.run(body)
-    made = Namespace(m.scope, name, parents)
-    made.scope.parent, m.scope = None, outer
-    for cell in made.scope.names.values():  # methods do not see each other's names
-        if type(cell.initial) is Closure and cell.initial.scope is made.scope:
-            cell.initial.scope = outer
-    return made
 
 
 def discard(m: Machine, span: Span, value: Value) -> Value:

@@ -8,7 +8,7 @@ from hooklint.core.source import Span
 from hooklint.scripts.domain.effects import InstalledRun
 from hooklint.scripts.domain.origins import NOTHING, Read, Tag
 from hooklint.scripts.domain.process import Word
-from hooklint.scripts.domain.values import ABSENT, Unknown, Value, known_text
+from hooklint.scripts.domain.values import ABSENT, Unknown, Value, known_text, wording
 from hooklint.scripts.interpreter.comparisons import is_payload
 from hooklint.scripts.interpreter.environment import resolve
 from hooklint.scripts.interpreter.machine import Machine
@@ -49,6 +49,8 @@ def run_installed(m: Machine, words: Sequence[Word], span: Span) -> Value:
         if reason:
             m.gap(span, reason)
             result.sources |= {Tag.UNFOLLOWED}
+    elif gets_input and _is_the_hook(m) and _runs_the_projects_code(m, name, words):
+        m.gap(span, "the project's own code runs here, and is not followed")
     if m.host.is_exact and may_be(m, 0, "stdin", "pipe") and known_text(given) != "":
         read_stdin(m, span, rest=m.derive(given, kind="string"))  # it may use up any part
     is_joined = stream_at(m, 1) is stream_at(m, 2)  # otherwise what it says on stderr is not the hook's own word
@@ -62,6 +64,16 @@ def _reason_for_gap(m: Machine, words: Sequence[Word], gets_input: bool) -> str 
     if gets_input and may_be(m, 1, "stdout", "pipe") and not m.context.in_condition:
         return "an installed program gets the input, and may answer for the hook"
     return None
+
+
+def _is_the_hook(m: Machine) -> bool:
+    """Whether the command hands both the input and the answer over to this program."""
+    return m.process.in_command and may_be(m, 1, "stdout") and not m.context.in_condition and not is_unheard(m)
+
+
+def _runs_the_projects_code(m: Machine, name: str, words: Sequence[Word]) -> bool:
+    verbs = m.host.bundle.programs["runners"].get(name)
+    return verbs is not None and (not verbs or any(wording(word.value) in verbs for word in words[1:3]))
 
 
 def _is_script(m: Machine, word: Word) -> bool:

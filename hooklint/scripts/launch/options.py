@@ -10,9 +10,7 @@ from hooklint.scripts.domain.choices import yes_or_no
 from hooklint.scripts.domain.origins import Sources
 from hooklint.scripts.domain.process import Word
 from hooklint.scripts.domain.values import (
-    EMPTY,
     FALSE,
-    TRUE,
     ZERO,
     Const,
     Input,
@@ -29,25 +27,6 @@ from hooklint.scripts.interpreter.streams import read_stdin
 from hooklint.scripts.library import disk
 
 _OPTION = re.compile(r"--?[A-Za-z0-9][\w=,.-]*")
-
-
-def split_options(words: list[Word], valued: Sequence[str] = ()) -> tuple[dict[str, Value], list[Word]]:
-    """Options, with short ones taken apart, and operands."""
-    options: dict[str, Value] = {}
-    operands: list[Word] = []
-    remaining = iter(words)
-    for word in remaining:
-        text = known_text(word.value) or ""
-        if text == "--":
-            operands += remaining
-        elif text[:1] == "-" and _OPTION.fullmatch(text):
-            names = [text] if text[1] == "-" else [f"-{letter}" for letter in text[1:]]
-            options |= dict.fromkeys(names, TRUE)
-            if names[-1] in valued:
-                options[names[-1]] = next(remaining, Word(EMPTY, word.span)).value
-        else:
-            operands.append(word)
-    return options, operands
 
 
 def status_of(m: Machine, test: Value, span: Span) -> Value:

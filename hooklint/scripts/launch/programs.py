@@ -56,6 +56,15 @@ def script_source(m: Machine, path: str, span: Span) -> Source | None:
     return source
 
 
+def module_source(m: Machine, path: str, span: Span) -> Source | None:
+    """An empty module is most likely filled in by a build, so nothing is concluded from what it lacks."""
+    source = script_source(m, path, span)
+    if source and not source.text and not path.endswith("/__init__.py") and not m.host.is_exact:
+        m.gap(span, "the module is empty")
+        return None
+    return source
+
+
 def locate(m: Machine, word: Word, how: Start, program: str, endings: tuple[str, ...] = ()) -> Source | None:
     """Notes that the script at `word` is wanted, and reads it. The interpreter may add one of `endings` to its name."""
     resolved = m.look(resolve(m, word.value))

@@ -30,7 +30,6 @@ from hooklint.scripts.domain.values import (
     Variable,
     known_text,
     lasting,
-    wording,
 )
 from hooklint.scripts.interpreter.calls import call, call_closure, callback, opaque_call
 from hooklint.scripts.interpreter.environment import variable
@@ -198,30 +197,6 @@ def bound(m: Machine, found: Value, this: Value, span: Span) -> Value:
         return found
     method = Closure(found.function, found.scope, this)
     return callback(m, method, span) if found.function.is_property else method
-
-
-def instance_member(m: Machine, holder: Value, content: Object, key: Value, span: Span) -> Value | None:
-    """What an object gets from its class; None if it has the field itself, or no class."""
-    kind, name = content.fields.get(CLASS), known_text(key)
-    if kind is None or name is None or name in content.fields:
-        return None
-    if isinstance(kind, Namespace) and (cell := kind.find(name)):
-        return bound(m, m.get(cell), holder, span)
-    return None if content.rest else Unknown(content.sources)
-
-
-def instantiate(m: Machine, kind: Namespace, constructor: str, arguments: Arguments) -> Value:
-    """Without a constructor, the arguments fill the class's `__fields__`, or else an exception's message."""
-    fields: dict[str, Value] = {CLASS: kind}
-    instance = Cell(Object(fields))
-    if kind.find(constructor):
-        call(m, member(m, instance, Const(constructor), arguments.span), arguments)
-    else:
-        declared = kind.find("__fields__")
-        names = [wording(name) for name in elements(m, m.get(declared)).items] if declared else []
-        given = dict(zip(names or ["message"], arguments.values, strict=False))
-        instance.initial = Object(fields | given | arguments.keywords)
-    return instance
 
 
 def descriptor_of(file: Value) -> int | None:

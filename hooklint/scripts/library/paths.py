@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-import posixpath
 
 from hooklint.core.source import Span
-from hooklint.scripts.domain.values import Const, List, Text, Value, concat, known_text
+from hooklint.scripts.domain.values import Const, Text, Value, concat, known_text
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.operations import to_text, transform
 
@@ -36,17 +35,3 @@ def flatten(m: Machine, text: Value) -> Value:
 
 def home_path(m: Machine, path: Value, span: Span) -> Value:
     return transform(m, path, lambda text: m.host.home + text[1:] if text == "~" or text.startswith("~/") else text)
-
-
-PATH_PARTS = ("parent", "parents", "name", "stem", "suffix", "href", "pathname")
-
-
-def path_part(text: str, name: str, path: Value) -> Value:
-    """An attribute of a path or a URL."""
-    base = posixpath.basename(text)
-    if name == "parents":
-        steps = text.split("/")
-        return List(Const("/".join(steps[:end]) or "/", None, path.sources) for end in range(len(steps) - 1, 0, -1))
-    stem, suffix = posixpath.splitext(base)
-    parts = {"parent": posixpath.dirname(text) or ".", "name": base, "stem": stem, "suffix": suffix, "href": text}
-    return Const(parts.get(name, text.removeprefix("file://")), None, path.sources)

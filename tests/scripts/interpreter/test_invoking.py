@@ -48,7 +48,7 @@ f(0)
 
 
 def test_an_endless_recursion_is_a_gap(project):
-    assert "calls itself" in gaps(analyse(project, "f() { f; }\nf\n"))[0]
+    assert [gap.is_limit for gap in analyse(project, "f() { f; }\nf\n").trace.gaps] == [True]
 
 
 def test_a_function_that_was_lost_on_the_way_is_a_gap(project):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from hooklint.core.edits import Edit
-from hooklint.core.source import Source, Span
+from hooklint.core.source import Span
 from hooklint.scripts.domain.edits import Edits, lines_after, wrapped
 
 
@@ -39,6 +39,3 @@ class JavaScriptEdits(Edits):
 
     def read_deeper(self, key: Span, name: Span, path: Sequence[str]) -> list[Edit] | None:
         return [Edit(name, "?.".join(path))] if super().read_deeper(key, name, path) else None
-
-    def string_quote(self, source: Source) -> str:
-        return "'" if source.text.count("'") > source.text.count('"') else '"'

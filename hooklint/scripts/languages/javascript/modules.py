@@ -48,7 +48,7 @@ from hooklint.scripts.languages.javascript.properties import read_property, requ
 from hooklint.scripts.languages.javascript.resolution import aliased_file, declared_type, find_file
 from hooklint.scripts.languages.javascript.runtime import LIBRARY, inexact, is_node, node, note_registration, while_busy
 from hooklint.scripts.languages.javascript.values import HOLDS_CODE, Handle, map_arms, some_object
-from hooklint.scripts.launch.programs import load, script_source
+from hooklint.scripts.launch.programs import load, module_source
 from hooklint.scripts.launch.termination import crash, run_to_exit
 from hooklint.scripts.library import disk
 from hooklint.scripts.library.common import unknown_module
@@ -208,7 +208,7 @@ def _load_anew(m: Machine, cell: Cell, path: str, span: Span, is_main: bool) -> 
     if path.endswith(".json"):
         m.set(cell, json_value(m, span, disk.read(m, Const(path), span)))
         return m.get(cell)
-    source = script_source(m, path, span)
+    source = module_source(m, path, span)
     script = load(m, source, "javascript") if source else None
     if not isinstance(script, Script):
         return m.derive(unfollowed(m, span, None), tags=[Tag.CODE])

@@ -35,7 +35,7 @@ from hooklint.scripts.languages.python.models import load_models
 from hooklint.scripts.languages.python.runtime import FUNCTIONS, VARIABLES, does_nothing, python, singleton
 from hooklint.scripts.languages.python.search_path import LIBRARY_FOLDER, file_of, folders_in, portions_of
 from hooklint.scripts.languages.python.values import is_absent, without
-from hooklint.scripts.launch.programs import load, script_source
+from hooklint.scripts.launch.programs import load, module_source
 from hooklint.scripts.library.common import unknown_module
 
 _LOADED_AT_START = (*sys.builtin_module_names, "os", "io", "abc", "codecs", "site", "stat", "encodings", "__future__")
@@ -141,7 +141,7 @@ def new_module(name: str, path: str) -> Namespace:
 
 
 def run_module(m: Machine, module: Namespace, span: Span) -> None:
-    source = script_source(m, module.scope.path, span)
+    source = module_source(m, module.scope.path, span)
     program = load(m, source, "python") if source else None
     if program is None:
         m.risk()
@@ -272,8 +272,7 @@ def _imported_name(m: Machine, module: Value, name: str, span: Span) -> Value:
         return inner
     if found is not ABSENT:
         return found
-    source = m.host.source(module.scope.path) if module.scope.path else None
-    if not module.scope.path or (source and not source.text and not m.host.is_exact):  # empty until it is generated
+    if not module.scope.path:
         return _unseen(m, f"{module.name}.{name}", span)
     return _missing(m, f"`{module.name}` has no `{name}` at this point", span, error="ImportError")
 

@@ -107,7 +107,7 @@ def key_for(m: Machine, name: str, subscript: Value, span: Span) -> Value:
     if "A" in attributes(m, name) or type(m.look(lookup(m, name, span))) is Object:
         return flatten(m, subscript)
     index = m.look(calculate(m, [subscript], span))
-    if type(index) is Const and index.value < 0:
+    if type(index) is Const and index.value < 0 and wording(subscript).lstrip().startswith("-"):
         needs_bash_4(m, span, "a negative subscript")
     return index
 

@@ -15,6 +15,7 @@ from hooklint.scripts.domain.process import Arguments
 from hooklint.scripts.domain.values import Const, List, Value, concat, known_text, sources_of, span_of
 from hooklint.scripts.interpreter.environment import resolve, variable
 from hooklint.scripts.interpreter.machine import Machine
+from hooklint.scripts.interpreter.operations import transform
 from hooklint.scripts.languages.python.errors import fail
 from hooklint.scripts.languages.python.functions import or_default
 from hooklint.scripts.languages.python.known import computed_from, with_first
@@ -172,7 +173,8 @@ for _name in ("with_name", "with_suffix", "with_stem", "relative_to"):
 for _name in ("is_absolute", "is_relative_to", "match"):
     METHODS.add(f"Path.{_name}", _derived(_name, gives_path=False))
 METHODS.add("Path.joinpath", lambda m, path, a: _path(m, with_first(path, a)))
-METHODS.add("Path.as_posix Path.__str__ Path.__fspath__", lambda m, path, a: bare_text(m, path))
+METHODS.add("Path.__str__ Path.__fspath__", lambda m, path, a: bare_text(m, path))
+METHODS.add("Path.as_posix", lambda m, path, a: transform(m, bare_text(m, path), str))  # on Windows, another text
 METHODS.add("Path.resolve", lambda m, path, a: make_path(_absolute(m, path, a.span, follows_links=True)))
 METHODS.add("Path.absolute", lambda m, path, a: _path(m, Arguments([m.get(m.process.cwd), path], {}, a.span)))
 METHODS.add("Path.expanduser", lambda m, path, a: make_path(_home(m, path, a.span)))
