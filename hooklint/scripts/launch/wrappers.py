@@ -49,13 +49,12 @@ def unwrap(m: Machine, name: str, words: Sequence[Word]) -> Unwrapped | None:
     while rest:
         text = wording(rest[0].value)
         if text.startswith("-"):
-            value = rest[1].value if text in valued and rest[1:] else None
+            option, value = _take_option(m, rest, valued)
             clears |= name == "env" and text in ("-", "-i", "--ignore-environment")
-            if value and (name, text) in (("uv", "--directory"), ("env", "-C"), ("env", "--chdir")):
+            if value and (name, option) in (("uv", "--directory"), ("env", "-C"), ("env", "--chdir")):
                 folder = value
             elif value and name == "env":
                 variables[wording(value)] = ABSENT
-            del rest[: 2 if value else 1]
         elif verb and re.fullmatch(verb, text):
             verb, rest = "", rest[1:]
         elif name in _TAKE_VARIABLES and (assigned := re.match(r"(\w+)=", text)):
@@ -65,6 +64,19 @@ def unwrap(m: Machine, name: str, words: Sequence[Word]) -> Unwrapped | None:
     if not rest or (verb and program_name(wording(rest[0].value)) not in INTERPRETERS):
         return None
     return Unwrapped(rest, variables, clears, folder)
+
+
+def _take_option(m: Machine, rest: list[Word], valued: tuple[str, ...]) -> tuple[str, Value | None]:
+    """Removes the first option, with its value in any of the forms `-C x`, `-Cx` and `--chdir=x`."""
+    word = rest.pop(0).value
+    text = wording(word)
+    if text in valued:
+        return text, rest.pop(0).value if rest else None
+    for option in valued:
+        start = f"{option}=" if option.startswith("--") else option
+        if text.startswith(start):
+            return option, without_start(m, word, len(start))
+    return text, None
 
 
 def without_start(m: Machine, word: Value, count: int) -> Value:
