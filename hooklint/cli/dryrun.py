@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from hooklint.cli.console import emit, painter
 from hooklint.core.errors import UsageError
-from hooklint.core.secrets import mask_secrets
+from hooklint.core.secrets import credentials_in, mask_secrets
 from hooklint.core.text import plural, printable
 from hooklint.dryrun.overview import describe
 from hooklint.dryrun.payload import Call, find_event
@@ -25,24 +25,31 @@ _SHOWN_LINES = 12
 _OWN_LIMIT = " (that limit is hooklint's own: the client may well run them)"
 
 
-def _emit(lines: Iterator[str] | list[str]) -> None:
-    emit(text.defused(mask_secrets(line)) for line in lines)
+def _credentials(*sessions: Session) -> frozenset[str]:
+    """Those that hooks are given, by their configuration or our environment, and may print without a label."""
+    texts = {each.document.source.text for session in sessions for each in session.contents}
+    variables = (f'{name}="{value}"' for name, value in os.environ.items() if name != "PWD")  # which is no password
+    return frozenset[str]().union(*map(credentials_in, [*texts, *variables]))
 
 
-def _masked(data: Any, key: str = "") -> Any:
+def _emit(lines: Iterator[str] | list[str], credentials: Collection[str]) -> None:
+    emit(text.defused(mask_secrets(line, credentials)) for line in lines)
+
+
+def _masked(data: Any, credentials: Collection[str], key: str = "") -> Any:
     """A value's key may be the label that gives it away. Paths stay whole, so that a program can open them."""
     if isinstance(data, dict):
-        return {mask_secrets(name): _masked(value, name) for name, value in data.items()}
+        return {mask_secrets(name): _masked(value, credentials, name) for name, value in data.items()}
     if isinstance(data, list | tuple):
-        return [_masked(each, key) for each in data]
+        return [_masked(each, credentials, key) for each in data]
     if not isinstance(data, str) or key in ("path", "scripts", "cwd"):
         return data
     label = f'{key}: "'
-    return mask_secrets(f'{label}{data}"')[len(label) : -1]
+    return mask_secrets(f'{label}{data}"', credentials)[len(label) : -1]
 
 
-def _emit_json(data: dict[str, Any]) -> None:
-    emit([machine.dump({"version": 1, **_masked(data)})])
+def _emit_json(data: dict[str, Any], credentials: Collection[str]) -> None:
+    emit([machine.dump({"version": 1, **_masked(data, credentials)})])
 
 
 def _skipped_files(session: Session) -> list[dict[str, str]]:
@@ -95,10 +102,14 @@ def show_list(session: Session, call: Call | None, format: str) -> None:
     unchecked = session.passed_over()
     if format == "json":
         passed_over = [each._asdict() for each in unchecked]
-        _emit_json({"hooks": entries, "skipped_files": _skipped_files(session), "unchecked": passed_over})
+        _emit_json(
+            {"hooks": entries, "skipped_files": _skipped_files(session), "unchecked": passed_over},
+            _credentials(session),
+        )
     else:
         _emit(
-            [*_list_lines(entries), *_skipped_lines(session), *text.unchecked_lines(unchecked), _list_summary(entries)]
+            [*_list_lines(entries), *_skipped_lines(session), *text.unchecked_lines(unchecked), _list_summary(entries)],
+            _credentials(session),
         )
 
 
@@ -228,17 +239,17 @@ def show_decision(session: Session, call: Call, format: str) -> None:
     decision = session.decision(call, payload)
     if format == "json":
         about = {"tool": payload["tool_name"], "input": payload["tool_input"], "mode": payload["permission_mode"]}
-        _emit_json(_decision_data(decision) | about | {"skipped_files": _skipped_files(session)})
+        _emit_json(_decision_data(decision) | about | {"skipped_files": _skipped_files(session)}, _credentials(session))
     else:
-        _emit([*_decision_lines(decision), *_skipped_lines(session)])
+        _emit([*_decision_lines(decision), *_skipped_lines(session)], _credentials(session))
 
 
 def show_run(session: Session, call: Call, format: str) -> None:
     result = run_event(session, call)
     if format == "json":
-        _emit_json(_run_data(session, result))
+        _emit_json(_run_data(session, result), _credentials(session))
     else:
-        _emit(_run_lines(session, result))
+        _emit(_run_lines(session, result), _credentials(session))
 
 
 def show_tests(
@@ -255,7 +266,7 @@ def show_tests(
             except UsageError as error:
                 raise UsageError(f"{case.name}: {error}") from None
             planned.append((session, case))
-    entries = []
+    entries, credentials = [], _credentials(*{session for session, _ in planned})
     for session, case in planned:
         result = run_event(session, case.call)
         mismatches = case.mismatches(result)
@@ -264,10 +275,13 @@ def show_tests(
         )
         if format == "text":
             details = [*map(printable, mismatches), *filter(None, _run_lines(session, result))] if mismatches else []
-            _emit([f"{'FAILED' if mismatches else 'ok'}  {printable(case.name)}", *(f"    {line}" for line in details)])
+            _emit(
+                [f"{'FAILED' if mismatches else 'ok'}  {printable(case.name)}", *(f"    {line}" for line in details)],
+                credentials,
+            )
     failed = sum(not entry["passed"] for entry in entries)
     if format == "json":
-        _emit_json({"tests": entries})
+        _emit_json({"tests": entries}, credentials)
     else:
         emit([f"{len(entries) - failed} passed, {failed} failed"])
     return int(bool(failed))

@@ -33,3 +33,11 @@ def test_a_credential_that_a_hook_passes_on_is_masked(project):
     )
     (message,) = [each.message for each in project.findings() if each.rule == "invalid-output"]
     assert '"********** *********"' in message
+
+
+@pytest.mark.parametrize("format", ["text", "json"])
+def test_a_run_masks_the_credentials_that_a_hook_is_given(project, format):
+    project.hook('echo "$DB_PASSWORD and $API_TOKEN"', event="SessionStart", env={"DB_PASSWORD": "marmalade"})
+    done = project.cli("run", "SessionStart", "--format", format, env={"API_TOKEN": "gooseberry"})
+    assert "********* and **********" in done.stdout
+    assert "marmalade" not in done.stdout
