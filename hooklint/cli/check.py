@@ -46,11 +46,16 @@ def run_check(request: Request) -> int:
         report = _check_stdin(request, workspace, absolute(request.stdin_filename))
     else:
         targets = workspace.targets(request.paths, request.user)
+        carries_edits = request.format == "sarif" and not request.diff and not request.write_baseline
         if request.fix or request.diff:
             from hooklint.engine.fixer import fix_target
 
-            fix = partial(fix_target, unsafe=request.unsafe_fixes, write=not request.diff)
+            fix = partial(fix_target, unsafe=request.unsafe_fixes, write=not request.diff, tries_rest=carries_edits)
             reports = for_each_target(fix, workspace.setup, targets, side_by_side=request.diff or are_apart(targets))
+        elif carries_edits:
+            from hooklint.engine.fixer import check_with_tried_fixes
+
+            reports = for_each_target(check_with_tried_fixes, workspace.setup, targets)
         else:
             reports = for_each_target(check_afresh, workspace.setup, targets)
         report = combine(with_progress(reports, len(targets)))
@@ -76,6 +81,10 @@ def _check_stdin(request: Request, workspace: Workspace, path: str) -> Report:
     except UnicodeError:
         raise UsageError("standard input is not text") from None
     report = check_target(workspace, Target.at(path))
+    if request.format == "sarif":
+        from hooklint.engine.fixer import with_tried_fixes
+
+        report = with_tried_fixes(report, workspace, Target.at(path))
     own = tuple(finding for finding in report.findings if absolute(finding.path) == path)
     fails = any(is_failure(each, workspace.options_for(each.root)) for each in own)
     return report._replace(findings=own, fails=fails or report.fails_unchecked)

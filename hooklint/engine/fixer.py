@@ -24,8 +24,8 @@ Failures = dict[str, str]  # by real path, why a file was not changed
 _UNPRINTABLE = "a diff cannot hold a line here as it is, such as one with a secret; --fix makes the change"
 
 
-def fix_target(setup: Setup, target: Target, unsafe: bool, write: bool) -> Report:
-    """The findings are those that remain. Without `write`, those that would."""
+def fix_target(setup: Setup, target: Target, unsafe: bool, write: bool, tries_rest: bool = False) -> Report:
+    """The findings are those that remain. Without `write`, those that would. `tries_rest` tries their fixes too."""
     workspace = Workspace(setup)
     first = with_room(lambda: Draft(workspace, target, lambda each: each.projects(target)))
     keeper = Keeper(first, _why_unwritable if write else _why_unprintable)
@@ -36,7 +36,10 @@ def fix_target(setup: Setup, target: Target, unsafe: bool, write: bool) -> Repor
     failures = _write(draft) if write else {}
     notices += (f"{shown(path)}: not fixed, since {reason}" for path, reason in failures.items())
     # What is reported after a write is what the disk and git's index really hold.
-    report = check_target(Workspace(setup) if write and keeper.passed else draft.workspace, target)
+    latest = Workspace(setup) if write and keeper.passed else draft.workspace
+    report = check_target(latest, target)
+    if tries_rest:
+        report = with_tried_fixes(report, latest, target)
     return report._replace(
         findings=tuple(_with_verdict(finding, holds.get(_key(finding))) for finding in report.findings),
         fixed=sum(len(proposal.findings) for proposal in keeper.passed if proposal.paths.isdisjoint(failures)),
@@ -46,9 +49,12 @@ def fix_target(setup: Setup, target: Target, unsafe: bool, write: bool) -> Repor
 
 
 def check_with_tried_fixes(setup: Setup, target: Target) -> Report:
-    """For a format that carries the edits. Its reader may apply any one of them, so each must pass the gate alone."""
     workspace = Workspace(setup)
-    report = check_target(workspace, target)
+    return with_tried_fixes(check_target(workspace, target), workspace, target)
+
+
+def with_tried_fixes(report: Report, workspace: Workspace, target: Target) -> Report:
+    """For a format that carries the edits. Its reader may apply any one of them, so each must pass the gate alone."""
     if not any(finding.fix for finding in report.findings):
         return report
     draft = with_room(lambda: Draft(workspace, target, lambda each: each.projects(target)))
