@@ -98,8 +98,9 @@ class Repository:
 
     def _name(self, path: str) -> bytes:
         """Empty for a path that no file in this work tree can have."""
+        below = path[len(self.top) :].lstrip("/")  # the root of a drive ends in a slash already
         try:
-            return os.fsencode(path[len(self.top) + 1 :]) if is_within(path, self.top) and "\0" not in path else b""
+            return os.fsencode(below) if is_within(path, self.top) and "\0" not in path else b""
         except UnicodeError:
             return b""
 
