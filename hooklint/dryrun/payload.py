@@ -11,7 +11,7 @@ from hooklint.core.errors import UsageError
 from hooklint.core.text import code, suggestion
 from hooklint.core.validation import violations
 from hooklint.permissions.forecast import SAMPLE_IDS
-from hooklint.project.files import Files, absolute
+from hooklint.project.files import Files, absolute, native
 from hooklint.project.options import Options, read_text_file
 from hooklint.scripts.analysis import input_schema
 
@@ -122,7 +122,7 @@ def build_payload(call: Call, bundle: Bundle, root: str, options: Options) -> Js
         if path_field.get("kind") == "path" and payload["tool_input"][path_field["field"]]:
             named = payload["tool_input"][path_field["field"]]
             payload["tool_input"][path_field["field"]] = os.path.normpath(
-                os.path.join(root, str(payload["cwd"]), os.path.expanduser(named))
+                os.path.join(root, str(payload["cwd"]), native(os.path.expanduser(named)))
             )
     _check(schema, payload, f"the input of {event.name}")
     payload["cwd"] = absolute(os.path.join(root, payload["cwd"]))

@@ -133,13 +133,14 @@ def _execute(launcher: Launcher, session: Session, hook: Hook, payload: Json, sc
             re.sub(r"\$\{([\w.]+)\}", lambda found: replaced.get(found[1], found[0]), word.text) for word in hook.words
         ]
     else:
-        words = shell_words(command, hook.text("shell"))
+        words = shell_words(command, hook.text("shell"), inherited | session.policy.env)
     options = {
         f"CLAUDE_PLUGIN_OPTION_{name.removeprefix('user_config.').upper()}": value
         for name, value in _user_config(session, hook).items()
     }
     environment = inherited | session.policy.env | options | provided | {"PWD": payload["cwd"]}
-    stdin = json.dumps(payload, separators=(",", ":"), ensure_ascii=False).encode("utf-8", "replace") + b"\n"
+    sent = payload | {"cwd": os.path.normpath(payload["cwd"])}  # with backslashes on Windows, as `file_path` has
+    stdin = json.dumps(sent, separators=(",", ":"), ensure_ascii=False).encode("utf-8", "replace") + b"\n"
     return launcher.execute(words, stdin, payload["cwd"], environment, _timeout(session, hook))
 
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 
 from lsprotocol import types
-from pygls.uris import from_fs_path, to_fs_path
+from pygls.uris import to_fs_path
 from pygls.workspace import PositionCodec
 
 from hooklint.core.edits import Edit
@@ -45,7 +46,7 @@ class Converter:
         return path
 
     def uri(self, path: str) -> str:
-        return self._uris.get(path) or from_fs_path(path) or path
+        return self._uris.get(path) or Path(path).as_uri()
 
     def _lines(self, source: Source) -> tuple[Lines, int]:
         """With the length of the byte order mark that the editor's text has and the source lacks."""

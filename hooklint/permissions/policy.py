@@ -150,7 +150,7 @@ class Policy:
         """A path as the client reads it, from the working folder."""
         if path == "~" or path.startswith("~/"):
             path = self.home + path[1:]
-        return absolute(os.path.join(folder or self.root, path))
+        return self.files.resolve(path, folder or self.root)
 
     @cached_property
     def folders(self) -> list[str]:

@@ -63,6 +63,9 @@ def _evaluated(policy: Policy, selection: Selection, world: World) -> list[HookR
         is_private = gap.span.source.private or hook.document.source.private
         doubt = "a hook is not followed in full" + ("" if is_private else f": {gap.reason}")
         return any_reply(gap.span, doubt, may_rewrite=True)
+    if analysis.trace.reads_stdin and _has_windows_path(hook, selection.payload):
+        doubt = "what a hook makes of a path with backslashes is not modelled; `hooklint run` shows it"
+        return any_reply(hook.span, doubt, may_rewrite=True)
     for name in (name for name, value in own.items() if policy.env.get(name) != value):
         for read in analysis.reads_of("env", name):
             return any_reply(read.span, "another layer of settings decides a variable of this hook", may_rewrite=True)
@@ -72,6 +75,14 @@ def _evaluated(policy: Policy, selection: Selection, world: World) -> list[HookR
     replies = _distinct(reply for outcome in analysis.outcomes for reply in _of_outcome(outcome, selection.payload))
     doubt = "this hook's answer depends on more than the call, such as a file, the environment or another program"
     return [each._replace(doubt=each.doubt or doubt) for each in replies] if len(replies) > 1 else replies
+
+
+def _has_windows_path(hook: Hook, payload: Json) -> bool:
+    """The languages' path functions are modelled as they are on POSIX systems."""
+    subject = hook.event.bundle.tools.get(payload.get("tool_name", ""), {}).get("pattern", {})
+    if sys.platform != "win32" or subject.get("kind") != "path":
+        return False
+    return "\\" in str(payload["tool_input"].get(subject["field"]))
 
 
 def _of_outcome(outcome: Outcome, payload: Json) -> Iterator[HookReply]:

@@ -74,7 +74,7 @@ class OptionsFinder:
     def __init__(self, files: Files, rules: Collection[str], flags: Mapping[str, Any], config: str | None) -> None:
         self.files = files
         self.rules = rules
-        self.flags = _Reader(rules, "the given options").read(dict(flags))
+        self.flags = _Reader(rules, "the given options").read(_with_forward_slashes(flags))
         self._by_folder: dict[str, Options | None] = {}
         self._forced = self._load(absolute(config), required=True) if config else None
 
@@ -136,8 +136,16 @@ class OptionsFinder:
 
 def _anchored(pattern: str, folder: str) -> str:
     """An absolute path becomes a pattern that is anchored in the folder."""
-    path = pattern.replace(os.sep, "/")
-    return path[len(folder) :] if path.startswith(folder + "/") else pattern
+    is_below = os.path.normcase(pattern).startswith(os.path.normcase(folder + "/"))
+    return pattern[len(folder) :] if is_below else pattern
+
+
+def _with_forward_slashes(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """On Windows a backslash in `--exclude` separates folders. In an options file it escapes, on every system."""
+    patterns = flags.get("exclude")
+    if not isinstance(patterns, list | tuple):
+        return dict(flags)
+    return {**flags, "exclude": [each.replace(os.sep, "/") if isinstance(each, str) else each for each in patterns]}
 
 
 def read_text_file(files: Files, path: str) -> Source:

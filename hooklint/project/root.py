@@ -16,7 +16,7 @@ from hooklint.core.source import Source, per_source
 from hooklint.core.unchecked import Unchecked
 from hooklint.project.discovery import CLAUDE, MANIFEST, Discovery
 from hooklint.project.document import FRONTMATTER_KINDS, Document, Kind, Unreadable
-from hooklint.project.files import absolute, is_users_own, is_within
+from hooklint.project.files import is_users_own, is_within
 from hooklint.project.frontmatter import load_frontmatter, may_declare_hooks
 from hooklint.project.git import Repository
 from hooklint.project.json_document import load_json
@@ -108,7 +108,7 @@ class Root:
 
     def named_file(self, name: str) -> str:
         """The file that a manifest names. It may lie outside the plugin."""
-        return absolute(os.path.join(self.root, name))
+        return self.files.resolve(name, self.root)
 
     def pass_over(self, path: str, reason: str) -> None:
         self.passed_over.append(Unchecked(path, 1, reason))

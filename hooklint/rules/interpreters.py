@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from hooklint.core.edits import Repair
 from hooklint.core.source import Source, Span
 from hooklint.core.text import code
+from hooklint.project.git import Repository
 from hooklint.rules.paths import consequence
 from hooklint.rules.registry import Problem, family, replace
 from hooklint.scripts.analysis import (
@@ -58,9 +59,9 @@ def bad_shebang(analysis: Analysis) -> Iterator[Problem]:
                 "save it as UTF-8",
             )
         elif (
-            os.name != "nt"
-            and source.text[first.end : first.end + 1] == "\r"
+            source.text[first.end : first.end + 1] == "\r"
             and (program in _SHELLS or (is_direct and has_shebang))
+            and _is_crlf_elsewhere_too(hook.project.repository, source.path)
         ):
             cost = (
                 consequence(hook, 127)
@@ -202,3 +203,8 @@ def unresolved_import(analysis: Analysis) -> Iterator[Problem]:
     for fault in analysis.effects(ImportFault):
         if fault.path is None or not analysis.host.may_appear(fault.path):
             yield Problem(fault.span, f"{fault.reason}: the hook crashes here", "mend the path of the import")
+
+
+def _is_crlf_elsewhere_too(repository: Repository | None, path: str) -> bool:
+    """On Windows git often adds the carriage returns at checkout, so only what teammates get counts."""
+    return os.name != "nt" or bool(repository and repository.shares_crlf(path))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 import re
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from collections.abc import Iterator
 from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Span
 from hooklint.core.text import code, nearest
-from hooklint.project.files import is_users_own, is_within, relative
+from hooklint.project.files import is_native, is_users_own, is_within, relative
 from hooklint.project.hook import Hook
 from hooklint.rules.registry import Problem, family, replace
 from hooklint.rules.rewrites import anchor_in_powershell
@@ -130,8 +129,9 @@ def _outside_the_project(analysis: Analysis, launch: Launch) -> Problem | None:
         message = f"this path leaves the plugin, and only the plugin's own folder is installed: {cost}"
         return Problem(launch.span, message, "move the script into the plugin")
     is_personal = hook.document.kind == "local" or is_users_own(hook.project.root)
-    is_native = os.path.isabs(launch.path) and not launch.path.startswith(VIRTUAL)
-    if is_personal and is_native and not os.path.lexists(launch.path):
+    is_on_this_machine = is_personal and is_native(launch.path) and not launch.path.startswith(VIRTUAL)
+    files = hook.project.files
+    if is_on_this_machine and not files.may_exist(files.resolve(launch.path, hook.project.root)):
         message = f"{code(launch.path, 80)} does not exist on this machine: {cost}"
         return Problem(launch.span, message, "mend the path, or remove the hook")
     return None
