@@ -15,6 +15,10 @@ DECLARED = {
     "windows/": WINDOWS,
     "dryrun/test_honest_results.py::test_a_failed_hook_fails_the_case_unless_expected": POSIX,
     "engine/test_signals.py": POSIX,
+    "permissions/test_decide.py::test_run_takes_env_only_from_files_that_the_client_loads": POSIX,
+    "permissions/test_decide.py::test_a_plugins_timeout_does_not_raise_the_budget_at_the_end_of_a_session": POSIX,
+    "permissions/test_decide.py::test_exec_form_gets_a_plugins_option_that_has_a_value": POSIX,
+    "test_conformance.py::test_fault_is_caught[missing-script/versioned-install-path]": POSIX,
     "engine/test_writing.py::test_only_the_user_sends_a_file_elsewhere": POSIX,
     "permissions/test_recorded_decisions.py": POSIX,
     "project/test_ordinary_files.py::test_a_crlf_shell_script_is_still_analysed": POSIX,
@@ -22,6 +26,7 @@ DECLARED = {
     "engine/test_fixes.py::test_the_execute_bit_is_set_on_disk_and_in_the_index": MODES,
     "engine/test_gate.py::test_a_locked_index_is_no_success": MODES,
     "lsp/test_server.py::test_creating_deleting_and_chmod_are_noticed_without_a_watcher": MODES,
+    "test_conformance.py::test_fault_is_caught[overbroad-deny-rule/example-file]": "git",
 }
 
 

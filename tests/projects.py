@@ -38,16 +38,21 @@ def settings(*handlers, event="PreToolUse", matcher=None, **others):
     return json.dumps({**others, "hooks": {event: [group(*handlers, matcher=matcher)]}}, indent=2) + "\n"
 
 
+def _require_possible(name):
+    if re.search(r'[<>:"|?*\\\x00-\x1f]', name):  # which Windows forbids in a file's name
+        require(POSIX)
+
+
 class Project:
     def __init__(self, root):
+        _require_possible(root.name)
         self.root = root
         self.executables = set()
         root.mkdir(parents=True, exist_ok=True)
 
     def write(self, files):
         for name, content in files.items():
-            if re.search(r'[<>:"|?*\\\x00-\x1f]', name):  # which Windows forbids in a name
-                require(POSIX)
+            _require_possible(name)
             path = self.root / name
             path.parent.mkdir(parents=True, exist_ok=True)
             data = content.encode() if isinstance(content, str) else content

@@ -9,7 +9,7 @@ from tests.projects import REPOSITORY
 
 @pytest.mark.parametrize("start", DECLARED)
 def test_a_declared_need_belongs_to_a_test(start):
-    path, _, name = start.partition("::")
+    path, _, name = start.partition("[")[0].partition("::")
     assert (REPOSITORY / "tests" / path).exists()
     assert not name or f"def {name}(" in (REPOSITORY / "tests" / path).read_text("utf-8")
 

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from hooklint.core.programs import ProgramError, ask
+from tests.needs import require
 from tests.projects import HOOKS, WEAK_GUARD, Project
 
 
@@ -60,5 +61,7 @@ def test_a_partial_clone_fetches_nothing(project, marker):
 
 @pytest.mark.parametrize(("words", "reason"), [(["sleep", "9"], "did not answer"), (["no-such-x"], "not installed")])
 def test_a_program_that_gives_no_answer(words, reason):
+    if reason == "did not answer":
+        require(words[0])
     with pytest.raises(ProgramError, match=reason):
         ask(words, seconds=0.05)

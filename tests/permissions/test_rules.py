@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.needs import MODES, require
 from tests.projects import HOOKS, SETTINGS, group, handler, settings
 
 SCENERY = {
@@ -136,6 +137,8 @@ def test_rules_together(project, permissions, expected):
     ],
 )
 def test_other_settings(project, data, expected):
+    if expected == "script-not-executable error":
+        require(MODES)
     assert found(project, data) == ([expected] if expected else [])
 
 
