@@ -9,7 +9,7 @@ from hooklint.dryrun.session import Session
 from hooklint.engine.publish import place
 from hooklint.project.files import absolute, relative
 from hooklint.project.hook import Hook
-from hooklint.rules.tokens import CHARACTERS_PER_TOKEN, context_size
+from hooklint.rules.token_cost.tokens import CHARACTERS_PER_TOKEN, context_size
 from hooklint.scripts.analysis import Analysis, Tag, known_text
 
 _ABILITIES = {

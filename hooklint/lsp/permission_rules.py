@@ -15,8 +15,8 @@ from hooklint.permissions.tools import tests_a_real_parameter
 from hooklint.project.condition import parse_rule
 from hooklint.project.document import Document
 from hooklint.project.root import Root
-from hooklint.rules.dead_commands import command_miss
-from hooklint.rules.tool_rules import permission_flaw
+from hooklint.rules.helpers.tool_rules import permission_flaw
+from hooklint.rules.permissions.dead_commands import command_miss
 
 _USUAL = {
     "allow": ["Bash(git commit *)", "Edit(/src/**)", "Read(~/notes/**)", "WebFetch(domain:example.com)"],

@@ -1,46 +1,18 @@
-"""The rules, a module for each family. Importing a module registers its rules."""
+"""The rules, a folder for each family. Importing a module registers its rules."""
 
+# ruff: noqa: F401
 # isort: off
 # This is the order of the reference.
-from hooklint.rules import (  # noqa: F401
-    files,
-    handlers,
-    settings,
-    setting_keys,
-    setting_values,
-    permission_rules,
-    leaks,
-    leaky_hooks,
-    matchers,
-    conditions,
-    names,
-    patterns,
-    paths,
-    state,
-    children,
-    quoting,
-    commands,
-    setting_variables,
-    interpreters,
-    blocking,
-    masking,
-    statuses,
-    delays,
-    refusals,
-    stopping,
-    replies,
-    ignored_fields,
-    stdout,
-    approvals,
-    fields,
-    environment,
-    streams,
-    tokens,
-    prompts,
-    macos,
-    windows,
-    own,
-)
+from hooklint.rules.configuration import files, handlers, settings, setting_keys, setting_values, setting_variables
+from hooklint.rules.permissions import permission_rules, leaks, leaky_hooks
+from hooklint.rules.matching import matchers, conditions, names, patterns
+from hooklint.rules.launch import paths, anchors, state, children, quoting, commands, interpreters, delays
+from hooklint.rules.exit_status import blocking, masking, statuses, refusals, stopping
+from hooklint.rules.output import replies, ignored_fields, stdout, approvals
+from hooklint.rules.input import fields, environment, streams
+from hooklint.rules.token_cost import tokens, prompts
+from hooklint.rules.platforms import macos, windows
+from hooklint.rules import own
 from hooklint.rules.registry import RULES
 
 __all__ = ["RULES"]

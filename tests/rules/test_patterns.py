@@ -1,6 +1,6 @@
 import pytest
 
-from hooklint.rules.pattern_flaws import dialect_flaw
+from hooklint.rules.matching.pattern_flaws import dialect_flaw
 
 
 @pytest.mark.parametrize(

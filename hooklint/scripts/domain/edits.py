@@ -11,8 +11,6 @@ from hooklint.core.source import Source, Span
 class Edits:
     """Each gives None where it cannot be sure of the syntax. A language overrides those that it has."""
 
-    comment_marks: tuple[str, ...] = ("#",)
-
     def to_stderr(self, write: Span) -> list[Edit] | None:
         """Sends a write to stderr instead of stdout."""
         return None

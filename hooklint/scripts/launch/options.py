@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from hooklint.core.source import Span
@@ -25,8 +24,6 @@ from hooklint.scripts.interpreter.comparisons import is_payload
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.streams import read_stdin
 from hooklint.scripts.library import disk
-
-_OPTION = re.compile(r"--?[A-Za-z0-9][\w=,.-]*")
 
 
 def status_of(m: Machine, test: Value, span: Span) -> Value:

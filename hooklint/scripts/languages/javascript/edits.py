@@ -11,8 +11,6 @@ from hooklint.scripts.domain.edits import Edits, lines_after, wrapped
 
 
 class JavaScriptEdits(Edits):
-    comment_marks = ("#", "//")
-
     def to_stderr(self, write: Span) -> list[Edit] | None:
         if write.text.startswith("console.log("):
             return [Edit(write.find("log("), "error(")]

@@ -1,0 +1,1 @@
+"""Statuses that do not do what they were meant to."""

@@ -1,0 +1,271 @@
+"""Refusals that end with the wrong status."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hooklint.core.source import Span
+from hooklint.rules.exit_status.status_fix import exit_2
+from hooklint.rules.helpers.arguments import awaited_argument
+from hooklint.rules.helpers.checkers import checkers_in, may_fail_with_2, only_judges
+from hooklint.rules.helpers.intent import announces_refusal, declares_notice, refuses, says
+from hooklint.rules.helpers.sites import Site, deeds_of, message_at, needs_a_match
+from hooklint.rules.registry import Problem, family
+from hooklint.scripts.analysis import (
+    NO_CAUSE,
+    NOTHING,
+    Analysis,
+    Cause,
+    Comparison,
+    Ending,
+    InstalledRun,
+    Outcome,
+    ProgramRun,
+    Question,
+    Sources,
+    StatusRead,
+    Tag,
+    World,
+    Write,
+    reads,
+    span_of,
+    wording,
+)
+
+rule = family("Exit status")
+
+
+def effect_of_exit_2(analysis: Analysis) -> str:
+    event = analysis.event
+    if event.exit2 == "feedback":
+        return f"the model never sees this: only exit 2 sends it stderr on {event.name}"
+    return f"{event.action} goes ahead anyway: only exit 2 blocks {event.name}"
+
+
+class _Failure(NamedTuple):
+    """An outcome that ends with a status which decides nothing."""
+
+    outcome: Outcome
+    ending: Ending
+    site: Site
+
+    @property
+    def literal(self) -> Span:
+        return span_of(self.ending.status) or self.ending.span
+
+    @property
+    def message(self) -> str:
+        return message_at(self.outcome, self.site)
+
+
+@rule("warning")
+def exit_1_does_not_block(analysis: Analysis) -> Iterator[Problem]:
+    """A refusal, or feedback for the model, ends with a status other than 0 or 2.
+
+    Only exit 2 blocks, and only then does the model read stderr. Any other failure is a notice for the user, and the
+    action goes ahead. The rule reports a hook that tests the call or runs a checker, fails on the result, and has no
+    way to block. In a hook that can block, it reports only a failure whose message says that it refuses. Set-up
+    errors, crash handlers, approval hooks and messages that call themselves a warning are left alone.
+
+    Bad (script on PreToolUse Bash):
+        if jq -r .tool_input.command | grep -q 'push --force'; then
+          echo "Blocked: force pushes rewrite history" >&2
+          exit 1
+        fi
+    Good:
+        if jq -r .tool_input.command | grep -q 'push --force'; then
+          echo "Blocked: force pushes rewrite history" >&2
+          exit 2
+        fi
+    """
+    if analysis.event.exit2 == "ignored" or analysis.hook.is_async:
+        return
+    if awaited_argument(analysis):  # mending that fault must not uncover this one
+        analysis = analysis.supposing(World(gives_arguments=True))
+    by_literal: dict[Span, list[_Failure]] = {}
+    for failure in _failures(analysis):
+        if lost := _verdict_lost_to_errexit(analysis, failure.outcome):
+            message = f"`set -e` ends the script here, before `$?` is tested, so {effect_of_exit_2(analysis)}"
+            yield Problem(lost, message, "add `|| status=$?` to the command, and test that")
+        elif _is_deliberate(failure):
+            by_literal.setdefault(failure.literal, []).append(failure)
+        elif checker := _last_checker(analysis, failure):
+            message = f"the hook ends with this checker's status, which is not 2, so {effect_of_exit_2(analysis)}"
+            yield Problem(checker.span, message, "send its output to stderr, and add `|| exit 2`")
+    for failures in by_literal.values():
+        if meant := [failure for failure in failures if _means_to_object(analysis, failure)]:
+            yield _problem(analysis, meant[0], is_sure=len(meant) == len(failures))
+
+
+def _failures(analysis: Analysis) -> Iterator[_Failure]:
+    for outcome in analysis.outcomes:
+        if outcome.status in (0, 2) or outcome.verdict.decision or outcome.stdout.may_hold_reply or outcome.is_guess:
+            continue
+        if ending := outcome.ending:
+            yield _Failure(outcome, ending, Site(ending.span, ending))
+
+
+def _is_deliberate(failure: _Failure) -> bool:
+    """A shell function's `return 1` after a message counts as an exit, if the script ends with it."""
+    outcome, how = failure.outcome, failure.ending.how
+    is_failure = bool(outcome.status or getattr(outcome.status_value, "truthy", False))
+    return is_failure and (how in ("exit", "throw") or (how == "return" and bool(failure.message)))
+
+
+def _can_block(analysis: Analysis) -> bool:
+    return any(outcome.verdict.objects or outcome.verdict.decision == "ask" for outcome in analysis.outcomes)
+
+
+def approves(analysis: Analysis) -> bool:
+    return any(outcome.verdict.decision == "allow" for outcome in analysis.outcomes)
+
+
+def _means_to_object(analysis: Analysis, failure: _Failure) -> bool:
+    outcome, site, message = failure.outcome, failure.site, failure.message
+    test = _deciding_test(analysis, site)
+    if _is_crash_handler(failure, test.sources) and not announces_refusal(message):
+        return False
+    if any(reply.plain(place) in ("block", "deny") for reply in outcome.stdout.replies for place in reply.places()):
+        return True
+    if declares_notice(message) or (Tag.AVAILABLE in test.sources and not test.sources & {Tag.COMMAND, Tag.JUDGED}):
+        return False
+    is_verdict = _rests_on_a_verdict(analysis, failure, test)
+    if announces_refusal(message) or (refuses(message) and (is_verdict or not test.sources)):
+        return True
+    if _can_block(analysis) or (approves(analysis) and not message):
+        return False
+    if failure.ending.how == "throw":
+        return _matches_the_call(site) and bool(message) and not says(message, "trouble")
+    return is_verdict
+
+
+def _deciding_test(analysis: Analysis, site: Site) -> Cause:
+    """The innermost test, apart from those of a mode that the environment picks."""
+    compared = (each for each in analysis.trace.every(Comparison) if each.op == "equals" and each.literal.value)
+    modes = NOTHING.union(*(reads(each.subject.sources, "env") for each in compared))
+    return next((test for test in site.passed() if not test.sources or not test.sources <= modes), NO_CAUSE)
+
+
+def _is_crash_handler(failure: _Failure, test: Sources) -> bool:
+    is_after_a_crash = failure.outcome.is_unusual and Tag.FAILURE in failure.site.tests
+    return is_after_a_crash and not test & {Tag.COMMAND, Tag.JUDGED}
+
+
+def _matches_the_call(site: Site) -> bool:
+    return Tag.JUDGED in site.tests and needs_a_match(site.facts)
+
+
+def _rests_on_a_verdict(analysis: Analysis, failure: _Failure, test: Cause) -> bool:
+    """Whether the test judged the call or the project, and not whether the hook can do its work."""
+    message, sources, has_match = failure.message, test.sources, _matches_the_call(failure.site)
+    is_heard = bool(failure.outcome.writes) or analysis.event.exit2 != "feedback"
+    is_trouble = says(message, "trouble") and not (has_match and says(message, "instruction"))
+    if checkers_in(analysis, sources):
+        return is_heard
+    if Tag.COMMAND in sources or reads(sources, "file"):
+        return bool(message) and not is_trouble and _judges_the_project(analysis, message, test, has_match)
+    if Tag.JUDGED in sources:
+        return is_heard and (has_match or not is_trouble)
+    return (not sources or bool(reads(sources, "input"))) and says(message, "instruction") and not is_trouble
+
+
+def _judges_the_project(analysis: Analysis, message: str, test: Cause, has_match: bool) -> bool:
+    """A file that is absent, or a program that fails, may also be the hook's own trouble."""
+    is_about_the_call = has_match or Tag.JUDGED in test.sources
+    if is_about_the_call and analysis.event.exit2 == "block":
+        return True
+    if analysis.event.exit2 == "feedback" and not is_about_the_call:
+        return False
+    is_absence = any(question.is_state and mask == Question.FALSY for question, mask in test.learned.items())
+    has_failed = Tag.COMMAND in test.sources and says(message, "failure")
+    return not (is_absence or has_failed) or says(message, "instruction")
+
+
+def _last_checker(analysis: Analysis, failure: _Failure) -> InstalledRun | None:
+    """The checker whose status becomes that of a gate: a hook that runs it only for certain calls."""
+    is_gate = analysis.hook.condition or _matches_the_call(failure.site)
+    if analysis.event.exit2 != "block" or not is_gate or _can_block(analysis):
+        return None
+    status = failure.ending.status
+    sources = status.sources if failure.outcome.status is None else failure.site.last_test
+    runs = [run for run in checkers_in(analysis, sources) if only_judges(run)]
+    is_known = failure.outcome.status is not None
+    return next((run for run in runs if is_known or not may_fail_with_2(analysis, run)), None)
+
+
+def stops_before_status_test(analysis: Analysis, outcome: Outcome) -> tuple[Span, Analysis] | None:
+    """Where `set -e` ends the hook although the next thing is a test of `$?`, and what it would do without that."""
+    for ending in outcome.endings:
+        span = ending.span
+        mention = span.source.text.find("$?", span.end) if ending.how == "errexit" else -1  # only spares an analysis
+        if mention >= 0 and _follows_at_once(analysis, span, mention):
+            spared = analysis.supposing(World(survives=span))
+            failures = (read for read in spared.trace.every(StatusRead) if getattr(read.status, "value", 1))
+            later = (read.span for read in failures if read.span.source is span.source and read.span.start >= span.end)
+            if any(_follows_at_once(spared, span, read.start) for read in later):
+                return span, spared
+    return None
+
+
+def _follows_at_once(analysis: Analysis, command: Span, position: int) -> bool:
+    """Whether no other program is started between a command and a later position in its file."""
+    others = (run.span for run in analysis.effects(ProgramRun) if run.span.source is command.source)
+    return not any(command.end <= span.start and span.end <= position for span in others)
+
+
+def _verdict_lost_to_errexit(analysis: Analysis, outcome: Outcome) -> Span | None:
+    found = stops_before_status_test(analysis, outcome)
+    return found[0] if found and deeds_of(found[1]).objections - deeds_of(analysis).objections else None
+
+
+def _problem(analysis: Analysis, failure: _Failure, is_sure: bool) -> Problem:
+    outcome, ending, literal = failure.outcome, failure.ending, failure.literal
+    is_inside = literal.source is ending.span.source and ending.span.start <= literal.start < ending.span.end
+    cure = "print the reason to stderr and exit 2" if ending.how == "throw" else "use exit 2"
+    if (outcome.stdout.texts or outcome.stdout.replies) and not outcome.stderr.texts:
+        cure += ", and print the reason to stderr"
+    repair = exit_2(analysis, literal, ending) if is_sure and not outcome.stdout.replies else None
+    place = ending.span if is_inside and ending.how != "return" else literal
+    return Problem(place, effect_of_exit_2(analysis), cure, repair)
+
+
+@rule("warning")
+def refusal_exits_0(analysis: Analysis) -> Iterator[Problem]:
+    """A guard announces that it has blocked, and then exits 0 with no decision.
+
+    The action goes ahead, and neither the model nor the user sees the message.
+
+    Bad (script on PreToolUse Bash):
+        if jq -r .tool_input.command | grep -q 'rm -rf'; then
+          echo "Blocked: no recursive deletes" >&2
+        fi
+    Good:
+        if jq -r .tool_input.command | grep -q 'rm -rf'; then
+          echo "Blocked: no recursive deletes" >&2
+          exit 2
+        fi
+    """
+    if analysis.event.exit2 != "block" or analysis.hook.is_async:
+        return
+    announced: dict[Span, bool] = {}
+    for outcome in analysis.usual if any(map(_is_idle, analysis.usual)) else ():
+        for write in (*outcome.stdout.texts, *outcome.stderr.texts):
+            if announced.get(write.span, True) and _announces_a_block(write):
+                announced[write.span] = _is_idle(outcome)
+    message = f"the script says that it blocks, but exits 0: {analysis.event.action} goes ahead"
+    for span in (span for span, is_idle in announced.items() if is_idle):
+        yield Problem(span, message, "exit 2 after the message")
+
+
+def _is_idle(outcome: Outcome) -> bool:
+    stdout = outcome.stdout
+    return outcome.status == 0 and not (outcome.has_failure or stdout.replies or stdout.may_hold_reply)
+
+
+def _announces_a_block(write: Write) -> bool:
+    text = wording(write.value)
+    if not announces_refusal(text) or says(text, "notice"):
+        return False
+    site = Site(write.span, write)
+    return Tag.JUDGED in site.last_test or (_matches_the_call(site) and Tag.FAILURE not in site.last_test)

@@ -1,0 +1,122 @@
+"""What can end a Stop hook's loop, apart from `stop_hook_active`. It must be something that the deciding tests read."""
+
+from __future__ import annotations
+
+from hooklint.rules.helpers.sites import Site, text_tests
+from hooklint.scripts.analysis import (
+    Analysis,
+    Comparison,
+    FileChange,
+    FileRead,
+    FileTest,
+    FileText,
+    Input,
+    InstalledRun,
+    KeyChange,
+    Outcome,
+    Question,
+    Sources,
+    Tag,
+    Value,
+    known_text,
+    reads,
+    wording,
+)
+
+_UNKNOWN_PATH = "\u2026"
+_ENTRY_TYPES = ("user", "human", "tool_use")  # of the transcript; the hook's own feedback starts a new user turn
+
+
+def is_bounded(analysis: Analysis, outcome: Outcome, site: Site) -> bool:
+    changes = [change for change in analysis.trace.every(FileChange) if change.how != "mode" and site.allows(change)]
+    if any(change.how == "lock" and not _is_undone(change, changes) for change in changes):
+        return True
+    consulted = _consulted_paths(analysis, site)
+    own = [change for change in changes if any(_may_be_same(change.path, path) for path in consulted)]
+    lasting = [change for change in own if not _is_undone(change, changes)]
+    if lasting and not _only_records(analysis, site, lasting) and not _counts_up_to_blocking(analysis, site, lasting):
+        return True
+    return _looks_at_the_turn(analysis, outcome, site)
+
+
+def _is_transcript(sources: Sources) -> bool:
+    return any(read.name[0].endswith("transcript_path") for read in reads(sources, "input"))
+
+
+def _consulted_paths(analysis: Analysis, site: Site) -> list[Value]:
+    places = {read.span for read in reads(site.tests, "file")}
+    looks: list[FileRead | FileTest] = [*analysis.trace.every(FileRead), *analysis.trace.every(FileTest)]
+    paths = [look.path for look in looks if look.span in places and type(look.path) is not Input]
+    runs = {read.span for read in reads(site.tests, "program")}  # a program may read the file that it is given
+    given = (word for run in analysis.trace.every(InstalledRun) if run.span in runs for word in run.words[1:])
+    return [*paths, *(word for word in given if "/" in wording(word))]
+
+
+def _may_be_same(changed: Value, consulted: Value) -> bool:
+    """A folder that is listed counts as consulting what is in it."""
+    one, other = wording(changed), wording(consulted)
+    if _UNKNOWN_PATH not in one + other:
+        return one == other or one.startswith(f"{other}/")
+    start, other_start = (text.partition(_UNKNOWN_PATH)[0] for text in (one, other))
+    end, other_end = (text.rpartition(_UNKNOWN_PATH)[2] for text in (one, other))
+    starts_alike = start.startswith(other_start) or other_start.startswith(start)
+    return starts_alike and (end.endswith(other_end) or other_end.endswith(end) or one.startswith(f"{other}/"))
+
+
+def _is_undone(change: FileChange, changes: list[FileChange]) -> bool:
+    """The same run makes the file and removes it again, as with a lock or a temporary file."""
+    same = [each for each in changes if wording(each.path) == wording(change.path) != _UNKNOWN_PATH]
+    if len(same) < 2 or same[-1].how != "remove" or same[0].how == "remove":
+        return False
+    return not any(cause.tested for cause in same[-1].cause.chain() if cause.depth > same[0].cause.depth)
+
+
+def _texts_written(analysis: Analysis, site: Site, changes: list[FileChange]) -> list[Value]:
+    paths = {wording(change.path) for change in changes}
+    return [each.text for each in analysis.trace.every(FileText) if wording(each.path) in paths and site.allows(each)]
+
+
+def _is_rewritten_from_itself(analysis: Analysis, site: Site, changes: list[FileChange]) -> bool:
+    tested, texts = set(reads(site.tests, "file")), _texts_written(analysis, site, changes)
+    is_plain = all(change.how == "write" for change in changes)
+    return is_plain and bool(texts) and all(tested & text.sources for text in texts)
+
+
+def _only_records(analysis: Analysis, site: Site, changes: list[FileChange]) -> bool:
+    """The hook writes its state back, and has changed only fields that its decision does not read."""
+    tested = {read.name[0] for read in reads(site.last_test, "key")}
+    edits = [edit for edit in analysis.trace.every(KeyChange) if site.allows(edit)]
+    if not tested or not edits or not all(edit.names for edit in edits):
+        return False
+    tested |= {read.name[0] for read in reads(site.tests, "key")}
+    changed = {name for edit in edits for name in edit.names}
+    return tested.isdisjoint(changed) and _is_rewritten_from_itself(analysis, site, changes)
+
+
+def _counts_up_to_blocking(analysis: Analysis, site: Site, changes: list[FileChange]) -> bool:
+    """The hook blocks once a count is high enough, and does not set it back."""
+    counted = set(reads(site.tests, "file"))
+    needs_high: list[bool] = []
+    for test in analysis.trace.every(Comparison):
+        sources = test.subject.sources
+        if test.op in ("less", "greater") and counted & sources and Tag.CLOCK not in sources:
+            answer = site.facts.get(analysis.host.question(test.key))
+            if answer is not None:
+                needs_high.append((answer == Question.FALSY) == (test.op == "less"))
+    if not needs_high or not all(needs_high) or analysis.trace.every(KeyChange):
+        return False
+    texts = _texts_written(analysis, site, changes)
+    is_reset = any(known_text(text) is not None and not text.sources & counted for text in texts[-1:])
+    return all(change.how == "write" for change in changes) and bool(texts) and not is_reset
+
+
+def _looks_at_the_turn(analysis: Analysis, outcome: Outcome, site: Site) -> bool:
+    """The decision rests on the transcript's turns or tool calls, or on whether it holds the hook's own reason."""
+    if not _is_transcript(site.tests):
+        return False
+    reason = wording(outcome.verdict.reason) if outcome.verdict.reason else ""
+    tests = [test for test in text_tests(analysis) if _is_transcript(test.subject.sources)]
+    for literal in (str(test.literal.value) for test in tests):
+        if any(kind in literal for kind in _ENTRY_TYPES) or (len(literal) > 8 and literal in reason):
+            return True
+    return not tests  # it is read in a way that we do not follow

@@ -1,0 +1,181 @@
+"""Verdicts that are given, and then lost."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from hooklint.core.source import Span
+from hooklint.rules.exit_status.blocking import effect_of_exit_2
+from hooklint.rules.helpers.intent import refuses, says, words_of
+from hooklint.rules.helpers.sites import Site, deciding_site, message_at, needs_a_match
+from hooklint.rules.registry import Problem, family
+from hooklint.scripts.analysis import Analysis, Ending, Launch, Outcome, Piped, Tag, reads, wording
+
+rule = family("Exit status")
+
+
+@rule("error")
+def masked_exit_code(analysis: Analysis) -> Iterator[Problem]:
+    """An exit 2 is lost on its way to the client.
+
+    It vanishes behind `|| true`, in a pipe, a subshell, `xargs`, `run-parts` or `go run`, in Python's bare `except:`,
+    and when the value of `main()` is dropped. A helper's usage error that its caller handles is left alone.
+
+    Bad (command on PreToolUse Bash):
+        "$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh || true
+    Good:
+        "$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh
+    """
+    if analysis.event.exit2 == "ignored" or analysis.hook.is_async:
+        return
+    yield from _behind_go_run(analysis)
+    by_place: dict[Span, list[tuple[Outcome, Ending]]] = {}
+    for outcome in analysis.outcomes:
+        for ending in outcome.endings:
+            if getattr(ending.status, "value", 0) == 2 and ending.how in ("exit", "dropped"):
+                by_place.setdefault(ending.span, []).append((outcome, ending))
+    for uses in by_place.values():
+        if any(outcome.status in (2, None) or outcome.verdict.decision for outcome, _ in uses):
+            continue
+        sure = [(outcome, ending) for outcome, ending in uses if not outcome.verdict.is_unsure]
+        if refusal := next((use for use in sure if _is_refusal(analysis, *use)), None):
+            yield _lost(analysis, *refusal)
+
+
+def _launch_of(analysis: Analysis, span: Span) -> Launch | None:
+    return next(
+        (each for each in analysis.trace.launches if each.real == span.source.path and each.how != "source"), None
+    )
+
+
+def _is_refusal(analysis: Analysis, outcome: Outcome, ending: Ending) -> bool:
+    site, launch = Site(ending.span, ending), _launch_of(analysis, ending.span)
+    message = message_at(outcome, site) if ending.how == "exit" else words_of(outcome.writes)
+    if Tag.FAILURE in site.last_test or outcome.is_guess:
+        return False
+    if refuses(message):
+        return True
+    is_asked_for_a_value = any(span.source is ending.span.source for span in analysis.places(Piped))
+    if says(message, "trouble") or (launch and launch.is_tried and not launch.in_command and is_asked_for_a_value):
+        return False
+    return bool(message) or bool(
+        launch and Tag.JUDGED in site.last_test and (launch.in_command or needs_a_match(site.facts))
+    )
+
+
+def _lost(analysis: Analysis, outcome: Outcome, ending: Ending) -> Problem:
+    span, effect = ending.span, effect_of_exit_2(analysis)
+    if ending.how == "dropped":
+        return Problem(
+            span, f"the 2 that this call returns is dropped: {effect}", "pass the value to the exit function"
+        )
+    message, related = (
+        f"exit 2 is lost, and the hook ends with {outcome.status}: {effect}",
+        [(span, "exit 2 is given here")],
+    )
+    if launch := _launch_that_loses(analysis, outcome, ending):
+        cure = (
+            "let the script's status be the command's" if launch.in_command else "pass its status on, with `|| exit $?`"
+        )
+        return Problem(launch.span, message, cure, related=related)
+    cure = "exit from the main process: not in a subshell or a pipe, nor under a handler that catches it"
+    return Problem(span, message, cure)
+
+
+def _launch_that_loses(analysis: Analysis, outcome: Outcome, ending: Ending) -> Launch | None:
+    """The start of the outermost script that did end with the 2."""
+    launches = (_launch_of(analysis, each.span) for each in outcome.exits if each.status is ending.status)
+    return next(reversed([launch for launch in launches if launch]), None)
+
+
+def _behind_go_run(analysis: Analysis) -> Iterator[Problem]:
+    """Go is not analysed, but `go run` ends with 1 whatever the program's status."""
+    if analysis.can_object:
+        return
+    for launch in analysis.trace.launches:
+        source = analysis.trace.scripts.get(launch.real or "")
+        if launch.program == "go" and source and says(source.text, "exit 2 in Go"):
+            message = f"`go run` turns the program's exit 2 into 1: {effect_of_exit_2(analysis)}"
+            yield Problem(launch.span, message, "build the program and run that, or answer in JSON")
+
+
+@rule("warning")
+def event_cannot_block(analysis: Analysis) -> Iterator[Problem]:
+    """An attempt to block on an event that cannot.
+
+    PermissionRequest ignores exit 2, and so do SessionStart and the events that only report. After a tool has run,
+    exit 2 is feedback; it is reported only if its message claims to prevent the call.
+
+    Bad (script on SessionStart):
+        [ -f .env ] || { echo "Refusing to start without .env" >&2; exit 2; }
+    Good (script on UserPromptSubmit):
+        [ -f .env ] || { echo "Refusing to start without .env" >&2; exit 2; }
+    """
+    event = analysis.event
+    if event.exit2 not in ("ignored", "feedback") or analysis.hook.rewakes:
+        return
+    instead = event.facts.get("blockInstead")
+    cure = f"register the guard on {instead}" if instead else "remove it, or use an event that can block"
+    if field := event.field_for("permission"):
+        cure = f"answer `deny` in `{field}`, or {cure}"
+    for outcome in analysis.usual:
+        found = _refusal_after_the_fact(outcome) if event.exit2 == "feedback" else _ignored_refusal(outcome)
+        if found:
+            yield Problem(*found, cure, unless_shared=True)
+
+
+def _refusal_after_the_fact(outcome: Outcome) -> tuple[Span, str] | None:
+    site, reason = deciding_site(outcome), outcome.verdict.reason
+    if not (site and reason and outcome.verdict.objects and says(wording(reason), "prevention")):
+        return None
+    test = site.last_test
+    only_the_call = (
+        Tag.JUDGED in test
+        and Tag.COMMAND not in test
+        and all(read.name[0] for read in reads(test, "file"))  # fixed files, and not the one just written
+        and all(
+            read.name[-1] in ("file_path", "notebook_path", "command", "tool_name") for read in reads(test, "input")
+        )
+    )
+    message = f"the tool has already run when {outcome.hook.event.name} fires, so this prevents nothing"
+    return (site.span, message) if only_the_call else None
+
+
+def _ignored_refusal(outcome: Outcome) -> tuple[Span, str] | None:
+    event, reply, ending = outcome.hook.event, outcome.verdict.reply, outcome.ending
+    if outcome.verdict.decision:
+        return None
+    if reply and reply.plain("decision") == "block":
+        return reply.key_span("decision"), f"{event.name} ignores `decision`: nothing is blocked"
+    if outcome.status != 2 or not ending or ending.how != "exit":
+        return None
+    message = words_of(outcome.said(ending.cause))
+    is_refusal = event.is_guard or refuses(message) or says(message, "abort")
+    return (ending.span, f"exit 2 blocks nothing on {event.name}") if is_refusal else None
+
+
+@rule("warning")
+def async_cannot_block(analysis: Analysis) -> Iterator[Problem]:
+    """An async hook gives a verdict, but the action has already gone ahead.
+
+    A hook is also async if the first line that it prints is `{"async": true}`.
+
+    Bad (handler on PreToolUse Bash):
+        {"type": "command", "command": "bash \\"$CLAUDE_PROJECT_DIR/.claude/hooks/guard.sh\\"", "async": true}
+    Good:
+        {"type": "command", "command": "bash \\"$CLAUDE_PROJECT_DIR/.claude/hooks/guard.sh\\""}
+    """
+    if analysis.event.facts.get("anyFailureBlocks"):
+        return
+    message = "the client does not wait for an async hook, so its verdict is ignored"
+    for outcome in analysis.usual:
+        verdict, site = outcome.verdict, deciding_site(outcome)
+        decision = verdict.too_late or (verdict.decision if analysis.hook.is_async else None)
+        arrives_later = (decision == "feedback" and verdict.because == "status") or "Context" in verdict.because
+        if site and decision in ("block", "continue", "feedback", "ask") and not arrives_later:
+            related = [(site.span, "the verdict is given here")]
+            if analysis.hook.is_async:
+                yield Problem(analysis.hook.key("async"), message, "remove `async`", related=related)
+            else:
+                yield Problem(outcome.stdout.writes[0].span, message, "do not print this line", related=related)
+            return

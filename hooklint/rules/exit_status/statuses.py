@@ -1,0 +1,179 @@
+"""Other ways in which a hook ends badly."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from hooklint.core.source import Span
+from hooklint.rules.exit_status.blocking import approves, stops_before_status_test
+from hooklint.rules.helpers.evidence import encloses
+from hooklint.rules.helpers.rewrites import to_stderr
+from hooklint.rules.helpers.sites import Site, deeds_of
+from hooklint.rules.registry import Problem, family
+from hooklint.scripts.analysis import (
+    Analysis,
+    Effect,
+    Ending,
+    Outcome,
+    Piped,
+    Predicate,
+    ProgramRun,
+    StatusRead,
+    StrayOutput,
+    Tag,
+    parts_of,
+    span_of,
+    wording,
+)
+
+rule = family("Exit status")
+_BEFORE_THE_TEST = "on a failure `set -e` ends the hook {}, before `$?` is tested"
+_KEEP_THE_STATUS = "add `|| status=$?` to the command, and test that"
+
+
+@rule("warning")
+def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
+    """A hook exits 2, but prints its reason on stdout.
+
+    With exit 2 the client reads stderr and drops plain stdout. The model is told "No stderr output" and has to guess.
+
+    Bad (script on PreToolUse Bash):
+        if grep -q publish; then echo "Publish from CI"; exit 2; fi
+    Good:
+        if grep -q publish; then echo "Publish from CI" >&2; exit 2; fi
+    """
+    if analysis.event.facts.get("reasonFor") == "nobody" or analysis.hook.is_async:
+        return
+    reported = set()
+    stray = {stray.span: stray.cure for stray in analysis.effects(StrayOutput)}
+    for outcome in analysis.outcomes:
+        ending = outcome.ending if outcome.status == 2 and outcome.verdict.because == "status" else None
+        if not ending or not outcome.stdout.texts or outcome.stdout.replies:
+            continue
+        decided = [write for write in outcome.said(ending.cause) if write.span not in stray]
+        beside = [
+            write
+            for write in decided or outcome.stdout.texts
+            if write.span.source.path == ending.span.source.path and write.span not in stray
+        ]
+        said = beside or decided
+        is_relayed = any(not hasattr(part, "span") for write in outcome.stderr.writes for part in parts_of(write.value))
+        if (
+            is_relayed
+            or not said
+            or id(ending.cause) in reported
+            or any(write.channel == "stderr" for write in decided)
+            or (outcome.stderr.texts and not decided)
+        ):
+            continue
+        spans = list(dict.fromkeys(write.span for write in said))
+        reported.add(id(ending.cause))
+        message = "with exit 2 the client drops stdout, so this reason is never shown"
+        shown_elsewhere = {write.span for each in analysis.outcomes if each.status != 2 for write in each.stdout.writes}
+        repair = to_stderr(spans, analysis) if shown_elsewhere.isdisjoint(spans) else None
+        place = spans[0] if decided else spans[-1]
+        yield Problem(place, message, "print it to stderr", repair, related=[(ending.span, "exit 2 is given here")])
+
+
+@rule("note")
+def accidental_exit_status(analysis: Analysis) -> Iterator[Problem]:
+    """`set -e`, `set -u` or a last test that fails ends the hook with status 1.
+
+    The user sees a hook error, what the hook printed is dropped, and a guard allows the call. The same holds for an
+    approval hook that exits 1 when it has no opinion.
+
+    Bad (script on SessionStart):
+        echo "Use pnpm."
+        [ -f TODO.md ] && echo "Read TODO.md."
+    Good:
+        echo "Use pnpm."
+        if [ -f TODO.md ]; then echo "Read TODO.md."; fi
+    """
+    for outcome in analysis.usual:
+        if outcome.status not in (0, 2) and not outcome.verdict.decision and outcome.ending:
+            yield from _accident(analysis, outcome, outcome.ending)
+    yield from _dead_status_tests(analysis)
+
+
+def _dead_status_tests(analysis: Analysis) -> Iterator[Problem]:
+    """`$?` is always 0 after a program that the analysis takes to work, and `set -e` would stop it otherwise."""
+    always_0: dict[Span, bool] = {}
+    for read in analysis.trace.every(StatusRead):
+        always_0[read.span] = always_0.get(read.span, True) and read.is_strict and getattr(read.status, "value", 1) == 0
+    stops = [each.span for outcome in analysis.outcomes for each in outcome.endings if each.how == "errexit"]
+    for read in (each for each in analysis.effects(StatusRead) if always_0[each.span]):
+        run = max(
+            (each for each in analysis.trace.every(ProgramRun) if each.order < read.order), key=_order, default=None
+        )
+        is_just_before = run and run.cause is read.cause and run.span.source is read.span.source and not run.is_tried
+        if (
+            run
+            and is_just_before
+            and run.span.end <= read.span.start
+            and not any(encloses(stop, run.span) for stop in stops)
+        ):
+            yield Problem(read.span, _BEFORE_THE_TEST.format("at the command before"), _KEEP_THE_STATUS)
+
+
+def _order(effect: Effect) -> int:
+    return effect.order
+
+
+def _accident(analysis: Analysis, outcome: Outcome, ending: Ending) -> Iterator[Problem]:
+    origin = span_of(outcome.status_value) or ending.span
+    kind = _kind_of_test(analysis, origin) if outcome.status == 1 else None
+    if ending.how == "unset":
+        if any(encloses(ending.span, read.span) for read in analysis.reads_of("env")):
+            yield Problem(
+                ending.span, "where this variable is not set, `set -u` ends the hook here", "write `${NAME:-}`"
+            )
+    elif ending.how == "exit" and outcome.status == 1 and not outcome.writes and _only_approves(analysis, ending):
+        yield Problem(ending.span, "every call that the hook does not approve shows a hook error", "exit 0 instead")
+    elif ending.how == "errexit" and (found := stops_before_status_test(analysis, outcome)):
+        if deeds_of(found[1]).objections <= deeds_of(analysis).objections:  # or else a refusal is lost
+            yield Problem(found[0], _BEFORE_THE_TEST.format("here"), _KEEP_THE_STATUS)
+    elif ending.how == "errexit" and kind == "search" and origin != ending.span and origin in analysis.places(Piped):
+        yield Problem(origin, "when grep finds nothing, `set -e` ends the hook here with status 1", "add `|| true`")
+    elif ending.how == "errexit" and kind == "arithmetic":
+        message = "while the counter is 0 this counts as a failure, and `set -e` ends the hook with status 1"
+        yield Problem(origin, message, "write `n=$((n + 1))`")
+    elif (
+        (ending.how == "last" or (ending.how == "errexit" and origin != ending.span))
+        and kind
+        and Site(origin, ending).last_test
+    ):
+        message = "when this last test fails, the hook ends with status 1"
+        yield Problem(origin, message, "use `if`, or end with `exit 0`")
+
+
+def _only_approves(analysis: Analysis, ending: Ending) -> bool:
+    return approves(analysis) and not analysis.can_object and Tag.JUDGED in Site(ending.span, ending).last_test
+
+
+def _kind_of_test(analysis: Analysis, span: Span) -> str | None:
+    """For a command whose status 1 means "no", and not that it has failed."""
+    names = (wording(run.words[0]) for run in analysis.effects(ProgramRun) if run.span == span)
+    if any(name in ("grep", "egrep", "rg") for name in names):
+        return "search"
+    return next((each.kind for each in analysis.effects(Predicate) if each.span == span), None)
+
+
+@rule("error")
+def worktree_hook_prints_no_path(analysis: Analysis) -> Iterator[Problem]:
+    """A WorktreeCreate hook can never print a path.
+
+    Such a hook replaces `git worktree add`. It has to make the worktree and print its path, or else every attempt to
+    make one fails.
+
+    Bad (script on WorktreeCreate):
+        jq -r .name >> "$CLAUDE_PROJECT_DIR/worktrees.log"
+    Good:
+        tree="$CLAUDE_PROJECT_DIR/.claude/worktrees/$(jq -r .name)"
+        git worktree add "$tree" >&2 && echo "$tree"
+    """
+    if analysis.event.stdout != "path" or not analysis.is_complete or not analysis.outcomes:
+        return
+    others = [hook for hook in analysis.hook.siblings if hook.event is analysis.event and hook is not analysis.hook]
+    if not others and not any(outcome.stdout.texts or outcome.stdout.has_unknown for outcome in analysis.outcomes):
+        message = "this hook replaces git's own worktree creation and prints no path, so creation always fails"
+        yield Problem(analysis.hook.span, message, "make the worktree and print its path, or remove the hook")

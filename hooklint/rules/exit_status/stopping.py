@@ -1,0 +1,107 @@
+"""Hooks that keep a turn from ever ending."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from hooklint.core.edits import Edit, Repair
+from hooklint.project.hook import Hook
+from hooklint.rules.exit_status.bounds import is_bounded
+from hooklint.rules.helpers.checkers import is_checker
+from hooklint.rules.helpers.sites import Site, deciding_site
+from hooklint.rules.registry import Problem, also, family
+from hooklint.scripts.analysis import (
+    Analysis,
+    InstalledRun,
+    Outcome,
+    PayloadStored,
+    Question,
+    Tag,
+    program_name,
+    reads,
+    wording,
+)
+
+rule = family("Exit status")
+
+
+@rule("warning")
+def missing_stop_guard(analysis: Analysis) -> Iterator[Problem]:
+    """A Stop or SubagentStop hook can continue the turn, and has no working test of `stop_hook_active`.
+
+    If the model cannot satisfy the hook, that costs eight more model requests, and a tool call in between starts the
+    count again. A loop is left alone if the deciding test reads a marker, a counter or a state file that the hook
+    changes, or the turns of the transcript. A prompt handler has to be told about the field.
+
+    Bad (script on Stop):
+        npm test >&2 || exit 2
+    Good:
+        [ "$(jq -r .stop_hook_active)" = true ] && exit 0
+        npm test >&2 || exit 2
+    """
+    field = analysis.event.loop_guard
+    if not field or analysis.hook.is_async or analysis.hook.data.get("once"):
+        return
+    for outcome in analysis.usual:
+        site = deciding_site(outcome) if outcome.verdict.decision == "continue" else None
+        if site and _may_repeat(analysis, outcome, site, field):
+            is_read = any(read in analysis.trace.tested for read in analysis.reads_of("input", field))
+            flaw = f"its test of `{field}` does not stop that" if is_read else f"it never tests `{field}`"
+            cure = f"exit 0 first when the input's `{field}` is true"
+            yield Problem(
+                site.span, f"{_cost(analysis.hook)}: {flaw}", cure, None if is_read else _guard(analysis, field)
+            )
+            return
+
+
+@also(missing_stop_guard)
+def _in_a_prompt(hook: Hook) -> Iterator[Problem]:
+    field, prompt = hook.event.loop_guard, hook.text("prompt")
+    is_asked = hook.type in hook.event.bundle.client["modelHandlers"] and not hook.data.get("once")
+    if field and prompt and is_asked and field not in prompt:
+        cure = f"tell it to answer ok when the input's `{field}` is true"
+        yield Problem(hook.span, f"{_cost(hook)}: the prompt does not mention `{field}`", cure)
+
+
+def _cost(hook: Hook) -> str:
+    limit = hook.event.bundle.client["limits"]["stopBlocks"]
+    return f"this can block every stop in a row, for {limit} or more model requests"
+
+
+def _may_repeat(analysis: Analysis, outcome: Outcome, site: Site, field: str) -> bool:
+    answer = outcome.facts.get(analysis.host.looping, -1)
+    if not answer & Question.OTHER:
+        return False
+    if Tag.UNFOLLOWED in site.tests or any(Tag.UNFOLLOWED in write.value.sources for write in outcome.writes):
+        return False  # what we did not follow may have made the test
+    is_lost = site.tests_unknown_field or any(read.name == (field,) for read in reads(site.tests, "input"))
+    return not (is_lost and answer & Question.FALSY) and not is_bounded(analysis, outcome, site)
+
+
+def _guard(analysis: Analysis, field: str) -> Repair | None:
+    """Inserts the test right after the input is stored, or at the very start if it is never read."""
+    edits = next(filter(None, _ways_to_guard(analysis, field)), None)
+    return Repair(f"Exit early when `{field}` is true", edits) if edits else None
+
+
+def _ways_to_guard(analysis: Analysis, field: str) -> Iterator[list[Edit] | None]:
+    trace, hook = analysis.trace, analysis.hook
+    if trace.reads_stdin:
+        for span in analysis.places(PayloadStored):
+            yield analysis.edits_at(span).exit_if_set(span, field)
+        for read in analysis.reads_of("input", field):
+            yield analysis.edits_at(read.span).exit_if_variable(read.span, field)
+        return
+    heirs = (run for run in analysis.effects(InstalledRun) if run.inherits_stdin)
+    if not analysis.is_complete or not all(map(_works_on_files, heirs)):
+        return  # the test would use up an input that they may need
+    script = trace.scripts.get(trace.launches[0].real or "") if trace.launches else None
+    if script and not re.search(r"[;|&]", hook.summary):
+        yield analysis.edits_at(script.whole).exit_first_if_set(script, field)
+    if not hook.is_exec_form:
+        yield analysis.edits_at(hook.words[0].whole).exit_first_if_set(hook.words[0], field)
+
+
+def _works_on_files(run: InstalledRun) -> bool:
+    return is_checker(run) or program_name(wording(run.words[0])) in ("git", "ls", "find", "diff", "cmp")

@@ -1,0 +1,1 @@
+"""What several families ask of a hook, and the table of words."""

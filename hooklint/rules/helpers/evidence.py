@@ -1,0 +1,117 @@
+"""Questions about a hook and its effects that several rules ask."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from hooklint.core.source import Span
+from hooklint.project.hook import Hook
+from hooklint.rules.helpers.sites import deciding_site
+from hooklint.scripts.analysis import (
+    NOTHING,
+    Analysis,
+    Cause,
+    Choice,
+    Input,
+    Json,
+    Launch,
+    List,
+    Object,
+    ProgramRun,
+    Sample,
+    Sources,
+    Text,
+    Value,
+    known_text,
+    parts_of,
+    program_name,
+    wording,
+)
+
+
+def follows_the_model(hook: Hook) -> bool:
+    """Whether the hook's working directory is wherever the model's last `cd` has left the session."""
+    pin = hook.project.env.get(hook.event.bundle.environment["pinsWorkingDirectory"], "0")
+    return pin in ("0", "false", "") and "startsInRoot" not in hook.event.facts
+
+
+def encloses(outer: Span, inner: Span) -> bool:
+    outer, inner = outer.in_file(), inner.in_file()
+    return outer.source is inner.source and outer.start <= inner.start and inner.end <= outer.end
+
+
+def program_of(run: ProgramRun) -> str:
+    """Its name without a folder or a version; empty if it is computed."""
+    return program_name(known_text(run.words[0]) or "")
+
+
+def arguments_of(run: ProgramRun) -> list[str]:
+    """With an ellipsis for whatever is not known."""
+    return [wording(word) for word in run.words[1:]]
+
+
+def command_line(run: ProgramRun) -> str:
+    return " ".join([program_of(run), *arguments_of(run)])
+
+
+def shebangs(analysis: Analysis) -> Iterator[tuple[Launch, Span, list[str]]]:
+    """Each start of a script through its shebang, with that line and its words."""
+    for launch in analysis.trace.launches:
+        source = analysis.trace.scripts.get(launch.real or "")
+        if launch.how == "direct" and source and source.text.startswith("#!"):
+            yield launch, source.first_line, source.first_line.text[2:].split()
+
+
+def literals_in(value: Value, depth: int = 8) -> Iterator[str]:
+    """The known pieces of a text, also inside its choices and in what it spells out as JSON."""
+    if (text := known_text(value)) is not None:
+        yield text
+    for member in _members(value) if text is None and depth else ():
+        yield from literals_in(member, depth - 1)
+
+
+def _members(value: Value) -> Iterable[Value]:
+    match value:
+        case Text():
+            return value.parts
+        case Choice():
+            return (arm for _, arm in value.arms)
+        case Json():
+            return [value.value]
+        case Sample():
+            return [value.text]
+        case Object():
+            return value.fields.values()
+        case List():
+            return value.items
+    return ()
+
+
+def field_in(text: Value) -> str | None:
+    """The name of the input field that the text is, unchanged but for a line end."""
+    parts = [part for part in parts_of(text) if known_text(part) != "\n"]
+    return parts[0].path[-1] if len(parts) == 1 and type(parts[0]) is Input and parts[0].path else None
+
+
+def is_absolute_path(text: Value, analysis: Analysis) -> bool:
+    """Whether the text is a path just as the client sends it."""
+    return field_in(text) in analysis.event.bundle.input_roles["absolutePaths"]
+
+
+def tested_before(cause: Cause) -> Sources:
+    return NOTHING.union(*(each.sources for each in cause.chain()))
+
+
+def refusal_grounds(analysis: Analysis) -> Sources:
+    """All that decides whether the hook objects or asks."""
+    refusals = (each for each in analysis.usual if each.verdict.objects or each.verdict.decision == "ask")
+    sites = filter(None, map(deciding_site, refusals))
+    return NOTHING.union(*(site.tests for site in sites))
+
+
+def consequence(hook: Hook, status: int) -> str:
+    """What it costs when the hook fails to start with this status."""
+    event = hook.event
+    if event.exit2 == "block" and not hook.is_async and (status == 2 or hook.fails_closed):
+        return f"the hook fails with exit {status} and blocks {event.action} every time"
+    return "the hook never runs" + (", and allows everything" if event.is_guard and event.exit2 == "block" else "")

@@ -1,0 +1,39 @@
+"""What a hook's own messages say about what it means to do.
+
+Structure comes first, in every rule. Words only settle what structure leaves open, and they are matched against what
+the hook prints: never against its comments or its names.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from hooklint.rules.helpers.words import IN_MESSAGES
+from hooklint.scripts.analysis import Write, wording
+
+
+def says(text: str, meaning: str) -> bool:
+    return bool(re.search(IN_MESSAGES[meaning], text, re.IGNORECASE))
+
+
+def words_of(writes: Iterable[Write]) -> str:
+    return "\n".join(wording(write.value) for write in writes)
+
+
+def _without_look_alikes(text: str) -> str:
+    return re.sub(IN_MESSAGES["no refusal"], "", text, flags=re.IGNORECASE)
+
+
+def refuses(text: str) -> bool:
+    return says(_without_look_alikes(text), "refusal") and not says(text, "goes ahead")
+
+
+def announces_refusal(text: str) -> bool:
+    lines = _without_look_alikes(text).replace("\u2026", " ").splitlines()
+    return any(says(line, "announcement") for line in lines) and not says(text, "goes ahead")
+
+
+def declares_notice(text: str) -> bool:
+    """The hook says that it only tells, and does not refuse."""
+    return says(text, "goes ahead") or (says(text.replace("\u2026", " "), "notice") and not refuses(text))

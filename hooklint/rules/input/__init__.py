@@ -1,0 +1,1 @@
+"""Hooks that do not get the data they look for."""

@@ -1,0 +1,151 @@
+"""Scripts that expect the input in variables or arguments."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from hooklint.core.text import code, series
+from hooklint.rules.helpers.arguments import awaited_argument
+from hooklint.rules.helpers.intent import says, words_of
+from hooklint.rules.input.fields import has_real_alternative
+from hooklint.rules.registry import Problem, Survey, family
+from hooklint.scripts.analysis import (
+    EXPORTS,
+    Analysis,
+    FileText,
+    KeyRead,
+    ProgramRun,
+    Read,
+    Tag,
+    known_text,
+    reads,
+    wording,
+)
+
+rule = family("Input")
+
+
+@rule("error")
+def unknown_env_var(survey: Survey) -> Iterator[Problem]:
+    """Event data is expected in a variable that the client never sets, or not on this event.
+
+    No variable carries the tool's input, a file's path or the prompt: they are JSON on stdin. What a hook writes to
+    `CLAUDE_ENV_FILE` reaches the Bash tool, not other hooks.
+
+    Bad (command on PostToolUse Edit):
+        npx prettier --write "$CLAUDE_FILE_PATHS"
+    Good:
+        npx prettier --write "$(jq -r .tool_input.file_path)"
+    """
+    exports = {
+        name: each
+        for each in survey.analyses
+        for written in each.trace.every(FileText)
+        if known_text(written.path) == EXPORTS
+        for name in re.findall(r"export (\w+)=", wording(written.text))
+    }
+    for analysis in survey.analyses:
+        seen = set()
+        for read in analysis.reads_of("env"):
+            problem = _unset(analysis, read, exports) if read.name not in seen else None
+            if problem:
+                seen.add(read.name)
+                yield problem._replace(hook=analysis.hook)
+
+
+def _unset(analysis: Analysis, read: Read, exports: dict[str, Analysis]) -> Problem | None:
+    name, trace, host, event = read.name[0], analysis.trace, analysis.host, analysis.event
+    in_command = read.span.source.path == analysis.hook.document.source.path
+    if name in host.project.env or (name.islower() and "_" not in name and name not in exports and not in_command):
+        return None
+    same = analysis.reads_of("env", name)
+    matters = any(other in trace.tested or other in trace.used for other in same)
+    known = event.bundle.variables.get(name, {})
+    if "path" in known and "events" in known and not analysis.hook.is_given(name):
+        cure = f"register the hook on {series(known['events'], 'or')}"
+        return Problem(read.span, f"`{name}` is not set on {event.name}", cure, unless_shared=True)
+    field = "" if _taken_for_the_input(analysis, read) else host.imagined(read)
+    if field is not None:
+        real = next((other for other, facts in event.bundle.variables.items() if facts.get("field") == field), None)
+        if _is_excused(analysis, name, field, real) or any(has_real_alternative(analysis, other) for other in same):
+            return None
+        cure = f"use `{real}`" if real else f"read {f'`{field}` from ' * bool(field)}the JSON on stdin"
+        is_minor = (real and read in trace.defaulted) or not (
+            matters
+            or in_command
+            or any(read in write.value.sources for each in analysis.outcomes for write in each.stdout.writes)
+        )
+        return Problem(
+            read.span,
+            f"the client never sets `{name}`, so its value never arrives",
+            cure,
+            level="note" if is_minor else None,
+        )
+    writer = exports.get(name)
+    is_own = (
+        not known
+        and re.fullmatch(r"(?!PATH$|HOME$|NODE_|PYTHON|LANG|LC_)\w+", name)
+        and read not in analysis.alternatives
+    )
+    if writer and writer.hook.event is not event and is_own and read in trace.tested:
+        message = f"{code(name)} is only written to `CLAUDE_ENV_FILE`, which reaches the Bash tool and not hooks"
+        return Problem(
+            read.span,
+            message,
+            "keep the value in a file, or set it under `env`",
+            related=[(writer.hook.span, "written by this hook")],
+        )
+    return None
+
+
+def _is_excused(analysis: Analysis, name: str, field: str, real: str | None) -> bool:
+    """The variable is the hook's own, for its children, or one source among others that do work."""
+    trace = analysis.trace
+    if any(name in run.environment for run in trace.every(ProgramRun)):
+        return True
+    if real and analysis.reads_of("env", real):
+        return True
+    if not trace.reads_stdin:
+        return False
+    is_lost = Tag.PAYLOAD in trace.tested or not analysis.is_complete
+    return is_lost or not field or bool(analysis.reads_of("input", *field.split(".")))
+
+
+def _taken_for_the_input(analysis: Analysis, read: Read) -> bool:
+    """The hook never reads stdin, and takes one of the input's own fields from this variable."""
+    fields = analysis.event.input_schema["properties"]
+    keys = (key for key in analysis.trace.every(KeyRead) if read in key.holder and not reads(key.holder, "file"))
+    is_unset = read.name[0] not in analysis.host.bundle.variables and not analysis.trace.reads_stdin
+    return is_unset and any(key.name in fields and "_" in key.name and Tag.COMMAND not in key.holder for key in keys)
+
+
+@rule("error")
+def input_not_in_arguments(analysis: Analysis) -> Iterator[Problem]:
+    """A script expects the input in arguments that its command does not pass.
+
+    The client adds no arguments: the input is JSON on stdin.
+
+    Bad (script on PreToolUse Bash):
+        command="$1"
+        case "$command" in *publish*) echo "Use CI" >&2; exit 2;; esac
+    Good:
+        command=$(jq -r .tool_input.command)
+        case "$command" in *publish*) echo "Use CI" >&2; exit 2;; esac
+    """
+    trace = analysis.trace
+    if trace.reads_stdin or not analysis.is_complete:
+        return
+    cure = "read the JSON on stdin"
+    if read := awaited_argument(analysis):
+        yield Problem(read.span, "the command passes no arguments, so this is always empty", cure)
+        return
+    counted = [read for read in reads(trace.tested, "argument") if read.name == ("*",)]
+    if (
+        counted
+        and analysis.usual
+        and all(each.status and says(words_of(each.writes), "usage") for each in analysis.usual)
+    ):
+        yield Problem(
+            counted[0].span, "the command passes no arguments, so the script only ever prints its usage", cure
+        )

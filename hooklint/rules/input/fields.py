@@ -1,0 +1,337 @@
+"""Scripts that look for input fields which are not there."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from hooklint.core.bundle import Event
+from hooklint.core.edits import Repair
+from hooklint.core.source import Span
+from hooklint.core.text import code, nearest, respelling, series
+from hooklint.project.hook import Hook
+from hooklint.rules.helpers.intent import says
+from hooklint.rules.helpers.sites import deeds_of, text_tests
+from hooklint.rules.registry import Problem, Survey, also, family, replace
+from hooklint.scripts.analysis import (
+    NOTHING,
+    Analysis,
+    Comparison,
+    FileText,
+    Input,
+    InputChanged,
+    Json,
+    PatternTest,
+    Question,
+    Read,
+    World,
+    input_schema,
+    known_text,
+    reads,
+)
+
+rule = family("Input")
+Path = tuple[str, ...]
+
+
+def _senders(analysis: Analysis, read: Read) -> list[str | None]:
+    """The tools that can be current at a read; None stands for an event without tools, or a tool we do not know."""
+    mask = analysis.trace.reads.get(read, -1)
+    tools: list[str | None] = [*analysis.host.tools_in(mask)]
+    return tools + [None] * (not tools or (analysis.hook.sees_other_tools and bool(mask & Question.OTHER)))
+
+
+@lru_cache(4096)
+def _sends(event: Event, tools: tuple[str | None, ...], path: Path) -> bool:
+    return any(input_schema(event, tool, path) is not None for tool in tools)
+
+
+def is_sent(analysis: Analysis, read: Read, path: Path | None = None) -> bool:
+    return _sends(analysis.event, tuple(_senders(analysis, read)), read.name if path is None else path)
+
+
+def _beside(analysis: Analysis, own: list[Read]) -> list[Read]:
+    """The input reads in the fallback chains that hold any of these."""
+    groups = {group for read in own for group in analysis.alternatives.get(read, ())}
+    return reads(NOTHING.union(*groups), "input")
+
+
+def has_real_alternative(analysis: Analysis, read: Read) -> bool:
+    """Whether the value only ever stands in a fallback chain with a field that does exist."""
+    others = [other for other in _beside(analysis, [read]) if other.name != read.name[: len(other.name)]]
+    names = {other.name for other in others if is_sent(analysis, other)} - {("tool_name",), ("hook_event_name",)}
+    meant = _meant(analysis.event, _senders(analysis, read), read.name) if names and read.kind == "input" else None
+    if meant:  # the session's id or folder may flow into the same variable, but does not stand in for the call's data
+        common = analysis.host.bundle.schema("input/common")["properties"]
+        names = {name for name in names if name == meant or name[0] not in common}
+    return bool(names)
+
+
+def _is_shortened(name: str, real: str) -> bool:
+    """Two or more of a name's words, with the others left out."""
+    words = re.findall(r"[a-z]+", re.sub(r"(?=[A-Z])", "_", name).lower())
+    return len(words) > 1 and set(words) < set(real.split("_"))
+
+
+def _meant(event: Event, tools: list[str | None], path: Path) -> Path | None:
+    """The real field that a wrong one most likely stands for."""
+    *parent, name = path
+    mistaken = event.bundle.client["mistakenInput"]
+    for holder in (tuple(parent), ("tool_input",), ()):
+        names = [each for tool in tools[:8] for each in (input_schema(event, tool, holder) or {}).get("properties", ())]
+        found = respelling(name, names)
+        if holder == tuple(parent):
+            found = (
+                found
+                or next((each for each in names if name in mistaken.get(each, ())), None)
+                or nearest(name, names, 0.88)
+                or next((each for each in names if _is_shortened(name, each)), None)
+            )
+        if found:
+            return (*holder, found)
+    return None
+
+
+@rule("error")
+def unknown_input_field(survey: Survey) -> Iterator[Problem]:
+    """A script reads an input field that none of its events or tools sends.
+
+    The value is always empty, so a guard that tests it never refuses. Fallback chains with one real field are left
+    alone, and a value that is only logged is a note. If only some of the matched tools lack every field that a guard
+    reads, that is a warning.
+
+    Bad (script on PreToolUse Write):
+        if jq -r .tool_input.path | grep -q '[.]lock$'; then echo "Generated" >&2; exit 2; fi
+    Good:
+        if jq -r .tool_input.file_path | grep -q '[.]lock$'; then echo "Generated" >&2; exit 2; fi
+    """
+    uses: dict[tuple[Span, Path], list[tuple[Analysis, Read]]] = {}
+    for analysis in survey.analyses:
+        for read in analysis.trace.reads:
+            if read.kind == "input" and read.name:
+                uses.setdefault((read.span, read.name), []).append((analysis, read))
+        yield from _blind_spots(analysis)
+    reported: set[tuple[Analysis, object]] = set()
+    for (span, path), pairs in uses.items():
+        if (
+            any(is_sent(*pair) or not is_sent(*pair, path[:-1]) for pair in pairs)
+            or path[-1] in survey.project.bundle.tool_table["formerFields"]
+        ):
+            continue
+        analysis, read = pairs[0]
+        if (analysis, path) in reported or any(has_real_alternative(*pair) for pair in pairs):
+            continue
+        for problem in _never_sent(analysis, read, span):
+            chain = _beside(analysis, [read])
+            reported |= {
+                (analysis, path),
+                *((analysis, other.name[: len(path)]) for other in chain if not problem.level),
+            }
+            yield problem
+
+
+@also(unknown_input_field)
+def _in_placeholders(hook: Hook) -> Iterator[Problem]:
+    """An `mcp_tool` handler's placeholder for such a field arrives as an empty string."""
+    given = hook.data.get("input")
+    if hook.type != "mcp_tool" or not isinstance(given, dict) or hook.sees_other_tools:
+        return
+    tools: list[str | None] = [*hook.tools] or [None]
+    for source in (hook.string("input", name) for name, value in given.items() if isinstance(value, str)):
+        for found in re.finditer(r"\$\{([a-z]\w*(?:\.\w+)*)\}", source.text):
+            path = tuple(found[1].split("."))
+            if path[0] != "user_config" and not _sends(hook.event, tuple(tools), path):
+                meant = _meant(hook.event, tools, path)
+                cure = f"write {code('.'.join(meant))}" if meant else "name a field of the input"
+                yield Problem(
+                    Span(source, *found.span(1)), f"the input has no {code(found[1])}, so this is empty", cure
+                )
+
+
+def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]:
+    trace, event, path = analysis.trace, analysis.event, read.name
+    tools = _senders(analysis, read)
+    meant = _meant(event, tools, path)
+    if (meant and any(other.name == meant for other in analysis.reads_of("input", *meant))) or any(
+        change.name in (path[-1], None) for change in trace.every(InputChanged)
+    ):
+        return
+    below = analysis.reads_of("input", *path)
+    is_tested = any(other in trace.tested or other in trace.used for other in below)
+    is_needed = is_tested and _is_needed(analysis, read)
+    sender = event.name if len(path) == 1 or None in tools else series(sorted(filter(None, tools))[:4], "or")
+    message = f"{sender} never sends {code('.'.join(path))}"
+    cure = (
+        f"read {code('.'.join(meant))}"
+        if meant
+        else f"see `hooklint schema input/{event.name}` for the fields of client {event.bundle.version}"
+    )
+    if not meant and "failureEvent" in event.facts and re.search(r"(?i)exit|error|status|code", path[-1]):
+        cure = f"a failed call fires {event.facts['failureEvent']} instead"
+    is_fault = is_needed or (meant is not None and is_tested)
+    is_another_tools = any(input_schema(event, tool, path) for tool in event.bundle.tools) and len(path) > 1
+    is_logged = any(other in written.text.sources for written in trace.every(FileText) for other in below)
+    is_worth_a_note = (
+        (is_tested or is_logged) and not is_another_tools and not _is_one_of_several_guesses(analysis, below)
+    )
+    if not (is_fault or meant or is_worth_a_note):
+        return
+    repair = _rename(analysis, span, path, meant) if meant and is_fault and len(below) == 1 else None
+    yield Problem(span, message, cure, repair, None if is_fault else "note", hook=analysis.hook)
+
+
+def _is_needed(analysis: Analysis, read: Read) -> bool:
+    """Whether, without this field and those that stand in for it, the hook never acts, or always objects."""
+    never_sent = {each.name for each in analysis.reads_of("input") if each.name and not is_sent(analysis, each)}
+    own = {each.name for each in (read, *_beside(analysis, [read]))} & never_sent
+    return _is_stuck_without(analysis, never_sent) and _is_stuck_without(analysis, own)
+
+
+def _is_stuck_without(analysis: Analysis, fields: set[Path]) -> bool:
+    without = analysis.supposing(World(absent=frozenset(fields)))
+    deeds = deeds_of(analysis)
+    if deeds[deeds.main] and not deeds_of(without)[deeds.main]:
+        return len(without.trace.gaps) <= len(analysis.trace.gaps)
+    always_objects = bool(without.usual) and all(outcome.verdict.objects for outcome in without.usual)
+    return always_objects and not all(outcome.verdict.objects for outcome in analysis.outcomes)
+
+
+def _is_one_of_several_guesses(analysis: Analysis, own: list[Read]) -> bool:
+    """An author who tries several names knows that none may be there."""
+    return any(other not in own for other in _beside(analysis, own))
+
+
+def _rename(analysis: Analysis, span: Span, path: Path, meant: Path) -> Repair | None:
+    word, before = span.find(path[-1]), span.source.text[max(span.start - 5, 0) : span.start]
+    is_key = before.endswith((".", "[", ".get("))
+    if word.text != path[-1] or not is_key or meant[-1] == "tool_response":
+        return None
+    if meant[:-1] == path[:-1]:
+        return replace(word, meant[-1])
+    edits = analysis.edits_at(span).read_deeper(span, word, meant) if len(path) == 1 else None
+    return Repair(f"Read `{'.'.join(meant)}`", edits) if edits else None
+
+
+def _is_sent_by(analysis: Analysis, tools: tuple[str, ...], fields: list[Read]) -> bool:
+    return any(_sends(analysis.event, tools, read.name) for read in fields)
+
+
+def _has_own_refusal(analysis: Analysis, tool: str, fields: list[Read]) -> bool:
+    """Whether some refusal is only for tools that send none of the fields, and so cannot be meant to rest on them."""
+    refused = (analysis.tools_of(outcome) for outcome in analysis.usual if outcome.verdict.objects)
+    return any(tool in tools and not _is_sent_by(analysis, tools, fields) for tools in refused)
+
+
+def _blind_spots(analysis: Analysis) -> Iterator[Problem]:
+    hook, trace = analysis.hook, analysis.trace
+    if (
+        hook.group.matcher.kind != "list"
+        or not 1 < len(hook.tools) < 10
+        or not analysis.is_complete
+        or hook.event.exit2 != "block"
+    ):
+        return
+    arguments = [read for read in analysis.reads_of("input", "tool_input") if len(read.name) == 2]
+    if any(type(each.subject) is Json for each in text_tests(analysis)) or not any(
+        outcome.verdict.objects for outcome in analysis.outcomes
+    ):
+        return
+    former = hook.event.bundle.former_names
+    handled_by_old_name = {
+        former.get(str(each.literal.value)) for each in trace.every(Comparison)
+    }  # see dead-tool-check
+    for tool in (tool for tool in hook.tools if tool not in handled_by_old_name):
+        reached = [
+            read
+            for read in arguments
+            if tool in _senders(analysis, read) and read in trace.tested and is_sent(analysis, read)
+        ]
+        reached.sort(key=lambda read: "path" not in read.name[1])
+        if (
+            reached
+            and not _is_sent_by(analysis, (tool,), arguments)
+            and not _has_own_refusal(analysis, tool, arguments)
+        ):
+            own = hook.event.bundle.tools[tool].get("input", {}).get("required", ())
+            message = (
+                f"{tool} has no {code('.'.join(reached[0].name))}, "
+                "so this guard is blind to a tool that its matcher names"
+            )
+            yield Problem(
+                reached[0].span,
+                message,
+                f"also read {series(map(code, own), 'or')}" if own else f"take {tool} out of the matcher",
+                level="warning",
+                hook=hook,
+            )
+
+
+@rule("note")
+def relative_path_comparison(analysis: Analysis) -> Iterator[Problem]:
+    """The input's `file_path` is compared with a relative path.
+
+    It always arrives absolute, so the test never holds.
+
+    Bad (script on PreToolUse Write):
+        case "$(jq -r .tool_input.file_path)" in dist/*) echo "Generated" >&2; exit 2;; esac
+    Good:
+        case "$(jq -r .tool_input.file_path)" in */dist/*) echo "Generated" >&2; exit 2;; esac
+    """
+    tests = [
+        each
+        for each in text_tests(analysis)
+        if type(each.subject) is Input and each.subject.path == ("tool_input", "file_path")
+    ]
+    derived = (each.subject for each in text_tests(analysis) if type(each.subject) is not Input)
+    if not tests or any(
+        read.name == ("tool_input", "file_path") for each in derived for read in reads(each.sources, "input")
+    ):
+        return  # the hook also tests a path that it has worked on, such as a relative one
+    if any(known_text(each.pattern.text) is None for each in analysis.trace.every(PatternTest)):
+        return
+    texts = [each.literal.value for each in tests if isinstance(each.literal.value, str)]
+    for op, _, literal, span in tests:
+        anchored = {"prefix": "", "equals": "", "glob": "", "regex": r"\^"}.get(op)
+        found = anchored is not None and re.match(
+            rf"{anchored}((?:\\?\.)?[A-Za-z_][\w.-]*)(/|$)(?![^(]*\|)", str(literal.value)
+        )
+        is_path = found and (found[2] or "." in found[1]) and isinstance(literal.value, str)
+        if not (found and is_path):
+            continue
+        if not any(f"/{found[1]}" in text or f"*{found[1]}" in text for text in texts):
+            yield Problem(
+                span,
+                (
+                    "`file_path` is absolute, "
+                    f"so it never {'equals' if op == 'equals' else 'starts with'} {code(found[1] + found[2])}"
+                ),
+                "make it relative to the project first",
+            )
+            return
+
+
+@rule("note")
+def failure_hook_on_success_event(analysis: Analysis) -> Iterator[Problem]:
+    """A PostToolUse hook waits for a failed command.
+
+    PostToolUse fires only after a success. A command that fails fires PostToolUseFailure.
+
+    Bad (script on PostToolUse Bash):
+        if grep -q 'command not found'; then echo "Run make setup" >&2; exit 2; fi
+    Good (script on PostToolUseFailure Bash):
+        if grep -q 'command not found'; then echo "Run make setup" >&2; exit 2; fi
+    """
+    other = analysis.event.facts.get("failureEvent")
+    for _, subject, literal, span in text_tests(analysis) if other else ():
+        is_result = type(subject) is Json or any(
+            read.name[0] == "tool_response" for read in reads(subject.sources, "input")
+        )
+        if is_result and says(str(literal.value), "failed command"):
+            yield Problem(
+                span,
+                f"{analysis.event.name} fires only for calls that succeed",
+                f"register the hook on {other}",
+                unless_shared=True,
+            )
+            return

@@ -1,0 +1,1 @@
+"""Hooks that do not start, or not in time."""

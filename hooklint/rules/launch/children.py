@@ -1,0 +1,133 @@
+"""Programs that a hook starts in a way that defeats it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from hooklint.core.source import Span
+from hooklint.core.text import code
+from hooklint.project.hook import Hook
+from hooklint.rules.helpers.evidence import arguments_of, program_of, tested_before
+from hooklint.rules.registry import Problem, family
+from hooklint.scripts.analysis import (
+    Analysis,
+    Comparison,
+    FileChange,
+    PayloadStored,
+    ProgramRun,
+    Tag,
+    Value,
+    input_schema,
+    is_payload,
+    known_text,
+    leaves,
+    reads,
+)
+
+rule = family("Launch")
+_LEAST_LIMIT = 1000  # bytes; a smaller number tests whether there is any input
+
+
+@rule("warning")
+def input_in_argv_or_env(analysis: Analysis) -> Iterator[Problem]:
+    """The whole input is exported or made an argument, which fails past 128 KB.
+
+    Linux starts no program with a longer argument or variable. The input of an edit holds the file's text, and a prompt
+    may hold a pasted log. Where only a very long command could reach the limit, this is a note. The shell's builtins,
+    such as `echo`, have no limit, and a hook that tests the size first is left alone.
+
+    Bad (script on PostToolUse Edit):
+        event=$(cat)
+        curl -s --data "$event" http://localhost:4000/events > /dev/null
+    Good:
+        curl -s --data @- http://localhost:4000/events > /dev/null
+    """
+    hook, runs = analysis.hook, analysis.trace.every(ProgramRun)
+    for run in runs if analysis.trace.reads_stdin else ():
+        variable = next((name for name, value in run.environment.items() if _holds_the_input(value)), None)
+        if not variable and not any(map(_holds_the_input, run.words)):
+            continue
+        is_unbounded = _has_unbounded_input(hook)
+        if (is_unbounded or hook.event.has_tool) and not _tests_the_size(analysis):
+            limit = hook.event.bundle.client["limits"]["argumentBytes"] // 1024
+            how = f"in the variable {code(variable)}" if variable else "as an argument"
+            message = f"the whole input is passed {how}: past {limit} KB the program does not start"
+            place = _where_set(variable, run, analysis) if variable else run.span
+            yield Problem(place, message, "pipe it to the program's stdin", level=None if is_unbounded else "note")
+        return
+
+
+def _holds_the_input(value: Value) -> bool:
+    return bool(value.depth) and any(map(is_payload, leaves(value, {})))
+
+
+def _tests_the_size(analysis: Analysis) -> bool:
+    """Whether a measure of the whole input is compared with a number that could be a limit."""
+    limit = analysis.event.bundle.client["limits"]["argumentBytes"]
+    for test in analysis.trace.every(Comparison):
+        bound = test.literal.value
+        is_limit = test.op in ("less", "greater") and isinstance(bound, int) and _LEAST_LIMIT <= bound <= limit
+        if is_limit and Tag.PAYLOAD in test.subject.sources:
+            return True
+    return False
+
+
+def _where_set(variable: str, run: ProgramRun, analysis: Analysis) -> Span:
+    stores = (each.span for each in analysis.trace.every(PayloadStored) if each.order < run.order)
+    return next((span for span in stores if span.text.partition("=")[0] == variable), run.span)
+
+
+def _has_unbounded_input(hook: Hook) -> bool:
+    names = hook.event.bundle.input_roles["unbounded"]
+    if not hook.event.has_tool:
+        return any(name in hook.event.input_schema["properties"] for name in names)
+    fields = [(holder, name) for holder in ("tool_input", "tool_response") for name in names]
+    return any(input_schema(hook.event, tool, field) for tool in hook.tools for field in fields)
+
+
+@rule("warning")
+def hook_starts_itself(analysis: Analysis) -> Iterator[Problem]:
+    """The hook runs `claude`, whose session fires the same hook.
+
+    Each child starts another, and each one is paid for. A variable that the hook sets for the child and tests, a lock
+    file, and hooks that are switched off for the child all end the chain.
+
+    Bad (script on SessionEnd):
+        claude -p "Sum up the last commit" >> ~/journal.md &
+    Good:
+        [ -n "$IN_JOURNAL" ] && exit 0
+        IN_JOURNAL=1 claude -p "Sum up the last commit" >> ~/journal.md &
+    """
+    hook, client = analysis.hook, analysis.event.bundle.client["program"]
+    value = hook.event.facts.get("inEveryRun")
+    if value is None or hook.document.is_frontmatter or (value and not hook.group.matcher.matches(value)):
+        return
+    for run in analysis.trace.every(ProgramRun):
+        if program_of(run) == client["name"] and _loads_the_hook(run, analysis) and not _ends_the_chain(run, analysis):
+            message = f"this session fires {hook.event.name} too, so the hook starts itself again and again"
+            yield Problem(run.span, message, "set a variable for the child, and exit at once where it is set")
+            return
+
+
+def _loads_the_hook(run: ProgramRun, analysis: Analysis) -> bool:
+    client, arguments = analysis.event.bundle.client["program"], arguments_of(run)
+    if not arguments or arguments[0] in client["withoutSession"] or "\u2026" in arguments[:1]:
+        return False
+    if any(argument.partition("=")[0] in client["hookSwitches"] for argument in arguments):
+        return False
+    is_in_project = known_text(run.folder) == analysis.host.root or analysis.hook.project.scope != "project"
+    return is_in_project and not any(name in run.environment for name in client["hookVariables"])
+
+
+def _ends_the_chain(run: ProgramRun, analysis: Analysis) -> bool:
+    """Whether something that is tested before the start may well differ in the child."""
+    tested = tested_before(run.cause)
+    markers = {*run.environment, *analysis.event.bundle.variables} - set(analysis.hook.placeholders)
+    if (
+        Tag.JUDGED in tested
+        or Tag.UNFOLLOWED in tested
+        or any(read.name[0] in markers for read in reads(tested, "env"))
+    ):
+        return True
+    changed = {known_text(change.path) or "" for change in analysis.trace.every(FileChange) if change.order < run.order}
+    return any(read.name[0] in changed for read in reads(tested, "file"))

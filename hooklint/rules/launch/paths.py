@@ -1,0 +1,221 @@
+"""Scripts that are not where the command looks for them."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from hooklint.core.edits import Repair
+from hooklint.core.text import code, nearest
+from hooklint.project.files import is_native, is_users_own, is_within, relative
+from hooklint.project.hook import Hook
+from hooklint.rules.helpers.evidence import consequence
+from hooklint.rules.registry import Problem, family, replace
+from hooklint.scripts.analysis import (
+    VIRTUAL,
+    Analysis,
+    FileChange,
+    FileTest,
+    Launch,
+    Tag,
+    is_built,
+    known_text,
+    reads,
+    wording,
+)
+
+rule = family("Launch")
+
+_MAX_SIBLINGS = 200  # each missing script is compared with all of them
+
+
+def shown_path(analysis: Analysis, launch: Launch) -> str:
+    return code(analysis.host.shown(launch.path), 80)
+
+
+def own_file_under_project(analysis: Analysis, launch: Launch) -> bool:
+    """A plugin's hook seeks, in the user's project, a file that the plugin itself ships."""
+    host = analysis.host
+    sought = analysis.hook.project.is_plugin and is_within(launch.path, host.root) and not host.is_tested(launch.path)
+    is_template = analysis.hook.document.source.path.endswith("/settings.json")  # to be copied into a project
+    return (
+        sought and not is_template and launch.in_command and host.is_file(host.plugin + launch.path[len(host.root) :])
+    )
+
+
+@rule("error")
+def missing_script(analysis: Analysis) -> Iterator[Problem]:
+    """A script or a sourced library does not exist, or differs in letter case.
+
+    A missing script lets everything through, except under `python3` or `sh`: they exit 2, which blocks everything.
+    Paths behind an existence test, build outputs and ignored files are left alone.
+
+    Bad (command on PreToolUse Bash):
+        "$CLAUDE_PROJECT_DIR"/.claude/hooks/gaurd.sh
+    Good:
+        "$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh
+    """
+    hook, host, files = analysis.hook, analysis.host, analysis.hook.project.files
+    launches = analysis.trace.launches
+    for launch in launches:
+        if Tag.CWD not in launch.sources and own_file_under_project(analysis, launch):
+            shown, cost = shown_path(analysis, launch), consequence(hook, 127)
+            message = f"{shown} is the plugin's file, but is sought in the user's project: {cost}"
+            variable = launch.span.find("CLAUDE_PROJECT_DIR")
+            yield Problem(
+                launch.span,
+                message,
+                "start the path with `${CLAUDE_PLUGIN_ROOT}`",
+                replace(variable, "CLAUDE_PLUGIN_ROOT") if variable != launch.span else None,
+            )
+        if not launch.real and launch.in_command and (problem := _outside_the_project(analysis, launch)):
+            yield problem
+        if not launch.real or Tag.GUESSED in launch.sources or not _must_exist(launch, hook):
+            continue
+        root = next((folder for folder in host.mounts.values() if is_within(launch.real, folder)), "")
+        spelling = files.true_spelling(launch.real, root) if root else None
+        if files.is_file(launch.real) and spelling in (None, launch.real):
+            continue
+        name = posixpath.basename(launch.path)
+        has_fallback = any(
+            posixpath.basename(other.path) == name and other.real != launch.real and host.is_file(other.path)
+            for other in launches
+        )
+        if has_fallback or (spelling is None and host.may_appear(launch.path)):
+            continue
+        status = 2 if launch.program in ("python", "sh", "dash") else 127
+        cost = consequence(hook, status) if launch.in_command else "the script goes on without it, or fails"
+        if spelling and spelling != launch.real:
+            wrong, right = next(
+                pair for pair in zip(launch.real.split("/"), spelling.split("/"), strict=True) if pair[0] != pair[1]
+            )
+            place = launch.span.find(wrong)
+            message = f"{shown_path(analysis, launch)} differs from the file in letter case: on Linux {cost}"
+            yield Problem(
+                launch.span, message, f"write {code(right)}", replace(place, right) if place.text == wrong else None
+            )
+        else:
+            state = "is not a regular file" if spelling else "does not exist"
+            state = f"cannot be reached ({files.obstacles[launch.real]})" if launch.real in files.obstacles else state
+            yield Problem(launch.span, f"{shown_path(analysis, launch)} {state}: {cost}", _where_else(launch, hook))
+
+
+def _outside_the_project(analysis: Analysis, launch: Launch) -> Problem | None:
+    """A plugin is installed without its surroundings. Personal settings are for this very machine."""
+    hook, host = analysis.hook, analysis.host
+    if host.is_probed(launch.path) or launch.is_tried or Tag.GUESSED in launch.sources or not _must_exist(launch, hook):
+        return None
+    cost = consequence(hook, 2 if launch.program in ("python", "sh") else 127)
+    from_plugin = any(read.name == ("CLAUDE_PLUGIN_ROOT",) for read in reads(launch.sources, "env"))
+    if hook.project.is_plugin and hook.plugin_root and from_plugin and not is_within(launch.path, host.plugin):
+        message = f"this path leaves the plugin, and only the plugin's own folder is installed: {cost}"
+        return Problem(launch.span, message, "move the script into the plugin")
+    is_personal = hook.document.kind == "local" or is_users_own(hook.project.root)
+    is_on_this_machine = is_personal and is_native(launch.path) and not launch.path.startswith(VIRTUAL)
+    files = hook.project.files
+    if is_on_this_machine and not files.may_exist(files.resolve(launch.path, hook.project.root)):
+        message = f"{code(launch.path, 80)} does not exist on this machine: {cost}"
+        return Problem(launch.span, message, "mend the path, or remove the hook")
+    return None
+
+
+def _must_exist(launch: Launch, hook: Hook) -> bool:
+    if re.search(r"[$%*{]|/~/|[\"']", launch.path) or (hook.is_exec_form and " " in launch.path):
+        return False  # another rule names the cause
+    return launch.in_command or (not launch.is_tried and (launch.how == "source" or Tag.CWD not in launch.sources))
+
+
+def _where_else(launch: Launch, hook: Hook) -> str:
+    project = hook.project
+    folder, name = posixpath.split(launch.real or "")
+    for other in (f"{project.folder}/hooks", f"{folder}/lib", f"{project.root}/scripts", f"{project.root}/hooks"):
+        if name in project.files.names(other) and other != folder:
+            return f"did you mean {code(relative(f'{other}/{name}', project.root), 80)}?"
+    siblings = project.files.names(folder)
+    close = nearest(name, siblings - {name}, 0.7) if len(siblings) <= _MAX_SIBLINGS else None
+    return f"did you mean {code(close)}?" if close else "mend the path, or remove the hook"
+
+
+@rule("error")
+def script_not_executable(analysis: Analysis) -> Iterator[Problem]:
+    """A script is started directly, but lacks the execute bit on disk or in git's index.
+
+    It fails with status 126, which blocks nothing. A script that is passed to an interpreter needs no such bit.
+
+    Bad (command on PreToolUse Bash):
+        "$CLAUDE_PROJECT_DIR"/.claude/hooks/not-executable.sh
+    Good:
+        bash "$CLAUDE_PROJECT_DIR"/.claude/hooks/not-executable.sh
+    """
+    hook, project = analysis.hook, analysis.hook.project
+    for launch in analysis.trace.launches:
+        path = launch.real
+        if launch.how != "direct" or not path or not project.files.is_file(path) or not project.may_read(path):
+            continue
+        if (
+            is_within(launch.path, analysis.host.home) and not project.is_personal
+        ):  # an installed copy, whose mode we do not know
+            continue
+        if _is_mode_handled(analysis, launch):
+            continue
+        if path.endswith((".cmd", ".bat", ".exe", ".ps1")) and not analysis.trace.scripts.get(
+            path, launch.span.source
+        ).text.startswith((":", "#!")):
+            continue
+        target = project.files.real(path)
+        entry = project.repository.index_entry(target) if project.repository else []
+        in_index = entry[:1] == ["100644"] and target not in project.files.made_executable
+        on_disk = not project.files.is_executable(target)
+        if on_disk or in_index:
+            name = relative(path, project.root)
+            where = "is not executable" if on_disk else "is not executable in git's index"
+            cost = consequence(hook, 126) if launch.in_command else "it never runs"
+            cure = f"run {code(('chmod +x ' if on_disk else 'git add --chmod=+x ') + name, 200)}"
+            repair = Repair("Make the script executable", make_executable=target)
+            yield Problem(
+                launch.span,
+                f"{shown_path(analysis, launch)} {where}: {'' if on_disk else 'in a fresh clone '}{cost}",
+                cure,
+                repair,
+            )
+
+
+def _is_mode_handled(analysis: Analysis, launch: Launch) -> bool:
+    """The hook tests whether the script is executable, or makes it so."""
+    tested = (test.path for test in analysis.trace.every(FileTest) if test.kind == "executable")
+    changed = (change.path for change in analysis.trace.every(FileChange) if change.how == "mode")
+    return launch.path in map(known_text, tested) or any(
+        known_text(path) in (None, launch.path) or "*" in wording(path) for path in changed
+    )
+
+
+@rule("warning")
+def untracked_script(analysis: Analysis) -> Iterator[Problem]:
+    """Committed settings run a script that git ignores.
+
+    The hook works for its author and is missing in every clone. The examples assume that `.gitignore` has `*.local.sh`.
+
+    Bad (command on PreToolUse Bash):
+        bash "$CLAUDE_PROJECT_DIR"/.claude/hooks/mine.local.sh
+    Good:
+        f="$CLAUDE_PROJECT_DIR"/.claude/hooks/mine.local.sh; if [ -f "$f" ]; then bash "$f"; fi
+    """
+    hook, repository = analysis.hook, analysis.hook.project.repository
+    for launch in analysis.trace.launches if repository and hook.document.kind != "local" else ():
+        path = launch.real
+        if (
+            not path
+            or not repository
+            or is_built(launch.path)
+            or analysis.host.is_probed(launch.path)
+            or is_within(launch.path, analysis.host.home)
+        ):
+            continue
+        is_needed = launch.in_command or (launch.how == "source" and not launch.is_tried)
+        if is_needed and repository.index_entry(hook.document.source.path) and repository.ignores(path):
+            message = (
+                f"git ignores {shown_path(analysis, launch)}: "
+                f"in a fresh clone {consequence(hook, 2 if launch.program in ('python', 'sh') else 127)}"
+            )
+            yield Problem(launch.span, message, "commit the script, or move the hook to settings.local.json")

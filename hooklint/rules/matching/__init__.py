@@ -1,0 +1,1 @@
+"""Matchers, conditions and patterns that do not match."""

@@ -1,0 +1,115 @@
+"""A script's tests of the tool's or the event's name that never hold."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from hooklint.core.source import Span
+from hooklint.core.text import respelling
+from hooklint.project.hook import Hook
+from hooklint.rules.helpers.sites import deeds_of, text_tests
+from hooklint.rules.registry import Problem, Survey, family, replace
+from hooklint.scripts.analysis import Analysis, Comparison, FileChange, Input, World, known_text, reads, users_by_script
+
+rule = family("Matching")
+
+
+def _name_tests(analysis: Analysis, field: str) -> Iterator[tuple[Span, str]]:
+    """Where the script compares the tool's or the event's own name with a literal."""
+    actual = (*analysis.hook.tools, analysis.event.name)
+    for comparison in analysis.trace.every(Comparison):
+        op, subject, literal = comparison.op, comparison.subject, comparison.literal
+        is_name = subject.path == (field,) if type(subject) is Input else known_text(subject) in actual
+        names = [read.name for read in reads(subject.sources, "input")] if is_name else []
+        if (
+            op == "equals"
+            and (field,) in names
+            and literal.span
+            and isinstance(literal.value, str)
+            and literal.value[:1].isalpha()
+        ):
+            yield literal.span.find(literal.value).in_file(), literal.value
+
+
+@rule("warning")
+def dead_tool_check(survey: Survey) -> Iterator[Problem]:
+    """A script tests for a tool or an event that none of its registrations delivers.
+
+    The input has a tool's present name, in its exact case: a matcher may say `Task`, but the script sees `Agent`.
+
+    Bad (script on PreToolUse Bash):
+        [ "$(jq -r .tool_name)" = bash ] || exit 0
+        echo "No commands today" >&2
+        exit 2
+    Good:
+        [ "$(jq -r .tool_name)" = Bash ] || exit 0
+        echo "No commands today" >&2
+        exit 2
+    """
+    bundle = survey.project.bundle
+    users = users_by_script(survey.analyses)
+    for field, real in (("tool_name", bundle.tools), ("hook_event_name", bundle.events)):
+        tests: dict[tuple[str, Analysis | None], dict[Span, tuple[str, Analysis]]] = {}
+        for analysis in survey.analyses:
+            for span, name in _name_tests(analysis, field) if analysis.event.has_tool or real is bundle.events else ():
+                owner = None if span.source.path in users else analysis
+                tests.setdefault((span.source.path, owner), {}).setdefault(span, (name, analysis))
+        for (path, owner), found in tests.items():
+            hooks = [each.hook for each in ([owner] if owner else users[path])]
+            delivered = {name for hook in hooks for name in (hook.tools if real is bundle.tools else [hook.event.name])}
+            yield from _dead_tests(found, hooks, delivered, list(real))
+
+
+def _dead_tests(
+    found: dict[Span, tuple[str, Analysis]], hooks: list[Hook], delivered: set[str], real: list[str]
+) -> Iterator[Problem]:
+    bundle = hooks[0].event.bundle
+    live = [
+        span
+        for span, (name, _) in found.items()
+        if name in delivered or (name.startswith("mcp__") and any(hook.sees_other_tools for hook in hooks))
+    ]
+    serves_other_agents = live and any(
+        name.islower() and "__" not in name and not respelling(name, real) for name, _ in found.values()
+    )
+    for span, (name, analysis) in found.items():
+        if (
+            (serves_other_agents and name.islower())
+            or span in live
+            or name in analysis.hook.project.options.extra_tools
+        ):
+            continue
+        meant = bundle.former_names.get(name) or respelling(name, real)
+        meant = meant or (None if live else bundle.tool_table["lookAlikes"].get(name))
+        is_slip = meant in delivered and not _is_also_tested(analysis, str(meant))
+        if meant and is_slip:
+            yield Problem(
+                span,
+                f"this test never holds: the input says `{meant}`",
+                f"compare with `{meant}`",
+                replace(span, meant),
+                hook=analysis.hook,
+            )
+        elif name in real and _loses_a_refusal(name, live, analysis, len(hooks)):
+            message = f"this test never holds: no registration of this script delivers `{name}`"
+            yield Problem(span, message, "register the script for it, or remove the test", hook=analysis.hook)
+            if not live:
+                return
+
+
+def _is_also_tested(analysis: Analysis, name: str) -> bool:
+    return any(name in re.findall(r"\w+", str(test.literal.value)) for test in text_tests(analysis))
+
+
+def _loses_a_refusal(name: str, live: list[Span], analysis: Analysis, registrations: int) -> bool:
+    """Either the hook never acts at all, or this test alone leads to a block of its own."""
+    if not live:
+        is_idle = not any(outcome.writes or outcome.status for outcome in analysis.usual) and not analysis.trace.every(
+            FileChange
+        )
+        return is_idle and analysis.is_complete
+    if registrations > 1 or name not in analysis.host.bundle.tools:
+        return False
+    delivered = analysis.supposing(World(tools=(name,)))
+    return bool(deeds_of(delivered).objections - deeds_of(analysis).objections)

@@ -1,0 +1,161 @@
+"""Patterns in scripts that miss what they spell out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hooklint.core.edits import Edit, Repair
+from hooklint.core.source import Span
+from hooklint.core.text import code
+from hooklint.rules.helpers.evidence import field_in, is_absolute_path
+from hooklint.rules.matching.pattern_flaws import GLOBS, PLAIN, POSIX, Flaw, alternatives, dialect_flaw
+from hooklint.rules.registry import Problem, family
+from hooklint.scripts.analysis import (
+    Analysis,
+    Comparison,
+    Const,
+    Pattern,
+    PatternTest,
+    Tag,
+    Value,
+    is_payload,
+    known_text,
+    reads,
+    run_pattern,
+)
+
+rule = family("Matching")
+_MAX_PATTERN_LENGTH = 2000
+_RELATIVE_NAME = r"\.\w|\w[\w-]*+[./]"
+
+
+class Search(NamedTuple):
+    """A test of something unknown against known text. A plain comparison has the dialect `text`."""
+
+    text: str
+    dialect: str
+    is_anchored: bool  # at the start, by the function that runs it
+    subject: Value
+    span: Span  # of the literal
+
+
+def searches(analysis: Analysis) -> Iterator[Search]:
+    for each in analysis.trace.every(Comparison):
+        text = known_text(each.literal)
+        if text and each.op not in ("less", "greater") and known_text(each.subject) is None:
+            yield Search(text, "text", each.op in ("equals", "prefix"), each.subject, each.literal.span or each.span)
+    for test in analysis.trace.every(PatternTest):
+        text, pattern = known_text(test.pattern.text), test.pattern
+        if text and known_text(test.subject) is None and pattern.flags is not None and "x" not in pattern.flags:
+            place = (pattern.text.span if type(pattern.text) is Const else None) or pattern.span
+            yield Search(text, pattern.dialect, test.anchoring != "search", test.subject, place)
+
+
+@rule("warning")
+def dead_pattern(analysis: Analysis) -> Iterator[Problem]:
+    r"""A pattern cannot match what it spells out, in the dialect that reads it.
+
+    Plain `grep` takes `a|b` as text. `grep -E` and `=~` have no `\d`, `[^\s]` or `(?`, and quotes after `=~` make text
+    of everything. A Python string that is not raw turns `\b` into a backspace. A glob is no regular expression, and
+    `file_path` is absolute, so it never starts with `.env` or `src/`. A pattern that is also tried in a way that works
+    is left alone.
+
+    Bad (script on PreToolUse Bash):
+        if jq -r .tool_input.command | grep -q 'npm publish|yarn publish'; then echo "Use CI" >&2; exit 2; fi
+    Good:
+        if jq -r .tool_input.command | grep -Eq 'npm publish|yarn publish'; then echo "Use CI" >&2; exit 2; fi
+    """
+    by_text: dict[str, list[Search]] = {}
+    for search in searches(analysis):
+        if len(search.text) <= _MAX_PATTERN_LENGTH:
+            by_text.setdefault(search.text, []).append(search)
+    reported: set[tuple[str, str]] = set()
+    for tries in by_text.values():
+        search = tries[0]
+        is_about_the_call = Tag.EVENT_DATA in search.subject.sources or is_payload(search.subject)
+        flaw = _flaw(search, analysis) if is_about_the_call or analysis.can_object else None
+        if not flaw or not all(_flaw(other, analysis) for other in tries[1:]):
+            continue
+        if flaw is _NEVER_AT_THE_START and _has_twin(search, by_text, analysis):
+            continue
+        mistake = (search.span.source.path, flaw.what)
+        if flaw.mended or mistake not in reported:  # one test is often run on a whole list
+            reported.add(mistake)
+            message = f"{code(search.text, 40)} misses what it spells out: {flaw.what}"
+            yield Problem(search.span, message, flaw.cure, _repair(search, flaw))
+
+
+_NEVER_AT_THE_START = Flaw(
+    "it is tested at the start of an absolute path", "search anywhere in the path, or test the file's name alone"
+)
+
+
+def _flaw(search: Search, analysis: Analysis) -> Flaw | None:
+    roles = analysis.event.bundle.input_roles
+    fields = {read.name[-1] for read in reads(search.subject.sources, "input") if read.name}
+    is_path = not fields.isdisjoint(roles["absolutePaths"]) and not reads(search.subject.sources, "file")
+    if is_absolute_path(search.subject, analysis) and _starts_with_a_name(search):
+        return _NEVER_AT_THE_START
+    if field_in(search.subject) in roles["commands"] and _starts_with_an_option(search):
+        return Flaw("it is tested at the start of a command, where no option stands", "search the whole command")
+    if is_path and (flaw := _misread_glob(search)):
+        return flaw
+    if search.dialect in (*PLAIN, *GLOBS):  # in a file's content, a regular expression may be what is looked for
+        is_code = not is_path and fields.isdisjoint(roles["commands"]) and field_in(search.subject) != "prompt"
+        return None if is_code else dialect_flaw(search.text, search.dialect)
+    return dialect_flaw(search.text, search.dialect) or _lost_backslash(search)
+
+
+def _starts_with_a_name(search: Search) -> bool:
+    if search.dialect in (*PLAIN, *GLOBS):
+        return search.is_anchored and bool(re.match(_RELATIVE_NAME, search.text.replace("\\", "")))
+    start = r"\^?" if search.is_anchored else r"\^"
+    branches = alternatives(search.text, search.dialect)
+    name = r"\\\.\w|\w[\w-]*+(?:\\?/|\\\.)|\((?:\?:)?[\w|-]+\)\\?/"
+    return all(re.match(f"{start}(?:{name})", branch) for branch in branches)
+
+
+def _starts_with_an_option(search: Search) -> bool:
+    is_regex = search.dialect not in (*PLAIN, *GLOBS)
+    branches = alternatives(search.text, search.dialect) if is_regex else []
+    return (
+        search.is_anchored and is_regex and all(re.match(r"(?:\\s\+?| |\((?:\?:)?)?--?\w", each) for each in branches)
+    )
+
+
+def _has_twin(search: Search, by_text: dict[str, list[Search]], analysis: Analysis) -> bool:
+    """`src/*` often stands beside `*/src/*`, or takes a relative path for granted that is then handled apart."""
+    name = max(re.findall(r"[\w-]+", search.text), key=len)
+    others = (other for text, tries in by_text.items() if name in text for other in tries)
+    return any(_flaw(other, analysis) is None for other in others)
+
+
+def _misread_glob(search: Search) -> Flaw | None:
+    text = search.text
+    if search.dialect in GLOBS or not re.fullmatch(r"[\w./*-]+", text) or not re.search(r"(?<!\.)\*", text):
+        return None
+    if search.dialect in PLAIN:
+        return Flaw("a glob is compared as plain text", "use a test that takes a glob, without quotes in the shell")
+    pattern = Pattern(Const(text), search.dialect, "", search.span)  # type: ignore[arg-type]
+    is_rejected = text.startswith("*") and search.dialect not in POSIX
+    if is_rejected or run_pattern(pattern, text.replace("*", "name")) is False:
+        return Flaw("it is a glob, and is read as a regular expression", r"write `.*` for `*`, and `\.` for a dot")
+    return None
+
+
+def _lost_backslash(search: Search) -> Flaw | None:
+    """The value cannot show this, only its literal: a JavaScript string or a bare shell word drops the backslash."""
+    lost = re.search(r"(?<!\\)\\[sdw][*+{]", search.span.text)
+    if lost and lost[0] not in search.text and lost[0][1:] in search.text:
+        what = f"the backslash of `{lost[0][:2]}` is dropped before the pattern is read"
+        return Flaw(what, "double it, or in the shell put the pattern in single quotes, in a variable")
+    return None
+
+
+def _repair(search: Search, flaw: Flaw) -> Repair | None:
+    written = search.span.find(search.text)
+    if flaw.mended and written.text == search.text:
+        return Repair("Use POSIX classes", [Edit(written, flaw.mended)])
+    return None

@@ -1,0 +1,1 @@
+"""Replies and messages that do not arrive."""

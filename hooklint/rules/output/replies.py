@@ -1,0 +1,343 @@
+"""JSON replies with a misplaced, invalid or unknown field."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from hooklint.core.bundle import EVENT_NAME, NESTED, Event, field_name, is_outer
+from hooklint.core.edits import Repair
+from hooklint.core.source import Span
+from hooklint.core.text import code, nearest, respelling
+from hooklint.core.validation import Violation
+from hooklint.rules.helpers.rewrites import add_event_name, lift, nest
+from hooklint.rules.helpers.sites import Site
+from hooklint.rules.registry import Problem, family, replace
+from hooklint.scripts.analysis import (
+    Analysis,
+    Const,
+    Input,
+    InputChanged,
+    Object,
+    Outcome,
+    Reply,
+    Text,
+    Value,
+    describe_violation,
+    known_text,
+    reply_violations,
+    span_of,
+    wording,
+)
+
+rule = family("Output")
+_VERDICT_WORDS = {"block": "deny", "approve": "allow", "deny": "block", "allow": "approve"}
+
+
+@cache
+def _right_places(event: Event) -> dict[str, str]:
+    right: dict[str, str] = {}
+    for field in event.fields:
+        right.setdefault(field_name(field), field)
+        right |= {field.split(".")[1]: field.rpartition(".")[0]} if field.count(".") == 2 else {}
+    return right
+
+
+def misplaced(event: Event, reply: Reply) -> dict[str, str]:
+    """The right place of each field that this event knows at another depth."""
+    found, right = {}, _right_places(event)
+    for place in reply.places():
+        target = right.get(field_name(place))
+        if target and target != place and is_outer(place) and reply.get(target) is None:
+            is_shaped = field_name(place) != "decision" or (type(reply.get(place)) is Object) == ("." in target)
+            if (
+                is_shaped
+                and _asks_for_something(reply, place)
+                and (field_name(place) != "message" or reply.get("behavior"))
+            ):
+                found[place] = target
+    return found
+
+
+def _asks_for_something(reply: Reply, place: str) -> bool:
+    name, value = field_name(place), reply.plain(place)
+    if name in ("reason", "permissionDecisionReason"):
+        verdicts = [
+            reply.plain(each) for each in reply.places() if field_name(each) in ("decision", "permissionDecision")
+        ]
+        has_other = any(
+            field_name(each) in ("reason", "permissionDecisionReason") and each != place for each in reply.places()
+        )
+        return not has_other and any(each in ("block", "deny", "ask") for each in verdicts)
+    if name in ("decision", "permissionDecision") and value in ("block", "deny"):
+        return not (reply.plain("decision") == "block" or reply.plain(f"{NESTED}.permissionDecision") == "deny")
+    return value != "" and (name, value) not in (
+        ("continue", True),
+        ("suppressOutput", False),
+        ("decision", "approve"),
+        ("decision", "allow"),
+    )
+
+
+@rule("error")
+def misplaced_output_field(analysis: Analysis) -> Iterator[Problem]:
+    """An output field stands at the wrong depth, such as `additionalContext` at the top level.
+
+    The client ignores it without a word. `additionalContext`, `permissionDecision` and `updatedInput` belong inside
+    `hookSpecificOutput`, next to `hookEventName`; `decision`, `reason` and `systemMessage` belong outside.
+
+    Bad (script on SessionStart):
+        echo '{"additionalContext": "Amounts are in cents."}'
+    Good:
+        echo '{"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": "Amounts are in cents."}}'
+    """
+    event = analysis.event
+    for outcome, reply in analysis.replies:
+        found = misplaced(event, reply)
+        if not found or outcome.objects_on_stderr:
+            continue
+        place, target = min(found.items(), key=lambda pair: event.fields.get(pair[1]) == "reason")
+        names = [field_name(each) for each in found]
+        cost = {"context": "the model never sees it", "continue": "the turn ends", "block": "nothing is blocked"}
+        effect = cost.get(event.fields.get(target, ""), "it has no effect")
+        if "." in target:
+            holder = target.rpartition(".")[0]
+            cure = f'move it into `{holder}`, with `"{EVENT_NAME}": "{event.name}"`'
+            can_nest = (
+                all(each == f"{NESTED}.{name}" for name, each in found.items())
+                and event.fields.get(target) != "continue"
+            )
+            repair = nest(reply, names, event.name) if can_nest else None
+        else:
+            cure, repair = (
+                "move it to the top level",
+                lift(reply, names) if all("." in each for each in found) else None,
+            )
+        where = "at the top level" if "." not in place else f"inside `{NESTED}`"
+        yield Problem(
+            reply.key_span(place), f"the client ignores `{field_name(place)}` {where}: {effect}", cure, repair
+        )
+
+
+@rule("error")
+def invalid_output(analysis: Analysis) -> Iterator[Problem]:
+    """A reply fails the client's validation, so all of it is dropped.
+
+    `hookSpecificOutput` needs the `hookEventName` of the running event. `decision` is `block` or `approve`, and
+    `permissionDecision` is `allow`, `deny`, `ask` or `defer`. No field may be null.
+
+    Bad (script on PreToolUse Bash):
+        echo '{"hookSpecificOutput": {"permissionDecision": "ask"}}'
+    Good:
+        echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask"}}'
+    """
+    event = analysis.event
+    for outcome, reply in _replies_for_the_client(analysis):
+        if outcome.objects_on_stderr:
+            continue
+        replacement = (
+            event.field_for("replace-output") if event.has_tool and not analysis.hook.sees_other_tools else None
+        )
+        if replacement and all(
+            _lacks_shape(reply.get(replacement), event.bundle.tools[tool]) for tool in analysis.hook.tools
+        ):
+            message = (
+                "a built-in tool's output is replaced only by an object of its full shape: the client drops this one"
+            )
+            yield Problem(reply.key_span(replacement), message, "copy `tool_response`, and change its fields")
+        for violation in reply_violations(event, reply):
+            place = ".".join(map(str, violation.path))
+            if violation.keyword == "const" and (
+                _is_for_another_host(analysis, reply, place) or _is_misregistered(analysis, violation.value)
+            ):
+                continue
+            if violation.value is None and _is_library_null(reply, place):
+                continue
+            if place in misplaced(event, reply) or (
+                violation.expected == EVENT_NAME and not _has_fields(reply) and reply.get(EVENT_NAME)
+            ):
+                continue
+            cure, repair = _cure(event, reply, violation, place)
+            if violation.keyword == "const" and _is_in_a_library(analysis, reply.key_span(place)):
+                repair = None  # it may serve the other event for callers that we do not know
+            message = f"{describe_violation(event, violation)}: the client drops this reply as a hook error"
+            yield Problem(reply.key_span(place), message, cure, repair)
+
+
+def _replies_for_the_client(analysis: Analysis) -> list[tuple[Outcome, Reply]]:
+    """Also those behind a switch in the environment, unless they may be for another agent that the variable reveals."""
+    switched = [(each, reply) for each in analysis.outcomes if each.is_switched for reply in each.stdout.replies]
+    named = [pair for pair in switched if pair[1].plain(f"{NESTED}.{EVENT_NAME}") == analysis.event.name]
+    return [*analysis.replies, *named]
+
+
+def _lacks_shape(value: Value | None, tool: dict[str, Any]) -> bool:
+    if "response" not in tool:
+        return False
+    if type(value) is Object and not value.rest:
+        return any(name not in value.fields for name in tool["response"].get("required", ()))
+    return type(value) in (Const, Text) or getattr(value, "kind", None) == "string"
+
+
+def _is_for_another_host(analysis: Analysis, reply: Reply, place: str) -> bool:
+    """The same reply also goes out with the right name, and this name is none of the client's."""
+    twins = (other for _, other in analysis.replies if other.write.span == reply.write.span)
+    return reply.plain(place) not in analysis.event.bundle.events and any(
+        other.plain(place) == analysis.event.name for other in twins
+    )
+
+
+def _is_misregistered(analysis: Analysis, name: object) -> bool:
+    """The matcher belongs to the event that the reply names, so the fault is the registration's: it never fires."""
+
+    def fires_on(event: Event | None) -> bool:
+        return bool(event and any(map(analysis.hook.group.matcher.matches, event.matcher.get("values", ()))))
+
+    has_values = analysis.event.matcher.get("domain") == "values"
+    return has_values and fires_on(analysis.event.bundle.events.get(str(name))) and not fires_on(analysis.event)
+
+
+def _is_library_null(reply: Reply, place: str) -> bool:
+    """A library's null means "none", and the caller's test for that is often too far away to follow."""
+    value = reply.get(place)
+    written = span_of(value) if value else None
+    return written is not None and written.source is not reply.key_span(place).source
+
+
+def _is_in_a_library(analysis: Analysis, span: Span) -> bool:
+    path = span.in_file().source.path
+    return path in analysis.trace.scripts and all(launch.real != path for launch in analysis.trace.launches)
+
+
+def _has_fields(reply: Reply) -> bool:
+    return any(place.startswith(f"{NESTED}.") for place in reply.places())
+
+
+def _cure(event: Event, reply: Reply, violation: Violation, place: str) -> tuple[str, Repair | None]:
+    value = reply.get(place)
+    literal = span_of(value) if type(value) is Const and isinstance(value.value, str) else None
+    word = literal.find(violation.value) if literal else None
+    is_editable = word is not None and word.text == violation.value
+    if violation.keyword == "absent":
+        return "remove it; `systemMessage` can still tell the user something", None
+    if violation.expected == EVENT_NAME:
+        is_complete = len(reply_violations(event, reply)) == 1 and event.exit2 != "continue"
+        return f'add `"{EVENT_NAME}": "{event.name}"`', add_event_name(reply, event.name) if is_complete else None
+    if violation.keyword == "required":
+        return f"add `{violation.expected}`", None
+    if violation.keyword == "const":
+        fits = all(each in event.fields or each.endswith(EVENT_NAME) for each in reply.places() if "." in each)
+        repair = replace(word, event.name) if word and is_editable and fits else None
+        return f"write `{event.name}`, or copy `hook_event_name` from the input", repair
+    if violation.value is None:
+        return "leave the field out instead", None
+    meant = None
+    if violation.keyword == "enum" and isinstance(violation.value, str):
+        meant = respelling(violation.value, violation.expected) or _VERDICT_WORDS.get(violation.value.lower())
+    if meant in ("allow", "approve") or meant not in (violation.expected if meant else ()):
+        return "to let the action go on, leave the field out" if meant else f"make it {violation.wanted}", None
+    return f"write `{meant}`", replace(word, meant) if word and meant and is_editable else None
+
+
+def does_something(event: Event, reply: Reply) -> bool:
+    effective = (
+        place
+        for place in event.fields
+        if reply.get(place) is not None and event.fields[place] not in ("reason", "other")
+    )
+    return any(reply.plain(place) not in (True, "approve", "allow") for place in effective)
+
+
+@rule("warning")
+def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
+    """A reply whose meaning rests on an invented or misspelt key.
+
+    The client ignores keys that it does not know, snake_case ones included. Extra keys in a reply that works are left
+    alone.
+
+    Bad (script on UserPromptSubmit):
+        echo '{"block": true, "message": "No customer data"}'
+    Good:
+        echo '{"decision": "block", "reason": "No customer data"}'
+    """
+    event = analysis.event
+    found: dict[bool, list[Problem]] = {True: [], False: []}
+    yield from _echoed_input(analysis)
+    for outcome, reply in analysis.replies:
+        if (
+            reply.value.rest
+            or outcome.status == 2
+            or does_something(event, reply)
+            or misplaced(event, reply)
+            or reply_violations(event, reply)
+        ):
+            continue
+        meanings = [(place, _meaning(event, reply, place)) for place in reply.places()]
+        for place, (refuses, cure) in sorted(
+            ((place, each) for place, each in meanings if each), key=lambda pair: not pair[1][0]
+        )[:1]:
+            found[refuses].append(
+                Problem(
+                    reply.key_span(place),
+                    f"the client does not know {code(field_name(place))}, so it has no effect",
+                    cure,
+                )
+            )
+    yield from found[True] or found[False]
+
+
+def _echoed_input(analysis: Analysis) -> Iterator[Problem]:
+    """The hook changes its input and prints all of it, as if the client went on with that."""
+    field, changes = analysis.event.field_for("rewrite-input"), analysis.effects(InputChanged)
+    for _, reply in analysis.replies if field and changes else ():
+        rest, site = reply.value.rest, Site(reply.write.span, reply.write)
+        if type(rest) is Input and not rest.path and not does_something(analysis.event, reply):
+            for change in filter(site.allows, changes):
+                message = "the client ignores an input that is printed back, so this change has no effect"
+                yield Problem(change.span, message, f"return the new `tool_input` in `{field}`")
+                return
+
+
+def _is_envelope(event: Event, value: Value | None) -> bool:
+    inner = value.fields if type(value) is Object else {}
+    return NESTED in inner or ("decision" in event.fields and known_text(inner.get("decision", Const(""))) == "block")
+
+
+def _meaning(event: Event, reply: Reply, place: str) -> tuple[bool, str] | None:
+    """Whether an unknown key tries to refuse, and the cure; None if it means nothing to us."""
+    known, name, value = event.bundle.output_fields, field_name(place), reply.plain(place)
+    if place in event.fields or not is_outer(place) or (name in known and name not in ("message", "action", "content")):
+        return None
+    if "." not in place and _is_envelope(event, reply.get(place)):
+        return True, "print what it holds, without the envelope"
+    refuses = (name in ("block", "blocked", "deny", "denied") and value is True) or value in (
+        "block",
+        "deny",
+        "blocked",
+        "denied",
+        "reject",
+    )
+    refuses |= value is False and bool(re.fullmatch(r"approved?|allow(?:ed)?|ok|proceed|permit|valid", name))
+    own = [field_name(field) for field in (*event.fields, NESTED)]
+    spelling = respelling(name, own) or nearest(name, own, 0.87)
+    is_idle = spelling == "stopReason" and reply.get("continue") is None  # even if it were spelt right
+    if spelling and spelling != name and value is not True and not is_idle:
+        return refuses, f"did you mean `{known[spelling]}`?"
+    if refuses:
+        field = event.field_for("permission")
+        return (
+            True,
+            f"to refuse, set `{field}` to `deny`"
+            if field
+            else 'to refuse, print `"decision": "block"` with a `reason`',
+        )
+    if (
+        re.fullmatch(r"(?i)(?:user_?|system_?)?(?:message|feedback|context|warning|reminder)s?", name)
+        and wording(reply.get(place) or Const("")).strip()
+    ):
+        return False, "text for the user goes in `systemMessage`" + (
+            f", and for the model in `{event.context_field}`" if event.context_field else ""
+        )
+    return None

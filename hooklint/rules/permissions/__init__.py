@@ -1,0 +1,1 @@
+"""Permission rules and guards that let through what they should stop."""

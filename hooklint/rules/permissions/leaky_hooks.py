@@ -1,0 +1,182 @@
+"""Hooks that refuse one spelling of a call and let another through, shown by evaluating them on both."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from hooklint.core.source import Span
+from hooklint.core.text import code
+from hooklint.permissions.firing import select
+from hooklint.permissions.forecast import Forecast
+from hooklint.permissions.replies import replies_of
+from hooklint.permissions.spellings import ToolCall, change_spellings, command_spellings
+from hooklint.permissions.tools import whole_tool_rule
+from hooklint.project.hook import Hook
+from hooklint.rules.helpers.sites import text_tests
+from hooklint.rules.registry import Problem, Survey, family
+from hooklint.scripts.analysis import Analysis, FileTest, known_text
+
+rule = family("Permissions")
+
+_MAX_PATHS = 6  # each costs one evaluation of the hook
+
+
+@rule("note")
+def leaky_guard(survey: Survey) -> Iterator[Problem]:
+    """A hook refuses one plain spelling of a call, and passes another.
+
+    hooklint evaluates the hook on both, such as `rm -rf` and `rm -fr`, a flag before and after its operands, or Edit
+    and Write. It is a warning if the call then runs with no prompt. A spelling that another hook or a rule stops is
+    left alone, and so is deliberate evasion. With `windows` among the `platforms`, PowerShell is a spelling of Bash.
+
+    Bad (script on PreToolUse Bash):
+        case "$(jq -r .tool_input.command)" in
+          *"rm -rf"*) echo "Move it to the trash instead" >&2; exit 2 ;;
+        esac
+    Good:
+        case "$(jq -r .tool_input.command)" in
+          *"rm -"*[rR]*) echo "Move it to the trash instead" >&2; exit 2 ;;
+        esac
+    """
+    event = survey.project.bundle.call_event
+    guards = [each for each in survey.analyses if each.event.name == event and _stopped_tools(each)]
+    forecast = Forecast.of(survey.project) if guards else None
+    for analysis in guards:
+        if forecast and analysis.hook in forecast.hooks and not analysis.hook.is_async:
+            trial = _Trial(forecast, analysis)
+            yield from trial.respelt_commands()
+            yield from trial.other_file_tool()
+            yield from trial.other_shell()
+
+
+def _stopped_tools(analysis: Analysis) -> set[str]:
+    stopping = (each for each in analysis.usual if each.verdict.decision in ("block", "ask"))
+    return {tool for outcome in stopping for tool in analysis.tools_of(outcome)}
+
+
+def _example_of(kind: str, pattern: str) -> str:
+    """A guess at a text that passes a test. It is only ever tried, never believed."""
+    if kind == "glob":
+        return pattern.strip("*").replace("*", "x")
+    if kind != "regex":
+        return pattern
+    pattern = re.sub(r"\((?:\?:)?\^?\|?([^()|]*)[^()]*\)", r"\1", pattern).partition("|")[0]
+    pattern = re.sub(r"\\s[*+]?|\[\[:space:\]\][*+]?", " ", pattern)
+    pattern = re.sub(r"(?<!\\)(?:\.|\[[^]]*\])[*+]|\\[wS][*+]?", "x", pattern)
+    return re.sub(r"\\b|\\(.)|[$^?*+]", lambda found: found[1] or "", pattern)
+
+
+class _Trial:
+    def __init__(self, forecast: Forecast, analysis: Analysis) -> None:
+        self.forecast = forecast
+        self.analysis = analysis
+        self.hook = analysis.hook
+        self.tools = _stopped_tools(analysis)
+        self.is_unforeseeable = any(gap.is_limit for gap in analysis.trace.gaps)
+
+    def _refusal(self, call: ToolCall) -> Span | None:
+        """Where the hook is sure to stop the call. One that hooklint cannot foresee is not tried again."""
+        if self.is_unforeseeable:
+            return None
+        policy = self.forecast.policy
+        replies = replies_of(policy, select(policy, self.hook, self.forecast.payload(*call)), self.forecast.world)
+        stops = {each.verdict in ("block", "ask") for each in replies}
+        self.is_unforeseeable = len(stops) > 1
+        return replies[0].span if stops == {True} else None
+
+    def _leak(self, span: Span, refused: str, call: ToolCall, cure: str, passing: str | None = None) -> Problem | None:
+        """None if this hook or anything else may stop the call."""
+        if self.is_unforeseeable:
+            return None
+        payload = self.forecast.payload(*call)
+        replies = self.forecast.replies(payload)
+        if any(each.verdict not in ("proceed", "allow") or each.updated_input for each in replies):
+            return None
+        decision = self.forecast.decision(payload, replies)
+        if decision.answer == "deny" or (decision.entry and decision.entry.is_guard):
+            return None
+        message = f"this guard stops {refused}, but {passing or call.label} gets through"
+        if decision.answer == "allow":
+            return Problem(span, f"{message} and runs with no prompt", cure, level="warning", hook=self.hook)
+        return Problem(span, message, cure, hook=self.hook)
+
+    def respelt_commands(self) -> Iterator[Problem]:
+        """Only the rows are tried whose command the hook has a word of, since each try is an evaluation."""
+        if "Bash" not in self.tools:
+            return
+        texts = [source.text for source in (*self.hook.words, *self.analysis.trace.scripts.values())]
+        texts += [self.hook.text("if") or "", *(known_text(test.literal) or "" for test in text_tests(self.analysis))]
+        for word, spellings in command_spellings(self.hook.event.bundle):
+            if any(re.search(rf"{word}\b", text) for text in texts if word in text):
+                leaks = filter(None, map(self._respelt, spellings))
+                yield from next(([leak] for leak in leaks), [])
+
+    def _respelt(self, calls: list[ToolCall]) -> Problem | None:
+        usual, *others = calls
+        span = self._refusal(usual)
+        passing = (call for call in others if span and not self._refusal(call))
+        cure = "test for each flag wherever it stands, in its long and its short form"
+        return next((leak for call in passing if span and (leak := self._leak(span, usual.label, call, cure))), None)
+
+    def other_file_tool(self) -> Iterator[Problem]:
+        """Nothing is evaluated unless the hook can stop just one of the two tools."""
+        if len(self.tools & {"Edit", "Write"}) != 1:
+            return
+        tests = text_tests(self.analysis)
+        examples = list(dict.fromkeys(_example_of(test.op, known_text(test.literal) or "") for test in tests))
+        names = [
+            each.strip("/") + "/x" * each.endswith("/")
+            for each in examples
+            if re.fullmatch(r"[\w./-]*[./][\w./-]*", each)
+        ]
+        names = [f"x{name}" if re.fullmatch(r"\.(?!env)\w{1,4}", name) else name for name in names if name]
+        for name in [*names[:_MAX_PATHS], ".env"]:
+            path = f"{self.forecast.policy.root}/{name}"
+            stopped, passing = change_spellings(path, "\n".join(examples))
+            if "Write" in self.tools:
+                stopped, passing = passing, stopped
+            span = self._refusal(stopped)
+            if not span or (stopped.tool == "Write" and self._only_forbids_creation(path)):
+                continue
+            span = span if passing.tool in self.hook.tools else _registration(self.hook)
+            refused, other = f"{stopped.tool} for {code(name)}", f"the same change by {passing.tool}"
+            if leak := self._leak(
+                span, refused, passing, "check both: Edit has `new_string`, and Write `content`", other
+            ):
+                yield leak
+                return
+
+    def _only_forbids_creation(self, path: str) -> bool:
+        """To refuse Write alone, whatever it writes, is a way to forbid new files or whole rewrites."""
+        is_for_existing = path.endswith("/.env") or self.hook.project.files.exists(path)
+        if is_for_existing and not self.analysis.effects(FileTest):
+            return False
+        return self._refusal(change_spellings(path, "text")[1]) is not None
+
+    def other_shell(self) -> Iterator[Problem]:
+        policy = self.forecast.policy
+        if "windows" not in (self.hook.project.options.platforms or ()) or "Bash" not in self.tools:
+            return
+        is_watched = any(
+            hook.event is self.hook.event and "PowerShell" in hook.tools and _same_check(hook, self.hook)
+            for hook in self.forecast.hooks
+        )
+        is_off = (
+            whole_tool_rule(policy, "deny", "PowerShell") or policy.env.get("CLAUDE_CODE_USE_POWERSHELL_TOOL") == "0"
+        )
+        if not is_watched and not is_off:
+            message = "this guard sees only Bash: on Windows the same command gets through by the PowerShell tool"
+            yield Problem(_registration(self.hook), message, "match `Bash|PowerShell`", level="warning", hook=self.hook)
+
+
+def _same_check(other: Hook, guard: Hook) -> bool:
+    """The guard itself, or a hook that is there for PowerShell in particular."""
+    return other.summary == guard.summary or "Bash" not in other.tools
+
+
+def _registration(hook: Hook) -> Span:
+    """The field that says which tools reach the hook."""
+    if hook.condition:
+        return hook.value("if")
+    return hook.document.value((*hook.group.path, "matcher"))

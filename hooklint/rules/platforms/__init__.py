@@ -1,0 +1,1 @@
+"""Hooks that work on one platform only."""
