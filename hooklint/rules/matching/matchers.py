@@ -66,9 +66,15 @@ def _watches_nothing(group: Group) -> Iterator[Problem]:
 
 def _dead_branches(group: Group) -> Iterator[Problem]:
     matcher, domain = group.matcher, group.event.matcher.get("domain")
+    source = group.matcher_source
+    as_rule = re.fullmatch(r"(\w+)\(([^()]*)\)", matcher.text)
+    if matcher.kind == "invalid" and group.event.has_tool and as_rule and is_tool(as_rule[1], group.project):
+        # Escaping it, as `invalid-matcher-regex` might suggest, would leave it dead.
+        repair = replace(source.whole, as_rule[1]) if as_rule[2] == "*" else None
+        cure = f"write {code(as_rule[1])}" if repair else _USE_IF
+        yield Problem(source.whole, "this is a permission rule, which a matcher cannot be", cure, repair)
     if not domain or matcher.kind not in ("list", "regex"):
         return
-    source = group.matcher_source
     if (
         matcher.kind == "regex"
         and matcher.matches_everything
