@@ -106,6 +106,8 @@ def test_rules_name_no_event():
     import ast
 
     for path in (REPOSITORY / "hooklint").rglob("*.py"):
+        if path.name == "cchooks.py":  # the model of a library that has a class for each event
+            continue
         constants = [
             node.value for node in ast.walk(ast.parse(path.read_text("utf-8"))) if isinstance(node, ast.Constant)
         ]

@@ -98,9 +98,8 @@ def test_spaces_and_other_letters_in_paths(project):
     ],
 )
 def test_windows_commands(project, entry, rules):
-    assert (
-        project.write({".claude/hooks/a.ps1": "exit 0\r\n", ".claude/hooks/a.py": PYTHON}).hook(entry).rules() == rules
-    )
+    project.write({".claude/hooks/a.ps1": "exit 0\r\n", ".claude/hooks/a.py": PYTHON}).hook(entry)
+    assert project.failing() == rules
 
 
 def test_a_read_only_tree(project):

@@ -42,7 +42,7 @@ def test_a_tool_that_has_a_refusal_of_its_own(project):
     text = f"""{READ_SH}if [[ $tool = Bash && $line =~ ^sudo ]]; then echo "No sudo" >&2; exit 2; fi
 if [[ $tool = Edit && ! -f plan.md ]]; then echo "Plan first" >&2; exit 2; fi
 """
-    assert project.script(text, matcher="Edit|Bash").rules() == []
+    assert project.script(text, matcher="Edit|Bash").failing() == []
 
 
 def test_the_redirection_is_blamed_for_joined_output(project):
@@ -263,7 +263,7 @@ def test_an_argument_that_is_only_piped_to_jq(project):
 def test_an_approval_of_whatever_is_not_questioned(project):
     reply = """jq -n --arg d "$d" '{hookSpecificOutput: {hookEventName: "PreToolUse", permissionDecision: $d}}'"""
     text = f"if jq -r .tool_input.content | grep -q TOKEN; then d=ask; {reply}; else d=allow; {reply}; fi\n"
-    assert project.script(text, matcher="Write").rules() == ["blanket-allow"]
+    assert project.script(text, matcher="Write").failing() == ["blanket-allow"]
 
 
 def test_a_serialised_part_of_the_input_reads_no_other_field(project):

@@ -43,9 +43,12 @@ def masked_exit_code(analysis: Analysis) -> Iterator[Problem]:
 
 
 def _launch_of(analysis: Analysis, span: Span) -> Launch | None:
-    return next(
-        (each for each in analysis.trace.launches if each.real == span.source.path and each.how != "source"), None
-    )
+    """The start of the process that holds this place, also if it is in a library that was sourced."""
+    launches, path = analysis.trace.launches, span.source.path
+    for launch in reversed(launches):
+        if launch.how == "source" and launch.real == path:
+            path = launch.span.source.path
+    return next((each for each in launches if each.real == path and each.how != "source"), None)
 
 
 def _is_refusal(analysis: Analysis, outcome: Outcome, ending: Ending) -> bool:
