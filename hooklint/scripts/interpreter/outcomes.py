@@ -106,11 +106,6 @@ class Outcome:
             getattr(each.status, "value", False) or getattr(each.status, "truthy", False) for each in self.endings
         )
 
-    def allows(self, effect: Effect) -> bool:
-        """Whether the tests that lead to an effect can hold in this outcome."""
-        learned = (pair for cause in effect.cause.chain() for pair in cause.learned.items())
-        return all(mask & self.facts.get(question, -1) for question, mask in learned)
-
     def said(self, cause: Cause) -> list[Write]:
         """The literal messages that belong to the decision last taken at `cause`, not earlier progress lines."""
         tested = list(islice((each for each in cause.chain() if each.tested), 2))

@@ -13,7 +13,7 @@ from hooklint.scripts.library.common import Runtime
 # Two options of our own: code that was not followed may have set variables, or also have defined functions.
 UNSEEN_VARIABLES, UNSEEN_FUNCTIONS = "unseen variables", "unseen functions"
 
-ONE, TWO = Const(1), Const(2)
+ONE = Const(1)
 
 
 class ShellState:

@@ -7,11 +7,24 @@ import subprocess
 
 import pytest
 
-from hooklint.scripts.languages.tools.exact import lines, run_filter
+from hooklint.scripts.languages.tools.exact import FILTERS, lines
+from hooklint.scripts.languages.tools.exact.arguments import NotCovered, Refused, Result
 from tests.scripts.languages.tools import commands
 
 SEED = int(os.environ.get("HOOKLINT_SEED", "0"))
 COUNT = int(os.environ.get("HOOKLINT_CASES", "200"))
+
+
+def run_filter(words, stdin):
+    """What a command that names no file does with its input."""
+    tool = FILTERS[words[0]]
+    try:
+        arguments = tool.syntax.read(words[1:])
+    except Refused:
+        return Result("", tool.syntax.refusal_status)
+    except NotCovered:
+        return None
+    return None if tool.files(arguments) else tool.result(arguments, [stdin])
 
 
 def real(rows):

@@ -60,15 +60,3 @@ FILTERS = {
     "uniq": Filter(Syntax("cdu", long={"count": "c"}), lines.uniq),
     "wc": Filter(Syntax("clmw", long={"lines": "l", "words": "w", "bytes": "c", "chars": "m"}), lines.wc),
 }
-
-
-def run_filter(words: list[str], stdin: str) -> Result | None:
-    """What a command that names no file does with its input."""
-    tool = FILTERS[words[0]]
-    try:
-        arguments = tool.syntax.read(words[1:])
-    except Refused:
-        return Result("", tool.syntax.refusal_status)
-    except NotCovered:
-        return None
-    return None if tool.files(arguments) else tool.result(arguments, [stdin])
