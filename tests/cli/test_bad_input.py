@@ -103,7 +103,7 @@ def test_settings_that_are_a_pipe(project):
 
 
 def test_an_internal_error_is_reported_and_the_run_goes_on(project, monkeypatch):
-    monkeypatch.setattr(python, "parse", lambda source: 1 / 0)
+    monkeypatch.setattr(type(python.LANGUAGE), "parse", lambda self, source: 1 / 0)
     project.write({".claude/hooks/a.py": "print()\n", ".claude/hooks/b.sh": GUARD})
     project.hook(f"python3 {HOOKS}/a.py", f"{HOOKS}/b.sh || true")
     assert project.rules() == ["internal-error", "masked-exit-code"]

@@ -66,15 +66,11 @@ def _watches_nothing(group: Group) -> Iterator[Problem]:
 
 def _dead_branches(group: Group) -> Iterator[Problem]:
     matcher, domain = group.matcher, group.event.matcher.get("domain")
-    source = group.matcher_source
-    as_rule = re.fullmatch(r"(\w+)\(([^()]*)\)", matcher.text)
-    if matcher.kind == "invalid" and group.event.has_tool and as_rule and is_tool(as_rule[1], group.project):
-        # Escaping it, as `invalid-matcher-regex` might suggest, would leave it dead.
-        repair = replace(source.whole, as_rule[1]) if as_rule[2] == "*" else None
-        cure = f"write {code(as_rule[1])}" if repair else _USE_IF
-        yield Problem(source.whole, "this is a permission rule, which a matcher cannot be", cure, repair)
+    if matcher.kind == "invalid" and group.event.has_tool:
+        yield from _permission_rule(group)
     if not domain or matcher.kind not in ("list", "regex"):
         return
+    source = group.matcher_source
     if (
         matcher.kind == "regex"
         and matcher.matches_everything
@@ -107,6 +103,15 @@ def _dead_branches(group: Group) -> Iterator[Problem]:
             span = Span(source, branch.start, branch.start + len(branch.text))
             repair = replace(span, flaw.twins[0]) if flaw.twins else None
             yield Problem(span, f"this part of the matcher never matches: {flaw.what}", flaw.cure, repair, "warning")
+
+
+def _permission_rule(group: Group) -> Iterator[Problem]:
+    """Escaping it, which is all that `invalid-matcher-regex` asks for, would leave it dead."""
+    span, found = group.matcher_source.whole, re.fullmatch(r"(\w+)\(([^()]*)\)", group.matcher.text)
+    if found and is_tool(found[1], group.project):
+        repair = replace(span, found[1]) if found[2] == "*" else None
+        cure = f"write {code(found[1])}" if repair else _USE_IF
+        yield Problem(span, "this is a permission rule, which a matcher cannot be", cure, repair)
 
 
 def _is_left_over(group: Group) -> bool:

@@ -16,7 +16,7 @@ from hooklint.project.hook import Hook
 from hooklint.scripts.client.output import Outputs
 from hooklint.scripts.client.verdict import Verdict
 from hooklint.scripts.domain.choices import narrow
-from hooklint.scripts.domain.effects import Effect, Ending, Entry, Fork, Write
+from hooklint.scripts.domain.effects import Ending, Entry, Fork, Write
 from hooklint.scripts.domain.origins import Tag
 from hooklint.scripts.domain.state import State
 from hooklint.scripts.domain.values import (
