@@ -107,7 +107,8 @@ def _counts_up_to_blocking(analysis: Analysis, site: Site, changes: list[FileCha
         return False
     texts = _texts_written(analysis, site, changes)
     is_reset = any(known_text(text) is not None and not text.sources & counted for text in texts[-1:])
-    return all(change.how == "write" for change in changes) and bool(texts) and not is_reset
+    holds_more = any(wording(text).strip(f"{_UNKNOWN_PATH}0123456789 \n") for text in texts)  # than the count
+    return all(change.how == "write" for change in changes) and bool(texts) and not is_reset and not holds_more
 
 
 def _looks_at_the_turn(analysis: Analysis, outcome: Outcome, site: Site) -> bool:

@@ -323,7 +323,10 @@ def failure_hook_on_success_event(analysis: Analysis) -> Iterator[Problem]:
         if grep -q 'command not found'; then echo "Run make setup" >&2; exit 2; fi
     """
     other = analysis.event.facts.get("failureEvent")
-    for _, subject, literal, span in text_tests(analysis) if other else ():
+    hook = analysis.hook
+    if not other or any(each.event.name == other and each.summary == hook.summary for each in hook.siblings):
+        return
+    for _, subject, literal, span in text_tests(analysis):
         is_result = type(subject) is Json or any(
             read.name[0] == "tool_response" for read in reads(subject.sources, "input")
         )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from hooklint.core.edits import Edit, Repair
@@ -80,6 +80,8 @@ def dead_pattern(analysis: Analysis) -> Iterator[Problem]:
             continue
         if flaw is _NEVER_AT_THE_START and _has_twin(search, by_text, analysis):
             continue
+        if flaw is _GLOB_AS_TEXT and _is_taken_apart(search.text, by_text):
+            continue
         mistake = (search.span.source.path, flaw.what)
         if flaw.mended or mistake not in reported:  # one test is often run on a whole list
             reported.add(mistake)
@@ -90,6 +92,7 @@ def dead_pattern(analysis: Analysis) -> Iterator[Problem]:
 _NEVER_AT_THE_START = Flaw(
     "it is tested at the start of an absolute path", "search anywhere in the path, or test the file's name alone"
 )
+_GLOB_AS_TEXT = Flaw("a glob is compared as plain text", "use a test that takes a glob, without quotes in the shell")
 
 
 def _flaw(search: Search, analysis: Analysis) -> Flaw | None:
@@ -132,12 +135,18 @@ def _has_twin(search: Search, by_text: dict[str, list[Search]], analysis: Analys
     return any(_flaw(other, analysis) is None for other in others)
 
 
+def _is_taken_apart(glob: str, texts: Iterable[str]) -> bool:
+    """The script handles the star itself: it tests for a star, or for what stands beside it."""
+    stem = glob.strip("*/")
+    return any(not text.strip("*/") if "*" in text else text.strip("/") == stem for text in texts)
+
+
 def _misread_glob(search: Search) -> Flaw | None:
     text = search.text
     if search.dialect in GLOBS or not re.fullmatch(r"[\w./*-]+", text) or not re.search(r"(?<!\.)\*", text):
         return None
     if search.dialect in PLAIN:
-        return Flaw("a glob is compared as plain text", "use a test that takes a glob, without quotes in the shell")
+        return _GLOB_AS_TEXT
     pattern = Pattern(Const(text), search.dialect, "", search.span)  # type: ignore[arg-type]
     is_rejected = text.startswith("*") and search.dialect not in POSIX
     if is_rejected or run_pattern(pattern, text.replace("*", "name")) is False:

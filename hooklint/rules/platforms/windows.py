@@ -75,7 +75,8 @@ def _is_powershell_code(analysis: Analysis) -> bool:
     if command.text.startswith("& "):
         return True
     names = (wording(run.words[0]) for run in analysis.trace.every(ProgramRun) if run.span.source is command)
-    return any(re.fullmatch(r"[A-Z][a-z]+(?:[A-Z][a-z]+)?-[A-Z]\w+|.*\.ps1", name) for name in names)
+    script = "" if any(shebangs(analysis)) else r"|.*\.ps1"  # Git Bash follows a shebang
+    return any(re.fullmatch(rf"[A-Z][a-z]+(?:[A-Z][a-z]+)?-[A-Z]\w+{script}", name) for name in names)
 
 
 def _starts_with_a_string(command: str) -> bool:
@@ -115,7 +116,16 @@ def _python3_uses(analysis: Analysis) -> Iterator[Lack]:
         names_it = any(re.fullmatch(name, posixpath.basename(word)) for word in words)
         if names_it and is_started_by_shell and happens_on("windows", launch, analysis):
             places.append(line)
-    if places and not (any(run.is_tried for run in uses) and _tries_another_python(analysis)):
+    others = analysis.event.bundle.platforms["windows"]["pythonNames"]
+    first = next((run for run in runs if run in uses or known_text(run.words[0]) in others), None)
+    is_fallback = bool(
+        uses
+        and first
+        and first not in uses
+        and first.is_tried
+        and all(run.cause.depth > first.cause.depth for run in uses)
+    )
+    if places and not is_fallback and not (any(run.is_tried for run in uses) and _tries_another_python(analysis)):
         message = "on Windows `python3` is usually a shortcut to the Store, which runs nothing"
         yield Lack("python3", places[0], message, "try `python3`, `python` and `py` by running each, or use `uv run`")
 

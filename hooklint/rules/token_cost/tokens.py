@@ -18,6 +18,16 @@ def context_size(outcome: Outcome) -> int:
     return least_length(context) if context else 0
 
 
+def _least_context(outcomes: list[Outcome]) -> int:
+    """Outcomes are not every combination, so what some of them leave out may be left out together."""
+    always = set.intersection(*({write.span for write in outcome.stdout.writes} for outcome in outcomes))
+
+    def optional(outcome: Outcome) -> int:
+        return sum(least_length(write.value) for write in outcome.stdout.texts if write.span not in always)
+
+    return min(context_size(outcome) - optional(outcome) for outcome in outcomes)
+
+
 def _largest_write(outcome: Outcome) -> Span:
     return max(outcome.stdout.writes, key=lambda write: least_length(write.value)).span
 
@@ -65,7 +75,7 @@ def repeated_context(analysis: Analysis) -> Iterator[Problem]:
         fires in ("turn", "tool call")
         and outcomes
         and not analysis.hook.condition
-        and 1000 <= (size := min(map(context_size, outcomes))) <= limit
+        and 1000 <= (size := _least_context(outcomes)) <= limit
     ):
         message = (
             f"this adds the same {size:,} characters (about {size // CHARACTERS_PER_TOKEN:,} tokens) on every {fires}"

@@ -303,7 +303,10 @@ class Host:
             is_set = name in self.world.variables or name in _SYSTEM
             return Unknown(sources, "string", truthy=is_set) if is_set else Const(MISSING, None, sources)
         is_set = name in _SYSTEM or bool(known and not known.get("optional"))
-        is_imagined = self.imagined(Read("env", (name,), span)) is not None
+        field = self.imagined(Read("env", (name,), span))
+        if field and input_schema(self.hook.event, None, (field.partition(".")[0],)) is None:
+            return Const(MISSING, None, sources)  # reading the input instead would give nothing either
+        is_imagined = field is not None
         expected = is_set or is_imagined
         value = (Unknown if expected else Variable)(
             sources | {Tag.EVENT_DATA} if is_imagined else sources, "string", truthy=is_set

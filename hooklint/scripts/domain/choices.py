@@ -156,6 +156,14 @@ def spread(value: Choice, change: Callable[[Value], Value], facts: Facts) -> Val
     return value if is_same else choice(value.question, arms, value.sources)
 
 
+def without_false(value: Value) -> Value | None:
+    """The value without its false constants; None if nothing else is in it."""
+    if type(value) is not Choice:
+        return None if type(value) is Const and not value.value else value
+    arms = tuple((mask, kept) for mask, arm in value.arms if (kept := without_false(arm)) is not None)
+    return Choice(value.question, arms, value.sources) if arms else None
+
+
 def yes_or_no(question: Question, mask: int, sources: Sources) -> Value:
     return Choice(question, ((mask, TRUE), (~mask, FALSE)), sources)
 
@@ -265,7 +273,11 @@ def _merge_lists(question: Question, arms: list[tuple[int, List]], sources: Sour
         return List(merge(question, [(mask, v.items[at]) for mask, v in arms], sources) for at in range(length))
     samples = list(dict.fromkeys(item for _, value in arms for item in value.items))
     filled = [(mask, has_items(value)) for mask, value in arms]
-    return sampled(samples, choice(question, filled, sources))
+    is_filled = choice(question, filled, sources)
+    # As one question, so that two tests of the same list agree.
+    return sampled(
+        samples, condense(is_filled, {}) if type(is_filled) is Choice and is_filled.is_constant else is_filled
+    )
 
 
 def sampled(items: Sequence[Value], filled: Value) -> List:

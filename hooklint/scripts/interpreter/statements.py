@@ -7,9 +7,10 @@ from typing import cast
 
 from hooklint.core.source import Span
 from hooklint.scripts import ir
+from hooklint.scripts.domain.choices import without_false
 from hooklint.scripts.domain.effects import PayloadStored
 from hooklint.scripts.domain.scopes import Closure, Scope
-from hooklint.scripts.domain.values import ABSENT, Cell, Const, Input, List, Object, Value
+from hooklint.scripts.domain.values import ABSENT, Cell, Choice, Const, Input, List, Object, Value
 from hooklint.scripts.interpreter.defaults import fallback
 from hooklint.scripts.interpreter.machine import Machine, evaluates
 from hooklint.scripts.interpreter.objects import each_span, member, note_change
@@ -65,7 +66,20 @@ def _block(m: Machine, node: ir.Block) -> Value:
 
 @evaluates(ir.Branch)
 def _branch(m: Machine, node: ir.Branch) -> Value:
-    return m.branch(m.run(node.test), lambda: m.run(node.then), lambda: m.run(node.otherwise))
+    return m.branch(m.run(node.test), partial(_run_if_true, m, node), lambda: m.run(node.otherwise))
+
+
+def _run_if_true(m: Machine, node: ir.Branch) -> Value:
+    """Under `if name`, the name holds no false constant. Facts cannot say that of a choice among many tests."""
+    cell = m.scope.find(node.test.name) if type(node.test) is ir.Name else None
+    whole = m.state.get(cell) if cell else None
+    if not cell or type(whole) is not Choice or whole.depth < 2 or (m.watch and m.watch.is_older(cell)):
+        return m.run(node.then)
+    m.set(cell, narrowed := without_false(whole) or whole)
+    value = m.run(node.then)
+    if m.state.alive and m.state.get(cell) is narrowed:
+        m.set(cell, whole)
+    return value
 
 
 @evaluates(ir.Jump)
