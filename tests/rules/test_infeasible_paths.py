@@ -92,3 +92,21 @@ def test_commands_that_start_on_windows(project):
     project.write({".claude/hooks/a.py": "print()\n", ".claude/hooks/a.ps1": "#!/usr/bin/env pwsh\nexit 0\n"})
     project.hook(f"pythonw {HOOKS}/a.py || python3 {HOOKS}/a.py", f"{HOOKS}/a.ps1", event="SessionStart")
     assert project.rules(platforms=["windows"]) == []
+
+
+def test_an_assertion_without_words_is_no_refusal(project):
+    text = f"""{READ}import os
+folder = None
+if call["command"].startswith("task"):
+    print(os.path.basename(call["command"]), file=sys.stderr)
+    folder = os.environ.get(call["command"])
+if call["command"] == "task run":
+    assert folder is not None
+"""
+    assert project.script(text, ".py").failing() == []
+
+
+def test_a_handler_with_an_empty_name_is_no_missing_script(project):
+    text = 'for name in $(cat "$CLAUDE_PROJECT_DIR/handlers") ""; do\n'
+    text += f'  path={HOOKS}/$name\n  [[ -x $path ]] || continue\n  "$path"\ndone\n'
+    assert "missing-script" not in project.script(text).rules()

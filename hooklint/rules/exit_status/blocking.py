@@ -58,6 +58,11 @@ class _Failure(NamedTuple):
     def message(self) -> str:
         return message_at(self.outcome, self.site)
 
+    @property
+    def has_words(self) -> bool:
+        """Whether the message holds anything that the author wrote."""
+        return bool(self.message.strip("\u2026 \n"))
+
 
 @rule("warning")
 def exit_1_does_not_block(analysis: Analysis) -> Iterator[Problem]:
@@ -110,7 +115,7 @@ def _is_deliberate(failure: _Failure) -> bool:
     """A shell function's `return 1` after a message counts as an exit, if the script ends with it."""
     outcome, how = failure.outcome, failure.ending.how
     is_failure = bool(outcome.status or getattr(outcome.status_value, "truthy", False))
-    return is_failure and (how in ("exit", "throw") or (how == "return" and bool(failure.message)))
+    return is_failure and (how in ("exit", "throw") or (how == "return" and failure.has_words))
 
 
 def _can_block(analysis: Analysis) -> bool:
@@ -136,7 +141,7 @@ def _means_to_object(analysis: Analysis, failure: _Failure) -> bool:
     if _can_block(analysis) or (approves(analysis) and not message):
         return False
     if failure.ending.how == "throw":
-        return _matches_the_call(site) and bool(message) and not says(message, "trouble")
+        return _matches_the_call(site) and failure.has_words and not says(message, "trouble")
     return is_verdict
 
 

@@ -82,7 +82,8 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
             posixpath.basename(other.path) == name and other.real != launch.real and host.is_file(other.path)
             for other in launches
         )
-        if has_fallback or (spelling is None and host.may_appear(launch.path)):
+        is_tested_folder = spelling == launch.real and not launch.in_command and host.is_tested(launch.path)
+        if has_fallback or is_tested_folder or (spelling is None and host.may_appear(launch.path)):
             continue
         status = 2 if launch.program in ("python", "sh", "dash") else 127
         cost = consequence(hook, status) if launch.in_command else "the script goes on without it, or fails"
