@@ -70,7 +70,7 @@ def run_jq(m: Machine, words: list[Word], span: Span) -> Value:
 
 
 def _fail(m: Machine, status: Value, span: Span, said: Value = EMPTY) -> Value:
-    write(m, 2, concat([Const("jq: "), Unknown(status.sources, "string"), said, NEWLINE]), span)
+    write(m, 2, concat([Unknown(status.sources, "string", truthy=True), said, NEWLINE]), span)  # not the hook's words
     return status
 
 
