@@ -129,7 +129,7 @@ def interfaces(scratch: Path) -> None:
     print(f"{'4 hooks':>71}{'200 hooks':>13}")
     formats = [f"check --format {name}" for name in ("text", "concise", "json", "github", "sarif", "gitlab")]
     others = ["check --diff", "check --baseline b.json --write-baseline", "list", "run PreToolUse --tool Bash", "test"]
-    for words in (*formats, *others, "rules", "explain dead-matcher", "schema settings"):
+    for words in (*formats, *others, "decide Bash ls", "rules", "explain dead-matcher", "schema settings"):
         show(words, *(timed([HOOKLINT, *words.split()], project.root) for project in projects))
     show("hooklint.check()", *(clocked(lambda root=project.root: hooklint.check(root), 5) for project in projects))  # type: ignore[misc]
     show("server: saving a script", *(on_save(project, ".claude/hooks/h1.sh") for project in projects))
