@@ -122,3 +122,9 @@ def test_agents_are_read_in_a_folder_of_any_name(project, folder):
     hooks = {"PreToolUse": [{"matcher": "bash", "hooks": [{"type": "command", "command": "true"}]}]}
     project.write({f".claude/agents/{folder}/a.md": f"---\nname: a\ndescription: b\nhooks: {hooks}\n---\n"})
     assert project.rules() == ["dead-matcher"]
+
+
+@pytest.mark.parametrize("command", ["awk -f guard.awk", "make guard", "cargo run", "npm run absent"])
+def test_a_guard_in_code_that_is_not_analysed(project, command):
+    project.write({"guard.awk": "/rm/ { exit 1 }\n", "package.json": "{}"}).hook(command)
+    assert len(hooklint.review(project.root).unchecked) == 1

@@ -110,3 +110,12 @@ def test_a_handler_with_an_empty_name_is_no_missing_script(project):
     text = 'for name in $(cat "$CLAUDE_PROJECT_DIR/handlers") ""; do\n'
     text += f'  path={HOOKS}/$name\n  [[ -x $path ]] || continue\n  "$path"\ndone\n'
     assert "missing-script" not in project.script(text).rules()
+
+
+def test_what_jq_says_is_not_the_hooks_message(project):
+    text = """id=$(jq -r .session_id)
+save() { echo "$1" | jq -e . >/dev/null 2>&1 || return 1; }
+state=$(curl -s "https://example.com/$id" | jq --arg id "$id" '.[$id] = 1')
+save "$state"
+"""
+    assert project.script(text, event="UserPromptSubmit").failing() == []

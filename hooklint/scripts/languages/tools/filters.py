@@ -208,6 +208,8 @@ def _awk(m: Machine, command: Command, content: Value) -> tuple[Value, Value]:
     output, status = _opaque(FILTERS["awk"])(m, command, content)
     program = UNKNOWN if command.arguments.has("f") else "".join(each.text for each in command.arguments.operands[:1])
     is_hidden = program == UNKNOWN
+    if command.arguments.has("f"):
+        m.gap(command.span, "an awk program in a file is not analysed")
     if is_hidden or re.search(r"/dev/(?:stderr|fd/2)|>&2|\bsystem\s*\(", program):
         write(m, 2, m.derive(output), command.span)
     gives_status = is_hidden or re.search(r"\bexit\b[ \t]*[^\s;}]", program)
