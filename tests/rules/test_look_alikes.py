@@ -1,10 +1,12 @@
-"""Working hooks whose tests depend on each other, so that the path to a fault is never taken."""
+"""Working hooks that look faulty until one more fact is known, such as that two tests agree."""
 
 import json
 
 import pytest
 
+from hooklint.scripts.analysis import wording
 from tests.projects import HOOKS, SETTINGS, group
+from tests.scripts.analyses import analyse
 
 READ = 'import json, re, sys\ncall = json.load(sys.stdin)["tool_input"]\n'
 
@@ -113,9 +115,7 @@ def test_a_handler_with_an_empty_name_is_no_missing_script(project):
 
 
 def test_what_jq_says_is_not_the_hooks_message(project):
-    text = """id=$(jq -r .session_id)
-save() { echo "$1" | jq -e . >/dev/null 2>&1 || return 1; }
-state=$(curl -s "https://example.com/$id" | jq --arg id "$id" '.[$id] = 1')
-save "$state"
-"""
-    assert project.script(text, event="UserPromptSubmit").failing() == []
+    analysis = analyse(project, 'jq . "$HOME/state.json" || exit 1\n')
+    said = [wording(write.value) for outcome in analysis.outcomes for write in outcome.stderr.writes]
+    assert said
+    assert not any(character.isalpha() for character in "".join(said))
