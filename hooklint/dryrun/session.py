@@ -70,9 +70,25 @@ class Session:
             if workspace.files.exists(f"{skill}/{MANIFEST}") and skill not in named:
                 self.projects.append(workspace.project(skill, "plugin", owner=None if self._is_home else own))
         self.projects += (workspace.project(root, "plugin") for root in dict.fromkeys(named))
+        self.projects += (each for each in self._enabled_plugins() if each.root not in named)
         self.contents = [each for project in self.projects for each in project.contents]
         self.hooks = [hook for each in self.contents for hook in each.hooks]
         self.policy = Policy(self.projects, self.root)
+
+    def _enabled_plugins(self) -> list[Project]:
+        """Those that settings enable from a marketplace in a folder. Any other has to be named."""
+        policy, files = Policy(self.projects, self.root), self.workspace.files
+        tables = (layer.document.data.get("extraKnownMarketplaces") for layer in policy.layers)
+        plugins: list[Project] = []
+        for market in dict.fromkeys(name for table in tables if isinstance(table, dict) for name in table):
+            match policy.setting("extraKnownMarketplaces", market, "source"):
+                case {"source": "directory", "path": str(path)}:
+                    folder = files.resolve(path, self.root)
+                    if files.lies_in(folder, [files.real(self.root)]):
+                        found = self.workspace.projects(Target(frozenset([folder]), looks_up=False))
+                        listed = ((each, f"{each.name}@{market}") for each in found if each.is_plugin)
+                        plugins += (each for each, key in listed if policy.setting("enabledPlugins", key) is True)
+        return plugins
 
     def _managed(self, given: str) -> Project:
         """A folder or `managed-settings.json` stands for the whole policy, and any other file for itself."""
@@ -91,7 +107,9 @@ class Session:
             return []
         own = {(each.folder, each.is_plugin) for each in self.projects}
         found = self.workspace.projects(Target(frozenset([self.root]), looks_up=False))
-        return [each for each in found if each.listing or each.only or (each.folder, each.is_plugin) not in own]
+        listed = {each.root for each in self.projects if each.listing}
+        others = (each for each in found if each.root not in listed or not each.is_plugin)
+        return [each for each in others if each.listing or each.only or (each.folder, each.is_plugin) not in own]
 
     @cached_property
     def _all_contents(self) -> list[Contents]:
