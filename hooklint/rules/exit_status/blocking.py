@@ -28,6 +28,7 @@ from hooklint.scripts.analysis import (
     Tag,
     World,
     Write,
+    has_words,
     reads,
     span_of,
     wording,
@@ -61,7 +62,7 @@ class _Failure(NamedTuple):
     @property
     def has_words(self) -> bool:
         """Whether the message holds anything that the author wrote."""
-        return bool(self.message.strip("\u2026 \n"))
+        return has_words(self.message)
 
 
 @rule("warning")

@@ -375,6 +375,11 @@ def wording(value: Value, depth: int = 3) -> str:
     return f"\u2026{wording(value.text, depth)}" if type(value) is Sample else "\u2026"
 
 
+def has_words(text: str) -> bool:
+    """Whether a `wording` holds more than holes and blanks."""
+    return bool(text.strip("\u2026 \n"))
+
+
 def least_length(text: Value) -> int:
     return sum(len(known_text(part) or "") + getattr(part, "length", 0) for part in parts_of(text))
 

@@ -31,6 +31,7 @@ from hooklint.scripts.domain.values import (
     Unknown,
     Value,
     concat,
+    has_words,
     wording,
 )
 
@@ -109,7 +110,7 @@ class Outcome:
     def said(self, cause: Cause) -> list[Write]:
         """The literal messages that belong to the decision last taken at `cause`, not earlier progress lines."""
         tested = list(islice((each for each in cause.chain() if each.tested), 2))
-        written = [write for write in self.writes if wording(write.value).strip("\u2026 \n")]
+        written = [write for write in self.writes if has_words(wording(write.value))]
         for decision in tested:
             if under := [write for write in written if any(each is decision for each in write.cause.chain())]:
                 return under

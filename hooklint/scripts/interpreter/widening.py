@@ -19,6 +19,7 @@ from hooklint.scripts.domain.values import (
     Unknown,
     Value,
     concat,
+    has_words,
     parts_of,
     wording,
 )
@@ -69,7 +70,7 @@ def _longer_text(m: Machine, before: Value, text: Text) -> Value:
 
 def _more_of(m: Machine, text: Value) -> Value:
     words = wording(text).lstrip()
-    if not words.strip("\u2026 \n") or words.startswith(("{", "[", '"', ",")):  # it may add up to JSON
+    if not has_words(words) or words.startswith(("{", "[", '"', ",")):  # it may add up to JSON
         return m.choose(text, Unknown(text.sources, "string", truthy=True), EMPTY)
     return m.choose(text, Sample(text), EMPTY)
 

@@ -25,6 +25,7 @@ from hooklint.scripts.domain.values import (
     Unknown,
     Value,
     concat,
+    has_words,
     known_text,
     wording,
 )
@@ -190,7 +191,7 @@ def shown(m: Machine, value: Value, span: Span) -> Value:
             text = concat([shown(m, item, span) for item in content.items])
             if content.filled is None or is_payload(text):
                 return text
-            return m.choose(content.filled, Sample(text) if wording(text).strip("\u2026 \n") else m.derive(text), EMPTY)
+            return m.choose(content.filled, Sample(text) if has_words(wording(text)) else m.derive(text), EMPTY)
         if may_be_many(content):
             return content
         if type(content) is Object and kind_of(content) is not ERROR:

@@ -11,7 +11,7 @@ from hooklint.scripts.domain.effects import Bashism, How, NeedsBash4, SyntaxFaul
 from hooklint.scripts.domain.origins import Tag
 from hooklint.scripts.domain.process import Cells, Stream
 from hooklint.scripts.domain.template import HOLE
-from hooklint.scripts.domain.values import ABSENT, FALSE, TRUE, ZERO, Cell, List, Value, wording
+from hooklint.scripts.domain.values import ABSENT, FALSE, TRUE, ZERO, Cell, List, Value, has_words, wording
 from hooklint.scripts.interpreter.machine import Machine, Program, Thunk, evaluates
 from hooklint.scripts.interpreter.streams import connected, may_be, write
 from hooklint.scripts.ir import Node
@@ -90,7 +90,7 @@ def _unparsed(m: Machine, node: nodes.Unparsed) -> Value:
 def evaluate_text(m: Machine, text: Value, span: Span) -> Value:
     """Runs text in the current shell, as `eval` and traps do."""
     source, holes = embedded(text, span)
-    is_literal = not holes or bool(wording(text, 1).strip("\u2026 \n"))
+    is_literal = not holes or has_words(wording(text, 1))
     program = load(m, source, "shell") if is_literal and source not in m.running and len(m.running) < 30 else None
     if program is None:
         m.trace.used |= text.sources
