@@ -11,7 +11,7 @@ from hooklint.core.finding import Finding
 from hooklint.core.unchecked import Unchecked
 from hooklint.engine.check import check_target, combine
 from hooklint.engine.targets import Setup, Workspace
-from hooklint.project.files import absolute
+from hooklint.project.paths import absolute
 
 Path = str | os.PathLike[str]
 

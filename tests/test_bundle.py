@@ -8,7 +8,7 @@ from referencing import Registry, Resource
 from hooklint.core.bundle import NESTED, Bundle, default_bundle
 from hooklint.engine.check import check_target
 from hooklint.engine.targets import Setup, Target, Workspace
-from hooklint.project.files import absolute
+from hooklint.project.paths import absolute
 from tests.projects import GUARD, HOOKS, REPOSITORY, SETTINGS, WEAK_GUARD, group, settings
 from tools.compare_types import differences
 

@@ -17,7 +17,7 @@ from hooklint.engine.check import Report, check_target, combine, is_failure
 from hooklint.engine.parallel import are_apart, check_afresh, for_each_target
 from hooklint.engine.targets import Setup, Target, Workspace
 from hooklint.engine.writing import refuse_escape, write_atomically
-from hooklint.project.files import absolute, shown
+from hooklint.project.paths import absolute, shown
 from hooklint.report import machine, text
 
 

@@ -17,7 +17,7 @@ from hooklint.dryrun.session import Session, location
 from hooklint.dryrun.testfile import DEFAULT_NAME, read_cases
 from hooklint.engine.publish import place
 from hooklint.permissions.decision import Decision
-from hooklint.project.files import absolute, relative
+from hooklint.project.paths import absolute, relative
 from hooklint.report import machine, text
 
 _SHOWN_LINES = 12

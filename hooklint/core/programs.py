@@ -6,9 +6,16 @@ No such program may come from a project that is being checked. Hooks are started
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+import sys
+import time
 
+from hooklint.core.observation import note_mishap
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+NAMES = ("git", "bash", "node")  # all that a check starts
 # For the whole process: what one project supplies must not be started for another one either.
 _distrusted: set[str] = set()
 
@@ -23,10 +30,11 @@ class ProgramError(OSError):
         return str(self.strerror)
 
 
-class Answer(NamedTuple):
-    status: int
-    stdout: bytes
-    stderr: str
+class Answer:
+    def __init__(self, status: int, stdout: bytes, stderr: bytes) -> None:
+        self.status = status
+        self.stdout = stdout
+        self.stderr = stderr.decode("utf-8", "replace")
 
 
 def distrust(folder: str) -> None:
@@ -49,11 +57,12 @@ def _search_path() -> list[str]:
     return list(filter(_is_trusted, os.get_exec_path()))
 
 
-def find_program(name: str) -> str | None:
+def find_program(name: str, search_path: list[str] | None = None) -> str | None:
     """An absolute path. `shutil.which` will not do: on Windows it looks in the current folder first."""
+    folders = search_path or _search_path()
     if os.name != "nt":
-        return _first_in(_search_path(), name)
-    return _first_in(_homes_of_bash() if name == "bash" else _search_path(), f"{name}.exe")
+        return _first_in(folders, name)
+    return _first_in(_homes_of_bash() if name == "bash" else folders, f"{name}.exe")
 
 
 def _first_in(folders: Iterable[str], name: str) -> str | None:
@@ -82,24 +91,56 @@ def ask(words: Sequence[str], *, stdin: bytes = b"", env: Mapping[str, str] | No
 
     Without `env` it gets a bare environment, so that nothing like BASH_ENV or NODE_OPTIONS makes it load code.
     """
-    import subprocess
-
-    name, program = words[0], find_program(words[0])
+    name, search_path = words[0], _search_path()
+    program = find_program(name, search_path)
     if program is None:
         raise ProgramError(f"{name} is not installed")
     if env is None:
         env = {variable: os.environ[variable] for variable in ("HOME", "SYSTEMROOT") if variable in os.environ}
+    command, env = [program, *words[1:]], {**env, "PATH": os.pathsep.join(search_path)}
+    is_plain = sys.platform == "linux" and not stdin and command[1:2] == ["-C"]  # git, which then picks its own folder
     try:
-        done = subprocess.run(
-            [program, *words[1:]],
-            input=stdin,
-            capture_output=True,
-            cwd=os.path.dirname(program),
-            env={**env, "PATH": os.pathsep.join(_search_path())},
-            timeout=seconds,
-        )
-    except subprocess.TimeoutExpired:
-        raise ProgramError(f"{name} did not answer within {seconds:g} seconds") from None
+        return _spawn(command, env, seconds) if is_plain else _run(command, env, seconds, stdin)
     except (OSError, ValueError) as error:
-        raise ProgramError(f"{name} cannot be started: {error}") from None
-    return Answer(done.returncode, done.stdout, done.stderr.decode("utf-8", "replace"))
+        note_mishap()
+        is_late = isinstance(error, TimeoutError)
+        reason = f"did not answer within {seconds:g} seconds" if is_late else f"cannot be started: {error}"
+        raise ProgramError(f"{name} {reason}") from None
+
+
+def _run(command: list[str], env: dict[str, str], seconds: float, stdin: bytes) -> Answer:
+    import subprocess
+
+    folder = os.path.dirname(command[0])
+    try:
+        done = subprocess.run(command, input=stdin, capture_output=True, cwd=folder, env=env, timeout=seconds)
+    except subprocess.TimeoutExpired:
+        raise TimeoutError from None
+    return Answer(done.returncode, done.stdout, done.stderr)
+
+
+def _spawn(command: list[str], env: dict[str, str], seconds: float) -> Answer:
+    """A run from the cache starts only `git ls-files`, and to import subprocess would nearly double its time."""
+    import select
+
+    (output, output_end), complaints = os.pipe(), os.memfd_create("stderr")
+    no_input = (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0)
+    streams = [(os.POSIX_SPAWN_DUP2, output_end, 1), (os.POSIX_SPAWN_DUP2, complaints, 2), no_input]
+    with open(output, "rb", buffering=0) as stdout, open(complaints, "rb", buffering=0) as stderr:
+        try:
+            child = os.posix_spawn(command[0], command, env, file_actions=streams)
+        finally:
+            os.close(output_end)
+        waiting, deadline, parts = select.poll(), time.monotonic() + seconds, []
+        waiting.register(stdout)
+        while is_ready := waiting.poll(max(deadline - time.monotonic(), 0) * 1000):
+            parts.append(stdout.read(2**16))
+            if not parts[-1]:
+                break
+        if not is_ready:
+            os.kill(child, 9)
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        if not is_ready:
+            raise TimeoutError
+        stderr.seek(0)
+        return Answer(status, b"".join(parts), stderr.readall())

@@ -7,8 +7,8 @@ from typing import Any
 from hooklint.core.secrets import mask_secrets
 from hooklint.dryrun.session import Session
 from hooklint.engine.publish import place
-from hooklint.project.files import absolute, relative
 from hooklint.project.hook import Hook
+from hooklint.project.paths import absolute, relative
 from hooklint.rules.token_cost.tokens import CHARACTERS_PER_TOKEN, context_size
 from hooklint.scripts.analysis import Analysis, Tag, known_text
 

@@ -11,8 +11,9 @@ from hooklint.core.errors import UsageError
 from hooklint.core.text import code, suggestion
 from hooklint.core.validation import violations
 from hooklint.permissions.forecast import SAMPLE_IDS
-from hooklint.project.files import Files, absolute, native
+from hooklint.project.files import Files
 from hooklint.project.options import Options, read_text_file
+from hooklint.project.paths import absolute, native
 from hooklint.scripts.analysis import input_schema
 
 _SAMPLES: dict[str, Any] = SAMPLE_IDS | {"permission_mode": "default", "last_assistant_message": "Done."}

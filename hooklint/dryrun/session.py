@@ -20,10 +20,10 @@ from hooklint.permissions.decision import Decision, HookReply
 from hooklint.permissions.firing import Selection, merged_away, select, why_not_loaded
 from hooklint.permissions.forecast import Forecast
 from hooklint.permissions.policy import Policy, policy_of
-from hooklint.project.discovery import CLAUDE, MANIFEST
-from hooklint.project.files import absolute, config_folder, shown, user_folder
 from hooklint.project.hook import Hook
-from hooklint.project.managed import MANAGED, has_managed_settings, managed_folder_of, system_folder
+from hooklint.project.landmarks import CLAUDE, MANAGED, MANIFEST, is_root, roots_around
+from hooklint.project.managed import has_managed_settings, managed_folder_of, system_folder
+from hooklint.project.paths import absolute, config_folder, shown, user_folder
 from hooklint.project.project import Project
 from hooklint.project.structure import Contents
 from hooklint.scripts.analysis import World
@@ -52,7 +52,9 @@ class Session:
             if not workspace.files.is_folder(absolute(each)):
                 raise UsageError(f"{code(each, 200)} is not a folder")
         start = absolute(folder)
-        self.root = start if workspace.discovery.is_root(start) else next(workspace.roots_around(start), start)
+        self.root = (
+            start if is_root(start, workspace.files) else next(iter(roots_around(start, workspace.files)), start)
+        )
         self._is_home = f"{self.root}/{CLAUDE}" == user_folder()
         own = workspace.project(self.root, "project")
         self.projects: list[Project] = []

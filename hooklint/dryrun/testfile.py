@@ -12,8 +12,9 @@ from hooklint.dryrun.payload import Call, short_input
 from hooklint.dryrun.runner import RunResult
 from hooklint.dryrun.session import location
 from hooklint.permissions.decision import VERDICTS
-from hooklint.project.files import Files, absolute
+from hooklint.project.files import Files
 from hooklint.project.options import parse_toml, read_text_file
+from hooklint.project.paths import absolute
 
 DEFAULT_NAME = "hooklint-tests.toml"
 VERSION = 1

@@ -14,9 +14,10 @@ from hooklint.core.finding import Finding
 from hooklint.engine.inspection import enabled_rules
 from hooklint.engine.targets import Target, Workspace
 from hooklint.engine.writing import refuse_escape, write_atomically
-from hooklint.project.files import Files, absolute, is_within, relative, shown
-from hooklint.project.git import find_top, up_to_top
+from hooklint.project.files import Files
+from hooklint.project.landmarks import find_top, up_to_top
 from hooklint.project.options import Options, read_text_file
+from hooklint.project.paths import absolute, is_within, relative, shown
 
 DEFAULT_NAME = ".hooklint-baseline.json"
 VERSION = 1

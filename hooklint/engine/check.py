@@ -16,8 +16,8 @@ from hooklint.engine.inspection import Inspection, Located
 from hooklint.engine.publish import publish
 from hooklint.engine.suppress import Suppressor
 from hooklint.engine.targets import Target, Workspace
-from hooklint.project.files import absolute
 from hooklint.project.options import Options
+from hooklint.project.paths import absolute
 
 Result = TypeVar("Result")
 _ROOM = RLock()  # all threads share one limit

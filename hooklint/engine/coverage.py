@@ -9,8 +9,9 @@ from hooklint.core.text import displayable
 from hooklint.core.unchecked import Unchecked
 from hooklint.engine.inspection import Inspection
 from hooklint.engine.targets import Target, Workspace
-from hooklint.project.files import absolute, is_within, relative
 from hooklint.project.hook import Hook
+from hooklint.project.landmarks import roots_around
+from hooklint.project.paths import absolute, is_within, relative
 from hooklint.project.project import Project
 from hooklint.scripts.analysis import Analysis
 
@@ -99,5 +100,5 @@ class Coverage:
             elif not is_folder:
                 yield Unchecked(path, 1, "no hook that hooklint found is declared in this file or known to run it")
             elif not self.hooks and not any(is_within(root, path) for root in self._roots):
-                for root in self.workspace.roots_around(path):
+                for root in roots_around(path, files):
                     yield Unchecked(root, 1, "this project lies above the folder that was checked")

@@ -16,8 +16,8 @@ from hooklint.engine.gate.draft import Draft, Proposal
 from hooklint.engine.gate.keeper import MAX_TRIALS, Hold, Keeper
 from hooklint.engine.targets import Setup, Target, Workspace
 from hooklint.engine.writing import signals_held, write_atomically
-from hooklint.project.files import shown
 from hooklint.project.git import Repository
+from hooklint.project.paths import shown
 
 Key = tuple[str, int, int, str]  # of a finding: its path, line, column and rule
 Failures = dict[str, str]  # by real path, why a file was not changed
@@ -99,8 +99,7 @@ def _keeps_its_encoding(source: Source) -> bool:
 def _why_unwritable(draft: Draft, proposal: Proposal) -> str | None:
     """Asked before the trial, so that what is written is what was tried."""
     for path in {place.path for place, _ in proposal.edits} - draft.edited.keys():
-        info = draft.files.stat(path)
-        if info and not info.st_mode & stat.S_IWUSR:
+        if draft.files.is_read_only(path):
             return "the file is read-only"
         if not _keeps_its_encoding(draft.sources[path]):
             return "the file's encoding could not be kept"
@@ -161,6 +160,6 @@ def make_executable(paths: list[str], setup: Setup) -> Failures:
         try:
             repository.mark_executable(own)
         except ProgramError as error:
-            unchanged = (path for path in own if repository.index_entry(path)[:1] == ["100644"])
+            unchanged = filter(repository.lacks_execute_bit, own)
             failures |= dict.fromkeys(unchanged, f"git's index was not changed: {error}")
     return failures

@@ -11,7 +11,7 @@ from hooklint.core.source import Source, Span, per_source
 from hooklint.core.text import displayable
 from hooklint.engine.identity import anchor_of, context_of
 from hooklint.engine.inspection import Located
-from hooklint.project.files import relative
+from hooklint.project.paths import relative
 
 _EXCERPT_WIDTH = 140
 _LABEL_WIDTH = 200

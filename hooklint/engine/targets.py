@@ -5,18 +5,19 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from hooklint.core.bundle import Bundle, default_bundle
 from hooklint.core.errors import UsageError
 from hooklint.core.text import code
-from hooklint.project.discovery import CLAUDE, Discovery
-from hooklint.project.files import Files, absolute, ancestors, config_folder, is_within, user_folder
-from hooklint.project.git import find_top, up_to_top
+from hooklint.project.discovery import Discovery
+from hooklint.project.files import Files
+from hooklint.project.landmarks import CLAUDE, find_top, is_root, roots_around
 from hooklint.project.managed import managed_folder_of
 from hooklint.project.options import Options, OptionsFinder
+from hooklint.project.paths import absolute, ancestors, config_folder, is_within, user_folder
 from hooklint.project.project import Project, projects_at
 from hooklint.project.root import Scope
 from hooklint.project.structure import Contents
@@ -93,7 +94,7 @@ class Workspace:
                 inside[folder].add(path)
         for path in starts:
             inner = self.discovery.repositories_in(path) if self.files.is_folder(path) else []
-            around = () if inner or not named or self.discovery.is_root(path) else tuple(self.roots_around(path))
+            around = () if inner or not named or is_root(path, self.files) else tuple(roots_around(path, self.files))
             if around:
                 parts.setdefault(around, []).append(path)
             else:
@@ -131,7 +132,7 @@ class Workspace:
     def _roots_for(self, path: str, target: Target) -> list[str]:
         roots = self.discovery.roots(path, target.apart) if self.files.is_folder(path) else []
         if target.looks_up and path not in roots:
-            roots += self.roots_around(path)
+            roots += roots_around(path, self.files)
         options = self._options_at(path)
         return [root for root in roots if not options.excludes(root + "/")]
 
@@ -139,7 +140,7 @@ class Workspace:
         options = self._options_at(path)
         base = _glob_escape(options.folder)
         patterns = (os.path.join(base, os.path.expanduser(each)) for each in options.user_settings)
-        extras = (absolute(name) for pattern in patterns for name in _glob(pattern))
+        extras = (absolute(name) for pattern in patterns for name in self.files.matching(pattern))
         near = [extra for extra in extras if is_within(extra, path) or is_within(path, posixpath.dirname(extra))]
         return [extra for extra in near if self._is_own(posixpath.dirname(extra), path, options)]
 
@@ -147,13 +148,6 @@ class Workspace:
         """A project's options must not open a folder elsewhere, by a link or by `..`."""
         homes = (self.files.folder_at(named), options.folder, find_top(named, self.files), user_folder())
         return any(is_within(self.files.real(folder), self.files.real(home)) for home in homes if home)
-
-    def roots_around(self, path: str) -> Iterator[str]:
-        """Up to the top of the repository. The home folder counts only for paths inside its .claude folder."""
-        for folder in up_to_top(path, self.files):
-            is_home = f"{folder}/{CLAUDE}" == user_folder() and not is_within(path, user_folder())
-            if folder != path and not is_home and self.discovery.is_root(folder):
-                yield folder
 
     def projects_rooted_at(self, root: str) -> Iterable[Project]:
         if f"{root}/{CLAUDE}" == user_folder():
@@ -189,9 +183,3 @@ def _looks_like_settings(contents: Contents) -> bool:
 
 def _glob_escape(path: str) -> str:
     return re.sub(r"([*?[])", r"[\1]", path)
-
-
-def _glob(pattern: str) -> list[str]:
-    from glob import glob
-
-    return glob(pattern, recursive=True, include_hidden=True)

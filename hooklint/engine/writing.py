@@ -12,8 +12,9 @@ from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 from hooklint.core.errors import UsageError
-from hooklint.project.files import Files, absolute, ancestors, is_within, shown
-from hooklint.project.git import find_top
+from hooklint.project.files import Files
+from hooklint.project.landmarks import find_top
+from hooklint.project.paths import absolute, ancestors, is_within, shown
 
 
 def refuse_escape(path: str, checked: Iterable[str]) -> None:

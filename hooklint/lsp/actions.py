@@ -14,7 +14,7 @@ from hooklint.engine.inspection import Located
 from hooklint.lsp.convert import Converter
 from hooklint.lsp.offers import Offers
 from hooklint.lsp.state import EditorState
-from hooklint.project.files import relative
+from hooklint.project.paths import relative
 
 MAKE_EXECUTABLE = "hooklint.makeExecutable"
 FIX_ALL = "source.fixAll.hooklint"

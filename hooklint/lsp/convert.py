@@ -15,7 +15,7 @@ from hooklint.core.source import Source, Span
 from hooklint.engine.inspection import Located
 from hooklint.engine.publish import related_spans
 from hooklint.lsp.positions import Lines
-from hooklint.project.files import absolute
+from hooklint.project.paths import absolute
 
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,

@@ -23,7 +23,7 @@ from hooklint.lsp.permission_rules import list_at, whole_string
 from hooklint.lsp.protocol import Protocol
 from hooklint.lsp.state import EditorState
 from hooklint.project.document import Document
-from hooklint.project.files import shown
+from hooklint.project.paths import shown
 from hooklint.project.project import Project
 
 _POLL_SECONDS = 1.0  # editors do not report a changed mode, and some report no changes on disk at all

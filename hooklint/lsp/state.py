@@ -10,11 +10,10 @@ from hooklint.engine.check import surviving, with_room
 from hooklint.engine.inspection import Inspection, Located
 from hooklint.engine.targets import Setup, Target, Workspace
 from hooklint.lsp.offers import Offers
-from hooklint.project.discovery import CLAUDE
 from hooklint.project.document import Document
-from hooklint.project.files import is_within
-from hooklint.project.git import find_top
+from hooklint.project.landmarks import CLAUDE, find_top, roots_around
 from hooklint.project.options import OPTION_FILES
+from hooklint.project.paths import is_within
 from hooklint.scripts.analysis import SCRIPT_SUFFIXES
 
 Findings = dict[str, list[tuple[Located, Finding]]]  # by absolute path
@@ -34,7 +33,7 @@ class Site:
         self.is_current = False
         self.dependencies = self._dependencies()
         for path in self.dependencies:
-            workspace.files.stat(path)  # so that a later change is noticed
+            workspace.files.exists(path)  # so that a later change is noticed
 
     def configures(self, path: str) -> bool:
         """Whether the file is, or could become, part of this site's configuration."""
@@ -95,7 +94,7 @@ class EditorState:
         name = posixpath.basename(path)
         if posixpath.splitext(name)[1] not in _CANDIDATES and name not in _GOVERNING:
             return False
-        for root in self.workspace.roots_around(path):
+        for root in roots_around(path, self.files):
             if root not in self.sites:
                 site = self.sites[root] = Site(self.workspace, root)
                 site.refresh()

@@ -15,7 +15,7 @@ from hooklint.permissions.paths import allowed_by, guards, outside, protection, 
 from hooklint.permissions.policy import Policy
 from hooklint.permissions.read_only import is_read_only
 from hooklint.permissions.ruling import Need, Ruling, maybe, sure
-from hooklint.project.files import is_within
+from hooklint.project.paths import is_within
 
 _GLOB = re.compile(r"[*?[]")
 

@@ -10,7 +10,7 @@ from hooklint.core.text import code
 from hooklint.permissions.path_patterns import Anchor, deciding_pattern, path_pattern
 from hooklint.permissions.policy import Entry, ListName, Policy
 from hooklint.permissions.ruling import Need, Ruling, by_rule, maybe, strictest, sure
-from hooklint.project.files import is_within, relative
+from hooklint.project.paths import is_within, relative
 
 
 def anchor_folders(policy: Policy, entry: Entry, anchor: Anchor) -> list[str]:

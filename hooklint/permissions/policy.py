@@ -13,7 +13,7 @@ from hooklint.core.validation import KeyPath
 from hooklint.permissions.wildcards import wildcard_matches
 from hooklint.project.condition import ToolRule, parse_rule
 from hooklint.project.document import SETTINGS_KINDS, Document
-from hooklint.project.files import absolute, is_within
+from hooklint.project.paths import absolute, is_within
 from hooklint.project.root import Root, env_of
 from hooklint.project.structure import Contents
 

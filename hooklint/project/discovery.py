@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -10,21 +9,26 @@ from contextlib import suppress
 from hooklint.core.errors import MAX_CONFIG_BYTES, LimitError
 from hooklint.core.text import code
 from hooklint.core.unchecked import Unchecked
-from hooklint.project.files import Files, is_within
-from hooklint.project.git import Repository, find_top
+from hooklint.project.dependencies import View
+from hooklint.project.files import Files
+from hooklint.project.git import Repository
 from hooklint.project.globs import glob_matcher
-from hooklint.project.managed import DROP_INS, MANAGED, has_managed_settings
-
-CLAUDE = ".claude"
-MANIFEST_FOLDER = ".claude-plugin"
-MANIFEST = f"{MANIFEST_FOLDER}/plugin.json"
-MARKETPLACE = f"{MANIFEST_FOLDER}/marketplace.json"
-PLUGIN_HOOKS = "hooks/hooks.json"
-
-# Below these lie copies that no session starts in, or another agent's files. Dependencies are not even searched.
-DEPENDENCIES = frozenset(
-    ["node_modules", ".git", ".venv", "venv", "site-packages", "__pycache__", ".tox", "vendor", "third_party"]
+from hooklint.project.landmarks import (
+    CLAUDE,
+    CLIENTS_COPIES,
+    DEPENDENCIES,
+    DROP_INS,
+    MANAGED,
+    MANIFEST,
+    MANIFEST_FOLDER,
+    PLUGIN_HOOKS,
+    find_top,
+    is_root,
 )
+from hooklint.project.managed import has_managed_settings
+from hooklint.project.paths import is_within
+
+# Below these lie copies that no session starts in, or another agent's files.
 _SAMPLES = frozenset([
     "fixtures", "fixture", "__fixtures__", "testdata", "test-data", "test_data", "test-fixtures", "test_fixtures",
     "__snapshots__", "tests", "test", "__tests__", "template", "templates", "_templates", "skeleton", "scaffold",
@@ -35,16 +39,12 @@ _OTHER_AGENTS = frozenset([
     ".copilot", ".agents", ".codex-plugin", ".cursor-plugin",
 ])  # fmt: skip
 _COLLECTIONS = ("/plugins", "/packages", "/apps")  # in which `test` or `scaffold` is a name like any other
-_CLIENTS_COPIES = (f"/{CLAUDE}/worktrees/", f"/{CLAUDE}/plugins/cache/", f"/{CLAUDE}/plugins/marketplaces/")
-# The client loads a sub-project's settings whether or not git ignores them.
-_NEVER_IGNORED = (CLAUDE, f"**/{CLAUDE}/settings.json", f"**/{CLAUDE}/settings.local.json")
-_MARKS = (rb"\.claude(?:-plugin)?[/\0]", rb"hooks/hooks\.json\0", rb"managed-settings\.(?:json\0|d/)")
+_MARKS = (CLAUDE, MANIFEST_FOLDER, "hooks", MANAGED, DROP_INS)
 
 
-class Discovery:
+class Discovery(View):
     def __init__(self, files: Files) -> None:
-        self.files = files
-        self.repositories: dict[str, Repository] = {}
+        super().__init__(files)
         self._passed_over: set[Unchecked] = set()
 
     def pass_over(self, path: str, reason: str) -> None:
@@ -58,12 +58,7 @@ class Discovery:
 
     def repository(self, path: str) -> Repository | None:
         top = find_top(path, self.files)
-        if top and top not in self.repositories:
-            unsearched = [*DEPENDENCIES, *(f"**{each[:-1]}" for each in _CLIENTS_COPIES)]
-            self.repositories[top] = Repository(top, unsearched, _NEVER_IGNORED)
-            self.files.not_checked_out.update(self.repositories[top].not_checked_out())
-            self.files.stat(f"{top}/.git/index")  # so that a later change is noticed
-        return self.repositories.get(top or "")
+        return self.repository_at(top) if top else None
 
     def repositories_in(self, folder: str) -> list[str]:
         """The repositories directly inside a folder that is not itself in one."""
@@ -73,14 +68,14 @@ class Discovery:
             name for name in sorted(self.files.names(folder)) if not self._skipped_step(f"{folder}/{name}", folder)
         )
         paths = (f"{folder.rstrip('/')}/{name}" for name in names)
-        return [path for path in paths if self.files.exists(f"{path}/.git") and not os.path.islink(path)]
+        return [path for path in paths if self.files.exists(f"{path}/.git") and not self.files.is_link(path)]
 
     def roots(self, folder: str, apart: frozenset[str] = frozenset()) -> list[str]:
         """Every folder from `folder` down, but not in `apart`, that has a .claude folder or looks like a plugin."""
         roots = []
         for root in sorted({folder, *(self._walk(folder, apart) if apart else self._search(folder))}):
             below = root[len(folder) :]
-            if not (self.is_root(root) or has_managed_settings(root, self.files)) or _is_clients_copy(below):
+            if not (is_root(root, self.files) or has_managed_settings(root, self.files)) or _is_clients_copy(below):
                 continue
             step = self._skipped_step(root, folder)
             if step is None:
@@ -111,30 +106,17 @@ class Discovery:
                 return name
         return None
 
-    def has_claude_folder(self, root: str) -> bool:
-        folder = f"{root}/{CLAUDE}"
-        return os.path.lexists(folder) or any(is_within(path, folder) for path in self.files.overlay)
-
-    def is_root(self, folder: str) -> bool:
-        marks = (f"{folder}/{MANIFEST_FOLDER}", f"{folder}/{PLUGIN_HOOKS}")
-        return self.has_claude_folder(folder) or any(map(self.files.exists, marks))
-
     def _search(self, folder: str) -> Iterator[str]:
         repository = self.repository(folder)
-        if repository and _is_unsearched(folder[len(repository.top) :]):
-            repository = Repository(repository.top)
-        listing = repository.listing if repository else None
-        if not repository or listing is None or (folder != repository.top and repository.ignores(folder + "/")):
+        found = repository.landmarks(_is_unsearched(folder[len(repository.top) :])) if repository else ""
+        if not repository or isinstance(found, str) or (folder != repository.top and repository.ignores(folder + "/")):
             yield from self._walk(folder, frozenset())
             return
-        for marks in _MARKS:
-            roots = (f"{repository.top}/{start}" for start in _paths_before(listing, marks))
-            yield from (root[:-1] for root in roots if root.endswith("/") and is_within(root, folder))
-        submodules = re.findall(rb"\x00160000 [^\t]*\t([^\0]*)", listing) if b"\x00160000 " in listing else []
-        for entry in {*map(os.fsdecode, submodules), *_paths_before(listing, rb"/\0")}:
-            nested = f"{repository.top}/{entry}"
+        roots, repositories = found
+        yield from (root for root in roots if is_within(root, folder))
+        for nested in repositories:
             wanted = nested != folder and is_within(nested, folder) and not _is_unsearched(nested[len(folder) :])
-            if wanted and self.files.exists(nested + "/.git") and not os.path.islink(nested):
+            if wanted and self.files.exists(nested + "/.git") and not self.files.is_link(nested):
                 yield nested
                 yield from self._search(nested)
 
@@ -142,12 +124,12 @@ class Discovery:
         pending: list[tuple[str, list[tuple[str, Callable[[str], bool]]]]] = [(folder, [])]
         while pending:
             current, ignores = pending.pop()
-            try:
-                entries = {entry.name: entry for entry in os.scandir(current)}
-            except OSError as error:
-                self.pass_over(current, f"the folder cannot be read ({error.strerror})")
+            found = self.files.survey(current, (*_MARKS, ".git", ".gitignore"))
+            if isinstance(found, str):
+                self.pass_over(current, f"the folder cannot be read ({found})")
                 continue
-            if not entries.keys().isdisjoint((CLAUDE, MANIFEST_FOLDER, "hooks", MANAGED, DROP_INS)):
+            folders, entries = found
+            if not entries.isdisjoint(_MARKS):
                 yield current
             if ".git" in entries and current != folder:
                 yield from self._search(current)
@@ -156,23 +138,17 @@ class Discovery:
                 with suppress(OSError, ValueError, LimitError):
                     lines = self.files.read(f"{current}/.gitignore", MAX_CONFIG_BYTES).text.split("\n")
                     ignores = [*ignores, (current, glob_matcher(tuple(lines)))]
-            for name, entry in entries.items():
+            for name in folders:
                 path = f"{current.rstrip('/')}/{name}"
-                if not entry.is_dir(follow_symlinks=False) or path in apart or _is_unsearched(path[len(folder) :]):
+                if path in apart or _is_unsearched(path[len(folder) :]):
                     continue
                 if not any(ignored(path[len(base) + 1 :] + "/") for base, ignored in ignores):
                     pending.append((path, ignores))
 
 
 def _is_clients_copy(below: str) -> bool:
-    return any(part in below + "/" for part in _CLIENTS_COPIES)
+    return any(part in below + "/" for part in CLIENTS_COPIES)
 
 
 def _is_unsearched(below: str) -> bool:
     return _is_clients_copy(below) or not DEPENDENCIES.isdisjoint(below.split("/"))
-
-
-def _paths_before(listing: bytes, pattern: bytes) -> Iterator[str]:
-    """The start of each path, up to a match in it. One search of the whole keeps large repositories fast."""
-    ends = [found.start() for found in re.finditer(pattern, listing)]
-    return map(os.fsdecode, {listing[listing.rindex(b"\0", 0, end) + 1 : end].rpartition(b"\t")[2] for end in ends})

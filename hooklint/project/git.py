@@ -3,50 +3,50 @@
 from __future__ import annotations
 
 import os
-import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
-from functools import cached_property
 
 from hooklint.core.errors import MAX_GIT_SECONDS
+from hooklint.core.observation import Observer, observed
 from hooklint.core.programs import ProgramError, ask, distrust
-from hooklint.project.files import Files, ancestors, is_within
+from hooklint.project.landmarks import (
+    CLAUDE,
+    CLIENTS_COPIES,
+    DEPENDENCIES,
+    DROP_INS,
+    MANAGED,
+    MANIFEST_FOLDER,
+    PLUGIN_HOOKS,
+)
+from hooklint.project.paths import is_within
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
 
 _EMPTY_FILE = ("e69de29bb2d1d643", "473a0f4c3be8a936")  # in SHA-1 and SHA-256
 # The ways in which a repository's configuration could start a program from the commands that hooklint uses:
 # a file monitor, a hook, and the fetch of an object that a partial clone lacks. For filters, see `_without_filters`.
 _SAFE_SETTINGS = ("-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
 _SAFE_VARIABLES = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_OPTIONAL_LOCKS": "0"}
-
-
-def find_top(path: str, files: Files) -> str | None:
-    return next((folder for folder in ancestors(path) if files.exists(folder + "/.git")), None)
-
-
-def up_to_top(path: str, files: Files) -> Iterator[str]:
-    """The path and the folders above it, as far as the top of its repository."""
-    for folder in ancestors(path):
-        yield folder
-        if files.exists(folder + "/.git"):
-            return
-
-
-def _mode_and_id(entry: str) -> list[str]:
-    mode, object_id, stage = entry.split()
-    is_settled = stage == "0" and not object_id.startswith(_EMPTY_FILE)  # no conflict, and no `git add -N`
-    return [mode if is_settled else "", object_id]
+_UNSEARCHED = (*sorted(DEPENDENCIES), *(f"**{each[:-1]}" for each in CLIENTS_COPIES))
+# The client loads a sub-project's settings whether or not git ignores them.
+_NEVER_IGNORED = (CLAUDE, f"**/{CLAUDE}/settings.json", f"**/{CLAUDE}/settings.local.json")
+_EXCLUSIONS = (*(f"--exclude={name}/" for name in _UNSEARCHED), *(f"--exclude=!{name}" for name in _NEVER_IGNORED))
+# What a project's folder holds, each with what may follow it in a listing.
+_MARKS = {CLAUDE: b"/\0", MANIFEST_FOLDER: b"/\0", PLUGIN_HOOKS: b"\0", MANAGED: b"\0", DROP_INS: b"/"}
+_SUBMODULE = b"\x00160000 "
 
 
 class Repository:
-    """Git does not look for untracked files in the `skipped` folders, and lists the `wanted` ones even if ignored."""
-
-    def __init__(self, top: str, skipped: Iterable[str] = (), wanted: Iterable[str] = ()) -> None:
-        self.top = top
-        self._exclusions = [*(f"--exclude={name}/" for name in skipped), *(f"--exclude=!{name}" for name in wanted)]
-        self._entries: dict[str, list[str]] = {}
-        self._ignored: dict[str, bool] = {}
+    def __init__(self, top: str, observer: Observer) -> None:
+        self.top = self.address = top
+        self.observer = observer
         self.of_interest: set[str] = set()  # paths that may be asked about, so that one run of git answers for all
         self.failure: str | None = None  # why git gave no listing
+        self._listings: dict[tuple[str, ...], bytes | None] = {}
+        self._tracked: list[bytes] | None = None
+        self._ignored: dict[str, bool] = {}
+        self._left_out: tuple[str, ...] | None = None
         distrust(top)
 
     def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
@@ -65,36 +65,59 @@ class Repository:
             return dict(os.environ)
         return {name: value for name, value in os.environ.items() if name not in local}
 
-    @cached_property
-    def listing(self) -> bytes | None:
-        """Untracked paths, then tracked entries (`mode id stage<TAB>path`), each between NUL characters."""
-        try:
-            return b"\0" + self.run("ls-files", "-z", "--stage", "--others", "--exclude-standard", *self._exclusions)
-        except ProgramError as error:
-            self.failure = str(error)
-            return None
+    def _listing(self, *options: str) -> bytes | None:
+        """Any untracked paths, then tracked entries (`mode id stage<TAB>path`), each between NUL characters."""
+        if options not in self._listings:
+            try:
+                self._listings[options] = b"\0" + self.run("ls-files", "-z", "--stage", *options)
+            except ProgramError as error:
+                self._listings[options], self.failure = None, str(error)
+        return self._listings[options]
+
+    @observed
+    def landmarks(self, in_dependencies: bool) -> tuple[frozenset[str], frozenset[str]] | str:
+        """The folders that may be projects, and the repositories inside this one. Or else why git does not say."""
+        listing = self._listing("--others", "--exclude-standard", *(() if in_dependencies else _EXCLUSIONS))
+        if listing is None:
+            return str(self.failure)
+        ends = [
+            at
+            for mark, following in _MARKS.items()
+            for at in _places(listing, mark.encode())
+            if listing[at + len(mark)] in following and listing[at - 1] in b"/\t\0"
+        ]
+        inner = [*_places(listing, b"/\0"), *(listing.index(b"\0", at + 1) for at in _places(listing, _SUBMODULE))]
+        return self._folders_before(listing, ends), self._folders_before(listing, inner)
+
+    def _folders_before(self, listing: bytes, ends: list[int]) -> frozenset[str]:
+        starts = {listing[listing.rindex(b"\0", 0, end) + 1 : end].rpartition(b"\t")[2] for end in ends}
+        return frozenset(f"{self.top}/{os.fsdecode(start)}".rstrip("/") for start in starts)
 
     def _tags(self) -> dict[bytes, bytes]:
         """For each tracked name: `S` if it has skip-worktree, else `H`; in lower case if it is assumed unchanged."""
         return {entry[2:]: entry[:1] for entry in self.run("ls-files", "-z", "-v").split(b"\0")}
 
-    def not_checked_out(self) -> list[str]:
+    @observed
+    def not_checked_out(self) -> tuple[str, ...]:
         """The tracked files that a sparse checkout may have left out."""
         folder = f"{self.top}/.git"
         if os.path.isdir(folder) and not os.path.exists(f"{folder}/info/sparse-checkout"):
-            return []
-        try:
-            return [f"{self.top}/{os.fsdecode(name)}" for name, tag in self._tags().items() if tag in (b"S", b"s")]
-        except ProgramError:  # which the listing reports
-            return []
+            return ()
+        if self._left_out is None:
+            try:
+                names = [name for name, tag in self._tags().items() if tag in (b"S", b"s")]
+            except ProgramError:  # which the listing reports
+                names = []
+            self._left_out = tuple(f"{self.top}/{os.fsdecode(name)}" for name in names)
+        return self._left_out
 
-    @cached_property
-    def _parts(self) -> tuple[set[bytes], list[bytes]]:
-        """The untracked paths, and the tracked entries."""
-        listing = self.listing or b"\0"
-        first = re.search(rb"\0\d{6} \w+ \d\t", listing)
-        border = first.start() if first else len(listing) - 1
-        return set(listing[:border].split(b"\0")), listing[border + 1 :].split(b"\0")[:-1]
+    def _index(self) -> list[bytes]:
+        """The tracked entries, from any listing that is at hand."""
+        if self._tracked is None:
+            listing = next(iter(self._listings.values())) if self._listings else self._listing()
+            entries = (listing or b"").split(b"\0")[1:-1]
+            self._tracked = entries[bisect_left(entries, True, key=_is_tracked) :]
+        return self._tracked
 
     def _name(self, path: str) -> bytes:
         """Empty for a path that no file in this work tree can have."""
@@ -104,18 +127,29 @@ class Repository:
         except UnicodeError:
             return b""
 
-    def index_entry(self, path: str) -> list[str]:
+    def _entry(self, path: str) -> list[str]:
         """The mode and object id of a tracked file; empty for any other. The mode is blank if it is not settled."""
-        if path not in self._entries:
-            name, index = self._name(path), self._parts[1]
-            at = bisect_left(index, name, key=lambda entry: entry.partition(b"\t")[2])
-            head, _, found = b"".join(index[at : at + 1]).partition(b"\t")
-            self._entries[path] = _mode_and_id(head.decode()) if name and found == name else []
-        return self._entries[path]
+        name, index = self._name(path), self._index()
+        at = bisect_left(index, name, key=lambda entry: entry.partition(b"\t")[2])
+        head, _, found = b"".join(index[at : at + 1]).partition(b"\t")
+        return _mode_and_id(head.decode()) if name and found == name else []
 
+    @observed
+    def tracks(self, path: str) -> bool:
+        return bool(self._entry(path))
+
+    @observed
+    def lacks_execute_bit(self, path: str) -> bool:
+        return self._entry(path)[:1] == ["100644"]
+
+    @observed
+    def is_submodule(self, path: str) -> bool:
+        return self._entry(path)[:1] == ["160000"]
+
+    @observed
     def shares_crlf(self, path: str) -> bool:
         """Whether a checkout on Linux has CRLF in this file: it is committed so, or .gitattributes asks for that."""
-        if not self.index_entry(path):
+        if not self._entry(path):
             return False
         try:
             entry = self.run("--literal-pathspecs", "ls-files", "--eol", "--", os.fsdecode(self._name(path)))
@@ -124,10 +158,9 @@ class Repository:
         return not {b"i/crlf", b"i/mixed", b"eol=crlf"}.isdisjoint(entry.partition(b"\t")[0].split())
 
     def _may_be_ignored(self, path: str) -> bool:
-        name = self._name(path)
-        is_plainly_untracked = name in self._parts[0] and b".claude/" not in name  # there it may be one of the `wanted`
-        return bool(name and self.listing) and not self.index_entry(path) and not is_plainly_untracked
+        return bool(self._name(path)) and not self._entry(path) and not self.failure
 
+    @observed
     def ignores(self, path: str) -> bool:
         if path not in self._ignored and self._may_be_ignored(path):
             others = {each for each in self.of_interest if each not in self._ignored and self._may_be_ignored(each)}
@@ -146,7 +179,7 @@ class Repository:
 
     def mark_executable(self, paths: Iterable[str]) -> None:
         """Changes the modes in the index, and nothing else there. Raises ProgramError, as for a locked index."""
-        ids = {self._name(path): entry[1] for path in paths if (entry := self.index_entry(path))[:1] == ["100644"]}
+        ids = {self._name(path): self._entry(path)[1] for path in paths if self.lacks_execute_bit(path)}
         if not ids:
             return
         tags, update = self._tags(), [*self._without_filters(), "update-index", "-z"]
@@ -162,3 +195,21 @@ class Repository:
             if b"=" in key:
                 raise ProgramError("git has a filter with `=` in its name, which cannot be switched off")
             yield from ("-c", f"{os.fsdecode(key)}=")
+
+
+def _places(listing: bytes, text: bytes) -> Iterator[int]:
+    """One search of the whole keeps large repositories fast."""
+    at = listing.find(text)
+    while at >= 0:
+        yield at
+        at = listing.find(text, at + 1)
+
+
+def _is_tracked(entry: bytes) -> bool:
+    return entry[:6].isdigit() and entry.find(b"\t") in (49, 73)  # after an id of SHA-1 or SHA-256
+
+
+def _mode_and_id(entry: str) -> list[str]:
+    mode, object_id, stage = entry.split()
+    is_settled = stage == "0" and not object_id.startswith(_EMPTY_FILE)  # no conflict, and no `git add -N`
+    return [mode if is_settled else "", object_id]

@@ -6,9 +6,8 @@ import posixpath
 import sys
 
 from hooklint.project.files import Files
+from hooklint.project.landmarks import DROP_INS, MANAGED
 
-MANAGED = "managed-settings.json"
-DROP_INS = "managed-settings.d"
 _SYSTEM_FOLDERS = {"darwin": "/Library/Application Support/ClaudeCode", "win32": "C:/Program Files/ClaudeCode"}
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from hooklint.core.validation import KeyPath
 from hooklint.project.document import Document
-from hooklint.project.files import absolute, is_within
+from hooklint.project.paths import absolute, is_within
 from hooklint.project.shapes import numbered
 
 

@@ -12,9 +12,10 @@ from hooklint.core.errors import MAX_CONFIG_BYTES, LimitError, UsageError
 from hooklint.core.finding import SEVERITIES
 from hooklint.core.source import Source
 from hooklint.core.text import code, series, suggestion
-from hooklint.project.files import Files, absolute, is_within, relative, shown
-from hooklint.project.git import find_top, up_to_top
+from hooklint.project.files import Files
 from hooklint.project.globs import glob_matcher
+from hooklint.project.landmarks import find_top, up_to_top
+from hooklint.project.paths import absolute, is_within, relative, shown
 
 OPTION_FILES = ("hooklint.toml", ".hooklint.toml", "pyproject.toml")
 PLATFORM_NAMES = ("linux", "macos", "windows")

@@ -10,13 +10,14 @@ from functools import cached_property
 from hooklint.core.bundle import Bundle
 from hooklint.core.text import code
 from hooklint.core.unchecked import Unchecked
-from hooklint.project.discovery import CLAUDE, MANIFEST, MANIFEST_FOLDER, MARKETPLACE, PLUGIN_HOOKS, Discovery
+from hooklint.project.discovery import Discovery
 from hooklint.project.document import Kind
-from hooklint.project.files import is_within
 from hooklint.project.hook import Hook
+from hooklint.project.landmarks import CLAUDE, MANIFEST, MANIFEST_FOLDER, MARKETPLACE, PLUGIN_HOOKS, has_claude_folder
 from hooklint.project.managed import has_managed_settings
 from hooklint.project.marketplace import listings
 from hooklint.project.options import Options
+from hooklint.project.paths import is_within
 from hooklint.project.root import Root
 from hooklint.project.setting_commands import SettingCommand, setting_commands
 from hooklint.project.strays import stray_files
@@ -131,7 +132,7 @@ def _is_ours(stray: Contents) -> bool:
 
 def projects_at(root: str, discovery: Discovery, options: Options, bundle: Bundle) -> Iterator[Project]:
     """A folder may be a project, a plugin and a marketplace at once."""
-    if discovery.has_claude_folder(root):
+    if has_claude_folder(root, discovery.files):
         yield Project(root, "project", discovery, options, bundle)
     if has_managed_settings(root, discovery.files) and not root.endswith(f"/{CLAUDE}"):  # where it is a stray
         yield Project(root, "managed", discovery, options, bundle)
@@ -140,7 +141,7 @@ def projects_at(root: str, discovery: Discovery, options: Options, bundle: Bundl
     yield from listed
     if _is_plugin(plugin):
         yield plugin
-    elif _has_our_hooks_file(plugin) and not discovery.has_claude_folder(root) and not listed:
+    elif _has_our_hooks_file(plugin) and not has_claude_folder(root, discovery.files) and not listed:
         reason = f"nothing shows that the folder is a plugin; add {code(MANIFEST)}, or name this file to check it"
         discovery.pass_over(f"{root}/{PLUGIN_HOOKS}", reason)
 
@@ -174,7 +175,7 @@ def _is_plugin(plugin: Project) -> bool:
     if "CLAUDE_PLUGIN_" in text:
         return True
     is_for_settings = f"{CLAUDE}/" in text or "CLAUDE_PROJECT_DIR" in text
-    return not is_for_settings and not plugin.discovery.has_claude_folder(plugin.root)
+    return not is_for_settings and not has_claude_folder(plugin.root, plugin.files)
 
 
 def _has_our_hooks_file(plugin: Project) -> bool:

@@ -11,23 +11,30 @@ from typing import Any, Literal
 
 from hooklint.core.bundle import Bundle
 from hooklint.core.errors import MAX_CONFIG_BYTES, MAX_FOLDERS, LimitError
-from hooklint.core.programs import distrust
 from hooklint.core.source import Source, per_source
 from hooklint.core.unchecked import Unchecked
-from hooklint.project.discovery import CLAUDE, MANIFEST, Discovery
+from hooklint.project.discovery import Discovery
 from hooklint.project.document import FRONTMATTER_KINDS, Document, Kind, Unreadable
-from hooklint.project.files import is_users_own, is_within
 from hooklint.project.frontmatter import load_frontmatter, may_declare_hooks
 from hooklint.project.git import Repository
 from hooklint.project.json_document import load_json
+from hooklint.project.landmarks import CLAUDE, MANIFEST
 from hooklint.project.managed import managed_files
 from hooklint.project.marketplace import Listing
 from hooklint.project.options import Options
+from hooklint.project.paths import is_users_own, is_within
 
 Scope = Literal["project", "plugin", "user", "managed"]
 _CONFIGURATION = frozenset(["settings.json", "settings.local.json", "skills", "commands", "agents"])
-_DOTFILES = frozenset(
-    [".zshrc", ".bashrc", ".bash_profile", ".vimrc", ".tmux.conf", ".gitconfig", ".zshenv", ".stow-local-ignore"]
+_DOTFILES = (
+    ".zshrc",
+    ".bashrc",
+    ".bash_profile",
+    ".vimrc",
+    ".tmux.conf",
+    ".gitconfig",
+    ".zshenv",
+    ".stow-local-ignore",
 )
 
 
@@ -69,7 +76,7 @@ class Root:
         self.folder = f"{root}/{CLAUDE}" if scope == "project" else root
         self.watched: set[str] = set()  # every file that loading looked at
         self.passed_over: list[Unchecked] = []
-        distrust(root)
+        self.files.distrust(root)
 
     @cached_property
     def repository(self) -> Repository | None:
@@ -124,7 +131,7 @@ class Root:
             return None
         source, is_outside = Source(path, ""), not self.may_read(path)
         try:
-            if is_markdown and not may_declare_hooks(self.files.head(path, 4096)):
+            if is_markdown and not may_declare_hooks(self.files.head(path)):
                 return None
             source = self.files.read(path, MAX_CONFIG_BYTES)
             source.private |= is_outside
@@ -164,8 +171,8 @@ class Root:
     def names_in(self, folder: str) -> list[str]:
         """The sorted names in a folder that hooks are loaded from."""
         names = self.files.names(folder)
-        if folder in self.files.obstacles:
-            self.pass_over(folder, f"the folder cannot be read ({self.files.obstacles[folder]})")
+        if obstacle := self.files.why_unlisted(folder):
+            self.pass_over(folder, f"the folder cannot be read ({obstacle})")
         return sorted(names)
 
     def markdown_files(self, top: str) -> Iterator[str]:
@@ -256,7 +263,9 @@ class Root:
         """Whether this is one person's configuration, such as a dotfiles repository, and no shared project."""
         steps = self.root[len(os.path.dirname(self.top)) :].lower().split("/")
         is_named = any(step.endswith("dotfiles") for step in steps)
-        return self.scope == "user" or is_named or not _DOTFILES.isdisjoint(self.files.names(self.root))
+        return (
+            self.scope == "user" or is_named or any(self.files.is_present(f"{self.root}/{name}") for name in _DOTFILES)
+        )
 
 
 def env_of(documents: Iterable[Document]) -> dict[str, str]:

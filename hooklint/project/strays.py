@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from hooklint.project.discovery import CLAUDE, MANIFEST_FOLDER, PLUGIN_HOOKS
+from hooklint.project.landmarks import CLAUDE, MANIFEST_FOLDER, PLUGIN_HOOKS
 from hooklint.project.root import Root
 
 _NEVER = "the client never reads this file"

@@ -10,7 +10,7 @@ from hooklint.core.finding import SEVERITIES, Finding
 from hooklint.core.text import plural, printable
 from hooklint.core.unchecked import Unchecked
 from hooklint.engine.check import Report
-from hooklint.project.files import shown
+from hooklint.project.paths import shown
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "frame": "34", "strong": "1", "help": "1;32"}
 OWN_COLOURS = rf"\x1b\[(?:0|{'|'.join(_COLOURS.values())})m"

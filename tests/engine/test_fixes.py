@@ -9,7 +9,7 @@ import hooklint
 from hooklint.engine import fixer
 from hooklint.engine.gate.keeper import Keeper
 from hooklint.engine.targets import Setup, Target
-from hooklint.project.files import absolute
+from hooklint.project.paths import absolute
 from tests.projects import GUARD, HOOKS, SETTINGS, WEAK_GUARD, Project, group, handler, settings
 from tests.test_conformance import CASES
 

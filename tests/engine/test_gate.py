@@ -9,7 +9,7 @@ from hooklint.core.edits import Edit, Repair
 from hooklint.engine.fixer import fix_target
 from hooklint.engine.gate import keeper
 from hooklint.engine.targets import Setup, Target
-from hooklint.project.files import absolute
+from hooklint.project.paths import absolute
 from hooklint.rules import RULES
 from hooklint.rules.registry import Problem, Rule
 from tests.projects import GUARD, HOOKS, SETTINGS, WEAK_GUARD, handler, settings

@@ -12,7 +12,7 @@ import pytest
 
 from hooklint.engine.fixer import fix_target
 from hooklint.engine.targets import Setup, Target
-from hooklint.project.files import absolute
+from hooklint.project.paths import absolute
 from tests.projects import SETTINGS, Project
 
 pytestmark = pytest.mark.skipif(os.name == "nt" or not shutil.which("bash"), reason="needs bash")

@@ -6,6 +6,7 @@ from collections import Counter
 
 import pytest
 
+from hooklint.core.observation import Observer
 from hooklint.project.git import Repository
 from tests.projects import GUARD, HOOKS, Project
 
@@ -89,4 +90,4 @@ def test_the_execute_bit_leaves_a_conflict(project):
 def test_a_locked_index_is_an_error(project):
     project.write({SCRIPT: "true\n"}).commit().write({".git/index.lock": ""})
     with pytest.raises(OSError, match=r"index\.lock"):
-        Repository(str(project.root)).mark_executable([str(project.root / SCRIPT)])
+        Repository(str(project.root), Observer()).mark_executable([str(project.root / SCRIPT)])

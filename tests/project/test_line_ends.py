@@ -2,6 +2,7 @@
 
 import pytest
 
+from hooklint.core.observation import Observer
 from hooklint.project.git import Repository
 from tests.needs import WINDOWS, require
 from tests.projects import GUARD
@@ -17,8 +18,8 @@ CHECKOUTS = pytest.mark.parametrize(
 def test_git_says_what_others_get(project, attributes, is_shared):
     project.script(CRLF).write({".gitattributes": attributes}).commit().write({"untracked.sh": CRLF})
     top = project.root.as_posix()
-    assert Repository(top).shares_crlf(f"{top}/{SCRIPT}") is is_shared
-    assert not Repository(top).shares_crlf(f"{top}/untracked.sh")
+    assert Repository(top, Observer()).shares_crlf(f"{top}/{SCRIPT}") is is_shared
+    assert not Repository(top, Observer()).shares_crlf(f"{top}/untracked.sh")
 
 
 @CHECKOUTS

@@ -1,7 +1,7 @@
 """Analyses one script in a throw-away project."""
 
 from hooklint.engine.targets import Setup, Target, Workspace
-from hooklint.project.files import absolute
+from hooklint.project.paths import absolute
 from hooklint.scripts.analysis import Analysis, known_text
 
 

@@ -8,7 +8,8 @@ import subprocess
 import pytest
 
 import hooklint
-from hooklint.project.files import Files, absolute, native
+from hooklint.project.files import Files
+from hooklint.project.paths import absolute, native
 from tests.lsp_client import Editor
 from tests.projects import GUARD, HOOKS, SETTINGS, WEAK_GUARD, Project, handler, settings
 

@@ -52,11 +52,12 @@ class _EditedFiles(Files):
     def __init__(self, base: Files, edited: dict[str, EditedFile], executable: set[str]) -> None:
         vars(self).update(vars(base))
         self._texts = {path: file.text for path, file in edited.items()}
-        self._sources = {path: each for path, each in base._sources.items() if base.real(path) not in edited}
+        self._contents = {path: each for path, each in base._contents.items() if base._followed(path) not in edited}
+        self._sources = dict(base._sources)
         self.made_executable = executable
 
     def _unsaved(self, path: str) -> str | None:
-        return self._texts.get(self.real(path), super()._unsaved(path))
+        return self._texts.get(self._followed(path), super()._unsaved(path))
 
 
 class Draft:

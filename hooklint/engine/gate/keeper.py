@@ -12,7 +12,7 @@ from hooklint.engine.gate.draft import Draft, Proposal
 from hooklint.engine.gate.harms import Trial
 from hooklint.engine.gate.places import Place
 from hooklint.engine.inspection import Located
-from hooklint.project.files import is_within
+from hooklint.project.paths import is_within
 
 MAX_TRIALS = 64  # each analyses the projects once
 _DEPENDENCIES = frozenset(["node_modules", "vendor", "third_party", "site-packages", ".venv", "venv"])

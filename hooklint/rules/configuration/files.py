@@ -11,8 +11,8 @@ from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Source, per_source
 from hooklint.core.text import code, nearest, plural, respelling
 from hooklint.core.validation import KeyPath, Violation
-from hooklint.project.discovery import MANIFEST, PLUGIN_HOOKS
 from hooklint.project.document import Document
+from hooklint.project.landmarks import MANIFEST, PLUGIN_HOOKS
 from hooklint.project.structure import Contents, Defect, Loss
 from hooklint.rules.registry import Problem, family, replace
 

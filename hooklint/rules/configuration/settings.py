@@ -110,7 +110,7 @@ def hardcoded_secret(contents: Contents) -> Iterator[Problem]:
     document, repository = contents.document, contents.project.repository
     if not re.search(SECRET, document.source.text):
         return
-    if document.kind in ("local", "user") and not (repository and repository.index_entry(document.source.path)):
+    if document.kind in ("local", "user") and not (repository and repository.tracks(document.source.path)):
         return
     keys = ("hooks", "env", "permissions", *contents.bundle.client["settingCommands"])
     for path, text in _strings((), {key: document.data.get(key) for key in keys}):

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 from hooklint.core.edits import Repair
 from hooklint.core.text import code, nearest
-from hooklint.project.files import is_native, is_users_own, is_within, relative
 from hooklint.project.hook import Hook
+from hooklint.project.paths import is_native, is_users_own, is_within, relative
 from hooklint.rules.helpers.evidence import consequence
 from hooklint.rules.registry import Problem, family, replace
 from hooklint.scripts.analysis import (
@@ -98,7 +98,7 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
             )
         else:
             state = "is not a regular file" if spelling else "does not exist"
-            state = f"cannot be reached ({files.obstacles[launch.real]})" if launch.real in files.obstacles else state
+            state = f"cannot be reached ({obstacle})" if (obstacle := files.obstacle(launch.real)) else state
             yield Problem(launch.span, f"{shown_path(analysis, launch)} {state}: {cost}", _where_else(launch, hook))
 
 
@@ -165,8 +165,8 @@ def script_not_executable(analysis: Analysis) -> Iterator[Problem]:
         ).text.startswith((":", "#!")):
             continue
         target = project.files.real(path)
-        entry = project.repository.index_entry(target) if project.repository else []
-        in_index = entry[:1] == ["100644"] and target not in project.files.made_executable
+        in_index = bool(project.repository and project.repository.lacks_execute_bit(target))
+        in_index &= target not in project.files.made_executable
         on_disk = not project.files.is_executable(target)
         if on_disk or in_index:
             name = relative(path, project.root)
@@ -214,7 +214,7 @@ def untracked_script(analysis: Analysis) -> Iterator[Problem]:
         ):
             continue
         is_needed = launch.in_command or (launch.how == "source" and not launch.is_tried)
-        if is_needed and repository.index_entry(hook.document.source.path) and repository.ignores(path):
+        if is_needed and repository.tracks(hook.document.source.path) and repository.ignores(path):
             message = (
                 f"git ignores {shown_path(analysis, launch)}: "
                 f"in a fresh clone {consequence(hook, 2 if launch.program in ('python', 'sh') else 127)}"

@@ -275,7 +275,7 @@ def overbroad_deny_rule(survey: Survey) -> Iterator[Problem]:
     for name in policy.tables["patterns"]["templates"] if project.scope == "project" else ():
         path = f"{project.root}/{name}"
         hiding = covering(policy, policy.with_pattern("deny", "Read"), path)
-        if hiding and "*" in hiding.pattern and project.repository and project.repository.index_entry(path):
+        if hiding and "*" in hiding.pattern and project.repository and project.repository.tracks(path):
             cure = f"add `Read(!{name})` after it"
             cure += ", and drop its leading `/`" if hiding.pattern.startswith("/") else ""
             yield Problem(hiding.span, f"this rule also hides `{name}`, which is tracked and holds no secret", cure)

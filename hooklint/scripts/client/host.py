@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 from hooklint.core.bundle import Bundle, Event
 from hooklint.core.errors import MAX_SCRIPT_BYTES
 from hooklint.core.source import Source, Span
-from hooklint.project.files import ancestors, is_users_own, is_within, native, user_folder
 from hooklint.project.hook import Hook
+from hooklint.project.paths import ancestors, is_users_own, is_within, native, user_folder
 from hooklint.scripts.client.world import PLATFORMS, Platform, World
 from hooklint.scripts.domain.choices import choice, yes_or_no
 from hooklint.scripts.domain.effects import FileTest
@@ -248,7 +248,7 @@ class Host:
 
     def _is_submodule(self, folder: str) -> bool:
         files, repository = self.project.files, self.project.repository
-        return bool(repository and files.is_folder(folder) and repository.index_entry(folder)[:1] == ["160000"])
+        return bool(repository and files.is_folder(folder) and repository.is_submodule(folder))
 
     def source(self, path: str) -> Source | None:
         """The text of a project file. Raises LimitError."""

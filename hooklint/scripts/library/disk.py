@@ -6,7 +6,7 @@ import posixpath
 
 from hooklint.core.errors import LimitError
 from hooklint.core.source import Span
-from hooklint.project.files import is_within
+from hooklint.project.paths import is_within
 from hooklint.scripts.domain.choices import yes_or_no
 from hooklint.scripts.domain.effects import Change, DeviceOpen, FileChange, FileKind, FileRead, FileTest, InstalledRun
 from hooklint.scripts.domain.origins import Read, Sources

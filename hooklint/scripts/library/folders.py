@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hooklint.project.files import is_within
+from hooklint.project.paths import is_within
 from hooklint.scripts.domain.values import Value, known_text
 from hooklint.scripts.interpreter.environment import resolve
 from hooklint.scripts.interpreter.machine import Machine

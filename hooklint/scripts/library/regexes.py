@@ -10,6 +10,7 @@ from itertools import accumulate
 from math import prod
 from typing import Any, Literal, NamedTuple
 
+from hooklint.core.observation import note_mishap
 from hooklint.scripts.domain.values import Anchoring, Dialect
 from hooklint.scripts.library import regex_descendants, regex_glob, regex_perl, regex_posix
 from hooklint.scripts.library.regex_reader import Reader, Rejected, Untranslatable
@@ -159,6 +160,7 @@ class Regex(NamedTuple):
                     match = longest.match(view, match.start(), timeout=TIME_LIMIT)
                 matches = [match] if match else []
         except (TimeoutError, MemoryError):
+            note_mishap()
             raise Undecided from None
         if is_test:
             return [self._found("", [(0, 0)]) for _ in matches]

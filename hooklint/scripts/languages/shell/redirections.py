@@ -6,7 +6,7 @@ import posixpath
 from functools import partial
 
 from hooklint.core.source import Span
-from hooklint.project.files import is_within
+from hooklint.project.paths import is_within
 from hooklint.scripts.domain.effects import FileChange, QuotedTilde, StrayOutput
 from hooklint.scripts.domain.process import NOWHERE, Stream
 from hooklint.scripts.domain.values import FALSE, NEWLINE, TRUE, ZERO, Const, Unknown, Value, concat, known_text

@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Callable
 
 from hooklint.core.source import Span
-from hooklint.project.files import ancestors
+from hooklint.project.paths import ancestors
 from hooklint.scripts.domain.effects import Change, FileChange, FileKind
 from hooklint.scripts.domain.process import Word
 from hooklint.scripts.domain.values import EMPTY, ZERO, Const, Value, concat, known_text, sources_of

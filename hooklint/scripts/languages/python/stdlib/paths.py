@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 import re
 from collections.abc import Callable
@@ -72,7 +71,7 @@ def _absolute(m: Machine, path: Value, span: Span, follows_links: bool) -> Value
             return m.derive(text, kind="string") if m.host.is_exact else text
         found = m.look(resolve(m, text if known_text(text) else Const(".")))
         name = known_text(found)
-        if follows_links and m.host.is_exact and name and os.path.realpath(name) != name:
+        if follows_links and m.host.is_exact and name and m.host.project.files.real(name) != name:
             return m.derive(found, kind="string")
         return found
 

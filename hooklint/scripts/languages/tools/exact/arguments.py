@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from hooklint.scripts.library.regexes import Dialect, Invalid, Regex, compile_pattern
+from hooklint.scripts.domain.values import Dialect
+from hooklint.scripts.library.regexes import Invalid, Regex, compile_pattern
 
 UNKNOWN = "\0"  # stands for an unknown part of an argument, where no real NUL can be
 LONGEST_OUTPUT = 400_000

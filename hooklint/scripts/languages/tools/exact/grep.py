@@ -1,5 +1,6 @@
 """GNU grep on known text."""
 
+from hooklint.scripts.domain.values import Dialect
 from hooklint.scripts.languages.tools.exact.arguments import (
     Argument,
     Arguments,
@@ -12,7 +13,7 @@ from hooklint.scripts.languages.tools.exact.arguments import (
     regex,
     text_of,
 )
-from hooklint.scripts.library.regexes import Dialect, Found, Regex
+from hooklint.scripts.library.regexes import Found, Regex
 
 SYNTAX = Syntax(
     flags="EFGPHILRachilnoqrsvwxz",

@@ -2,6 +2,7 @@
 
 import re
 
+from hooklint.scripts.domain.values import Dialect
 from hooklint.scripts.languages.tools.exact.arguments import (
     LONGEST_OUTPUT,
     Argument,
@@ -13,7 +14,7 @@ from hooklint.scripts.languages.tools.exact.arguments import (
     count,
     regex,
 )
-from hooklint.scripts.library.regexes import Dialect, Found, Regex
+from hooklint.scripts.library.regexes import Found, Regex
 
 SYNTAX = Syntax(
     flags="Enru",

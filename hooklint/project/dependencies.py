@@ -1,0 +1,42 @@
+"""Whether the answers in a record still hold."""
+
+from __future__ import annotations
+
+from hooklint.core.observation import BY_CHANCE, Record
+from hooklint.project.files import Files
+from hooklint.project.git import Repository
+
+
+class View:
+    """The disk and its repositories, as one run sees them."""
+
+    def __init__(self, files: Files) -> None:
+        self.files = files
+        self.repositories: dict[str, Repository] = {}
+
+    def repository_at(self, top: str) -> Repository:
+        if top not in self.repositories:
+            self.repositories[top] = Repository(top, self.files.observer)
+            self.files.is_stale(f"{top}/.git/index")  # so that a later change is noticed
+        repository = self.repositories[top]
+        if left_out := repository.not_checked_out():
+            self.files.not_checked_out.update(left_out)
+        return repository
+
+    def holds(self, record: Record) -> bool:
+        """The questions are put in their first order, so none leads further than the run itself would go."""
+        if BY_CHANCE in record:
+            return False
+        asked: dict[str, object] = {Files.address: self.files}
+        for (address, method, arguments), answer in record.items():
+            if address not in asked:
+                asked[address] = repository = self.repository_at(address)
+                repository.of_interest.update(given[0] for _, name, given in record if name == "ignores")
+            if getattr(asked[address], method)(*arguments) != answer:
+                return False
+        return True
+
+
+def paths_in(record: Record) -> set[str]:
+    """The files and folders that it has questions about."""
+    return {arguments[0] for address, _, arguments in record if address == Files.address and arguments}
