@@ -7,12 +7,13 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from hooklint.core.errors import UsageError
-from hooklint.core.finding import Finding
+from hooklint.core.finding import Finding, Fix, Related, Replacement
 from hooklint.core.unchecked import Unchecked
 from hooklint.engine.check import check_target, combine
 from hooklint.engine.targets import Setup, Workspace
 from hooklint.project.paths import absolute
 
+__all__ = ["Finding", "Fix", "Related", "Replacement", "Review", "Unchecked", "UsageError", "check", "review"]
 Path = str | os.PathLike[str]
 
 

@@ -18,6 +18,11 @@ settings.load_profile("seeded")
 needs.skip_at_first_use()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
 def pytest_runtest_setup(item):
     needs.require_declared(item.nodeid)
 

@@ -15,7 +15,7 @@ from hooklint.core.bundle import default_bundle
 from hooklint.core.errors import UsageError
 from hooklint.core.text import code, suggestion
 from hooklint.engine.targets import Setup
-from hooklint.report import machine, reference, text
+from hooklint.report import glossary, machine, reference, text
 from hooklint.rules import RULES
 
 app = typer.Typer(
@@ -31,6 +31,7 @@ Plugins = Annotated[list[str] | None, Option("--plugin-dir", metavar="DIR", help
 Managed = Annotated[
     str | None, Option("--managed", metavar="PATH", help="Also use managed settings: their file, or its folder.")
 ]
+NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor write the cache.")]
 Root = Annotated[str, Option("--project", metavar="DIR", help="A folder in the project.")]
 Tool = Annotated[str | None, Option("--tool", metavar="NAME", help="The tool that is called.")]
 ToolInput = Annotated[str | None, Option("--input", metavar="JSON", help="The tool's input.")]
@@ -49,19 +50,16 @@ def _names(help: str, metavar: str = "RULES") -> Any:
 
 
 @app.callback(invoke_without_command=True)
-def hooklint(
-    context: typer.Context, version: Annotated[bool, Option("--version", help="Print the version.")] = False
-) -> None:
-    """Find faults in Claude Code's settings, hooks and hook scripts. Without a command, check the current folder."""
+def hooklint(version: Annotated[bool, Option("--version", help="Print the version.")] = False) -> None:
+    """Find faults in Claude Code's settings, hooks and hook scripts. Without a command, `check` is meant."""
     if version:
         emit([f"hooklint {__version__} (for Claude Code {default_bundle().version})"])
         raise typer.Exit
-    if context.invoked_subcommand is None:
-        raise typer.Exit(run_check(Request()))
 
 
 @app.command()
 def check(
+    context: typer.Context,
     paths: Annotated[
         list[str] | None, Argument(metavar="[PATH]...", help="Folders, configuration files or scripts.")
     ] = None,
@@ -92,7 +90,9 @@ def check(
     no_baseline: Annotated[bool, Option("--no-baseline", help="Show accepted findings too.")] = False,
     user: User = False,
     stdin_filename: Annotated[str | None, _names("Check standard input as this file.", "PATH")] = None,
-    verbose: Annotated[bool, Option("--verbose", "-v", help="List what is unchecked.")] = False,
+    verbose: Annotated[bool, Option("--verbose", "-v", help="List what is unchecked or stale.")] = False,
+    statistics: Annotated[bool, Option("--statistics", help="Count the findings of each rule instead.")] = False,
+    no_cache: NoCache = False,
 ) -> None:
     """Check settings, hooks and their scripts. Executes nothing from the project."""
     if unsafe_fixes and not (fix or diff):
@@ -117,9 +117,28 @@ def check(
     }
     setup = Setup(flags | {key: value for key, value in singles.items() if value}, config, not no_baseline)
     request = Request(
-        paths or (), format, setup, user, output_file, stdin_filename, fix, unsafe_fixes, diff, write_baseline, verbose
+        paths or (),
+        format,
+        setup,
+        user,
+        output_file,
+        stdin_filename,
+        fix,
+        unsafe_fixes,
+        diff,
+        write_baseline,
+        verbose,
+        statistics,
     )
-    raise typer.Exit(run_check(request))
+    raise typer.Exit(run_check(request, context.obj))
+
+
+@app.command()
+def hook(no_cache: NoCache = False) -> None:
+    """As a PostToolUse hook, tell the model of the faults that its edit has brought. Executes nothing."""
+    from hooklint.cli.hook import run_hook
+
+    raise typer.Exit(run_hook(["--no-cache"] * no_cache))
 
 
 @app.command()
@@ -134,11 +153,9 @@ def rules(format: Plain = "text") -> None:
 
 
 @app.command()
-def explain(rule: Annotated[str, Argument(help="A name from `hooklint rules`.")]) -> None:
-    """Explain one rule, with a bad and a good example."""
-    if rule not in RULES:
-        raise UsageError(f"unknown rule {code(rule)}{suggestion(rule, RULES)}")
-    emit([reference.explain(RULES[rule]).removeprefix("### ").rstrip()])
+def explain(name: Annotated[str, Argument(help="Such as dead-matcher, Stop or permissions.deny.")]) -> None:
+    """Explain a rule, an event or a setting."""
+    emit([glossary.explain(name, default_bundle())])
 
 
 @app.command()
@@ -179,7 +196,7 @@ def list_hooks(
     format: Plain = "text",
 ) -> None:
     """Show every hook, what it can do and what it costs in tokens. Executes nothing."""
-    from hooklint.cli.dryrun import show_list
+    from hooklint.cli.session.listing import show_list
     from hooklint.dryrun.payload import Call
     from hooklint.dryrun.session import Session
 
@@ -205,7 +222,7 @@ def decide(
     format: Plain = "text",
 ) -> None:
     """Say what becomes of a tool call under the rules and hooks: allow, ask, deny or unknown. Executes nothing."""
-    from hooklint.cli.dryrun import show_decision
+    from hooklint.cli.session.verdicts import show_decision
     from hooklint.dryrun.payload import Call, call_to_decide
     from hooklint.dryrun.session import Session
 
@@ -230,7 +247,7 @@ def run(
     format: Plain = "text",
 ) -> None:
     """EXECUTES the project's hooks for one event, and gives the client's verdict. Never performs the tool call."""
-    from hooklint.cli.dryrun import show_run
+    from hooklint.cli.session.verdicts import show_run
     from hooklint.dryrun.payload import Call
     from hooklint.dryrun.session import Session
 
@@ -246,9 +263,18 @@ def test(
     user: User = False,
     plugins: Plugins = None,
     managed: Managed = None,
-    format: Plain = "text",
+    format: Annotated[Literal["text", "json", "junit"], Option(help="The output format.")] = "text",
+    output_file: Annotated[str | None, _names("Write the JSON or JUnit here, and show the text.", "FILE")] = None,
+    filters: Annotated[
+        list[str] | None, Option("--filter", "-k", metavar="TEXT", help="Run only the cases with this in their names.")
+    ] = None,
+    init: Annotated[bool, Option("--init", help="Write a first test file from the guards. Executes nothing.")] = False,
 ) -> None:
     """EXECUTES the project's hooks for the cases in a TOML file, and exits 1 if one does not go as expected."""
-    from hooklint.cli.dryrun import show_tests
+    from hooklint.cli.session.testing import TestRequest, run_tests, write_first_tests
 
-    raise typer.Exit(show_tests(files or [], project, user, plugins or [], managed, format))
+    request = TestRequest(files or [], project, user, plugins or [], managed, format, output_file, filters or [])
+    if init:
+        write_first_tests(request)
+    else:
+        raise typer.Exit(run_tests(request))

@@ -2,23 +2,30 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
 from hooklint import __version__
-from hooklint.cli.console import as_text, emit, painter, with_progress
+from hooklint.cli.console import as_text, complaint, emit, with_progress
+from hooklint.cli.repeat import CHECKOUT_VARIABLES, Printout, Repeater, print_out
+from hooklint.cli.streams import wants_colour
 from hooklint.core.errors import MAX_CONFIG_BYTES, UsageError
 from hooklint.core.source import Source
-from hooklint.core.text import displayable, plural, printable
+from hooklint.core.text import plural, printable
 from hooklint.engine.baseline import write_baselines
 from hooklint.engine.check import Report, check_target, combine, is_failure
-from hooklint.engine.parallel import are_apart, check_afresh, for_each_target
+from hooklint.engine.parallel import Job, are_apart, for_each_target
+from hooklint.engine.studying import Pace
 from hooklint.engine.targets import Setup, Target, Workspace
+from hooklint.engine.workers import usable_cores
 from hooklint.engine.writing import refuse_escape, write_atomically
+from hooklint.project.files import Files
 from hooklint.project.paths import absolute, shown
-from hooklint.report import machine, text
+from hooklint.report import FORMATS, machine, text
+from hooklint.report.ranking import statistics
 
 
 class Request(NamedTuple):
@@ -33,49 +40,73 @@ class Request(NamedTuple):
     diff: bool = False
     write_baseline: bool = False
     verbose: bool = False
+    statistics: bool = False
 
 
-def run_check(request: Request) -> int:
+def plain_request(arguments: list[str]) -> Request | None:
+    """For the arguments that need no parser: paths, and at most a format, `--fix` and `--no-cache`."""
+    paths, name = [each for each in arguments if each not in ("--fix", "--no-cache")], "text"
+    if "--format" in paths[:-1]:
+        at = paths.index("--format")
+        paths, name = paths[:at] + paths[at + 2 :], paths[at + 1]
+    is_plain = name in FORMATS and not any(path.startswith("-") for path in paths)
+    return Request(paths, name, fix="--fix" in arguments) if is_plain else None
+
+
+def run_check(request: Request, repeater: Repeater | None) -> int:
     """Returns the exit status."""
+    _refuse_conflicts(request)
+    use_baseline = request.setup.use_baseline and not request.write_baseline
+    store = repeater.store if repeater else None
+    workspace = Workspace(request.setup._replace(use_baseline=use_baseline, store=store, pace=Pace(usable_cores())))
+    observer = workspace.files.observer
+    report, printout = observer.into({}, lambda: _check(request, workspace))
+    print_out(printout)
+    status = int(bool(report.diffs) if request.diff else report.fails and not request.write_baseline)
+    writes = request.output_file or request.write_baseline or (not request.diff and (report.fixed or report.notices))
+    if repeater and not writes and not request.stdin_filename:
+        repeater.remember([observer.everything, *report.records], printout, status)
+    return status
+
+
+def _refuse_conflicts(request: Request) -> None:
     if request.diff and request.write_baseline:
         raise UsageError("--diff writes nothing, so it does not go with --write-baseline")
+    if request.statistics and (request.diff or request.write_baseline or request.format not in FORMATS[:3]):
+        raise UsageError("--statistics prints text or json, and goes with neither --diff nor --write-baseline")
+    if request.stdin_filename and (request.paths or request.fix or request.diff or request.write_baseline):
+        raise UsageError("--stdin-filename goes with no paths, fixes or --write-baseline")
     if request.output_file:
         refuse_escape(absolute(request.output_file), map(absolute, request.paths))
-    workspace = Workspace(request.setup._replace(use_baseline=False) if request.write_baseline else request.setup)
+
+
+def _check(request: Request, workspace: Workspace) -> tuple[Report, Printout]:
     if request.stdin_filename:
         report = _check_stdin(request, workspace, absolute(request.stdin_filename))
-    else:
-        targets = workspace.targets(request.paths, request.user)
-        carries_edits = request.format == "sarif" and not request.diff and not request.write_baseline
-        if request.fix or request.diff:
-            from hooklint.engine.fixer import fix_target
+        return report, _printout(report, request, workspace.files)
+    targets = workspace.targets(request.paths, request.user)
+    may_clash = request.fix and not request.diff and not are_apart(targets)
+    reports = for_each_target(_job(request), workspace.setup, targets, side_by_side=not may_clash)
+    report = combine(with_progress(reports, len(targets)))
+    if not request.write_baseline:
+        return report, _printout(report, request, workspace.files)
+    for path, count in write_baselines(workspace, targets, report.findings, report.roots, report.examined):
+        emit([f"Recorded {plural(count, 'finding')} in {printable(shown(path))}."])
+    return report, []
 
-            fix = partial(fix_target, unsafe=request.unsafe_fixes, write=not request.diff, tries_rest=carries_edits)
-            reports = for_each_target(fix, workspace.setup, targets, side_by_side=request.diff or are_apart(targets))
-        elif carries_edits:
-            from hooklint.engine.fixer import check_with_tried_fixes
 
-            reports = for_each_target(check_with_tried_fixes, workspace.setup, targets)
-        else:
-            reports = for_each_target(check_afresh, workspace.setup, targets)
-        report = combine(with_progress(reports, len(targets)))
-        if request.write_baseline:
-            for path, count in write_baselines(workspace, targets, report.findings, report.roots, report.examined):
-                emit([f"Recorded {plural(count, 'finding')} in {printable(shown(path))}."])
-            return 0
-    emit((text.defused(f"hooklint: {displayable(notice)}") for notice in report.notices), sys.stderr)
-    if request.diff:
-        lines = [line for diff in report.diffs for line in diff.split("\n")[:-1]]
-        _deliver(list(map(text.defused, lines)), request.output_file)
-        emit([f"{plural(report.fixed, 'finding')} would be fixed."], sys.stderr)
-        return int(bool(report.diffs))
-    _print(report, request)
-    return int(report.fails)
+def _job(request: Request) -> Job:
+    carries_edits = request.format == "sarif" and not request.diff and not request.write_baseline
+    if not (request.fix or request.diff or carries_edits):
+        return check_target
+    from hooklint.engine.fixer import check_with_tried_fixes, fix_target
+
+    if request.fix or request.diff:
+        return partial(fix_target, unsafe=request.unsafe_fixes, write=not request.diff, tries_rest=carries_edits)
+    return check_with_tried_fixes
 
 
 def _check_stdin(request: Request, workspace: Workspace, path: str) -> Report:
-    if request.paths or request.fix or request.diff or request.write_baseline:
-        raise UsageError("--stdin-filename goes with no paths, fixes or --write-baseline")
     try:
         workspace.files.overlay[path] = Source.decode(path, sys.stdin.buffer.read(MAX_CONFIG_BYTES + 1)).text
     except UnicodeError:
@@ -90,26 +121,47 @@ def _check_stdin(request: Request, workspace: Workspace, path: str) -> Report:
     return report._replace(findings=own, fails=fails or report.fails_unchecked)
 
 
-def _print(report: Report, request: Request) -> None:
-    name, summary = request.format, text.summary(report, request.verbose)
+def _printout(report: Report, request: Request, files: Files) -> Printout:
+    """An output file is written at once."""
+    in_colour = wants_colour() and not request.output_file
+    if request.diff:
+        lines = [text.defused(line) for diff in report.diffs for line in diff.split("\n")[:-1]]
+        remarks = [f"{plural(report.fixed, 'finding')} would be fixed."]
+    else:
+        lines, summary = (
+            _in_format(report, request, files, text.Painter(in_colour)),
+            text.summary(report, request.verbose),
+        )
+        lines += summary if request.format == "text" else []
+        remarks = summary if _needs_summary_apart(report, request) else []
+    printout = [(2, as_text(map(complaint, report.notices))), (1, as_text(lines, in_colour)), (2, as_text(remarks))]
+    if request.output_file:
+        write_atomically(absolute(request.output_file), printout.pop(1)[1].encode())
+    return printout
+
+
+def _needs_summary_apart(report: Report, request: Request) -> bool:
+    name = request.format
+    has_more_to_say = report.stale or (
+        report.unchecked and (request.verbose or report.fails_unchecked or name == "gitlab")
+    )
+    return bool(request.output_file or name in ("concise", "github") or (has_more_to_say and name != "text"))
+
+
+def _in_format(report: Report, request: Request, files: Files, paint: text.Painter) -> list[str]:
+    name = request.format
+    if request.statistics:
+        counts = statistics(report.findings)
+        return [machine.as_statistics(counts)] if name == "json" else text.statistics_table(counts)
     if name in ("text", "concise"):
-        lines = text.render(report, name == "concise", text.Painter(False) if request.output_file else painter())
-    elif name == "github":
-        lines = list(machine.as_github(report.findings))
-    elif name == "sarif":
-        lines = [machine.as_sarif(report.findings, report.unchecked, __version__)]
-    elif name == "json":
-        lines = [machine.as_json(report.findings, report.unchecked)]
-    else:
-        lines = [machine.as_gitlab(report.findings)]
-    _deliver(lines + summary if name == "text" else lines, request.output_file)
-    has_more_to_say = report.unchecked and (request.verbose or report.fails_unchecked or name == "gitlab")
-    if request.output_file or name in ("concise", "github") or (has_more_to_say and name != "text"):
-        emit(summary, sys.stderr)
+        return text.render(report, name == "concise", paint)
+    if name == "json":
+        return [machine.as_json(report.findings, report.unchecked)]
+    from hooklint.report import sarif, services
 
-
-def _deliver(lines: list[str], output_file: str | None) -> None:
-    if output_file is None:
-        emit(lines)
-    else:
-        write_atomically(absolute(output_file), as_text(lines).encode())
+    checkout = services.Checkout(files, report.roots, [os.environ.get(each, "") for each in CHECKOUT_VARIABLES])
+    if name == "sarif":
+        return [sarif.as_sarif(report.findings, report.unchecked, checkout, __version__)]
+    if name == "github":
+        return list(services.as_github(report.findings, checkout))
+    return [services.as_gitlab(report.findings, checkout)]

@@ -1,41 +1,59 @@
-"""Starts the program. A plain check goes past typer, whose import takes longer than the check does."""
+"""Starts the program. The cache is asked before the engine is imported, and a plain check also goes past typer."""
 
 from __future__ import annotations
 
 import gc
 import os
 import sys
-from contextlib import suppress
 
-from hooklint.cli.check import Request, run_check
-from hooklint.cli.console import emit, prepare_streams
+from hooklint.cli.repeat import Repeater
+from hooklint.cli.streams import prepare_streams, write
 from hooklint.core.errors import UsageError
-from hooklint.core.text import displayable
-from hooklint.report import FORMATS
-from hooklint.report.text import defused
+from hooklint.engine.store import open_store
+
+COMMANDS = ("check", "decide", "explain", "hook", "list", "rules", "run", "schema", "server", "test")
+_OWN_FLAGS = ("-h", "--help", "--version")
 
 
-def _plain_check(arguments: list[str]) -> Request | None:
-    """`check` with paths and at most a format."""
-    if arguments[:1] not in ([], ["check"]):
-        return None
-    paths, name = arguments[1:], "text"
-    if "--format" in paths[:-1]:
-        at = paths.index("--format")
-        paths, name = paths[:at] + paths[at + 2 :], paths[at + 1]
-    return Request(paths, name) if name in FORMATS and not any(path.startswith("-") for path in paths) else None
+def _with_command(arguments: list[str]) -> list[str]:
+    """`check` is meant unless another command is named. A bare word that is no path is taken for a misspelt one."""
+    first = arguments[0] if arguments else "."
+    is_word = first.isalpha() and not os.path.exists(first)
+    return arguments if first in (*COMMANDS, *_OWN_FLAGS) or is_word else ["check", *arguments]
 
 
 def _run(arguments: list[str]) -> int:
-    if request := _plain_check(arguments):
-        return run_check(request)
+    command, *rest = arguments = _with_command(arguments)
+    repeater = None
+    if command == "hook" and not any(flag in rest for flag in _OWN_FLAGS):
+        from hooklint.cli.hook import run_hook
+
+        return run_hook(rest)
+    if command == "check":
+        store = None if "--no-cache" in rest else open_store([".", *rest])
+        repeater = Repeater(store, rest) if store else None
+        if repeater and (status := repeater.repeat()) is not None:
+            return status
+        from hooklint.cli.check import plain_request, run_check
+
+        if request := plain_request(rest):
+            return run_check(request, repeater)
     from hooklint.cli.app import app
 
     try:
-        app(arguments, prog_name="hooklint")
+        app(arguments, prog_name="hooklint", obj=repeater)
     except SystemExit as end:
         return int(end.code or 0)
     return 0
+
+
+def _complain(error: Exception) -> None:
+    from contextlib import suppress
+
+    from hooklint.cli.console import complaint, emit
+
+    with suppress(OSError):
+        emit([complaint(error)], sys.stderr)
 
 
 def main() -> None:
@@ -44,11 +62,9 @@ def main() -> None:
     try:
         status = _run(sys.argv[1:])
         if not sys.stdout.closed:  # the language server closes it
-            emit([])
+            write("", sys.stdout)
     except (UsageError, OSError) as error:
-        reason = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
-        with suppress(OSError):
-            emit([defused(f"hooklint: {displayable(str(reason))}")], sys.stderr)
+        _complain(error)
         status = 2
     except KeyboardInterrupt:
         status = 130

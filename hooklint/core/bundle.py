@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import Any
 
+from hooklint.core.installation import BUNDLE_FOLDER
 from hooklint.core.text import respelling, squash
 
 Json = dict[str, Any]
@@ -175,6 +176,4 @@ class Bundle:
 
 @cache
 def default_bundle() -> Bundle:
-    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-    shipped = os.path.join(package, "schemas")
-    return Bundle(shipped if os.path.isdir(shipped) else os.path.join(os.path.dirname(package), "schemas"))
+    return Bundle(BUNDLE_FOLDER)

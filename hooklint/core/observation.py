@@ -44,12 +44,6 @@ class Observer:
             if Observer.mishaps != mishaps:
                 record[BY_CHANCE] = self.everything[BY_CHANCE] = True
 
-    def adopt(self, record: Record) -> None:
-        """Takes in what another process has observed. If a file changed between their looks, nothing holds."""
-        for question, answer in record.items():
-            if self.everything.setdefault(question, answer) != answer:
-                self.everything[BY_CHANCE] = True
-
 
 def note_mishap() -> None:
     Observer.mishaps += 1

@@ -8,6 +8,8 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 
+from hooklint.core.source import Source, per_source
+
 _TOKENS = (
     r"sk-(?:ant-|proj-)[\w-]{20,} sk-[A-Za-z0-9]{32,} gh[pousr]_[A-Za-z0-9]{30,} github_pat_\w{40,} glpat-[\w-]{20,} "
     r"xox[abprs]-[A-Za-z0-9-]{20,} A[KS]IA[A-Z0-9]{16} AIza[\w-]{35} sk_live_\w{20,} rk_live_\w{20,} "
@@ -90,6 +92,11 @@ def credentials_in(text: str) -> frozenset[str]:
         if len(label[group]) >= _MIN_KNOWN and not is_prose:
             found.add(label[group])
     return frozenset(found)
+
+
+@per_source
+def credentials_of(source: Source) -> frozenset[str]:
+    return credentials_in(source.text)
 
 
 def secret_ranges(text: str) -> Iterator[tuple[int, int]]:

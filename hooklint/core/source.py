@@ -136,11 +136,6 @@ class Embedded(Source):
     def _pieces(self) -> list[Piece]:
         return self._find_pieces()
 
-    def follow(self, other: Embedded) -> None:
-        """Takes the place of equal text that stands elsewhere."""
-        self._find_pieces = other._find_pieces
-        vars(self).pop("_pieces", None)
-
     def outer(self, span: Span) -> tuple[Span, Quoting | None]:
         """The span one level out, and how text is quoted there (None if that varies, or the span is only close)."""
         first, start, exact_start = self._map(span.start, at_end=False)

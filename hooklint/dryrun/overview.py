@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from hooklint.core.secrets import mask_secrets
+from hooklint.core.text import displayable
 from hooklint.dryrun.session import Session
 from hooklint.engine.publish import place
 from hooklint.project.hook import Hook
@@ -48,6 +49,7 @@ def describe(session: Session, hook: Hook) -> dict[str, Any]:
         "loads": why_not is None,
         "why_not_loaded": why_not,
         "only_in": session.only_in(hook),
+        "plugin": displayable(hook.project.name) if hook.project.is_plugin and not is_private else None,
         "can": can,
         "complete": is_known,
         "cost": _cost(hook, analysis, can, is_known),

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from hooklint.core.bundle import Bundle, Event, Json
 from hooklint.core.errors import UsageError
-from hooklint.core.text import code, suggestion
+from hooklint.core.text import code, nearest, series, suggestion
 from hooklint.core.validation import violations
 from hooklint.permissions.forecast import SAMPLE_IDS
 from hooklint.project.files import Files
 from hooklint.project.options import Options, read_text_file
 from hooklint.project.paths import absolute, native
+from hooklint.rules.helpers.input_names import meant_field
 from hooklint.scripts.analysis import input_schema
 
 _SAMPLES: dict[str, Any] = SAMPLE_IDS | {"permission_mode": "default", "last_assistant_message": "Done."}
@@ -26,6 +28,7 @@ class Call(NamedTuple):
     event: str
     fields: Json
     active: tuple[str, ...] = ()  # the skills, commands and agents that are in use
+    env: tuple[tuple[str, str], ...] = ()  # variables for the hooks, which override those of the settings
 
     @classmethod
     def from_flags(
@@ -73,7 +76,7 @@ def call_to_decide(call: Call, argument: str | None, mode: str | None, bundle: B
     is_needed = main in bundle.tools.get(bundle.current_name(tool), {}).get("input", {}).get("required", ())
     if is_needed and main not in fields.get("tool_input", {}) and f"tool_input.{main}" not in fields:
         raise UsageError(f"{tool} needs its `{main}`, as an argument or in --input")
-    return Call(call.event, fields | ({"permission_mode": mode} if mode else {}), call.active)
+    return call._replace(fields=fields | ({"permission_mode": mode} if mode else {}))
 
 
 class _Typed(str):
@@ -148,9 +151,8 @@ def _tool(call: Call, event: Event, options: Options) -> str | None:
 def _assign(payload: Json, path: tuple[str, ...], value: Any, event: Event, tool: str | None) -> None:
     schema = input_schema(event, tool, path)
     if schema is None:
-        names = (input_schema(event, tool, path[:-1]) or {}).get("properties", ())
         sender = tool if len(path) > 1 and tool else event.name
-        raise UsageError(f"{sender} sends no {code('.'.join(path))}{suggestion(path[-1], names)}")
+        raise UsageError(f"{sender} sends no {code('.'.join(path))}{_advice(event, tool, path)}")
     if isinstance(value, _Typed):
         try:
             value = str(value) if schema.get("type") == "string" else json.loads(value)
@@ -166,6 +168,31 @@ def _assign(payload: Json, path: tuple[str, ...], value: Any, event: Event, tool
             _assign(payload, (*path, name), inner, event, tool)
     else:
         holder[path[-1]] = value
+
+
+def _advice(event: Event, tool: str | None, path: tuple[str, ...]) -> str:
+    """The field that was meant, at whatever depth it really stands; or else those that there are."""
+    fields = list(_fields_below(event, tool, ()))
+    by_name = {field[-1]: field for field in reversed(fields)}
+    meant = meant_field(event, [tool], path) if input_schema(event, tool, path[:-1]) else None
+    meant = meant or by_name.get(nearest(path[-1], by_name, 0.7) or "")
+    if meant:
+        return f"; did you mean {code('.'.join(meant))}?"
+    common = event.bundle.schema("input/common")["properties"]
+    depth = len(path) if any(field[:-1] == path[:-1] for field in fields) else 1
+    beside = [
+        ".".join(field)
+        for field in fields
+        if field[:-1] == path[: depth - 1] and field[0] not in (*common, "hook_event_name")
+    ]
+    return f"; it has {series(map(code, beside))}" if beside else ""
+
+
+def _fields_below(event: Event, tool: str | None, path: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    own = [(*path, name) for name in (input_schema(event, tool, path) or {}).get("properties", ())]
+    yield from own
+    for field in own:
+        yield from _fields_below(event, tool, field)
 
 
 def _check(schema: Json, data: Any, what: str) -> None:

@@ -98,7 +98,7 @@ def _run_all(session: Session, call: Call, payload: Json, scratch: str) -> list[
         hook, why_not, sent, _ = selection
         if why_not or hook.command is None:
             return HookResult(hook, why_not or f"hooklint does not run `{hook.type}` handlers")
-        return _judged(hook, sent, _execute(launcher, session, hook, sent, scratch))
+        return _judged(hook, sent, _execute(launcher, session, hook, sent, scratch, dict(call.env)))
 
     with ThreadPoolExecutor(_MAX_PARALLEL) as pool:
         try:
@@ -109,8 +109,10 @@ def _run_all(session: Session, call: Call, payload: Json, scratch: str) -> list[
             launcher.stop_all()
 
 
-def _execute(launcher: Launcher, session: Session, hook: Hook, payload: Json, scratch: str) -> Execution:
-    bundle, command = hook.event.bundle, hook.command or ""
+def _execute(
+    launcher: Launcher, session: Session, hook: Hook, payload: Json, scratch: str, env: dict[str, str]
+) -> Execution:
+    bundle, command, env = hook.event.bundle, hook.command or "", session.policy.env | env
     folders = {
         "project": session.root,
         "plugin": hook.plugin_root,
@@ -133,15 +135,15 @@ def _execute(launcher: Launcher, session: Session, hook: Hook, payload: Json, sc
             re.sub(r"\$\{([\w.]+)\}", lambda found: replaced.get(found[1], found[0]), word.text) for word in hook.words
         ]
     else:
-        words = shell_words(command, hook.text("shell"), inherited | session.policy.env)
+        words = shell_words(command, hook.text("shell"), inherited | env)
     options = {
         f"CLAUDE_PLUGIN_OPTION_{name.removeprefix('user_config.').upper()}": value
         for name, value in _user_config(session, hook).items()
     }
-    environment = inherited | session.policy.env | options | provided | {"PWD": payload["cwd"]}
+    environment = inherited | env | options | provided | {"PWD": payload["cwd"]}
     sent = payload | {"cwd": os.path.normpath(payload["cwd"])}  # with backslashes on Windows, as `file_path` has
     stdin = json.dumps(sent, separators=(",", ":"), ensure_ascii=False).encode("utf-8", "replace") + b"\n"
-    return launcher.execute(words, stdin, payload["cwd"], environment, _timeout(session, hook))
+    return launcher.execute(words, stdin, payload["cwd"], environment, _timeout(session, hook, environment))
 
 
 def _user_config(session: Session, hook: Hook) -> dict[str, str]:
@@ -154,13 +156,13 @@ def _user_config(session: Session, hook: Hook) -> dict[str, str]:
     return found
 
 
-def _timeout(session: Session, hook: Hook) -> float:
+def _timeout(session: Session, hook: Hook, environment: dict[str, str]) -> float:
     """In seconds. A shared budget is raised by a variable or by a hook in settings, but not by a plugin's."""
     facts = hook.event.facts
     default: float = facts.get("timeout") or hook.event.bundle.client["timeouts"][hook.type]
     if not facts.get("sharedBudget"):
         return hook.timeout or default
-    given = (dict(os.environ) | session.policy.env).get(facts["budgetVariable"], "")
+    given = environment.get(facts["budgetVariable"], "")
     if given.isdecimal() and 0 < len(given) < 10:
         return min(hook.timeout or float("inf"), int(given) / 1000)
     in_settings = (each for each in session.hooks if each.event is hook.event and not each.project.is_plugin)

@@ -79,18 +79,13 @@ class Session:
 
     def _enabled_plugins(self) -> list[Project]:
         """Those that settings enable from a marketplace in a folder. Any other has to be named."""
-        policy, files = Policy(self.projects, self.root), self.workspace.files
-        tables = (layer.document.data.get("extraKnownMarketplaces") for layer in policy.layers)
-        plugins: list[Project] = []
-        for market in dict.fromkeys(name for table in tables if isinstance(table, dict) for name in table):
-            match policy.setting("extraKnownMarketplaces", market, "source"):
-                case {"source": "directory", "path": str(path)}:
-                    folder = files.resolve(path, self.root)
-                    if files.lies_in(folder, [files.real(self.root)]):
-                        found = self.workspace.projects(Target(frozenset([folder]), looks_up=False))
-                        listed = ((each, f"{each.name}@{market}") for each in found if each.is_plugin)
-                        plugins += (each for each, key in listed if policy.setting("enabledPlugins", key) is True)
-        return plugins
+        policy = Policy(self.projects, self.root)
+        return [
+            plugin
+            for market, folder in policy.local_marketplaces()
+            for plugin in self.workspace.projects(Target(frozenset([folder]), looks_up=False))
+            if plugin.is_plugin and policy.setting("enabledPlugins", f"{plugin.name}@{market}") is True
+        ]
 
     def _managed(self, given: str) -> Project:
         """A folder or `managed-settings.json` stands for the whole policy, and any other file for itself."""
@@ -198,7 +193,11 @@ class Session:
             if error and error.cause == "limit":
                 return Decision("unknown", "hooklint cannot read a file that the client may well load", error.span)
         hooks = [hook for hook in self.hooks if not self._why_idle(hook, call)]
-        forecast = Forecast(self._policy_in(payload["permission_mode"]), hooks, World(variables=frozenset(os.environ)))
+        forecast = Forecast(
+            self._policy_in(payload["permission_mode"]),
+            hooks,
+            World(variables=frozenset([*os.environ, *dict(call.env)])),
+        )
         decision = with_room(lambda: forecast.decision(payload, replies))
         if call.active and decision.answer == "ask" and decision.span is None:
             return Decision("unknown", f"{decision.reason}, but a skill or agent in use may bring its own permissions")

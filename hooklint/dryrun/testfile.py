@@ -26,6 +26,7 @@ _TYPES: dict[str, type] = {
     "tool": str,
     "input": dict,
     "set": dict,
+    "env": dict,
     "verdict": str,
     "decision": str,
     "loops": bool,
@@ -141,5 +142,18 @@ def _case(entry: dict[str, Any], where: str) -> Case:
         as_json = json.dumps(fields | entry.get("set", {}), default=lambda date: date.isoformat())
     except (ValueError, RecursionError):
         raise UsageError(f"{where}: a number is too long, or a value nests too deeply") from None
-    call = Call(entry["event"], json.loads(as_json), tuple(entry.get("active", ())))
+    call = Call(
+        entry["event"], json.loads(as_json), tuple(entry.get("active", ())), _variables(entry.get("env", {}), where)
+    )
     return Case(entry.get("name") or where, call, expected)
+
+
+def _variables(table: dict[str, Any], where: str) -> tuple[tuple[str, str], ...]:
+    for name, value in table.items():
+        if not name or "=" in name or "\0" in f"{name}{value}":
+            raise UsageError(f"{where}: {code(name)} cannot be an environment variable")
+        if not isinstance(value, str):
+            raise UsageError(f"{where}: the value of {code(name)} under `env` must be a string")
+        if default_bundle().variables.get(name, {}).keys() & {"path", "value", "field"}:
+            raise UsageError(f"{where}: the client sets {code(name)} itself")
+    return tuple(table.items())

@@ -7,6 +7,7 @@ import os
 import posixpath
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 from hooklint.core.errors import UsageError
@@ -28,6 +29,18 @@ class Key(NamedTuple):
     rule: str
     fingerprint: str
     context: str  # empty in an entry that excuses its line wherever that stands
+
+
+class Stale(NamedTuple):
+    """An entry that excuses more findings than there are."""
+
+    baseline: str
+    key: Key
+
+
+def is_checked(files: Files, checked: Collection[str], examined: Collection[str], path: str) -> bool:
+    """Whether a finding in this file would have been seen."""
+    return any(is_within(path, each) for each in checked) and (path in examined or not files.may_exist(path))
 
 
 def _digest(text: str) -> str:
@@ -89,14 +102,16 @@ class Baseline:
                 return True
         return False
 
-    def write(self, findings: Iterable[Finding], was_checked: Callable[[str], bool], rules: Collection[str]) -> None:
-        """Entries for files that were not checked, or for other `rules`, are kept."""
+    def stale(self, was_checked: Callable[[str], bool], rules: Collection[str]) -> list[Stale]:
+        """Once it has absorbed the findings. Nothing is known of files that were not checked, or of other `rules`."""
         folder = posixpath.dirname(self.path)
-        kept = {
-            key: count
-            for key, count in self.counts.items()
-            if key.rule not in rules or not was_checked(absolute(f"{folder}/{key.path}"))
-        }
+        left = (key for key, count in self.counts.items() if count > 0 and key.rule in rules)
+        return [Stale(self.path, key) for key in left if was_checked(absolute(f"{folder}/{key.path}"))]
+
+    def write(self, findings: Iterable[Finding], was_checked: Callable[[str], bool], rules: Collection[str]) -> None:
+        """Entries of which nothing is known are kept."""
+        folder, replaced = posixpath.dirname(self.path), {each.key for each in self.stale(was_checked, rules)}
+        kept = {key: count for key, count in self.counts.items() if count > 0 and key not in replaced}
         counts = kept | Counter(map(self._key, findings))
         entries = [
             {name: value for name, value in key._asdict().items() if value or name != "context"} | {"count": count}
@@ -126,11 +141,7 @@ def write_baselines(
 ) -> Iterator[tuple[str, int]]:
     """Each finding goes where a check of its project will look for it. Yields each file, and its count."""
     checked = [path for target in targets for path in target.paths]
-
-    def was_checked(path: str) -> bool:
-        is_gone = not workspace.files.may_exist(path)
-        return (is_gone or path in examined) and any(is_within(path, each) for each in checked)
-
+    was_checked = partial(is_checked, workspace.files, checked, examined)
     recorded: dict[str, list[Finding]] = {}
     rules: dict[str, set[str]] = {}
     homes = {}

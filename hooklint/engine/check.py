@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable
+from functools import partial
 from threading import RLock
 from typing import NamedTuple, TypeVar
 
 from hooklint.core.errors import MAX_PYTHON_FRAMES
 from hooklint.core.finding import SEVERITIES, Finding
+from hooklint.core.observation import Record
 from hooklint.core.unchecked import Unchecked
-from hooklint.engine.baseline import Baseline, baseline_for
+from hooklint.engine.baseline import Baseline, Stale, baseline_for, is_checked
 from hooklint.engine.coverage import Coverage, published, scripts_of
 from hooklint.engine.inspection import Inspection, Located
 from hooklint.engine.publish import publish
@@ -39,6 +41,17 @@ class Report(NamedTuple):
     roots: frozenset[str] = frozenset()  # of the projects
     examined: frozenset[str] = frozenset()  # the files in which a finding would have been seen
     fails_unchecked: bool = False
+    stale: frozenset[Stale] = frozenset()
+    records: tuple[Record, ...] = ()  # of all that it depends on, if a cache is in use
+
+
+class Survivors(NamedTuple):
+    """What is left after suppressions and the baselines, and how many findings each of those took."""
+
+    pairs: list[tuple[Located, Finding]]
+    suppressed: int
+    baselined: int
+    baselines: dict[Baseline, set[str]]  # each with the rules that ran against it
 
 
 def with_room(action: Callable[[], Result]) -> Result:
@@ -57,22 +70,19 @@ def with_room(action: Callable[[], Result]) -> Result:
 with_room.__code__ = with_room.__code__.replace(co_stacksize=2**17)
 
 
-def surviving(
-    workspace: Workspace, inspections: list[Inspection], target: Target
-) -> tuple[list[tuple[Located, Finding]], int, int]:
-    """What is left after suppressions and the baseline, and how many findings each of those took."""
+def surviving(workspace: Workspace, inspections: list[Inspection], target: Target) -> Survivors:
     problems = [located for inspection in inspections for located in inspection.problems()]
     suppressor = Suppressor(inspections)
     problems = list(filter(suppressor.keeps, problems))
     problems += filter(suppressor.keeps, list(suppressor.unused(inspections, target)))
-    analyses = {hook: analysis for each in inspections for hook, analysis in each.analyses.items()}
+    studies = {hook: study for each in inspections for hook, study in each.studies.items()}
 
     names_script = target.names_script
 
     def concerns_target(located: Located) -> bool:
         paths = [located.span.source.path]
         for hook in located.hooks if not target.covers(paths[0]) else ():
-            paths += [hook.document.source.path, *scripts_of(analyses.get(hook))]
+            paths += [hook.document.source.path, *scripts_of(studies.get(hook))]
         hides_hooks = names_script and located.rule.name == "invalid-json"  # which may be those that run the target
         return hides_hooks or workspace.covers_any(target, [located.project.root, *paths])
 
@@ -87,13 +97,20 @@ def surviving(
     }
     baselines = {path: Baseline(path, workspace.files) for path in set(paths.values()) if path}
     new = [pair for pair in pairs if not (path := paths.get(pair[0].project)) or not baselines[path].absorbs(pair[1])]
-    return new, suppressor.count, len(pairs) - len(new)
+    rules: dict[Baseline, set[str]] = {each: set() for each in baselines.values()}
+    for inspection in inspections:
+        if path := paths.get(inspection.project):
+            rules[baselines[path]].update(rule.name for each in inspection.rules.values() for rule in each)
+    return Survivors(new, suppressor.count, len(pairs) - len(new), rules)
 
 
 def check_target(workspace: Workspace, target: Target) -> Report:
-    inspections = with_room(lambda: [Inspection(project) for project in workspace.projects(target)])
-    pairs, suppressed, baselined = with_room(lambda: surviving(workspace, inspections, target))
+    inspections = with_room(lambda: workspace.inspect(workspace.projects(target)))
+    pairs, suppressed, baselined, baselines = with_room(lambda: surviving(workspace, inspections, target))
     coverage = Coverage(workspace, target, inspections)
+    workspace.memory.save()
+    was_checked = partial(is_checked, workspace.files, target.paths, coverage.examined)
+    stale = (entry for baseline, rules in baselines.items() for entry in baseline.stale(was_checked, rules))
     return Report(
         tuple(finding for _, finding in pairs),
         coverage.fails or any(is_failure(finding, located.project.options) for located, finding in pairs),
@@ -105,6 +122,7 @@ def check_target(workspace: Workspace, target: Target) -> Report:
         roots=frozenset(inspection.project.root for inspection in inspections),
         examined=frozenset(coverage.examined),
         fails_unchecked=coverage.fails,
+        stale=frozenset(stale),
     )
 
 
@@ -135,4 +153,6 @@ def combine(reports: Iterable[Report]) -> Report:
         frozenset().union(*(report.roots for report in every)),
         frozenset().union(*(report.examined for report in every)),
         any(report.fails_unchecked for report in every),
+        frozenset().union(*(report.stale for report in every)),
+        tuple(record for report in every for record in report.records),
     )

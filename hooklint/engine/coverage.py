@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
-from hooklint.core.source import Source
 from hooklint.core.text import displayable
 from hooklint.core.unchecked import Unchecked
 from hooklint.engine.inspection import Inspection
@@ -13,17 +12,17 @@ from hooklint.project.hook import Hook
 from hooklint.project.landmarks import roots_around
 from hooklint.project.paths import absolute, is_within, relative
 from hooklint.project.project import Project
-from hooklint.scripts.analysis import Analysis
+from hooklint.rules.study import Study
 
 
-def scripts_of(analysis: Analysis | None) -> dict[str, Source]:
-    """The files that the analysis entered, by their paths."""
-    return analysis.trace.scripts if analysis else {}
+def scripts_of(study: Study | None) -> Collection[str]:
+    """The files that the analysis entered."""
+    return study.outline.scripts if study else ()
 
 
-def _gaps_of(hook: Hook, analysis: Analysis | None) -> Iterator[Unchecked]:
-    for gap in {each.span: each for each in analysis.trace.gaps}.values() if analysis else ():
-        span = gap.span.in_file()
+def _gaps_of(hook: Hook, study: Study | None) -> Iterator[Unchecked]:
+    for gap in study.outline.gaps if study else ():
+        span = gap.span
         is_private = span.source.private or hook.document.source.private  # a reason may quote either
         reason = "code from outside the project is not followed in full" if is_private else gap.reason
         yield Unchecked(span.source.path, span.source.position(span.start)[0], reason)
@@ -61,15 +60,15 @@ class Coverage:
         is_whole = self.workspace.covers_any(self.target, [project.root])
         files = {each.document.source.path for each in project.contents}
         for hook in project.hooks:
-            analysis, path = inspection.analyses.get(hook), hook.document.source.path
-            files.update(scripts_of(analysis))
-            if is_whole or self.workspace.covers_any(self.target, [path, *scripts_of(analysis)]):
+            study, path = inspection.studies.get(hook), hook.document.source.path
+            files.update(scripts_of(study))
+            if is_whole or self.workspace.covers_any(self.target, [path, *scripts_of(study)]):
                 self.hooks.add((path, repr(hook.path)))
-                self.scripts.update(scripts_of(analysis))
-                for gap in _gaps_of(hook, analysis):
+                self.scripts.update(scripts_of(study))
+                for gap in _gaps_of(hook, study):
                     self._add(gap, project)
         for command in project.setting_commands:
-            files.update(scripts_of(inspection.analyses.get(command)))
+            files.update(scripts_of(inspection.studies.get(command)))
         if not (project.only or "").endswith(".md"):  # else any Markdown that is named would count as a skill
             files |= project.watched
         if project.options.source:

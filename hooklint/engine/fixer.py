@@ -24,9 +24,8 @@ Failures = dict[str, str]  # by real path, why a file was not changed
 _UNPRINTABLE = "a diff cannot hold a line here as it is, such as one with a secret; --fix makes the change"
 
 
-def fix_target(setup: Setup, target: Target, unsafe: bool, write: bool, tries_rest: bool = False) -> Report:
+def fix_target(workspace: Workspace, target: Target, unsafe: bool, write: bool, tries_rest: bool = False) -> Report:
     """The findings are those that remain. Without `write`, those that would. `tries_rest` tries their fixes too."""
-    workspace = Workspace(setup)
     first = with_room(lambda: Draft(workspace, target, lambda each: each.projects(target)))
     keeper = Keeper(first, _why_unwritable if write else _why_unprintable)
     keeper.admit(unsafe)
@@ -36,7 +35,9 @@ def fix_target(setup: Setup, target: Target, unsafe: bool, write: bool, tries_re
     failures = _write(draft) if write else {}
     notices += (f"{shown(path)}: not fixed, since {reason}" for path, reason in failures.items())
     # What is reported after a write is what the disk and git's index really hold.
-    latest = Workspace(setup) if write and keeper.passed else draft.workspace
+    latest = draft.workspace
+    if write and keeper.passed:
+        latest = Workspace(workspace.setup)
     report = check_target(latest, target)
     if tries_rest:
         report = with_tried_fixes(report, latest, target)
@@ -48,8 +49,7 @@ def fix_target(setup: Setup, target: Target, unsafe: bool, write: bool, tries_re
     )
 
 
-def check_with_tried_fixes(setup: Setup, target: Target) -> Report:
-    workspace = Workspace(setup)
+def check_with_tried_fixes(workspace: Workspace, target: Target) -> Report:
     return with_tried_fixes(check_target(workspace, target), workspace, target)
 
 

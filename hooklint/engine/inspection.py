@@ -7,18 +7,21 @@ from typing import Any
 
 from hooklint.core.edits import Edit, in_files
 from hooklint.core.finding import Severity
+from hooklint.core.observation import Record, digest
 from hooklint.core.source import Span
+from hooklint.engine.memory import Memory
+from hooklint.engine.studying import Pace, Studying
 from hooklint.project.hook import Hook
 from hooklint.project.options import Options
 from hooklint.project.project import Project
+from hooklint.project.setting_commands import SettingCommand
 from hooklint.rules import RULES
 from hooklint.rules.own import crash_problem
 from hooklint.rules.registry import Problem, Rule, Survey
 from hooklint.rules.setting_commands import LAUNCH_RULES, for_setting
-from hooklint.scripts.analysis import Analysis, users_by_script
+from hooklint.rules.study import Study, users_by_script
 
 Raised = tuple[Rule, Problem, Hook | None]
-_BATCH = 32  # hooks; one rule on many of them is faster than many rules on one
 
 
 class Located:
@@ -53,78 +56,90 @@ def enabled_rules(options: Options) -> list[Rule]:
 
 
 class Inspection:
-    """Keeps what it has worked out, so that an editor can have one changed script looked at again."""
+    """`record` has what it asked of the disk, besides what its studies asked."""
 
-    def __init__(self, project: Project, earlier: Inspection | None = None) -> None:
+    def __init__(self, project: Project, memory: Memory, pace: Pace, rules: list[Rule] | None = None) -> None:
         self.project = project
+        self.pace = pace
+        self.record: Record = {}
         self.rules: dict[str, list[Rule]] = {}
-        for rule in enabled_rules(project.options):
+        for rule in enabled_rules(project.options) if rules is None else rules:
             self.rules.setdefault(rule.subject, []).append(rule)
-        self.analyses: dict[Hook, Analysis] = {}
-        self._of_scripts: dict[Hook, list[Raised]] = {}
+        self._selection = digest(" ".join(rule.name for each in self.rules.values() for rule in each).encode())
+        recalled = memory.recall(project, project.files.observer.into(self.record, self._keyed_hooks))
+        self.studies = {study.hook: study for study in recalled.values()}
         self._of_files: list[Raised] | None = None
-        if earlier and (earlier.project.env, earlier.rules) == (project.env, self.rules):
-            self._take_over(earlier)
+        self._problems: list[Located] | None = None
 
-    def _take_over(self, earlier: Inspection) -> None:
-        """Keeps the analyses of the handlers that an edit of their file has only moved."""
-        kept = {hook.definition: hook for hook in earlier.analyses}
-        for hook in self.project.hooks:
-            if old := kept.pop(hook.definition, None):
-                self.analyses[hook] = earlier.analyses[old]
-                self.analyses[hook].move_to(hook)
-                if earlier._of_scripts.get(old) == []:
-                    self._of_scripts[hook] = []
+    def _keyed_hooks(self) -> dict[bytes, Hook]:
+        """A key is equal in another version of the project if a study can be passed on."""
+        hooks = [*(hook for hook in self.project.hooks if hook.words), *self.project.setting_commands]
+        circumstances = digest(self.project.circumstances.encode()) if hooks else b""
+        keyed: dict[bytes, Hook] = {}
+        twins: dict[bytes, int] = {}
+        for hook in hooks:
+            key = digest(circumstances + hook.definition.encode())
+            twins[key] = twins.get(key, 0) + 1
+            keyed[key + b"%d" % twins[key]] = hook
+        return keyed
 
-    def forget(self, path: str) -> bool:
-        """Drops the analyses that looked at a file, and says whether there were any."""
-        stale = [hook for hook, analysis in self.analyses.items() if path in analysis.trace.touched]
-        for hook in stale:
-            del self.analyses[hook]
-            self._of_scripts.pop(hook, None)
-        return bool(stale)
+    def start_over(self, study: Study) -> None:
+        """For a study whose record no longer holds."""
+        study.start_over()
+        self._problems = None
 
     def problems(self) -> list[Located]:
-        hooks = [hook for hook in self.project.hooks if hook.words]
-        waiting = [hook for hook in hooks if hook not in self._of_scripts]
-        for start in range(0, len(waiting), _BATCH):
-            self._check_scripts(waiting[start : start + _BATCH])
+        if self._problems is None:
+            self._problems = self.project.files.observer.into(self.record, self._find_problems)
+        return self._problems
+
+    def _find_problems(self) -> list[Located]:
+        waiting = [study for study in self.studies.values() if self._selection not in study.answers]
+        Studying(waiting, self._examine, self._rehearse).run(self.pace)
         if self._of_files is None:
             self._of_files = list(self._check_files())
-        survey = Survey(self.project, [self.analyses[hook] for hook in hooks])
-        raised = [*self._of_files, *(each for hook in hooks for each in self._of_scripts[hook])]
-        return self._merge([*raised, *self._check_setting_commands(), *self._run("Survey", [(survey, None)])])
+        of_scripts = [
+            (RULES[name], problem, study.hook)
+            for study in self.studies.values()
+            for name, problem in self._examine(study)
+        ]
+        return self._merge([*self._of_files, *of_scripts, *self._compare(self.studies.values())])
 
-    def _check_scripts(self, hooks: list[Hook]) -> None:
-        self.analyses |= {hook: Analysis(hook) for hook in hooks if hook not in self.analyses}
-        self._of_scripts |= {hook: [] for hook in hooks}
-        for raised in self._run("Analysis", [(self.analyses[hook], hook) for hook in hooks]):
-            assert raised[2]
-            self._of_scripts[raised[2]].append(raised)
+    def _examine(self, study: Study) -> list[tuple[str, Problem]]:
+        return study.remember(self._selection, lambda: list(self._check_script(study)))
 
-    def _check_setting_commands(self) -> Iterator[Raised]:
-        for command in self.project.setting_commands:
-            if command not in self.analyses:
-                self.analyses[command] = Analysis(command)
-            for kind, subject in (("Hook", command), ("Analysis", self.analyses[command])):
-                for rule, problem, hook in self._run(kind, [(subject, command)], LAUNCH_RULES):
-                    if adapted := for_setting(rule, problem, command):
-                        yield rule, adapted, hook
+    def _check_script(self, study: Study) -> Iterator[tuple[str, Problem]]:
+        hook = study.hook
+        if not isinstance(hook, SettingCommand):
+            yield from ((rule.name, problem) for rule, problem, _ in self._run("Analysis", [(study.analyse(), hook)]))
+            return
+        for kind, subject in (("Hook", hook), ("Analysis", study.analyse())):
+            for rule, problem, _ in self._run(kind, [(subject, hook)], LAUNCH_RULES):
+                if adapted := for_setting(rule, problem, hook):
+                    yield rule.name, adapted
+
+    def _compare(self, studies: Iterable[Study]) -> Iterator[Raised]:
+        of_hooks = [study for study in studies if not isinstance(study.hook, SettingCommand)]
+        return self._run("Survey", [(Survey(self.project, of_hooks), None)])
+
+    def _rehearse(self, studies: list[Study]) -> object:
+        """What the rules ask of these studies on their own, they mostly ask of them among all."""
+        return list(self._compare(studies)), [(study.outline, study.places) for study in studies]
 
     def _check_files(self) -> Iterator[Raised]:
         for contents in self.project.contents:
             yield from self._run("Contents", [(contents, None)])
             yield from self._run("Group", [(group, next(iter(group.hooks), None)) for group in contents.groups])
             yield from self._run("Hook", [(hook, hook) for hook in contents.hooks])
+        yield from self._run("Project", [(self.project, None)])
 
     def _run(
         self, kind: str, subjects: list[tuple[Any, Hook | None]], only: Container[str] = RULES
     ) -> Iterator[Raised]:
-        for rule in (each for each in self.rules.get(kind, ()) if each.name in only):
-            check = rule.check
-            for subject, hook in subjects:
+        for rule in self.rules.get(kind, ()):
+            for subject, hook in subjects if rule.name in only else ():
                 try:
-                    for problem in check(subject):
+                    for problem in rule.check(subject):
                         yield rule, problem, problem.hook or hook
                 except Exception as error:  # one rule's bug must not hide the other findings
                     document = getattr(subject, "document", None) or self.project.contents[0].document
@@ -140,19 +155,19 @@ class Inspection:
                 first.edits = None
             if hook and hook not in first.hooks[-1:]:
                 first.hooks.append(hook)
-        users = users_by_script(self.analyses.values())
+        users = users_by_script(self.studies.values())
         return [located for located in merged.values() if _holds_for_all(located, users)]
 
 
-def _holds_for_all(located: Located, users: dict[str, list[Analysis]]) -> bool:
+def _holds_for_all(located: Located, users: dict[str, list[Study]]) -> bool:
     """Drops a fix that would change what another registration does, and says whether the finding itself stands."""
     repair, own = located.problem.repair, set(located.hooks)
 
-    def others(span: Span) -> list[Analysis]:
-        return [analysis for analysis in users.get(span.source.path, ()) if analysis.hook not in own]
+    def others(span: Span) -> list[Study]:
+        return [study for study in users.get(span.source.path, ()) if study.hook not in own]
 
     if located.edits and repair and not repair.safe and located.rule.subject != "Survey":
         places = [located.span, *(edit.span for edit in located.edits)]
-        if any(not other.is_complete or other.depends_on(span) for span in places for other in others(span)):
+        if any(other.outline.gaps or other.depends_on(span) for span in places for other in others(span)):
             located.edits = None
     return not (located.problem.unless_shared and any(other.depends_on(located.span) for other in others(located.span)))

@@ -6,8 +6,8 @@ import re
 
 from hooklint.core.edits import Edit
 from hooklint.core.finding import Finding, Fix, Related, Replacement
-from hooklint.core.secrets import SECRET, credentials_in, mask_secrets
-from hooklint.core.source import Source, Span, per_source
+from hooklint.core.secrets import SECRET, credentials_of, mask_secrets
+from hooklint.core.source import Span
 from hooklint.core.text import displayable
 from hooklint.engine.identity import anchor_of, context_of
 from hooklint.engine.inspection import Located
@@ -23,16 +23,11 @@ def place(span: Span, cwd: str) -> tuple[str, int, int, int, int]:
     return relative(source.path, cwd), *source.position(span.start), *source.position(span.end)
 
 
-@per_source
-def _credentials_in(source: Source) -> frozenset[str]:
-    return credentials_in(source.text)
-
-
 def _credentials(located: Located) -> frozenset[str]:
     """Those that the analysis may have carried away from their labels, into a message."""
     documents = [*located.project.settings, *(hook.document for hook in located.hooks[:_MAX_REGISTRATIONS])]
     sources = {located.span.source, *(each.source for each in documents)}
-    return frozenset[str]().union(*map(_credentials_in, sources))
+    return frozenset[str]().union(*map(credentials_of, sources))
 
 
 def related_spans(located: Located) -> list[tuple[Span, str]]:

@@ -94,9 +94,7 @@ class Suppressor:
         self.comments: dict[str, tuple[Inspection, list[Comment]]] = {}
         for inspection in inspections:
             documents = (each.document.source for each in inspection.project.contents if each.document.is_frontmatter)
-            scripts = (
-                source for analysis in inspection.analyses.values() for source in analysis.trace.scripts.values()
-            )
+            scripts = (each.source for study in inspection.studies.values() for each in study.outline.scripts.values())
             for source in (*documents, *scripts):
                 if source.path not in self.comments:
                     self.comments[source.path] = inspection, list(_comments(source))

@@ -12,6 +12,10 @@ from typing import Any, NamedTuple
 from hooklint.core.bundle import Bundle, default_bundle
 from hooklint.core.errors import UsageError
 from hooklint.core.text import code
+from hooklint.engine.inspection import Inspection
+from hooklint.engine.memory import Memory
+from hooklint.engine.store import Store
+from hooklint.engine.studying import Pace
 from hooklint.project.discovery import Discovery
 from hooklint.project.files import Files
 from hooklint.project.landmarks import CLAUDE, find_top, is_root, roots_around
@@ -53,6 +57,8 @@ class Setup(NamedTuple):
     config: str | None = None
     use_baseline: bool = True
     follows_exclude: bool = True  # the client does not
+    store: Store | None = None
+    pace: Pace = Pace()
 
 
 class Workspace:
@@ -63,7 +69,11 @@ class Workspace:
         self.files = files or Files()
         self.bundle = bundle or default_bundle()
         self.discovery = Discovery(self.files)
+        self.memory = Memory(setup.store)
         self.forget_options()
+
+    def inspect(self, projects: Iterable[Project]) -> list[Inspection]:
+        return [Inspection(project, self.memory, self.setup.pace) for project in projects]
 
     def forget_options(self) -> None:
         self.finder = OptionsFinder(self.files, RULES, self.setup.flags, self.setup.config)
@@ -108,13 +118,7 @@ class Workspace:
         paths = sorted(target.paths)
         roots = dict.fromkeys(root for path in paths for root in self._roots_for(path, target))
         found = [project for root in roots for project in self.projects_rooted_at(root)]
-        is_in_config = any(is_within(path, config_folder()) for path in paths)
-        if is_in_config and not any(each.folder == config_folder() for each in found):
-            found.append(self.project(config_folder(), "user"))
-        for extra in sorted({extra for path in paths for extra in self._user_settings_for(path)}):
-            found = [each for each in found if f"{each.folder}/settings.json" != extra or each.is_plugin]
-            only = None if extra.endswith("/settings.json") else extra
-            found.append(self.project(posixpath.dirname(extra), "user", only))
+        found = self.with_user_settings(found, paths)
         for folder in dict.fromkeys(filter(None, map(managed_folder_of, paths))):
             if not folder.endswith(f"/{CLAUDE}") and not any(
                 each.scope == "managed" and each.root == folder for each in found
@@ -124,6 +128,18 @@ class Workspace:
             is_configuration = path.endswith((".json", ".md")) and not self.files.is_folder(path)
             if is_configuration and not any(each.loads(path) for each in found):
                 found += self._on_its_own(path)
+        return found
+
+    def with_user_settings(self, found: list[Project], paths: list[str]) -> list[Project]:
+        """Adds the user's own if one of the paths lies there, and the files that the option `user-settings` names."""
+        found = list(found)
+        is_in_config = any(is_within(path, config_folder()) for path in paths)
+        if is_in_config and not any(each.folder == config_folder() for each in found):
+            found.append(self.project(config_folder(), "user"))
+        for extra in sorted({extra for path in paths for extra in self._user_settings_for(path)}):
+            found = [each for each in found if f"{each.folder}/settings.json" != extra or each.is_plugin]
+            only = None if extra.endswith("/settings.json") else extra
+            found.append(self.project(posixpath.dirname(extra), "user", only))
         return found
 
     def _options_at(self, path: str) -> Options:

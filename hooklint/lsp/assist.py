@@ -2,35 +2,18 @@
 
 from __future__ import annotations
 
-from hooklint.core.bundle import Event, Json
-from hooklint.core.text import code, series
+from functools import partial
+
+from hooklint.core.bundle import Json
+from hooklint.engine.check import with_room
 from hooklint.engine.inspection import Inspection
 from hooklint.lsp.cursor import Cursor
 from hooklint.lsp.permission_rules import describe_rule, list_at, rule_choices
 from hooklint.project.document import Document
 from hooklint.project.root import Root
-
-_EXIT_2 = {
-    "block": "**Can block:** exit 2 stops {action}.",
-    "continue": "**Can block:** exit 2 keeps the turn going, and the model reads stderr.",
-    "feedback": "**Cannot block:** exit 2 gives stderr to the model after the fact.",
-    "ignored": "**Cannot block** with exit 2.",
-}
-
-
-def describe_event(event: Event) -> str:
-    common = event.bundle.schema("input/common")["properties"]
-    own = [name for name in event.input_schema["properties"] if name not in (*common, "hook_event_name")]
-    returned = [*map(code, event.fields), *["plain stdout as context"] * (event.stdout == "context")]
-    return "\n\n".join(
-        [
-            f"**{event.name}**: {event.facts['description']}",
-            _EXIT_2[event.exit2].format(action=event.action),
-            f"**Matcher:** {'compared with ' + code(event.matcher['field']) if event.matcher else 'none'}.",
-            f"**Receives:** {series([*map(code, own), 'the common fields'])}.",
-            f"**May return:** {series(returned)}.",
-        ]
-    )
+from hooklint.report.glossary import describe_event
+from hooklint.rules.study import Study
+from hooklint.scripts.analysis import Launch
 
 
 def _described(properties: Json) -> dict[str, str]:
@@ -71,7 +54,7 @@ def choices(cursor: Cursor, project: Root, document: Document) -> dict[str, str]
 
 def scripts_at(inspection: Inspection, document: Document, offset: int) -> list[str]:
     """The files that the command at this offset starts."""
-    for hook, analysis in inspection.analyses.items():
+    for hook, study in inspection.studies.items():
         spans = (
             [hook.value(field) for field in ("command", "args") if field in hook.data]
             if hook.document is document
@@ -80,9 +63,13 @@ def scripts_at(inspection: Inspection, document: Document, offset: int) -> list[
         if any(span.start <= offset <= span.end for span in spans):
             launches = [
                 each
-                for each in analysis.trace.launches
+                for each in with_room(partial(_launches, study))
                 if each.in_command and each.real and hook.project.files.is_file(each.real)
             ]
             here = [each for each in launches if (span := each.span.in_file()).start <= offset <= span.end]
             return list(dict.fromkeys(each.real for each in here or launches if each.real))
     return []
+
+
+def _launches(study: Study) -> list[Launch]:
+    return study.analyse().trace.launches

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import posixpath
+from collections.abc import Iterable
 
 from hooklint.core.finding import Finding
+from hooklint.core.observation import Question, Record
 from hooklint.engine.baseline import DEFAULT_NAME
 from hooklint.engine.check import surviving, with_room
 from hooklint.engine.inspection import Inspection, Located
 from hooklint.engine.targets import Setup, Target, Workspace
 from hooklint.lsp.offers import Offers
+from hooklint.project.dependencies import answer_to, path_of, path_read_by
 from hooklint.project.document import Document
-from hooklint.project.landmarks import CLAUDE, find_top, roots_around
+from hooklint.project.landmarks import roots_around, up_to_top
 from hooklint.project.options import OPTION_FILES
-from hooklint.project.paths import is_within
+from hooklint.project.paths import ancestors
 from hooklint.scripts.analysis import SCRIPT_SUFFIXES
 
 Findings = dict[str, list[tuple[Located, Finding]]]  # by absolute path
@@ -31,55 +34,55 @@ class Site:
         self.needs_loading = True
         self.findings: Findings = {}
         self.is_current = False
-        self.dependencies = self._dependencies()
-        for path in self.dependencies:
-            workspace.files.exists(path)  # so that a later change is noticed
-
-    def configures(self, path: str) -> bool:
-        """Whether the file is, or could become, part of this site's configuration."""
-        if any(path in each.project.watched for each in self.inspections) or posixpath.basename(path) in _GOVERNING:
-            return True
-        below = path[len(self.root) :].removeprefix(f"/{CLAUDE}") if is_within(path, self.root) else ""
-        is_frontmatter = path.endswith(".md") and below.startswith(("/skills/", "/commands/", "/agents/"))
-        is_own = path.endswith(".json") and (
-            is_within(path, f"{self.root}/{CLAUDE}") or below.startswith(("/hooks/", "/.claude-plugin/", "/.mcp"))
-        )
-        return is_frontmatter or is_own
+        self._record: Record = {}  # of what was asked outside the inspections
+        self.dependencies: dict[str, list[Question]] = {}  # by the path that they are about
 
     def concerns(self, path: str) -> bool:
-        return path in self.dependencies or self.configures(path) or self.needs_loading
+        return path in self.dependencies or self.needs_loading
 
-    def changed(self, path: str) -> None:
-        forgotten = [inspection.forget(path) for inspection in self.inspections]
-        self.needs_loading |= self.configures(path)
-        self.is_current &= not (any(forgotten) or self.needs_loading)
-
-    def _dependencies(self) -> set[str]:
-        paths = {
-            f"{folder}/{name}"
-            for folder in {self.root, find_top(self.root, self.workspace.files) or self.root}
-            for name in _GOVERNING
-        }
-        for inspection in self.inspections:
-            project = inspection.project
-            paths.update(project.watched, *(analysis.trace.touched for analysis in inspection.analyses.values()))
-            paths.update([project.options.source.path] if project.options.source else [])
-        return paths
+    def changed(self, paths: Iterable[str]) -> None:
+        """Gives up all that rests on an answer about these paths which is no longer true."""
+        for question in (each for path in paths for each in self.dependencies.get(path, ())):
+            answer = answer_to(question, self.workspace.files)
+            records = (self._record, *(each.record for each in self.inspections))
+            if any(record.get(question, answer) != answer for record in records):
+                self.needs_loading, self.is_current = True, False
+            for inspection in self.inspections:
+                for study in inspection.studies.values():
+                    if study.record.get(question, answer) != answer:
+                        inspection.start_over(study)
+                        self.is_current = False
 
     def refresh(self) -> None:
         if self.is_current:
             return
         if self.needs_loading:
-            earlier = {each.project.scope: each for each in self.inspections}
-            projects = self.workspace.projects_rooted_at(self.root)
-            self.inspections = with_room(
-                lambda: [Inspection(project, earlier.get(project.scope)) for project in projects]
-            )
-        pairs, _, _ = with_room(lambda: surviving(self.workspace, self.inspections, Target.at(self.root)))
-        self.findings, self.dependencies = {}, self._dependencies()
+            self._record = {}
+            self.workspace.forget_options()
+        try:
+            pairs = self.workspace.files.observer.into(self._record, lambda: with_room(self._check))
+        finally:  # bad options, too, are looked at again when they change
+            self._note_dependencies()
+        self.findings = {}
         for pair in pairs:
             self.findings.setdefault(pair[0].span.source.path, []).append(pair)
         self.needs_loading, self.is_current = False, True
+
+    def _check(self) -> list[tuple[Located, Finding]]:
+        for folder in up_to_top(self.root, self.workspace.files):
+            self.workspace.files.exists(f"{folder}/.gitignore")  # git reads it, so a change there must be noticed
+        if self.needs_loading:
+            self.inspections = self.workspace.inspect(self.workspace.projects_rooted_at(self.root))
+        return surviving(self.workspace, self.inspections, Target.at(self.root)).pairs
+
+    def _note_dependencies(self) -> None:
+        questions = set(self._record)
+        for inspection in self.inspections:
+            questions.update(inspection.record, *(study.record for study in inspection.studies.values()))
+        self.dependencies = {}
+        for question in questions:
+            if path := path_of(question):
+                self.dependencies.setdefault(path, []).append(question)
 
 
 class EditorState:
@@ -105,10 +108,11 @@ class EditorState:
 
     def link_to(self, path: str) -> str | None:
         """The path through a symbolic link by which alone the hooks know this file."""
-        if self.is_concerned(path):
-            return None
-        known = (each for site in self.sites.values() for each in site.dependencies)
-        return min((each for each in known if self.files.real(each) == self.files.real(path)), default=None)
+        self.is_concerned(path)
+        questions = (each for site in self.sites.values() for asked in site.dependencies.values() for each in asked)
+        read = set(map(path_read_by, questions))
+        aliases = (each for each in read if each and self.files.real(each) == self.files.real(path))
+        return None if path in read else min(aliases, default=None)
 
     def set_text(self, path: str, text: str | None) -> None:
         """Lays an editor's text over the file; None goes back to the disk."""
@@ -123,12 +127,10 @@ class EditorState:
     def changed(self, path: str, may_be_new: bool = True) -> None:
         self._offers.clear()
         self.files.forget(path, and_folders=may_be_new)
-        if posixpath.basename(path) in _GOVERNING:
-            self.workspace.forget_options()
         if posixpath.basename(path) == ".gitignore":
             self._forget_git()
         for site in self.sites.values():
-            site.changed(path)
+            site.changed(ancestors(path) if may_be_new else [path])
 
     def notice_disk(self) -> bool:
         """Looks for files that were made, changed, removed or given another mode. Says whether there were any."""

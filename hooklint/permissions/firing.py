@@ -27,7 +27,7 @@ def _quoted(hook: Hook, text: str | None, if_private: str = "(not shown)") -> st
 
 def why_not_loaded(hook: Hook, files: Sequence[Contents], policy: Policy) -> str | None:
     """`files` has those of the hook's own project."""
-    contents = next(each for each in files if hook in each.hooks)
+    contents = next(each for each in files if each.document is hook.document and each.project is hook.project)
     if contents.unread:
         return contents.unread
     plugin_fails = hook.project.is_plugin and any(each.fails_plugin for each in files if each.project is hook.project)

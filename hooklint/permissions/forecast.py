@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from hooklint.core.bundle import Json
 from hooklint.permissions.decision import Decision, HookReply, decide
@@ -18,6 +18,9 @@ _OUTCOMES_IN_A_CHECK = 16  # rules try many calls, so they give up sooner
 _TRANSCRIPT = "/transcripts/session.jsonl"  # in no project, so that its content counts as unknown
 
 
+Evaluator = Callable[[Policy, Selection, World], list[HookReply]]
+
+
 class Forecast:
     """`hooks` are those in force, and `world` has the user's variables and the limits of each evaluation."""
 
@@ -25,28 +28,41 @@ class Forecast:
         self.policy = policy
         self.hooks = hooks
         self.world = world
+        self._evaluators: Mapping[Hook, Evaluator] = {}
+        self._replies: dict[str, list[HookReply]] = {}
 
     @classmethod
-    def of(cls, project: Project) -> Forecast:
-        """For the rules: one project alone, with no skill or agent in use."""
+    def of(cls, project: Project, evaluators: Mapping[Hook, Evaluator]) -> Forecast:
+        """For the rules: one project alone, with no skill or agent in use, and only these of its command hooks."""
         policy = policy_of(project)
         events = (project.bundle.call_event, project.bundle.prompt_event)
-        hooks = (hook for hook in project.hooks if hook.event.name in events)
+        hooks = (hook for hook in project.hooks if hook.event.name in events and (hook in evaluators or not hook.words))
         standing = (hook for hook in hooks if not hook.document.is_frontmatter)
         loaded = [hook for hook in standing if not why_not_loaded(hook, project.contents, policy)]
-        return cls(policy, loaded, World(max_outcomes=_OUTCOMES_IN_A_CHECK))
+        forecast = cls(policy, loaded, World(max_outcomes=_OUTCOMES_IN_A_CHECK))
+        forecast._evaluators = evaluators
+        return forecast
 
     def payload(self, tool: str, given: Json) -> Json:
         session = {"transcript_path": _TRANSCRIPT, "cwd": self.policy.root, "permission_mode": self.policy.mode}
         call = {"hook_event_name": self.policy.bundle.call_event, "tool_name": tool, "tool_input": given}
         return SAMPLE_IDS | session | call
 
+    def replies_to(self, selection: Selection) -> list[HookReply]:
+        is_idle = selection.why_not and selection.is_sure
+        evaluate = replies_of if is_idle else self._evaluators.get(selection.hook, replies_of)
+        return evaluate(self.policy, selection, self.world)
+
     def replies(self, payload: Json) -> list[HookReply]:
         payload = payload | {"transcript_path": _TRANSCRIPT}
-        of_event = (hook for hook in self.hooks if hook.event.name == payload["hook_event_name"])
-        chosen: list[Selection] = [select(self.policy, hook, payload) for hook in of_event]
-        repeated = merged_away(each.hook for each in chosen if each.why_not is None)
-        return together(replies_of(self.policy, each, self.world) for each in chosen if each.hook not in repeated)
+        if repr(payload) not in self._replies:
+            of_event = (hook for hook in self.hooks if hook.event.name == payload["hook_event_name"])
+            chosen = [select(self.policy, hook, payload) for hook in of_event]
+            repeated = merged_away(each.hook for each in chosen if each.why_not is None)
+            self._replies[repr(payload)] = together(
+                self.replies_to(each) for each in chosen if each.hook not in repeated
+            )
+        return self._replies[repr(payload)]
 
     def decision(self, payload: Json, replies: Sequence[HookReply] | None = None) -> Decision:
         """`replies` are those of the PreToolUse hooks, if they have really run."""

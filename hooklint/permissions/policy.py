@@ -159,6 +159,15 @@ class Policy:
         named = (self.resolve(text) for each in lists for _, text in each if not text.startswith("//"))
         return [self.root, *filter(self.files.is_folder, named)]
 
+    def local_marketplaces(self) -> Iterator[tuple[str, str]]:
+        """The name and folder of each that lies inside the project."""
+        tables = (layer.document.data.get("extraKnownMarketplaces") for layer in self.layers)
+        for name in dict.fromkeys(name for table in tables if isinstance(table, dict) for name in table):
+            source, path = (self.setting("extraKnownMarketplaces", name, "source", key) for key in ("source", "path"))
+            folder = self.files.resolve(path, self.root) if source == "directory" and isinstance(path, str) else None
+            if folder and self.files.lies_in(folder, [self.files.real(self.root)]):
+                yield name, folder
+
     def is_inside(self, path: str) -> bool:
         """Whether a path, with its links followed, lies in a working folder."""
         return any(is_within(self.files.real(path), self.files.real(folder)) for folder in self.folders)

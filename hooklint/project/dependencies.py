@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hooklint.core.observation import BY_CHANCE, Record
+from hooklint.core.observation import BY_CHANCE, Question, Record
 from hooklint.project.files import Files
 from hooklint.project.git import Repository
 
@@ -28,15 +28,26 @@ class View:
         if BY_CHANCE in record:
             return False
         asked: dict[str, object] = {Files.address: self.files}
-        for (address, method, arguments), answer in record.items():
+        for question, answer in record.items():
+            address = question[0]
             if address not in asked:
                 asked[address] = repository = self.repository_at(address)
                 repository.of_interest.update(given[0] for _, name, given in record if name == "ignores")
-            if getattr(asked[address], method)(*arguments) != answer:
+            if answer_to(question, asked[address]) != answer:
                 return False
         return True
 
 
-def paths_in(record: Record) -> set[str]:
-    """The files and folders that it has questions about."""
-    return {arguments[0] for address, _, arguments in record if address == Files.address and arguments}
+def answer_to(question: Question, asked: object) -> object:
+    _, method, arguments = question
+    return getattr(asked, method)(*arguments)
+
+
+def path_of(question: Question) -> str | None:
+    """The file or folder that a question to the disk is about."""
+    address, _, arguments = question
+    return arguments[0] if address == Files.address and arguments else None
+
+
+def path_read_by(question: Question) -> str | None:
+    return path_of(question) if question[1] == "version" else None

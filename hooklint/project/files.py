@@ -28,7 +28,8 @@ class Files:
     def __init__(self) -> None:
         self.observer = Observer()
         self.overlay: dict[str, str] = {}
-        self.removed: set[str] = set()  # files that are taken not to exist
+        self._edits: dict[str, str | None] = {}  # by real path; None for a file that is taken not to exist
+        self._removed: set[str] = set()
         self.made_executable: set[str] = set()
         self.not_checked_out: set[str] = set()  # files of a sparse checkout, which exist but cannot be read
         self._obstacles: dict[str, str] = {}
@@ -41,6 +42,16 @@ class Files:
         self._heads: dict[str, bytes] = {}
         self._contents: dict[str, tuple[bytes, bytes | None]] = {}  # a file's version, and its bytes on disk
         self._sources: dict[str, tuple[bytes, Source]] = {}  # kept for as long as the version is the same
+
+    def with_texts(self, texts: dict[str, str | None]) -> Files:
+        """Another view, with other text in these real paths. It shares what is known of the disk and of other files."""
+        other = Files()
+        vars(other).update(vars(self))
+        other._edits = self._edits | texts
+        other._removed = {path for path, text in other._edits.items() if text is None}
+        other._contents = {path: each for path, each in self._contents.items() if self._followed(path) not in texts}
+        other._sources = {**self._sources}
+        return other
 
     def forget(self, path: str, and_folders: bool = False) -> None:
         self._heads.pop(path, None)
@@ -83,7 +94,7 @@ class Files:
             except (OSError, ValueError) as error:
                 self._stats[path] = None
                 self._note_obstacle(path, error)
-        return None if path in self.removed else self._stats[path]
+        return None if self._removed and self._followed(path) in self._removed else self._stats[path]
 
     def _note_obstacle(self, path: str, error: Exception) -> None:
         if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.ELOOP):
@@ -111,7 +122,7 @@ class Files:
 
     @observed
     def why_unlisted(self, folder: str) -> str | None:
-        self.names(folder)
+        self._names(folder)
         return self._obstacles.get(f"{folder}/.")
 
     @observed
@@ -202,6 +213,9 @@ class Files:
 
     @observed
     def names(self, folder: str) -> frozenset[str]:
+        return self._names(folder)
+
+    def _names(self, folder: str) -> frozenset[str]:
         if folder not in self._listings:
             names = {
                 path[len(folder) + 1 :].partition("/")[0] for path in self.overlay if path.startswith(folder + "/")
@@ -214,8 +228,8 @@ class Files:
                 self._note_obstacle(f"{folder}/.", error)
             self._stat(folder)  # so that a later change is noticed
             self._listings[folder] = frozenset(names)
-        names_removed = {os.path.basename(path) for path in self.removed if os.path.dirname(path) == folder}
-        return self._listings[folder] - names_removed if names_removed else self._listings[folder]
+        gone = {os.path.basename(path) for path in self._removed if os.path.dirname(path) == self._followed(folder)}
+        return self._listings[folder] - gone if gone else self._listings[folder]
 
     @observed
     def survey(self, folder: str, sought: tuple[str, ...]) -> tuple[frozenset[str], frozenset[str]] | str:
@@ -237,12 +251,16 @@ class Files:
         """The existing path below `root` that equals this one if letter case is ignored."""
         found = root
         for step in path[len(root) :].split("/")[1:]:
-            names = self.names(found)
-            name = step if step in names else next((each for each in names if each.lower() == step.lower()), None)
+            name = self._spelling(found, step)
             if name is None:
                 return None
             found += "/" + name
         return found
+
+    @observed
+    def _spelling(self, folder: str, name: str) -> str | None:
+        names = self._names(folder)
+        return name if name in names else min((each for each in names if each.lower() == name.lower()), default=None)
 
     # Content
 
@@ -309,7 +327,10 @@ class Files:
         return self._heads[path]
 
     def _unsaved(self, path: str) -> str | None:
-        return self.overlay.get(path, self.overlay.get(self._followed(path))) if self.overlay else None
+        if not self.overlay and not self._edits:
+            return None
+        real = self._followed(path)
+        return self._edits[real] if real in self._edits else self.overlay.get(path, self.overlay.get(real))
 
 
 def _first_bytes(path: str, size: int) -> bytes:

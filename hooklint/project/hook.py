@@ -109,16 +109,9 @@ class Hook:
     @property
     def definition(self) -> str:
         """Equal for handlers that are written alike in one file, wherever they stand in it."""
-        return repr(
-            [
-                self.document.source.path,
-                self.project.root,
-                self.event.name,
-                self.group.matcher.text,
-                self.data,
-                self.project.options.extra_tools,
-            ]
-        )
+        document, group = self.document, {key: value for key, value in self.group.data.items() if key != "hooks"}
+        place = (document.source.path, document.kind, document.source.private, self.event.name)
+        return ascii([place, group, self.group.matcher.text, self.data, self.dropped, self.is_bare])
 
     @property
     def plugin_root(self) -> str | None:

@@ -78,6 +78,17 @@ class Root:
         self.passed_over: list[Unchecked] = []
         self.files.distrust(root)
 
+    @property
+    def identity(self) -> tuple[object, ...]:
+        return self.root, self.scope, self.only, self.listing and (self.listing.document.source.path, self.listing.path)
+
+    @property
+    def circumstances(self) -> str:
+        """All that the study of a hook may learn of its project, other than by asking `files` or the repository."""
+        bounds = (self.identity, self.top, self.repository is None, self._readable, self._writable, self.has_files)
+        options = (self.options.extra_tools, self.options.platforms, self.options.client_version)
+        return ascii([bounds, options, self.is_personal, self.env, self.private_env])
+
     @cached_property
     def repository(self) -> Repository | None:
         return self.discovery.repository(self.root)

@@ -30,7 +30,7 @@ def _example(example: Example) -> str:
     return f"{'Bad' if example.is_bad else 'Good'} ({place}):\n\n```{language}\n{example.text}```"
 
 
-def explain(rule: Rule) -> str:
+def explain_rule(rule: Rule) -> str:
     parts = [
         f"### {rule.name}",
         f"*{level_of(rule)}* \u00b7 {rule.summary}",
@@ -45,5 +45,5 @@ def rules_page() -> str:
     for family in FAMILIES:
         rules = [rule for rule in RULES.values() if rule.family == family]
         rows = "".join(f"| [`{rule.name}`](#{rule.name}) | {level_of(rule)} |\n" for rule in rules)
-        sections += [f"## {family}\n\n| Rule | Level |\n| --- | --- |\n{rows}", *map(explain, rules)]
+        sections += [f"## {family}\n\n| Rule | Level |\n| --- | --- |\n{rows}", *map(explain_rule, rules)]
     return "\n".join(sections)

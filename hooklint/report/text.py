@@ -11,8 +11,10 @@ from hooklint.core.text import plural, printable
 from hooklint.core.unchecked import Unchecked
 from hooklint.engine.check import Report
 from hooklint.project.paths import shown
+from hooklint.report.ranking import Count, difference, repeats
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "frame": "34", "strong": "1", "help": "1;32"}
+_PLACES_IN_A_LINE = 10
 OWN_COLOURS = rf"\x1b\[(?:0|{'|'.join(_COLOURS.values())})m"
 
 
@@ -45,7 +47,8 @@ def _width(text: str) -> int:
     return sum(0 if combining(each) else 2 if east_asian_width(each) in "WF" else 1 for each in text)
 
 
-def _in_full(finding: Finding, paint: Painter) -> Iterator[str]:
+def _in_full(findings: list[Finding], paint: Painter) -> Iterator[str]:
+    finding = findings[0]
     number = str(finding.line)
     margin = " " * len(number)
     yield paint(finding.severity, f"{finding.severity}[{finding.rule}]") + paint("strong", f": {finding.message}")
@@ -64,17 +67,45 @@ def _in_full(finding: Finding, paint: Painter) -> Iterator[str]:
     for each in finding.related:
         yield f"{margin} {paint('frame', ':::')} {printable(each.path)}:{each.line}:{each.column}  {each.message}"
     yield f"{paint('help', 'help')}: {finding.help}"
+    yield from (f"{paint('frame', 'also')}: {line}" for line in other_places(findings))
     yield ""
 
 
-def _in_short(finding: Finding, paint: Painter) -> Iterator[str]:
+def other_places(findings: list[Finding]) -> Iterator[str]:
+    """Of all but the first. The places in one file share a line if they quote the same."""
+    positions: dict[tuple[str, str], list[str]] = {}
+    for each in findings[1:]:
+        positions.setdefault((each.path, difference(findings[0], each)), []).append(f"{each.line}:{each.column}")
+    for (path, quoted), own in positions.items():
+        for start in range(0, len(own), _PLACES_IN_A_LINE):
+            yield f"{printable(path)}:{', '.join(own[start : start + _PLACES_IN_A_LINE])}  {quoted}".rstrip()
+
+
+def _in_short(finding: Finding, paint: Painter) -> str:
     label = paint(finding.severity, f"{finding.severity}[{finding.rule}]")
-    yield f"{printable(finding.path)}:{finding.line}:{finding.column}: {label} {finding.message}"
+    return f"{printable(finding.path)}:{finding.line}:{finding.column}: {label} {finding.message}"
 
 
 def render(report: Report, concise: bool, paint: Painter) -> list[str]:
-    lines = [line for finding in report.findings for line in (_in_short if concise else _in_full)(finding, paint)]
-    return list(map(defused, lines))
+    if concise:
+        return [defused(_in_short(finding, paint)) for finding in report.findings]
+    return [defused(line) for group in repeats(report.findings) for line in _in_full(group, paint)]
+
+
+def statistics_table(counts: list[Count]) -> list[str]:
+    width = max((len(f"{each.count:,}") for each in counts), default=0)
+    fixes = (f"{each.fixable:,} with a fix" if each.fixable else "" for each in counts)
+    return table(
+        [[f"{each.count:{width},}", each.severity, each.rule, fix] for each, fix in zip(counts, fixes, strict=True)]
+    )
+
+
+def _stale_lines(report: Report, verbose: bool) -> list[str]:
+    if not report.stale:
+        return []
+    listed = [f"stale: {printable(f'{shown(path)}: {key.rule} in {key.path}')}" for path, key in sorted(report.stale)]
+    entries = "1 baseline entry is" if len(listed) == 1 else f"{len(listed):,} baseline entries are"
+    return [*map(defused, listed if verbose else ()), f"{entries} stale; --write-baseline drops what is mended."]
 
 
 def unchecked_lines(entries: Iterable[Unchecked]) -> list[str]:
@@ -86,6 +117,7 @@ def summary(report: Report, verbose: bool) -> list[str]:
     lines = unchecked_lines(report.unchecked) if is_listed else []
     if verbose and not report.hooks:  # so that one can see where they were sought
         lines += (defused(f"read: {printable(shown(path))}") for path in sorted(report.examined))
+    lines += _stale_lines(report, verbose)
     fixes = Counter(finding.fix.safe for finding in report.findings if finding.fix)
     offers = [f"--fix can try {fixes[True]:,}"] * bool(fixes[True])
     offers += [f"--fix --unsafe-fixes can try {fixes.total():,}"] * bool(fixes[False])

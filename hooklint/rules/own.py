@@ -6,14 +6,15 @@ from collections.abc import Iterator
 
 from hooklint.core.source import Span
 from hooklint.core.text import code
-from hooklint.rules.registry import Problem, Survey, family
+from hooklint.project.project import Project
+from hooklint.rules.registry import Problem, also, family
 from hooklint.scripts.analysis import Analysis
 
 rule = family("hooklint itself")
 
 
 @rule("warning")
-def limit_exceeded(survey: Survey) -> Iterator[Problem]:
+def limit_exceeded(project: Project) -> Iterator[Problem]:
     """Input is past one of hooklint's limits, and was not checked in full.
 
     The message names the limit. For a script, which may simply be a large bundle, this is a note.
@@ -23,7 +24,7 @@ def limit_exceeded(survey: Survey) -> Iterator[Problem]:
     Good:
         {"matcher": ".*Edit", "hooks": [{"type": "command", "command": "date"}]}
     """
-    for contents in survey.project.contents:
+    for contents in project.contents:
         error = contents.document.error
         if error and error.cause == "limit":
             yield Problem(error.span, f"{error.message}, so hooklint does not check it", error.help)
@@ -36,15 +37,13 @@ def limit_exceeded(survey: Survey) -> Iterator[Problem]:
                 yield Problem(
                     group.matcher_source.whole, message, "simplify it; avoid a repetition inside a repetition"
                 )
-    for analysis in survey.analyses:
-        for span, reason, _ in [gap for gap in analysis.trace.gaps if gap.is_limit][:1]:
-            yield Problem(
-                span,
-                f"this hook is not analysed in full: {reason}",
-                "split the script, or ignore this note",
-                level="note",
-                hook=analysis.hook,
-            )
+
+
+@also(limit_exceeded)
+def _in_scripts(analysis: Analysis) -> Iterator[Problem]:
+    for span, reason, _ in [gap for gap in analysis.trace.gaps if gap.is_limit][:1]:
+        message = f"this hook is not analysed in full: {reason}"
+        yield Problem(span, message, "split the script, or ignore this note", level="note")
 
 
 def crash_problem(error: Exception, span: Span) -> Problem:

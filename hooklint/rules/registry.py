@@ -11,6 +11,7 @@ from hooklint.core.finding import Severity
 from hooklint.core.source import Span
 from hooklint.project.hook import Hook
 from hooklint.project.project import Project
+from hooklint.rules.study import Given, Study
 from hooklint.scripts.analysis import Analysis
 
 FAMILIES = (
@@ -41,10 +42,10 @@ class Problem(NamedTuple):
 
 
 class Survey(NamedTuple):
-    """A project with the analysis of each of its command hooks."""
+    """A project with the study of each of its command hooks."""
 
     project: Project
-    analyses: list[Analysis]
+    studies: list[Study]
 
 
 class Example(NamedTuple):
@@ -61,6 +62,7 @@ class Rule(NamedTuple):
     subject: str
     check: Callable[[Any], Iterable[Problem]]
     further: tuple[Callable[[Any], Iterable[Problem]], ...] = ()  # checks of other subjects
+    hardens: bool = False  # the hook works in the usual case
 
     @property
     def parts(self) -> list[Rule]:
@@ -116,10 +118,11 @@ def also(main: Callable[..., object]) -> Callable[[Check], Check]:
 def family(name: str) -> Callable[..., Callable[[Check], Check]]:
     """The decorator for one family's rules."""
 
-    def rule(level: Literal["error", "warning", "note", "off"]) -> Callable[[Check], Check]:
+    def rule(level: Literal["error", "warning", "note", "off"], hardens: bool = False) -> Callable[[Check], Check]:
         def register(check: Check) -> Check:
             subject, title = _subject_of(check), _name_of(check)
-            RULES[title] = Rule(title, name, "warning" if level == "off" else level, level != "off", subject, check)
+            severity = "warning" if level == "off" else level
+            RULES[title] = Rule(title, name, severity, level != "off", subject, check, hardens=hardens)
             return check
 
         return register
@@ -129,3 +132,9 @@ def family(name: str) -> Callable[..., Callable[[Check], Check]]:
 
 def replace(span: Span, text: str, safe: bool = False) -> Repair:
     return Repair(f"Replace with `{text}`", [Edit(span, text)], safe)
+
+
+def problems_of(
+    study: Study, question: Callable[[Analysis, *Given], Iterable[Problem]], *given: *Given
+) -> list[Problem]:
+    return [problem._replace(hook=study.hook) for problem in study.ask_all(question, *given)]

@@ -88,7 +88,7 @@ from hooklint.scripts.domain.values import (
     span_of,
     wording,
 )
-from hooklint.scripts.evaluation import Analysis, users_by_script
+from hooklint.scripts.evaluation import Analysis
 from hooklint.scripts.interpreter.comparisons import is_payload
 from hooklint.scripts.interpreter.outcomes import Outcome
 from hooklint.scripts.languages import language_named
@@ -203,6 +203,5 @@ __all__ = [
     "shebang_of",
     "sources_of",
     "span_of",
-    "users_by_script",
     "wording",
 ]

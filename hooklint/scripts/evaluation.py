@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from functools import cached_property
 from typing import Literal, TypeVar
 
@@ -85,34 +84,18 @@ class Analysis:
     def can_object(self) -> bool:
         return any(outcome.verdict.objects for outcome in self.outcomes)
 
-    def move_to(self, hook: Hook) -> None:
-        """Makes this the analysis of an equal handler in a newer version of the file."""
-        for old, new in zip(self.hook.words, hook.words, strict=True):
-            old.follow(new)
-        hook.words = self.hook.words
-        self.hook = self.host.hook = hook
-        self.host.project = hook.project
-        self._suppositions.clear()
-        vars(self).pop("_spans", None)
-
     @property
     def is_complete(self) -> bool:
         return not self.trace.gaps
 
-    @cached_property
-    def _spans(self) -> list[Span]:
+    def telling_places(self) -> set[Span]:
+        """Those in files whose text is part of what this hook reads, prints or exits with."""
         spans = [read.span for read in self.trace.reads]
         for outcome in self.outcomes:
             spans += (entry.span for entry in outcome.entries)
             spans += filter(None, (span_of(ending.status) for ending in outcome.endings))
             spans += (reply.key_span(place) for reply in outcome.stdout.replies for place in reply.places())
-        return [span.in_file() for span in set(spans)]
-
-    def depends_on(self, span: Span) -> bool:
-        """Whether the text at a place in a file is part of what this hook reads, prints or exits with."""
-        return any(
-            each.source is span.source and each.start < span.end and span.start < each.end for each in self._spans
-        )
+        return {span.in_file() for span in set(spans)}
 
     @cached_property
     def _reads_by_start(self) -> dict[tuple[str, ...], list[Read]]:
@@ -137,11 +120,3 @@ class Analysis:
 
     def tools_of(self, outcome: Outcome) -> tuple[str, ...]:
         return self.host.tools_in(outcome.facts.get(self.host.tool, -1))
-
-
-def users_by_script(analyses: Iterable[Analysis]) -> dict[str, list[Analysis]]:
-    users: dict[str, list[Analysis]] = {}
-    for analysis in analyses:
-        for path in analysis.trace.scripts:
-            users.setdefault(path, []).append(analysis)
-    return users

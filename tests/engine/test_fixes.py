@@ -8,7 +8,7 @@ import pytest
 import hooklint
 from hooklint.engine import fixer
 from hooklint.engine.gate.keeper import Keeper
-from hooklint.engine.targets import Setup, Target
+from hooklint.engine.targets import Setup, Target, Workspace
 from hooklint.project.paths import absolute
 from tests.projects import GUARD, HOOKS, SETTINGS, WEAK_GUARD, Project, group, handler, settings
 from tests.test_conformance import CASES
@@ -22,7 +22,7 @@ NESTED = '"hookSpecificOutput": {"hookEventName": "PreToolUse", "additionalConte
 
 
 def fix(root, unsafe=True):
-    return fixer.fix_target(Setup(), Target.at(absolute(root)), unsafe, write=True)
+    return fixer.fix_target(Workspace(Setup()), Target.at(absolute(root)), unsafe, write=True)
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)

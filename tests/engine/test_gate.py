@@ -8,7 +8,7 @@ import pytest
 from hooklint.core.edits import Edit, Repair
 from hooklint.engine.fixer import fix_target
 from hooklint.engine.gate import keeper
-from hooklint.engine.targets import Setup, Target
+from hooklint.engine.targets import Setup, Target, Workspace
 from hooklint.project.paths import absolute
 from hooklint.rules import RULES
 from hooklint.rules.registry import Problem, Rule
@@ -19,7 +19,7 @@ TOKEN = "ghp_" + "a1B2" * 9
 
 
 def fix(project, unsafe=False):
-    return fix_target(Setup(), Target.at(absolute(project.root)), unsafe, write=True)
+    return fix_target(Workspace(Setup()), Target.at(absolute(project.root)), unsafe, write=True)
 
 
 @pytest.fixture

@@ -93,7 +93,7 @@ def outcomes(project):
 
 def fix(project):
     (target,) = Workspace(Setup()).targets([project.root], False)
-    return fix_target(Setup(), target, unsafe=True, write=True)
+    return fix_target(Workspace(Setup()), target, unsafe=True, write=True)
 
 
 @given(PROSE, LAYOUTS, st.sampled_from(["\n", "\r\n"]))

@@ -11,7 +11,7 @@ import sys
 import pytest
 
 from hooklint.engine.fixer import fix_target
-from hooklint.engine.targets import Setup, Target
+from hooklint.engine.targets import Setup, Target, Workspace
 from hooklint.project.paths import absolute
 from tests.projects import SETTINGS, Project
 
@@ -182,7 +182,7 @@ def fixed_in(tmp_path, is_ordinary, count):
     for number in range(count):
         command, files = generate(rng, is_ordinary)
         plain, spaced = (Project(tmp_path / f"{number}/{name}").write(files).hook(command) for name in ("p", "m y"))
-        report = fix_target(Setup(), Target.at(absolute(plain.root)), unsafe=False, write=True)
+        report = fix_target(Workspace(Setup()), Target.at(absolute(plain.root)), unsafe=False, write=True)
         if not report.fixed:
             continue
         edited = {name: plain.read(name) for name in (SETTINGS, *files)}
@@ -211,6 +211,8 @@ def test_unsafe_fixes_lose_no_refusal(tmp_path):
         command, files = generate(rng, is_ordinary=False)
         project = Project(tmp_path / str(number)).write(files).hook(command)
         if [status for status, _ in behaviour(project, programs)] == [0, 2]:
-            compared += bool(fix_target(Setup(), Target.at(absolute(project.root)), unsafe=True, write=True).fixed)
+            compared += bool(
+                fix_target(Workspace(Setup()), Target.at(absolute(project.root)), unsafe=True, write=True).fixed
+            )
             assert behaviour(project, programs)[1][0] == 2, (command, next(iter(files.values())))
     assert compared > 0

@@ -49,9 +49,9 @@ def job(setup, target):
     time.sleep(100)
 
 if __name__ == "__main__":
+    from hooklint.engine.studying import Pace
     from hooklint.engine.targets import Setup
-    os.sched_getaffinity = lambda _: {0, 1}
-    list(for_each_target(job, Setup(), [None] * 8))
+    list(for_each_target(job, Setup(pace=Pace(cores=2)), [None] * 8))
 """
 
 

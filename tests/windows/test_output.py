@@ -22,7 +22,7 @@ def test_a_pipe_gets_utf_8_and_line_feeds(project, flags):
 
 
 def test_a_device_that_is_no_console_gets_no_colour(tmp_path):
-    program = "from hooklint.cli.console import painter; raise SystemExit(7 + painter().colour)"
+    program = "from hooklint.cli.streams import wants_colour; raise SystemExit(7 + wants_colour())"
     with open(os.devnull, "w") as device:  # which Windows calls a terminal
         assert subprocess.run([sys.executable, "-c", program], stdout=device, cwd=tmp_path).returncode == 7
 

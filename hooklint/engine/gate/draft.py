@@ -10,15 +10,15 @@ from hooklint.core.edits import Change, Shift, apply_edits, compose
 from hooklint.core.finding import Finding
 from hooklint.core.source import Source, Span
 from hooklint.engine.check import surviving
+from hooklint.engine.coverage import scripts_of
 from hooklint.engine.gate.places import Place
 from hooklint.engine.inspection import Inspection, Located
 from hooklint.engine.targets import Target, Workspace
-from hooklint.project.files import Files
 from hooklint.project.hook import Hook
 from hooklint.project.project import Project
 from hooklint.project.structure import Contents
 from hooklint.rules import RULES
-from hooklint.scripts.analysis import Analysis
+from hooklint.rules.study import Study
 
 Loader = Callable[[Workspace], Iterable[Project]]
 
@@ -46,20 +46,6 @@ class EditedFile(NamedTuple):
     text: str
 
 
-class _EditedFiles(Files):
-    """Shares all that `base` knows of the disk, and the parsed text of each file that was not edited."""
-
-    def __init__(self, base: Files, edited: dict[str, EditedFile], executable: set[str]) -> None:
-        vars(self).update(vars(base))
-        self._texts = {path: file.text for path, file in edited.items()}
-        self._contents = {path: each for path, each in base._contents.items() if base._followed(path) not in edited}
-        self._sources = dict(base._sources)
-        self.made_executable = executable
-
-    def _unsaved(self, path: str) -> str | None:
-        return self._texts.get(self._followed(path), super()._unsaved(path))
-
-
 class Draft:
     """Never changes. Its properties analyse scripts, so they need `with_room`."""
 
@@ -70,7 +56,7 @@ class Draft:
         self.files = workspace.files
         self.target = target
         self.load = load
-        self.inspections = inspections or [Inspection(project) for project in load(workspace)]
+        self.inspections = inspections or workspace.inspect(load(workspace))
         self.edited: dict[str, EditedFile] = {}  # by real path
         self.shifts: dict[str, Shift] = {}  # from the draft before this one
 
@@ -90,8 +76,11 @@ class Draft:
             original, earlier, text = self.edited.get(path) or (source, [], source.text)
             edited[path] = EditedFile(original, compose(earlier, text, own), apply_edits(text, own))
         executable = self.files.made_executable | {each.executable for each in proposals if each.executable}
-        workspace = Workspace(self.workspace.setup, _EditedFiles(self.files, edited, executable), self.workspace.bundle)
+        files = self.files.with_texts({path: edited[path].text for path in changes})
+        files.made_executable = executable
+        workspace = Workspace(self.workspace.setup, files, self.workspace.bundle)
         workspace.discovery.repositories = self.workspace.discovery.repositories
+        workspace.memory = self.workspace.memory.branch()
         draft = Draft(workspace, self.target, self.load)
         draft.edited, draft.shifts = edited, {path: Shift(own) for path, own in changes.items()}
         return draft
@@ -99,7 +88,7 @@ class Draft:
     @cached_property
     def findings(self) -> list[tuple[Located, Finding]]:
         """What the user is shown."""
-        return surviving(self.workspace, self.inspections, self.target)[0]
+        return surviving(self.workspace, self.inspections, self.target).pairs
 
     @cached_property
     def proposals(self) -> list[Proposal]:
@@ -120,14 +109,20 @@ class Draft:
     @cached_property
     def problems(self) -> list[Located]:
         """Also those that options, comments or a baseline keep from the user: a silent harm is still one."""
-        return [located for each in self.inspections for located in (*each.problems(), *_switched_off(each))]
+        return [located for each in self.inspections for located in (*each.problems(), *self._switched_off(each))]
+
+    def _switched_off(self, inspection: Inspection) -> list[Located]:
+        enabled = {rule.name for rules in inspection.rules.values() for rule in rules}
+        rules = [rule for rule in RULES.values() if rule.is_default and rule.name not in enabled]
+        return (
+            Inspection(inspection.project, self.workspace.memory.branch(), inspection.pace, rules).problems()
+            if rules
+            else []
+        )
 
     @cached_property
-    def analyses(self) -> dict[Hook, Analysis]:
-        for inspection in self.inspections:
-            if not inspection.analyses:
-                inspection.problems()
-        return {hook: analysis for each in self.inspections for hook, analysis in each.analyses.items()}
+    def studies(self) -> dict[Hook, Study]:
+        return {hook: study for each in self.inspections for hook, study in each.studies.items()}
 
     @cached_property
     def contents(self) -> dict[tuple[str, str, str], list[Contents]]:
@@ -140,15 +135,4 @@ class Draft:
 
     def files_of(self, hook: Hook) -> Iterator[str]:
         """The real paths of the scripts that a hook runs."""
-        if hook in self.analyses:
-            yield from map(self.files.real, self.analyses[hook].trace.scripts)
-
-
-def _switched_off(inspection: Inspection) -> list[Located]:
-    enabled = {rule.name for rules in inspection.rules.values() for rule in rules}
-    others = Inspection(inspection.project)
-    others.analyses, others.rules = inspection.analyses, {}
-    for rule in RULES.values():
-        if rule.is_default and rule.name not in enabled:
-            others.rules.setdefault(rule.subject, []).append(rule)
-    return others.problems() if others.rules else []
+        yield from map(self.files.real, scripts_of(self.studies.get(hook)))

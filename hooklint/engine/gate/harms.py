@@ -94,14 +94,18 @@ class Trial:
                 "a permission rule might no longer refuse all that it does now", self._suspects(self._moved(span))
             )
         for hook, heir in _paired(old.hooks, new.hooks if new else []):
-            analysis = self.before.analyses.get(hook)
-            is_guard = is_heard(hook, old) and may_refuse(hook, analysis)
+            study = self.before.studies.get(hook)
             if heir:
                 self._earlier[heir] = hook
-            if is_guard and not (new and heir and is_heard(heir, new) and not is_narrower(hook, heir)):
+            is_weaker = not (new and heir and is_heard(heir, new) and not is_narrower(hook, heir))
+            is_edited = heir in self.after.studies and self._is_edited(hook, heir)
+            if not (is_weaker or is_edited):
+                continue
+            is_guard = is_heard(hook, old) and may_refuse(hook, study.analyse() if study else None)
+            if is_guard and is_weaker:
                 yield Harm(_LOSES_REFUSAL, self._suspects(None, [hook]))
-            elif analysis and heir in self.after.analyses and self._is_edited(hook, heir):
-                next_analysis = self.after.analyses[heir]
+            elif study and heir and is_edited:
+                analysis, next_analysis = study.analyse(), self.after.studies[heir].analyse()
                 for site in lost_refusals(self.before, analysis, self.after, next_analysis) if is_guard else ():
                     yield Harm(_LOSES_REFUSAL, self._suspects(site and self._moved(site), [hook]))
                 if must_be_safe:
@@ -130,7 +134,7 @@ class Trial:
         earlier = PlaceIndex(
             (self._moved(each.span), each.rule.name) for each in self.before.problems if _is_grave(each)
         )
-        was_read = {path for hook in self.before.analyses for path in self.before.files_of(hook)}
+        was_read = {path for hook in self.before.studies for path in self.before.files_of(hook)}
         for versions in self.before.contents.values():
             documents = (each.document for each in versions if not each.document.error)
             was_read.update(self.before.files.real(document.source.path) for document in documents)

@@ -9,8 +9,9 @@ from typing import Any
 from hooklint.core.text import code, nearest, plural, series, squash
 from hooklint.project.hook import Group, Hook
 from hooklint.project.matcher import matched_tools
+from hooklint.project.project import Project
 from hooklint.rules.configuration.files import invalid_structure
-from hooklint.rules.registry import Problem, Survey, also, family, replace
+from hooklint.rules.registry import Problem, also, family, replace
 
 rule = family("Configuration")
 
@@ -155,7 +156,7 @@ def ineffective_field(hook: Hook) -> Iterator[Problem]:
         )
 
 
-@rule("warning")
+@rule("warning", hardens=True)
 def timeout_units(hook: Hook) -> Iterator[Problem]:
     """A timeout that was meant as milliseconds.
 
@@ -182,8 +183,8 @@ def timeout_units(hook: Hook) -> Iterator[Problem]:
         yield Problem(hook.value("timeout"), message, f"for {timeout:g} milliseconds, write `{seconds}`", repair)
 
 
-@rule("warning")
-def duplicate_handler(survey: Survey) -> Iterator[Problem]:
+@rule("warning", hardens=True)
+def duplicate_handler(project: Project) -> Iterator[Problem]:
     """A repeated handler whose later options replace the earlier ones.
 
     Handlers with the same command and `if` run once, with the options of the last. A later `async` copy disarms a
@@ -195,7 +196,7 @@ def duplicate_handler(survey: Survey) -> Iterator[Problem]:
         {"hooks": [{"type": "command", "command": "date"}]}
     """
     seen: dict[tuple[object, str], list[Hook]] = {}
-    for hook in (hook for hook in survey.project.hooks if not hook.dropped):
+    for hook in (hook for hook in project.hooks if not hook.dropped):
         copies = seen.setdefault((hook.document.is_settings or hook.document, hook.identity), [])
         for earlier in copies[-10:]:
             fields = ("async", "asyncRewake", "timeout", "onFailure", "headers")

@@ -12,15 +12,17 @@ from hooklint.core.source import Span
 from hooklint.core.text import code, plural
 from hooklint.core.validation import KeyPath
 from hooklint.permissions.wildcards import wildcard_matches
+from hooklint.project.project import Project
 from hooklint.project.structure import Contents, Defect
 from hooklint.rules.configuration.files import retyped, what_is_lost
 from hooklint.rules.registry import Problem, Survey, family
+from hooklint.scripts.analysis import Analysis
 
 rule = family("Configuration")
 
 
 @rule("warning")
-def hooks_disabled(survey: Survey) -> Iterator[Problem]:
+def hooks_disabled(project: Project) -> Iterator[Problem]:
     """A setting switches off hooks that the same project declares.
 
     That is `disableAllHooks`, or an `allowedHttpHookUrls` list that leaves out a hook's URL.
@@ -30,7 +32,6 @@ def hooks_disabled(survey: Survey) -> Iterator[Problem]:
     Good:
         {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "date"}]}]}}
     """
-    project = survey.project
     document, disabled = project.setting("disableAllHooks") or (None, None)
     if document and disabled is True and project.hooks:
         message = f"`disableAllHooks` switches off this project's {plural(len(project.hooks), 'hook')}"
@@ -156,10 +157,7 @@ def needs_newer_client(survey: Survey) -> Iterator[Problem]:
             uses.append((document.key(("hooks",)), "`hooks` in frontmatter", since["frontmatterHooks"]))
         if group.matcher.kind == "list" and "," in group.matcher.text:
             uses.append((group.matcher_source.whole, "a comma in a matcher", since["matcherCommas"]))
-    for analysis in survey.analyses:
-        for _, reply in analysis.replies:
-            names = ((place, field_name(place)) for place in reply.places())
-            uses += ((reply.key_span(place), f"`{name}`", since["outputFields"].get(name)) for place, name in names)
+    uses += (use for study in survey.studies for use in study.ask_all(_reply_fields))
     for span, what, version in uses:
         if version and _number(version) > [*_number(oldest), 10**6, 10**6][:3]:
             yield Problem(
@@ -167,3 +165,10 @@ def needs_newer_client(survey: Survey) -> Iterator[Problem]:
                 f"{what} needs client {version} or later, not {oldest}",
                 "do without it, or raise `client-version`",
             )
+
+
+def _reply_fields(analysis: Analysis) -> Iterator[tuple[Span, str, str | None]]:
+    since = analysis.event.bundle.client["since"]["outputFields"]
+    for _, reply in analysis.replies:
+        for place in reply.places():
+            yield reply.key_span(place), f"`{field_name(place)}`", since.get(field_name(place))

@@ -9,7 +9,7 @@ from hooklint.rules.exit_status.blocking import approves, stops_before_status_te
 from hooklint.rules.helpers.evidence import encloses
 from hooklint.rules.helpers.rewrites import to_stderr
 from hooklint.rules.helpers.sites import Site, deeds_of
-from hooklint.rules.registry import Problem, family
+from hooklint.rules.registry import Problem, Survey, family
 from hooklint.scripts.analysis import (
     Analysis,
     Effect,
@@ -159,7 +159,7 @@ def _kind_of_test(analysis: Analysis, span: Span) -> str | None:
 
 
 @rule("error")
-def worktree_hook_prints_no_path(analysis: Analysis) -> Iterator[Problem]:
+def worktree_hook_prints_no_path(survey: Survey) -> Iterator[Problem]:
     """A WorktreeCreate hook can never print a path.
 
     Such a hook replaces `git worktree add`. It has to make the worktree and print its path, or else every attempt to
@@ -171,9 +171,15 @@ def worktree_hook_prints_no_path(analysis: Analysis) -> Iterator[Problem]:
         tree="$CLAUDE_PROJECT_DIR/.claude/worktrees/$(jq -r .name)"
         git worktree add "$tree" >&2 && echo "$tree"
     """
-    if analysis.event.stdout != "path" or not analysis.is_complete or not analysis.outcomes:
-        return
-    others = [hook for hook in analysis.hook.siblings if hook.event is analysis.event and hook is not analysis.hook]
-    if not others and not any(outcome.stdout.texts or outcome.stdout.has_unknown for outcome in analysis.outcomes):
-        message = "this hook replaces git's own worktree creation and prints no path, so creation always fails"
-        yield Problem(analysis.hook.span, message, "make the worktree and print its path, or remove the hook")
+    for study in (study for study in survey.studies if study.hook.event.stdout == "path"):
+        is_alone = sum(hook.event is study.hook.event for hook in survey.project.hooks) == 1
+        if is_alone and study.ask(_prints_nothing):
+            message = "this hook replaces git's own worktree creation and prints no path, so creation always fails"
+            yield Problem(
+                study.hook.span, message, "make the worktree and print its path, or remove the hook", hook=study.hook
+            )
+
+
+def _prints_nothing(analysis: Analysis) -> bool:
+    may_print = any(outcome.stdout.texts or outcome.stdout.has_unknown for outcome in analysis.outcomes)
+    return analysis.is_complete and bool(analysis.outcomes) and not may_print

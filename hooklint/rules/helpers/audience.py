@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from hooklint.core.finding import Severity
@@ -32,6 +33,7 @@ def level_on(platform: Platform, project: Project) -> Severity | None:
     return "note" if is_likely else None
 
 
+@lru_cache(1)
 def _is_used_on_windows(project: Project) -> bool:
     facts = project.bundle.platforms["windows"]
     return any(name in project.env for name in facts["ownVariables"]) or any(map(_is_for_windows, project.hooks))
@@ -55,10 +57,10 @@ def reported(
     if level is None:
         return
     noted: set[str] = set()
-    for analysis in survey.analyses:
-        for lack in find(analysis):
+    for study in survey.studies:
+        for lack in study.ask_all(find):
             if lack.cause not in noted:
-                yield Problem(lack.span, lack.message, lack.help, level=level, hook=analysis.hook)
+                yield Problem(lack.span, lack.message, lack.help, level=level, hook=study.hook)
             if level == "note":
                 if has_one_cause:
                     return

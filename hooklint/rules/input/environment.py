@@ -38,26 +38,45 @@ def unknown_env_var(survey: Survey) -> Iterator[Problem]:
     Good:
         npx prettier --write "$(jq -r .tool_input.file_path)"
     """
-    exports = {
-        name: each
-        for each in survey.analyses
-        for written in each.trace.every(FileText)
-        if known_text(written.path) == EXPORTS
-        for name in re.findall(r"export (\w+)=", wording(written.text))
-    }
-    for analysis in survey.analyses:
-        seen = set()
-        for read in analysis.reads_of("env"):
-            problem = _unset(analysis, read, exports) if read.name not in seen else None
-            if problem:
-                seen.add(read.name)
-                yield problem._replace(hook=analysis.hook)
+    exports = {name: study.hook for study in survey.studies for name in study.ask_all(_exported)}
+    for study in survey.studies:
+        names = study.ask(_variables) if exports else ()
+        writers = tuple((name, exports[name].event is not study.hook.event) for name in names if name in exports)
+        for name, problem in study.ask_all(_unset_variables, writers):
+            related = [(exports[name].span, "written by this hook")] if name else []
+            yield problem._replace(hook=study.hook, related=related)
 
 
-def _unset(analysis: Analysis, read: Read, exports: dict[str, Analysis]) -> Problem | None:
+def _exported(analysis: Analysis) -> Iterator[str]:
+    for written in analysis.trace.every(FileText):
+        if known_text(written.path) == EXPORTS:
+            yield from re.findall(r"export (\w+)=", wording(written.text))
+
+
+def _variables(analysis: Analysis) -> list[str]:
+    return sorted({read.name[0] for read in analysis.reads_of("env")})
+
+
+def _unset_variables(analysis: Analysis, writers: tuple[tuple[str, bool], ...]) -> Iterator[tuple[str | None, Problem]]:
+    """`writers` has the variables that some hook exports, and whether on another event. Yields such a name too."""
+    exports, seen = dict(writers), set()
+    for read in analysis.reads_of("env"):
+        name = read.name[0]
+        if name in seen or name in analysis.hook.project.env:
+            continue
+        if problem := _never_set(analysis, read, name in exports):
+            seen.add(name)
+            yield None, problem
+        elif exports.get(name) and _awaits_export(analysis, read):
+            seen.add(name)
+            message = f"{code(name)} is only written to `CLAUDE_ENV_FILE`, which reaches the Bash tool and not hooks"
+            yield name, Problem(read.span, message, "keep the value in a file, or set it under `env`")
+
+
+def _never_set(analysis: Analysis, read: Read, is_exported: bool) -> Problem | None:
     name, trace, host, event = read.name[0], analysis.trace, analysis.host, analysis.event
     in_command = read.span.source.path == analysis.hook.document.source.path
-    if name in host.project.env or (name.islower() and "_" not in name and name not in exports and not in_command):
+    if name.islower() and "_" not in name and not is_exported and not in_command:
         return None
     same = analysis.reads_of("env", name)
     matters = any(other in trace.tested or other in trace.used for other in same)
@@ -82,21 +101,15 @@ def _unset(analysis: Analysis, read: Read, exports: dict[str, Analysis]) -> Prob
             cure,
             level="note" if is_minor else None,
         )
-    writer = exports.get(name)
-    is_own = (
-        not known
-        and re.fullmatch(r"(?!PATH$|HOME$|NODE_|PYTHON|LANG|LC_)\w+", name)
-        and read not in analysis.alternatives
-    )
-    if writer and writer.hook.event is not event and is_own and read in trace.tested:
-        message = f"{code(name)} is only written to `CLAUDE_ENV_FILE`, which reaches the Bash tool and not hooks"
-        return Problem(
-            read.span,
-            message,
-            "keep the value in a file, or set it under `env`",
-            related=[(writer.hook.span, "written by this hook")],
-        )
     return None
+
+
+def _awaits_export(analysis: Analysis, read: Read) -> bool:
+    """The hook tests a variable of the project's own, and has no other source for its value."""
+    name = read.name[0]
+    is_own = name not in analysis.event.bundle.variables and not re.match(r"PATH$|HOME$|NODE_|PYTHON|LANG|LC_", name)
+    is_imagined = _taken_for_the_input(analysis, read) or analysis.host.imagined(read) is not None
+    return is_own and not is_imagined and read not in analysis.alternatives and read in analysis.trace.tested
 
 
 def _is_excused(analysis: Analysis, name: str, field: str, real: str | None) -> bool:

@@ -5,15 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from hooklint.core.bundle import Event
 from hooklint.core.edits import Repair
 from hooklint.core.source import Span
-from hooklint.core.text import code, nearest, respelling, series
+from hooklint.core.text import code, series
 from hooklint.project.hook import Hook
+from hooklint.rules.helpers.input_names import Path, meant_field
 from hooklint.rules.helpers.intent import says
 from hooklint.rules.helpers.sites import deeds_of, text_tests
-from hooklint.rules.registry import Problem, Survey, also, family, replace
+from hooklint.rules.registry import Problem, Survey, also, family, problems_of, replace
+from hooklint.rules.study import Study
 from hooklint.scripts.analysis import (
     NOTHING,
     Analysis,
@@ -32,7 +35,7 @@ from hooklint.scripts.analysis import (
 )
 
 rule = family("Input")
-Path = tuple[str, ...]
+Use = tuple[Span, Path]  # a place in a file where a field is read
 
 
 def _senders(analysis: Analysis, read: Read) -> list[str | None]:
@@ -61,36 +64,11 @@ def has_real_alternative(analysis: Analysis, read: Read) -> bool:
     """Whether the value only ever stands in a fallback chain with a field that does exist."""
     others = [other for other in _beside(analysis, [read]) if other.name != read.name[: len(other.name)]]
     names = {other.name for other in others if is_sent(analysis, other)} - {("tool_name",), ("hook_event_name",)}
-    meant = _meant(analysis.event, _senders(analysis, read), read.name) if names and read.kind == "input" else None
+    meant = meant_field(analysis.event, _senders(analysis, read), read.name) if names and read.kind == "input" else None
     if meant:  # the session's id or folder may flow into the same variable, but does not stand in for the call's data
         common = analysis.host.bundle.schema("input/common")["properties"]
         names = {name for name in names if name == meant or name[0] not in common}
     return bool(names)
-
-
-def _is_shortened(name: str, real: str) -> bool:
-    """Two or more of a name's words, with the others left out."""
-    words = re.findall(r"[a-z]+", re.sub(r"(?=[A-Z])", "_", name).lower())
-    return len(words) > 1 and set(words) < set(real.split("_"))
-
-
-def _meant(event: Event, tools: list[str | None], path: Path) -> Path | None:
-    """The real field that a wrong one most likely stands for."""
-    *parent, name = path
-    mistaken = event.bundle.client["mistakenInput"]
-    for holder in (tuple(parent), ("tool_input",), ()):
-        names = [each for tool in tools[:8] for each in (input_schema(event, tool, holder) or {}).get("properties", ())]
-        found = respelling(name, names)
-        if holder == tuple(parent):
-            found = (
-                found
-                or next((each for each in names if name in mistaken.get(each, ())), None)
-                or nearest(name, names, 0.88)
-                or next((each for each in names if _is_shortened(name, each)), None)
-            )
-        if found:
-            return (*holder, found)
-    return None
 
 
 @rule("error")
@@ -106,29 +84,52 @@ def unknown_input_field(survey: Survey) -> Iterator[Problem]:
     Good:
         if jq -r .tool_input.file_path | grep -q '[.]lock$'; then echo "Generated" >&2; exit 2; fi
     """
-    uses: dict[tuple[Span, Path], list[tuple[Analysis, Read]]] = {}
-    for analysis in survey.analyses:
-        for read in analysis.trace.reads:
-            if read.kind == "input" and read.name:
-                uses.setdefault((read.span, read.name), []).append((analysis, read))
-        yield from _blind_spots(analysis)
-    reported: set[tuple[Analysis, object]] = set()
-    for (span, path), pairs in uses.items():
-        if (
-            any(is_sent(*pair) or not is_sent(*pair, path[:-1]) for pair in pairs)
-            or path[-1] in survey.project.bundle.tool_table["formerFields"]
-        ):
+    suspects: dict[Use, list[Study]] = {}
+    for study in survey.studies:
+        for use in study.ask(_uses).unsent:
+            suspects.setdefault(use, []).append(study)
+    sent = {use for study in survey.studies for use in study.ask(_uses).sent} if suspects else set()
+    reported: set[tuple[Study, Path]] = set()
+    for use, studies in suspects.items():
+        study, path = studies[0], use[1]
+        if use in sent or (study, path) in reported or any(each.ask(_has_alternative, use) for each in studies):
             continue
-        analysis, read = pairs[0]
-        if (analysis, path) in reported or any(has_real_alternative(*pair) for pair in pairs):
+        for problem, chain in study.ask_all(_with_chain, use):
+            reported |= {(study, path), *((study, other[: len(path)]) for other in chain if not problem.level)}
+            yield problem._replace(hook=study.hook)
+
+
+class _Uses(NamedTuple):
+    sent: list[Use]  # in scripts, which other hooks may share. Also fields of an object that is itself not sent
+    unsent: list[Use]
+
+
+def _uses(analysis: Analysis) -> _Uses:
+    uses, former = _Uses([], []), analysis.event.bundle.tool_table["formerFields"]
+    for read in analysis.trace.reads:
+        if read.kind != "input" or not read.name or read.name[-1] in former:
             continue
-        for problem in _never_sent(analysis, read, span):
-            chain = _beside(analysis, [read])
-            reported |= {
-                (analysis, path),
-                *((analysis, other.name[: len(path)]) for other in chain if not problem.level),
-            }
-            yield problem
+        span = read.span.in_file()
+        if not is_sent(analysis, read) and is_sent(analysis, read, read.name[:-1]):
+            uses.unsent.append((span, read.name))
+        elif span.source is not analysis.hook.document.source:
+            uses.sent.append((span, read.name))
+    return uses
+
+
+def _read_at(analysis: Analysis, use: Use) -> Read:
+    return next(read for read in analysis.reads_of("input", *use[1]) if (read.span.in_file(), read.name) == use)
+
+
+def _has_alternative(analysis: Analysis, use: Use) -> bool:
+    return has_real_alternative(analysis, _read_at(analysis, use))
+
+
+def _with_chain(analysis: Analysis, use: Use) -> Iterator[tuple[Problem, list[Path]]]:
+    """With the fields that stand in a fallback chain with this one."""
+    read = _read_at(analysis, use)
+    for problem in _never_sent(analysis, read, read.span):
+        yield problem, [other.name for other in _beside(analysis, [read])]
 
 
 @also(unknown_input_field)
@@ -142,7 +143,7 @@ def _in_placeholders(hook: Hook) -> Iterator[Problem]:
         for found in re.finditer(r"\$\{([a-z]\w*(?:\.\w+)*)\}", source.text):
             path = tuple(found[1].split("."))
             if path[0] != "user_config" and not _sends(hook.event, tuple(tools), path):
-                meant = _meant(hook.event, tools, path)
+                meant = meant_field(hook.event, tools, path)
                 cure = f"write {code('.'.join(meant))}" if meant else "name a field of the input"
                 yield Problem(
                     Span(source, *found.span(1)), f"the input has no {code(found[1])}, so this is empty", cure
@@ -152,7 +153,7 @@ def _in_placeholders(hook: Hook) -> Iterator[Problem]:
 def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]:
     trace, event, path = analysis.trace, analysis.event, read.name
     tools = _senders(analysis, read)
-    meant = _meant(event, tools, path)
+    meant = meant_field(event, tools, path)
     if (meant and any(other.name == meant for other in analysis.reads_of("input", *meant))) or any(
         change.name in (path[-1], None) for change in trace.every(InputChanged)
     ):
@@ -223,6 +224,7 @@ def _has_own_refusal(analysis: Analysis, tool: str, fields: list[Read]) -> bool:
     return any(tool in tools and not _is_sent_by(analysis, tools, fields) for tools in refused)
 
 
+@also(unknown_input_field)
 def _blind_spots(analysis: Analysis) -> Iterator[Problem]:
     hook, trace = analysis.hook, analysis.trace
     if (
@@ -312,7 +314,7 @@ def relative_path_comparison(analysis: Analysis) -> Iterator[Problem]:
 
 
 @rule("note")
-def failure_hook_on_success_event(analysis: Analysis) -> Iterator[Problem]:
+def failure_hook_on_success_event(survey: Survey) -> Iterator[Problem]:
     """A PostToolUse hook waits for a failed command.
 
     PostToolUse fires only after a success. A command that fails fires PostToolUseFailure.
@@ -322,10 +324,15 @@ def failure_hook_on_success_event(analysis: Analysis) -> Iterator[Problem]:
     Good (script on PostToolUseFailure Bash):
         if grep -q 'command not found'; then echo "Run make setup" >&2; exit 2; fi
     """
-    other = analysis.event.facts.get("failureEvent")
-    hook = analysis.hook
-    if not other or any(each.event.name == other and each.summary == hook.summary for each in hook.siblings):
-        return
+    able = [study for study in survey.studies if "failureEvent" in study.hook.event.facts]
+    registered = {(hook.event.name, hook.summary) for hook in survey.project.hooks} if able else set()
+    for study in able:
+        other = study.hook.event.facts["failureEvent"]
+        if (other, study.hook.summary) not in registered:
+            yield from problems_of(study, _tests_for_failure, other)
+
+
+def _tests_for_failure(analysis: Analysis, other: str) -> Iterator[Problem]:
     for _, subject, literal, span in text_tests(analysis):
         is_result = type(subject) is Json or any(
             read.name[0] == "tool_response" for read in reads(subject.sources, "input")

@@ -54,7 +54,7 @@ def _is_an_option(analysis: Analysis, read: StdinRead) -> bool:
     return bool(helpers) and any(each.tested and each.depth > helpers[-1].cause.depth for each in read.cause.chain())
 
 
-@rule("error")
+@rule("error", hardens=True)
 def stdin_not_ready(analysis: Analysis) -> Iterator[Problem]:
     """Node's `process.stdin.read()` does not wait for the input, or PowerShell's `$input` does not hold it.
 
@@ -117,7 +117,7 @@ def _by_descriptor(analysis: Analysis, opened: DeviceOpen) -> Repair | None:
     return Repair(f"Use descriptor {number}", edits) if edits else None
 
 
-@rule("note")
+@rule("note", hardens=True)
 def split_input_path(analysis: Analysis) -> Iterator[Problem]:
     """The input's path goes through `xargs` or an unquoted expansion.
 

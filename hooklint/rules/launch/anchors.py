@@ -35,7 +35,7 @@ _OWN_CHECKOUT = r"""(?<![^\s"'])(?:~|\$HOME|[A-Za-z]:)?/(?!workspaces?/|app/)[^\
 _SHARED_ACCOUNTS = ("node", "vscode", "runner", "linuxbrew", "codespace", "gitpod", "Shared", "Public")
 
 
-@rule("warning")
+@rule("warning", hardens=True)
 def relative_script_path(analysis: Analysis) -> Iterator[Problem]:
     """A script's path depends on the working directory.
 
@@ -135,7 +135,7 @@ def _anchor(launch: Launch, analysis: Analysis, variable: str) -> Repair | None:
     return Repair(f"Start the path with `{prefix}`", edits, is_safe)
 
 
-@rule("warning")
+@rule("warning", hardens=True)
 def unquoted_path_variable(analysis: Analysis) -> Iterator[Problem]:
     """A path variable without quotes splits at a space.
 

@@ -29,7 +29,7 @@ from hooklint.scripts.analysis import (
 rule = family("Launch")
 
 
-@rule("warning")
+@rule("warning", hardens=True)
 def relative_state_path(analysis: Analysis) -> Iterator[Problem]:
     """The working directory stands for the project's root, for a file that decides the verdict.
 

@@ -13,7 +13,8 @@ from hooklint.project.condition import MCP_TOOL
 from hooklint.project.hook import Group, Hook
 from hooklint.project.matcher import Branch, matched_tools, parse_matcher
 from hooklint.rules.helpers.tool_rules import Flaw, is_tool, unknown_tool
-from hooklint.rules.registry import Problem, Survey, family, replace
+from hooklint.rules.registry import Problem, Survey, also, family, replace
+from hooklint.scripts.analysis import Analysis
 
 rule = family("Matching")
 _WATCH_PATHS = f"{NESTED}.watchPaths"
@@ -21,7 +22,7 @@ _USE_IF = "a matcher sees only the tool's name; filter on arguments with the han
 
 
 @rule("error")
-def dead_matcher(survey: Survey) -> Iterator[Problem]:
+def dead_matcher(group: Group) -> Iterator[Problem]:
     """A matcher that no value of its event can match.
 
     A matcher of letters, digits, `_`, `-`, spaces, commas and bars is a list of exact, case-sensitive names. Anything
@@ -36,23 +37,29 @@ def dead_matcher(survey: Survey) -> Iterator[Problem]:
     Good:
         {"matcher": "Bash", "hooks": [{"type": "command", "if": "Bash(git push *)", "command": "date"}]}
     """
+    if group.hooks and not _is_about_files(group):
+        yield from _dead_branches(group)
+
+
+@also(dead_matcher)
+def _of_watched_files(survey: Survey) -> Iterator[Problem]:
     groups = (group for contents in survey.project.contents for group in contents.groups if group.hooks)
-    for group in groups:
-        is_about_files = group.event.matcher.get("domain") == "file"
-        if is_about_files and _may_add_watched_files(survey):
-            continue
-        problems = _watches_nothing(group) if is_about_files and group.matcher.kind == "all" else _dead_branches(group)
-        yield from (problem._replace(hook=group.hooks[0]) for problem in problems)
+    able = (study for study in survey.studies if _WATCH_PATHS in study.hook.event.fields)
+    watching = list(filter(_is_about_files, groups))
+    if watching and not any(study.ask(_may_add_watched_files) for study in able):
+        for group in watching:
+            problems = _watches_nothing(group) if group.matcher.kind == "all" else _dead_branches(group)
+            yield from (problem._replace(hook=group.hooks[0]) for problem in problems)
 
 
-def _may_add_watched_files(survey: Survey) -> bool:
-    able = (analysis for analysis in survey.analyses if _WATCH_PATHS in analysis.event.fields)
-    for analysis in able:
-        outputs = [outcome.stdout for outcome in analysis.outcomes]
-        is_unsure = not analysis.is_complete or any(output.may_hold_reply for output in outputs)
-        if is_unsure or any(reply.get(_WATCH_PATHS) for output in outputs for reply in output.replies):
-            return True
-    return False
+def _is_about_files(group: Group) -> bool:
+    return group.event.matcher.get("domain") == "file"
+
+
+def _may_add_watched_files(analysis: Analysis) -> bool:
+    outputs = [outcome.stdout for outcome in analysis.outcomes]
+    is_unsure = not analysis.is_complete or any(output.may_hold_reply for output in outputs)
+    return is_unsure or any(reply.get(_WATCH_PATHS) for output in outputs for reply in output.replies)
 
 
 def _watches_nothing(group: Group) -> Iterator[Problem]:

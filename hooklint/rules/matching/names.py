@@ -10,7 +10,8 @@ from hooklint.core.text import respelling
 from hooklint.project.hook import Hook
 from hooklint.rules.helpers.sites import deeds_of, text_tests
 from hooklint.rules.registry import Problem, Survey, family, replace
-from hooklint.scripts.analysis import Analysis, Comparison, FileChange, Input, World, known_text, reads, users_by_script
+from hooklint.rules.study import Study, users_by_script
+from hooklint.scripts.analysis import Analysis, Comparison, FileChange, Input, World, known_text, reads
 
 rule = family("Matching")
 
@@ -48,13 +49,15 @@ def dead_tool_check(survey: Survey) -> Iterator[Problem]:
         exit 2
     """
     bundle = survey.project.bundle
-    users = users_by_script(survey.analyses)
     for field, real in (("tool_name", bundle.tools), ("hook_event_name", bundle.events)):
-        tests: dict[tuple[str, Analysis | None], dict[Span, tuple[str, Analysis]]] = {}
-        for analysis in survey.analyses:
-            for span, name in _name_tests(analysis, field) if analysis.event.has_tool or real is bundle.events else ():
-                owner = None if span.source.path in users else analysis
-                tests.setdefault((span.source.path, owner), {}).setdefault(span, (name, analysis))
+        tests: dict[tuple[str, Study | None], dict[Span, tuple[str, Study]]] = {}
+        for study in survey.studies:
+            for span, name in (
+                study.ask_all(_name_tests, field) if study.hook.event.has_tool or real is bundle.events else ()
+            ):
+                owner = None if span.source.path in study.outline.scripts else study
+                tests.setdefault((span.source.path, owner), {}).setdefault(span, (name, study))
+        users = users_by_script(survey.studies) if tests else {}
         for (path, owner), found in tests.items():
             hooks = [each.hook for each in ([owner] if owner else users[path])]
             delivered = {name for hook in hooks for name in (hook.tools if real is bundle.tools else [hook.event.name])}
@@ -62,7 +65,7 @@ def dead_tool_check(survey: Survey) -> Iterator[Problem]:
 
 
 def _dead_tests(
-    found: dict[Span, tuple[str, Analysis]], hooks: list[Hook], delivered: set[str], real: list[str]
+    found: dict[Span, tuple[str, Study]], hooks: list[Hook], delivered: set[str], real: list[str]
 ) -> Iterator[Problem]:
     bundle = hooks[0].event.bundle
     live = [
@@ -73,27 +76,17 @@ def _dead_tests(
     serves_other_agents = live and any(
         name.islower() and "__" not in name and not respelling(name, real) for name, _ in found.values()
     )
-    for span, (name, analysis) in found.items():
-        if (
-            (serves_other_agents and name.islower())
-            or span in live
-            or name in analysis.hook.project.options.extra_tools
-        ):
+    for span, (name, study) in found.items():
+        if (serves_other_agents and name.islower()) or span in live or name in study.hook.project.options.extra_tools:
             continue
         meant = bundle.former_names.get(name) or respelling(name, real)
         meant = meant or (None if live else bundle.tool_table["lookAlikes"].get(name))
-        is_slip = meant in delivered and not _is_also_tested(analysis, str(meant))
-        if meant and is_slip:
-            yield Problem(
-                span,
-                f"this test never holds: the input says `{meant}`",
-                f"compare with `{meant}`",
-                replace(span, meant),
-                hook=analysis.hook,
-            )
-        elif name in real and _loses_a_refusal(name, live, analysis, len(hooks)):
+        if meant in delivered and not study.ask(_is_also_tested, meant):
+            message = f"this test never holds: the input says `{meant}`"
+            yield Problem(span, message, f"compare with `{meant}`", replace(span, meant), hook=study.hook)
+        elif name in real and (len(hooks) == 1 and study.ask(_loses_a_refusal, name) if live else study.ask(_is_idle)):
             message = f"this test never holds: no registration of this script delivers `{name}`"
-            yield Problem(span, message, "register the script for it, or remove the test", hook=analysis.hook)
+            yield Problem(span, message, "register the script for it, or remove the test", hook=study.hook)
             if not live:
                 return
 
@@ -102,14 +95,14 @@ def _is_also_tested(analysis: Analysis, name: str) -> bool:
     return any(name in re.findall(r"\w+", str(test.literal.value)) for test in text_tests(analysis))
 
 
-def _loses_a_refusal(name: str, live: list[Span], analysis: Analysis, registrations: int) -> bool:
-    """Either the hook never acts at all, or this test alone leads to a block of its own."""
-    if not live:
-        is_idle = not any(outcome.writes or outcome.status for outcome in analysis.usual) and not analysis.trace.every(
-            FileChange
-        )
-        return is_idle and analysis.is_complete
-    if registrations > 1 or name not in analysis.host.bundle.tools:
+def _is_idle(analysis: Analysis) -> bool:
+    acts = any(outcome.writes or outcome.status for outcome in analysis.usual) or analysis.trace.every(FileChange)
+    return not acts and analysis.is_complete
+
+
+def _loses_a_refusal(analysis: Analysis, name: str) -> bool:
+    """Whether the test for this tool leads to a block of its own."""
+    if name not in analysis.host.bundle.tools:
         return False
     delivered = analysis.supposing(World(tools=(name,)))
     return bool(deeds_of(delivered).objections - deeds_of(analysis).objections)

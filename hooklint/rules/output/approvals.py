@@ -10,6 +10,7 @@ from hooklint.project.condition import pattern_kind
 from hooklint.rules.configuration.handlers import overlap
 from hooklint.rules.helpers.sites import Site, deciding_site, needs_a_match, text_tests
 from hooklint.rules.registry import Problem, Survey, family
+from hooklint.rules.study import Study
 from hooklint.scripts.analysis import Analysis, Object, Outcome, Question, Tag, reads
 
 rule = family("Output")
@@ -64,13 +65,11 @@ def competing_updated_input(survey: Survey) -> Iterator[Problem]:
           {"type": "command", "command": "bash \\"$CLAUDE_PROJECT_DIR/.claude/hooks/rewrite.sh\\" timeout"}
         ]}
     """
-    earlier: list[tuple[Analysis, set[str]]] = []
-    for analysis in survey.analyses:
-        outcomes = [outcome for outcome, _ in _rewrites(analysis)]
-        hook = analysis.hook
-        if not outcomes or hook.is_async or hook.dropped:
+    earlier: list[tuple[Study, set[str]]] = []
+    for study in survey.studies:
+        hook, tools = study.hook, study.ask(_rewritten_tools)
+        if tools is None or hook.is_async or hook.dropped:
             continue
-        tools = {tool for outcome in outcomes for tool in analysis.tools_of(outcome)}
         for other, others_tools in earlier[-20:]:
             rival = other.hook
             is_apart = hook.condition and rival.condition and hook.condition != rival.condition
@@ -93,22 +92,29 @@ def competing_updated_input(survey: Survey) -> Iterator[Problem]:
                     hook.span,
                     message,
                     "do both rewrites in one script",
-                    level="note" if _look_for_different_calls(analysis, other) else None,
+                    level="note" if _look_for_different_calls(study, other) else None,
                     related=[(rival.span, "the other handler")],
                     hook=hook,
                 )
                 break
-        earlier.append((analysis, tools))
+        earlier.append((study, tools))
 
 
-def _look_for_different_calls(*rewriters: Analysis) -> bool:
+def _rewritten_tools(analysis: Analysis) -> set[str] | None:
+    outcomes = [outcome for outcome, _ in _rewrites(analysis)]
+    return {tool for outcome in outcomes for tool in analysis.tools_of(outcome)} if outcomes else None
+
+
+def _look_for_different_calls(*rewriters: Study) -> bool:
     """Each rewrites only what matches a pattern, and they share none, so few calls meet both."""
-    one, other = (
-        {each.literal.value for each in text_tests(rewriter) if each.op != "equals"} for rewriter in rewriters
-    )
-    return one.isdisjoint(other) and all(
-        needs_a_match(outcome.facts) for each in rewriters for outcome, _ in _rewrites(each)
-    )
+    one, other = (each.ask(_awaited_patterns) for each in rewriters)
+    return one is not None and other is not None and one.isdisjoint(other)
+
+
+def _awaited_patterns(analysis: Analysis) -> set[str] | None:
+    """None if it also rewrites a call that matches nothing."""
+    patterns = {repr(each.literal.value) for each in text_tests(analysis) if each.op != "equals"}
+    return patterns if all(needs_a_match(outcome.facts) for outcome, _ in _rewrites(analysis)) else None
 
 
 @rule("warning")

@@ -104,7 +104,7 @@ def malformed_json_output(analysis: Analysis) -> Iterator[Problem]:
                 yield Problem(write.span, message, cure, Repair("Print it as JSON", edits) if edits else None)
 
 
-@rule("warning")
+@rule("warning", hardens=True)
 def unescaped_json_output(analysis: Analysis) -> Iterator[Problem]:
     r"""Input or file text is pasted into a JSON string.
 

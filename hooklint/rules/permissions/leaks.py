@@ -12,6 +12,8 @@ from hooklint.permissions.forecast import Forecast
 from hooklint.permissions.policy import GUARDS, Entry, policy_of
 from hooklint.permissions.spellings import ToolCall, bash, change_spellings, command_spellings
 from hooklint.permissions.tools import whole_tool_rule
+from hooklint.rules.helpers.examples import command_matching
+from hooklint.rules.helpers.forecasts import forecast_for
 from hooklint.rules.permissions.permission_rules import is_sound
 from hooklint.rules.registry import Problem, Survey, family
 
@@ -23,12 +25,6 @@ def _is_allowed(forecast: Forecast, call: ToolCall) -> bool:
     if decide(forecast.policy, *call).answer != "allow":
         return False
     return forecast.decision(forecast.payload(*call)).answer == "allow"
-
-
-def _example(entry: Entry) -> str:
-    """A command that a rule matches. A star at the end stands for nothing."""
-    pieces = command_pattern(entry.pattern).pieces
-    return " ".join("x".join(pieces[:-1] if len(pieces) > 1 and not pieces[-1] else pieces).split())
 
 
 @rule("warning")
@@ -46,7 +42,7 @@ def leaky_deny_rule(survey: Survey) -> Iterator[Problem]:
     policy = policy_of(survey.project)
     if not any(entry.is_guard for entry in policy.entries):
         return
-    forecast = Forecast.of(survey.project)
+    forecast = forecast_for(survey)
     guards = [entry for kind in GUARDS for entry in policy.with_pattern(kind, "Bash")]
     yield from _respelt_flags(forecast, guards)
     for entry in guards:
@@ -62,7 +58,7 @@ def _leak(entry: Entry, call: ToolCall, cure: str) -> Problem:
 
 def _respelt_flags(forecast: Forecast, guards: list[Entry]) -> Iterator[Problem]:
     about_flags = [entry for entry in guards if " -" in entry.pattern.replace("*", " ")]
-    for _, spellings in command_spellings(forecast.policy.bundle, [_example(entry) for entry in about_flags]):
+    for _, spellings in command_spellings(forecast.policy.bundle, [command_matching(entry) for entry in about_flags]):
         for calls in spellings:
             commands = [call.input["command"] for call in calls]
             entry = next(

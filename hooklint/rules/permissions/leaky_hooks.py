@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from hooklint.core.source import Span
 from hooklint.core.text import code
 from hooklint.permissions.firing import select
 from hooklint.permissions.forecast import Forecast
-from hooklint.permissions.replies import replies_of
 from hooklint.permissions.spellings import ToolCall, change_spellings, command_spellings
 from hooklint.permissions.tools import whole_tool_rule
 from hooklint.project.hook import Hook
-from hooklint.rules.helpers.sites import text_tests
+from hooklint.rules.helpers.examples import commands_named, file_names_among, stopped_tools, texts_sought
+from hooklint.rules.helpers.forecasts import forecast_for
 from hooklint.rules.registry import Problem, Survey, family
-from hooklint.scripts.analysis import Analysis, FileTest, known_text
+from hooklint.rules.study import Study
+from hooklint.scripts.analysis import Analysis, FileTest
 
 rule = family("Permissions")
-
-_MAX_PATHS = 6  # each costs one evaluation of the hook
 
 
 @rule("note")
@@ -40,47 +38,40 @@ def leaky_guard(survey: Survey) -> Iterator[Problem]:
         esac
     """
     event = survey.project.bundle.call_event
-    guards = [each for each in survey.analyses if each.event.name == event and _stopped_tools(each)]
-    forecast = Forecast.of(survey.project) if guards else None
-    for analysis in guards:
-        if forecast and analysis.hook in forecast.hooks and not analysis.hook.is_async:
-            trial = _Trial(forecast, analysis)
+    guards = [each for each in survey.studies if each.hook.event.name == event and each.ask(stopped_tools)]
+    if not guards:
+        return
+    forecast = forecast_for(survey)
+    in_force = set(forecast.hooks)
+    for study in guards:
+        if study.hook in in_force and not study.hook.is_async:
+            trial = _Trial(forecast, study)
             yield from trial.respelt_commands()
             yield from trial.other_file_tool()
             yield from trial.other_shell()
 
 
-def _stopped_tools(analysis: Analysis) -> set[str]:
-    stopping = (each for each in analysis.usual if each.verdict.decision in ("block", "ask"))
-    return {tool for outcome in stopping for tool in analysis.tools_of(outcome)}
+def _tests_files(analysis: Analysis) -> bool:
+    return bool(analysis.effects(FileTest))
 
 
-def _example_of(kind: str, pattern: str) -> str:
-    """A guess at a text that passes a test. It is only ever tried, never believed."""
-    if kind == "glob":
-        return pattern.strip("*").replace("*", "x")
-    if kind != "regex":
-        return pattern
-    pattern = re.sub(r"\((?:\?:)?\^?\|?([^()|]*)[^()]*\)", r"\1", pattern).partition("|")[0]
-    pattern = re.sub(r"\\s[*+]?|\[\[:space:\]\][*+]?", " ", pattern)
-    pattern = re.sub(r"(?<!\\)(?:\.|\[[^]]*\])[*+]|\\[wS][*+]?", "x", pattern)
-    return re.sub(r"\\b|\\(.)|[$^?*+]", lambda found: found[1] or "", pattern)
+def _meets_a_limit(analysis: Analysis) -> bool:
+    return any(gap.is_limit for gap in analysis.trace.gaps)
 
 
 class _Trial:
-    def __init__(self, forecast: Forecast, analysis: Analysis) -> None:
+    def __init__(self, forecast: Forecast, study: Study) -> None:
         self.forecast = forecast
-        self.analysis = analysis
-        self.hook = analysis.hook
-        self.tools = _stopped_tools(analysis)
-        self.is_unforeseeable = any(gap.is_limit for gap in analysis.trace.gaps)
+        self.study = study
+        self.hook = study.hook
+        self.tools = study.ask(stopped_tools)
+        self.is_unforeseeable = study.ask(_meets_a_limit)
 
     def _refusal(self, call: ToolCall) -> Span | None:
         """Where the hook is sure to stop the call. One that hooklint cannot foresee is not tried again."""
         if self.is_unforeseeable:
             return None
-        policy = self.forecast.policy
-        replies = replies_of(policy, select(policy, self.hook, self.forecast.payload(*call)), self.forecast.world)
+        replies = self.forecast.replies_to(select(self.forecast.policy, self.hook, self.forecast.payload(*call)))
         stops = {each.verdict in ("block", "ask") for each in replies}
         self.is_unforeseeable = len(stops) > 1
         return replies[0].span if stops == {True} else None
@@ -102,13 +93,9 @@ class _Trial:
         return Problem(span, message, cure, hook=self.hook)
 
     def respelt_commands(self) -> Iterator[Problem]:
-        """Only the rows are tried whose command the hook has a word of, since each try is an evaluation."""
-        if "Bash" not in self.tools:
-            return
-        texts = [source.text for source in (*self.hook.words, *self.analysis.trace.scripts.values())]
-        texts += [self.hook.text("if") or "", *(known_text(test.literal) or "" for test in text_tests(self.analysis))]
-        for word, spellings in command_spellings(self.hook.event.bundle):
-            if any(re.search(rf"{word}\b", text) for text in texts if word in text):
+        named = self.study.ask(commands_named) if "Bash" in self.tools else []
+        for word, spellings in command_spellings(self.hook.event.bundle) if named else ():
+            if word in named:
                 leaks = filter(None, map(self._respelt, spellings))
                 yield from next(([leak] for leak in leaks), [])
 
@@ -123,15 +110,8 @@ class _Trial:
         """Nothing is evaluated unless the hook can stop just one of the two tools."""
         if len(self.tools & {"Edit", "Write"}) != 1:
             return
-        tests = text_tests(self.analysis)
-        examples = list(dict.fromkeys(_example_of(test.op, known_text(test.literal) or "") for test in tests))
-        names = [
-            each.strip("/") + "/x" * each.endswith("/")
-            for each in examples
-            if re.fullmatch(r"[\w./-]*[./][\w./-]*", each)
-        ]
-        names = [f"x{name}" if re.fullmatch(r"\.(?!env)\w{1,4}", name) else name for name in names if name]
-        for name in [*names[:_MAX_PATHS], ".env"]:
+        examples = self.study.ask(texts_sought)
+        for name in file_names_among(examples):
             path = f"{self.forecast.policy.root}/{name}"
             stopped, passing = change_spellings(path, "\n".join(examples))
             if "Write" in self.tools:
@@ -150,7 +130,7 @@ class _Trial:
     def _only_forbids_creation(self, path: str) -> bool:
         """To refuse Write alone, whatever it writes, is a way to forbid new files or whole rewrites."""
         is_for_existing = path.endswith("/.env") or self.hook.project.files.exists(path)
-        if is_for_existing and not self.analysis.effects(FileTest):
+        if is_for_existing and not self.study.ask(_tests_files):
             return False
         return self._refusal(change_spellings(path, "text")[1]) is not None
 

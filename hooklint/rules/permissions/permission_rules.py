@@ -13,11 +13,12 @@ from hooklint.permissions.path_patterns import path_pattern
 from hooklint.permissions.paths import covering, is_protected
 from hooklint.permissions.policy import GUARDS, LISTS, Entry, Policy, entries_in, policy_of
 from hooklint.permissions.tools import tests_a_real_parameter, whole_tool_rule
+from hooklint.project.project import Project
 from hooklint.project.root import Root
 from hooklint.project.structure import Contents
 from hooklint.rules.helpers.tool_rules import Flaw, advice, from_the_root, permission_flaw
 from hooklint.rules.permissions.dead_commands import command_miss
-from hooklint.rules.registry import Problem, Survey, family, replace
+from hooklint.rules.registry import Problem, family, replace
 
 rule = family("Permissions")
 
@@ -212,7 +213,7 @@ def _has_twin(policy: Policy, entry: Entry, mended: str | None) -> bool:
 
 
 @rule("warning")
-def shadowed_permission_rule(survey: Survey) -> Iterator[Problem]:
+def shadowed_permission_rule(project: Project) -> Iterator[Problem]:
     """All that a rule matches is matched by a stronger one.
 
     `deny` beats `ask` and `ask` beats `allow`, however narrow the weaker rule is, and whichever file it is in. To make
@@ -223,13 +224,13 @@ def shadowed_permission_rule(survey: Survey) -> Iterator[Problem]:
     Good:
         {"permissions": {"deny": ["Read(.env.*)", "Read(!.env.test)"]}}
     """
-    policy = policy_of(survey.project)
+    policy = policy_of(project)
     if not any(entry.is_guard for entry in policy.entries):
         return
     under_whole_tool: dict[Entry, list[Entry]] = {}
     for entry in policy.entries:
         stronger = stronger_rule(policy, entry)
-        if stronger is None or not is_sound(entry, survey.project):
+        if stronger is None or not is_sound(entry, project):
             continue
         if stronger.rule.is_bare and stronger.document is entry.document and stronger.rule != entry.rule:
             under_whole_tool.setdefault(stronger, []).append(entry)
@@ -250,7 +251,7 @@ def shadowed_permission_rule(survey: Survey) -> Iterator[Problem]:
 
 
 @rule("note")
-def overbroad_deny_rule(survey: Survey) -> Iterator[Problem]:
+def overbroad_deny_rule(project: Project) -> Iterator[Problem]:
     """A guard also stops something harmless that its author hardly had in mind.
 
     `Read(.env.*)` hides the tracked `.env.example`, `rm -rf /*` matches every absolute path, and `Bash(timeout:*)`
@@ -261,7 +262,7 @@ def overbroad_deny_rule(survey: Survey) -> Iterator[Problem]:
     Good:
         {"permissions": {"deny": ["Bash(rm -rf /)"]}}
     """
-    project, policy = survey.project, policy_of(survey.project)
+    policy = policy_of(project)
     guards = [entry for kind in GUARDS for entry in policy.with_pattern(kind, "Bash")]
     for entry in guards:
         removal = re.fullmatch(r"(rm (?:-\S+ )+)([/.])\*", entry.pattern)

@@ -102,7 +102,7 @@ def model_call_per_tool(hook: Hook) -> Iterator[Problem]:
         )
 
 
-@rule("off")
+@rule("off", hardens=True)
 def guard_fails_open(analysis: Analysis) -> Iterator[Problem]:
     """A guard without `"onFailure": "block"`: a crash or a timeout lets the call through.
 

@@ -214,10 +214,8 @@ class Host:
 
     def is_file(self, path: str) -> bool:
         real = self.real(path)
-        if real:
-            self.trace.touched.add(real)
-            if self.project.repository:
-                self.project.repository.of_interest.add(real)
+        if real and self.project.repository:
+            self.project.repository.of_interest.add(real)
         return real is not None and self.project.files.is_file(real)
 
     def may_appear(self, path: str) -> bool:

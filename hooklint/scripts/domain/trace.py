@@ -31,7 +31,6 @@ class Trace:
         self.scripts: dict[str, Source] = {}
         self.languages: dict[Source, LanguageName] = {}  # of scripts, and of programs given as text
         self.gaps: list[Gap] = []
-        self.touched: set[str] = set()  # real paths that the result depends on
         self._effects: dict[type[Effect], list[Effect]] = {}
         self._count = 0
 

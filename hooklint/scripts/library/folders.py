@@ -14,7 +14,6 @@ def names_in(m: Machine, folder: Value) -> list[str] | None:
     real = m.host.real(path) if path else None
     if not real or not m.host.may_read(real) or (m.host.is_exact and m.trace.world_changes):
         return None
-    m.trace.touched.add(real)
     return sorted(m.host.project.files.names(real))
 
 

@@ -1,0 +1,1 @@
+"""What the commands about one session print: `list`, `decide`, `run` and `test`."""
