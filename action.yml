@@ -25,7 +25,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v7
       with:
         python-version: "3.12"
         update-environment: false
@@ -40,11 +40,17 @@ runs:
         FAIL_ON_UNCHECKED: ${{ inputs.fail-on-unchecked }}
       # With -I, Python imports nothing from the checked-out project.
       run: |
+        # In a container Python lies elsewhere than where it was built, and does not find libpython by itself.
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        # There the checkout also belongs to another user, and git would refuse to list its files.
+        count="${GIT_CONFIG_COUNT:-0}"
+        export "GIT_CONFIG_KEY_$count=safe.directory" "GIT_CONFIG_VALUE_$count=$GITHUB_WORKSPACE"
+        export GIT_CONFIG_COUNT=$((count + 1))
         "$PYTHON" -I -m venv "$RUNNER_TEMP/hooklint"
         python="$RUNNER_TEMP/hooklint/bin/python"
         [ -x "$python" ] || python="$RUNNER_TEMP/hooklint/Scripts/python"
         "$python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
-        arguments=(--format "$FORMAT")
+        arguments=(--no-cache --format "$FORMAT")
         [ -z "$OUTPUT_FILE" ] || arguments+=(--output-file "$OUTPUT_FILE")
         [ -z "$FAIL_ON" ] || arguments+=(--fail-on "$FAIL_ON")
         [ "$FAIL_ON_UNCHECKED" != true ] || arguments+=(--fail-on-unchecked)
