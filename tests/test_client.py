@@ -12,6 +12,7 @@ from tests.projects import REPOSITORY
 
 pytestmark = pytest.mark.client
 HARNESS = REPOSITORY / "tests/conformance"
+CASES = HARNESS / "cases"
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +24,7 @@ def client(tmp_path_factory):
 
 
 def results(program, client, *arguments):
-    command = [sys.executable, HARNESS / program, "--client", client, *arguments, HARNESS / "cases"]
+    command = [sys.executable, HARNESS / program, "--client", client, *arguments]
     done = subprocess.run(command, capture_output=True, text=True)
     lines = done.stdout.splitlines()
     assert [line for line in lines if "WRONG" in line] == []
@@ -32,14 +33,18 @@ def results(program, client, *arguments):
 
 
 def test_the_client_proves_every_case(client):
-    assert sum(line.endswith(": proven") for line in results("replay.py", client)) > 500
+    assert sum(line.endswith(": proven") for line in results("replay.py", client, CASES)) > 500
 
 
 def test_fixes_repair_hooks_and_break_none(client):
     fixer = shlex.join([sys.executable, "-m", "hooklint", "check", "--fix", "--unsafe-fixes"])
-    assert sum(line.endswith(": repaired") for line in results("replay.py", client, "--repair", fixer)) >= 90
+    assert sum(line.endswith(": repaired") for line in results("replay.py", client, "--repair", fixer, CASES)) >= 90
 
 
 def test_run_gives_the_clients_verdict(client):
-    verdicts = {line.rpartition(": ")[2] for line in results("verdicts.py", client)[:-1]}
+    verdicts = {line.rpartition(": ")[2] for line in results("verdicts.py", client, CASES)[:-1]}
     assert verdicts == {"block", "defer", "ask", "allow", "proceed"}
+
+
+def test_the_model_hears_of_its_fault_and_of_nothing_else(client):
+    assert [line.rpartition(": ")[2] for line in results("feedback.py", client)] == ["proven"] * 6
