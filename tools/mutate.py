@@ -22,7 +22,9 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-import hooklint
+from hooklint.engine.check import check_target, combine
+from hooklint.engine.targets import Setup, Workspace
+from hooklint.project.paths import absolute
 
 LANGUAGES = {
     ".sh": "shell", ".bash": "shell", ".py": "python", ".js": "javascript", ".mjs": "javascript",
@@ -121,19 +123,25 @@ def registered(repository: Path) -> dict[Path, set[str]]:
     return events
 
 
-def reported(repository: Path, unsaved: dict[str, str]) -> Counter[tuple[str, str]]:
-    findings = hooklint.check(repository, unsaved=unsaved)
-    return Counter((each.rule, each.path) for each in findings if each.severity != "note")
+def reported(workspace: Workspace, repository: Path) -> Counter[tuple[str, str]]:
+    reports = (check_target(workspace, target) for target in workspace.targets([repository]))
+    return Counter((each.rule, each.path) for each in combine(reports).findings if each.severity != "note")
+
+
+def with_text(original: Workspace, path: Path, text: str) -> Workspace:
+    """Only the hooks that reach the file are analysed again."""
+    return original.viewing(original.files.with_texts({original.files.real(absolute(path)): text}))
 
 
 def trials(repository: Path) -> list[Trial]:
-    results, before = [], reported(repository, {})
+    original = Workspace(Setup())
+    results, before = [], reported(original, repository)
     for path, events in sorted(registered(repository).items())[:SCRIPTS_PER_REPOSITORY]:
         text, language = path.read_bytes().decode("utf-8-sig", "replace"), LANGUAGES[path.suffix]
         for mutation in MUTATIONS:
             mutant = mutation.edit(text, language)
             if mutant != text and events & mutation.events and re.search(mutation.needs, text):
-                new = reported(repository, {str(path): mutant}) - before
+                new = reported(with_text(original, path, mutant), repository) - before
                 results.append(Trial(mutation.name, language, path, any(rule not in NOT_A_CATCH for rule, _ in new)))
     return results
 

@@ -26,8 +26,7 @@ def brought_by_edit(reach: Reach, setup: Setup, former_text: Callable[[Source], 
         now.memory.save()
     if not reach.includes_file(observer.everything) or not findings:
         return []
-    before = Workspace(setup._replace(store=None), _former_files(reach, former_text))
-    before.memory, before.discovery.repositories = now.memory.branch(), now.discovery.repositories
+    before = now.viewing(_former_files(reach, former_text))
     try:
         return _without(findings, with_room(lambda: _findings(before, reach)))
     except UsageError:  # the edit has mended the options or the baseline, and so brought no fault

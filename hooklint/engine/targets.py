@@ -72,6 +72,12 @@ class Workspace:
         self.memory = Memory(setup.store)
         self.forget_options()
 
+    def viewing(self, files: Files) -> Workspace:
+        """For these files with edits laid over them. It starts from what is known here, and adds nothing to that."""
+        other = Workspace(self.setup, files, self.bundle)
+        other.memory, other.discovery.repositories = self.memory.branch(), self.discovery.repositories
+        return other
+
     def inspect(self, projects: Iterable[Project]) -> list[Inspection]:
         return [Inspection(project, self.memory, self.setup.pace) for project in projects]
 

@@ -78,10 +78,7 @@ class Draft:
         executable = self.files.made_executable | {each.executable for each in proposals if each.executable}
         files = self.files.with_texts({path: edited[path].text for path in changes})
         files.made_executable = executable
-        workspace = Workspace(self.workspace.setup, files, self.workspace.bundle)
-        workspace.discovery.repositories = self.workspace.discovery.repositories
-        workspace.memory = self.workspace.memory.branch()
-        draft = Draft(workspace, self.target, self.load)
+        draft = Draft(self.workspace.viewing(files), self.target, self.load)
         draft.edited, draft.shifts = edited, {path: Shift(own) for path, own in changes.items()}
         return draft
 

@@ -16,10 +16,12 @@ from hooklint.scripts.analysis import (
     InstalledRun,
     Outcome,
     PayloadStored,
+    ProgramRun,
     Question,
     Tag,
     program_name,
     reads,
+    span_of,
     wording,
 )
 
@@ -45,7 +47,7 @@ def missing_stop_guard(analysis: Analysis) -> Iterator[Problem]:
         return
     for outcome in analysis.usual:
         site = deciding_site(outcome) if outcome.verdict.decision == "continue" else None
-        if site and _may_repeat(analysis, outcome, site, field):
+        if site and not _is_a_tools_failure(analysis, outcome) and _may_repeat(analysis, outcome, site, field):
             is_read = any(read in analysis.trace.tested for read in analysis.reads_of("input", field))
             flaw = f"its test of `{field}` does not stop that" if is_read else f"it never tests `{field}`"
             cure = f"exit 0 first when the input's `{field}` is true"
@@ -67,6 +69,11 @@ def _in_a_prompt(hook: Hook) -> Iterator[Problem]:
 def _cost(hook: Hook) -> str:
     limit = hook.event.bundle.client["limits"]["stopBlocks"]
     return f"this can block every stop in a row, for {limit} or more model requests"
+
+
+def _is_a_tools_failure(analysis: Analysis, outcome: Outcome) -> bool:
+    """A status 2 that the author never wrote, such as jq's for a file that it cannot read."""
+    return outcome.verdict.because == "status" and span_of(outcome.status_value) in analysis.places(ProgramRun)
 
 
 def _may_repeat(analysis: Analysis, outcome: Outcome, site: Site, field: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from hooklint.core.source import Span
 from hooklint.project.hook import Hook
-from hooklint.rules.helpers.sites import deciding_site
+from hooklint.rules.helpers.sites import Site, deciding_site
 from hooklint.scripts.analysis import (
     NOTHING,
     Analysis,
@@ -102,11 +102,15 @@ def tested_before(cause: Cause) -> Sources:
     return NOTHING.union(*(each.sources for each in cause.chain()))
 
 
-def refusal_grounds(analysis: Analysis) -> Sources:
-    """All that decides whether the hook objects or asks."""
+def refusal_sites(analysis: Analysis) -> list[Site]:
+    """Where the hook objects or asks."""
     refusals = (each for each in analysis.usual if each.verdict.objects or each.verdict.decision == "ask")
-    sites = filter(None, map(deciding_site, refusals))
-    return NOTHING.union(*(site.tests for site in sites))
+    return list(filter(None, map(deciding_site, refusals)))
+
+
+def refusal_grounds(analysis: Analysis) -> Sources:
+    """All that decides whether it does."""
+    return NOTHING.union(*(site.tests for site in refusal_sites(analysis)))
 
 
 def consequence(hook: Hook, status: int) -> str:

@@ -68,6 +68,7 @@ def has_real_alternative(analysis: Analysis, read: Read) -> bool:
     if meant:  # the session's id or folder may flow into the same variable, but does not stand in for the call's data
         common = analysis.host.bundle.schema("input/common")["properties"]
         names = {name for name in names if name == meant or name[0] not in common}
+        return meant in names or (bool(names) and not _is_needed(analysis, read))
     return bool(names)
 
 
@@ -154,13 +155,13 @@ def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]
     trace, event, path = analysis.trace, analysis.event, read.name
     tools = _senders(analysis, read)
     meant = meant_field(event, tools, path)
-    if (meant and any(other.name == meant for other in analysis.reads_of("input", *meant))) or any(
-        change.name in (path[-1], None) for change in trace.every(InputChanged)
-    ):
+    if any(change.name in (path[-1], None) for change in trace.every(InputChanged)):
         return
     below = analysis.reads_of("input", *path)
     is_tested = any(other in trace.tested or other in trace.used for other in below)
     is_needed = is_tested and _is_needed(analysis, read)
+    if meant and not is_needed and any(other.name == meant for other in analysis.reads_of("input", *meant)):
+        return  # it also serves another agent
     sender = event.name if len(path) == 1 or None in tools else series(sorted(filter(None, tools))[:4], "or")
     message = f"{sender} never sends {code('.'.join(path))}"
     cure = (
@@ -170,7 +171,7 @@ def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]
     )
     if not meant and "failureEvent" in event.facts and re.search(r"(?i)exit|error|status|code", path[-1]):
         cure = f"a failed call fires {event.facts['failureEvent']} instead"
-    is_fault = is_needed or (meant is not None and is_tested)
+    is_fault = is_needed or (meant is not None and is_tested and _would_be_there(analysis, below, path, meant))
     is_another_tools = any(input_schema(event, tool, path) for tool in event.bundle.tools) and len(path) > 1
     is_logged = any(other in written.text.sources for written in trace.every(FileText) for other in below)
     is_worth_a_note = (
@@ -180,6 +181,13 @@ def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]
         return
     repair = _rename(analysis, span, path, meant) if meant and is_fault and len(below) == 1 else None
     yield Problem(span, message, cure, repair, None if is_fault else "note", hook=analysis.hook)
+
+
+def _would_be_there(analysis: Analysis, below: list[Read], path: Path, meant: Path) -> bool:
+    """Whether the right name would give the hook anything that it takes from this field."""
+    inner = [read for read in below if len(read.name) > len(path)]
+    is_text = (input_schema(analysis.event, None, meant) or {}).get("type") == "string"  # and so has no parts
+    return not inner or is_text or any(is_sent(analysis, read, (*meant, *read.name[len(path) :])) for read in inner)
 
 
 def _is_needed(analysis: Analysis, read: Read) -> bool:

@@ -6,16 +6,17 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from hooklint.core.finding import Severity
 from hooklint.core.source import Span
 from hooklint.core.text import code
-from hooklint.rules.helpers.evidence import field_in, follows_the_model, refusal_grounds
+from hooklint.rules.helpers.evidence import field_in, follows_the_model, refusal_grounds, refusal_sites
 from hooklint.rules.helpers.words import FOLDER_MARKS
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import (
     Analysis,
+    Cause,
     FileRead,
     FileTest,
+    Question,
     Tag,
     Value,
     known_text,
@@ -35,7 +36,8 @@ def relative_state_path(analysis: Analysis) -> Iterator[Problem]:
 
     The working directory and the input's `cwd` follow the model's `cd`. The hook then finds no marker, policy or state
     file, and decides as if there were none. A search up the folders, and files that each package has, such as
-    `package.json`, are left alone. A file that is not hidden, under the input's own `cwd`, is a note.
+    `package.json`, are left alone. It is a warning if the root has the file, or if the hook refuses nothing without
+    it. Otherwise it is a note, and so is a file that is not hidden under the input's own `cwd`.
 
     Bad (script on PreToolUse Bash):
         if [ -f .claude/freeze ]; then echo "The release is frozen" >&2; exit 2; fi
@@ -56,17 +58,37 @@ def relative_state_path(analysis: Analysis) -> Iterator[Problem]:
             else:
                 elsewhere.append((look.span, wording(path)))
     deciding = {read.span for read in reads(refusal_grounds(analysis), "file")} if relative else ()
-    for span, (name, path) in relative.items():
-        is_searched_for = any(place == span or other.endswith(f"/{name}") for place, other in elsewhere)
-        if span in deciding and not is_searched_for and _belongs_to_the_root(name, analysis):
-            message = f"{code(name)} is looked for in the working directory: after the model's `cd` it is not found"
-            cure = "start the path with `CLAUDE_PROJECT_DIR`"
-            is_asked_for = Tag.CWD not in path.sources and not name.startswith(
-                "."
-            )  # it may be meant to follow the model
-            level: Severity | None = "note" if is_asked_for else None
-            yield Problem(span_of(path) or span, f"{message}, and the verdict changes", cure, level=level)
-            return
+    lost = [
+        (span, name, path)
+        for span, (name, path) in relative.items()
+        if span in deciding
+        and not any(place == span or other.endswith(f"/{name}") for place, other in elsewhere)
+        and _belongs_to_the_root(name, analysis)
+    ]
+    sure = [each for each in lost if _is_surely_missed(analysis, *each)]
+    for span, name, path in (sure or lost)[:1]:
+        message = f"{code(name)} is looked for in the working directory: after the model's `cd` it is not found"
+        effect = "changes" if sure else "may change"
+        cure = "start the path with `CLAUDE_PROJECT_DIR`"
+        yield Problem(
+            span_of(path) or span, f"{message}, and the verdict {effect}", cure, level=None if sure else "note"
+        )
+
+
+def _is_surely_missed(analysis: Analysis, span: Span, name: str, path: Value) -> bool:
+    """The root has the file, or the hook refuses nothing without it."""
+    may_follow_the_model = Tag.CWD not in path.sources and not name.startswith(".")
+    if may_follow_the_model or "\u2026" in name:
+        return False
+    real = analysis.host.real(f"{analysis.host.root}/{name}")
+    if real and analysis.hook.project.files.exists(real):
+        return True
+    return all(any(_finds_file(test, span) for test in site.passed()) for site in refusal_sites(analysis))
+
+
+def _finds_file(test: Cause, span: Span) -> bool:
+    is_there = any(question.is_state and not mask & Question.FALSY for question, mask in test.learned.items())
+    return is_there and any(read.span == span for read in reads(test.sources, "file"))
 
 
 def _below_working_directory(path: Value, analysis: Analysis) -> str | None:

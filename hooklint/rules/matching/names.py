@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from hooklint.core.finding import Severity
 from hooklint.core.source import Span
 from hooklint.core.text import respelling
 from hooklint.project.hook import Hook
@@ -37,7 +38,8 @@ def _name_tests(analysis: Analysis, field: str) -> Iterator[tuple[Span, str]]:
 def dead_tool_check(survey: Survey) -> Iterator[Problem]:
     """A script tests for a tool or an event that none of its registrations delivers.
 
-    The input has a tool's present name, in its exact case: a matcher may say `Task`, but the script sees `Agent`.
+    The input has a tool's present name, in its exact case: a matcher may say `Task`, but the script sees `Agent`. If
+    the hook does the same whether or not the test holds, this is a note.
 
     Bad (script on PreToolUse Bash):
         [ "$(jq -r .tool_name)" = bash ] || exit 0
@@ -83,7 +85,9 @@ def _dead_tests(
         meant = meant or (None if live else bundle.tool_table["lookAlikes"].get(name))
         if meant in delivered and not study.ask(_is_also_tested, meant):
             message = f"this test never holds: the input says `{meant}`"
-            yield Problem(span, message, f"compare with `{meant}`", replace(span, meant), hook=study.hook)
+            is_harmless = meant in bundle.tools and study.ask(_acts_alike, name, meant)
+            level: Severity | None = "note" if is_harmless else None
+            yield Problem(span, message, f"compare with `{meant}`", replace(span, meant), level, hook=study.hook)
         elif name in real and (len(hooks) == 1 and study.ask(_loses_a_refusal, name) if live else study.ask(_is_idle)):
             message = f"this test never holds: no registration of this script delivers `{name}`"
             yield Problem(span, message, "register the script for it, or remove the test", hook=study.hook)
@@ -93,6 +97,13 @@ def _dead_tests(
 
 def _is_also_tested(analysis: Analysis, name: str) -> bool:
     return any(name in re.findall(r"\w+", str(test.literal.value)) for test in text_tests(analysis))
+
+
+def _acts_alike(analysis: Analysis, *names: str) -> bool:
+    """Whether the hook objects, speaks and acts in the same places for either name."""
+    one, other = (analysis.supposing(World(tools=(name,))) for name in names)
+    kinds = max(deeds_of(analysis).main + 1, 2)  # what it writes to files counts only if that is all that it does
+    return one.is_complete and other.is_complete and deeds_of(one)[:kinds] == deeds_of(other)[:kinds]
 
 
 def _is_idle(analysis: Analysis) -> bool:

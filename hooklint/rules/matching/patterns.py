@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Span
 from hooklint.core.text import code
-from hooklint.rules.helpers.evidence import field_in, is_absolute_path
+from hooklint.rules.helpers.evidence import field_in, is_absolute_path, refusal_sites
 from hooklint.rules.matching.pattern_flaws import GLOBS, PLAIN, POSIX, Flaw, alternatives, dialect_flaw
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import (
@@ -18,6 +18,7 @@ from hooklint.scripts.analysis import (
     Const,
     Pattern,
     PatternTest,
+    Read,
     Tag,
     Value,
     is_payload,
@@ -60,7 +61,7 @@ def dead_pattern(analysis: Analysis) -> Iterator[Problem]:
     Plain `grep` takes `a|b` as text. `grep -E` and `=~` have no `\d`, `[^\s]` or `(?`, and quotes after `=~` make text
     of everything. A Python string that is not raw turns `\b` into a backspace. A glob is no regular expression, and
     `file_path` is absolute, so it never starts with `.env` or `src/`. A pattern that is also tried in a way that works
-    is left alone.
+    is left alone. One that is neither about the call nor decides a refusal is a note.
 
     Bad (script on PreToolUse Bash):
         if jq -r .tool_input.command | grep -q 'npm publish|yarn publish'; then echo "Use CI" >&2; exit 2; fi
@@ -86,7 +87,14 @@ def dead_pattern(analysis: Analysis) -> Iterator[Problem]:
         if flaw.mended or mistake not in reported:  # one test is often run on a whole list
             reported.add(mistake)
             message = f"{code(search.text, 40)} misses what it spells out: {flaw.what}"
-            yield Problem(search.span, message, flaw.cure, _repair(search, flaw))
+            decides = is_about_the_call or not search.subject.sources.isdisjoint(_read_to_refuse(analysis))
+            yield Problem(search.span, message, flaw.cure, _repair(search, flaw), None if decides else "note")
+
+
+def _read_to_refuse(analysis: Analysis) -> set[Read]:
+    """The files and programs that the last test before a refusal looks at."""
+    tests = [site.last_test for site in refusal_sites(analysis)]
+    return {read for test in tests for read in (*reads(test, "file"), *reads(test, "program"))}
 
 
 _NEVER_AT_THE_START = Flaw(

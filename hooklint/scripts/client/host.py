@@ -131,7 +131,7 @@ class Host:
         self.tool, self.looping, self.platform = Question(), Question(), Question()
         self.tools = world.tools or hook.tools
         self.tool.options = dict(_tool_bits(self.tools))
-        tools = sum(self.tool.options.values()) | (Question.OTHER if hook.sees_other_tools else 0)
+        tools = sum(self.tool.options.values()) | (Question.OTHER if hook.sees_other_tools and not world.tools else 0)
         platforms = sum(map(self.platform.bit, world.platforms))
         self.facts: Facts = {self.tool: tools or -1, self.looping: -1, self.platform: platforms}
         self.mounts: dict[str, str] = {}  # the real folder behind each virtual one
@@ -311,6 +311,11 @@ class Host:
         )
         value.question = self.question(name, unusual=not expected)
         value.question.is_switch = not expected
+        if is_imagined and self.event.has_tool and field == self.event.matcher["field"]:
+            # As its author means it, it names one of the matcher's tools.
+            tool = Unknown(value.sources, "string", truthy=True)
+            tool.question = self.tool
+            return Choice(value.question, ((~Question.FALSY, tool), (Question.FALSY, value)), value.sources)
         return value
 
     def _given(self, known: dict[str, Any], sources: Sources) -> Value:

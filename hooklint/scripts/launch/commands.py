@@ -219,7 +219,7 @@ def run_file(m: Machine, invocation: Invocation, place: Span, span: Span) -> Val
         return unfollowed(m, span, None)
     if not program:
         program, switches = shebang_of(source)
-        if not program and source.text.startswith(":"):  # a label to cmd.exe, and a command to the shell
+        if not program and re.match(":(?!:)", source.text):  # a label to cmd.exe, and a command to the shell
             program = "sh"
         invocation = invocation._replace(program="sh" if program == "dash" else program, switches=switches)
         _check_direct_start(m, source, place)

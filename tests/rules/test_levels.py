@@ -1,0 +1,81 @@
+"""A finding is an error or a warning only where the hook is sure to do something else than was meant."""
+
+import pytest
+
+from tests.projects import HOOKS
+
+REFUSE = "{ echo No >&2; exit 2; }"
+COMMAND = "command=$(jq -r .tool_input.command)\n"
+NODE = 'const input = JSON.parse(require("fs").readFileSync(0, "utf8"));\n'
+
+
+def levels(project, rule):
+    return [(each.severity, each.line) for each in project.findings() if each.rule == rule]
+
+
+@pytest.mark.parametrize(
+    "text, wanted",
+    [
+        (f"[ -f .claude/on ] || exit 0\n{REFUSE}", ("warning", 1)),
+        (f"[ -f .claude/off ] && exit 0\n{REFUSE}", ("note", 1)),
+        (f"[ -f .claude/off ] && exit 0\n[ -f .claude/on ] || exit 0\n{REFUSE}", ("warning", 2)),
+        (f'[ -f ".claude/state/$(jq -r .session_id).on" ] || exit 0\n{REFUSE}', ("note", 1)),
+        (f"[ -f .claude/settings.json ] && exit 0\n{REFUSE}", ("warning", 1)),
+    ],
+)
+def test_a_relative_file_that_switches_the_guard_on_or_is_there(project, text, wanted):
+    assert levels(project.script(text + "\n"), "relative-state-path") == [wanted]
+
+
+def test_a_dead_pattern_that_decides_nothing(project):
+    search = 'grep -q "draft|wip" "$CLAUDE_PROJECT_DIR/notes"'
+    assert levels(project.script(f"{search} && {REFUSE}\n"), "dead-pattern") == [("warning", 1)]
+    beside = f"{search} && echo Draft\n{COMMAND}[[ $command == *publish* ]] && {REFUSE}\n"
+    assert levels(project.script(beside), "dead-pattern") == [("note", 1)]
+
+
+def test_a_former_tool_name_that_changes_nothing(project):
+    text = f'tool=$(jq -r .tool_name)\n[ "$tool" = Task ] && exit 0\n[ "$tool" = Bash ] && {REFUSE}\nexit 0\n'
+    assert levels(project.script(text, matcher="*"), "dead-tool-check") == [("note", 2)]
+    assert levels(project.script(text.replace("= Bash", "!= Read"), matcher="*"), "dead-tool-check") == [("warning", 2)]
+
+
+def test_a_wrong_field_whose_right_name_would_give_nothing_either(project):
+    text = NODE + 'if (input.tool_result?.{}) process.exit(0);\nconsole.error("Done");\n'
+    for part, level in (("error", "note"), ("stdout", "error")):
+        project.script(text.format(part), ".js", event="PostToolUse")
+        assert levels(project, "unknown-input-field") == [(level, 2)]
+
+
+def test_a_wrong_field_that_the_guard_cannot_do_without(project):
+    text = f"""{NODE}function taken(given) {{
+  if (!given.filePath) return null;
+  return {{ text: given.content, path: given.filePath }};
+}}
+const change = taken(input.tool_input);
+if (change && change.text.includes("secret")) {{ console.error("No"); process.exit(2); }}
+"""
+    assert levels(project.script(text, ".js", matcher="Write"), "unknown-input-field") == [("error", 3)]
+
+
+def test_the_right_field_elsewhere_excuses_a_wrong_one_only_if_the_hook_works(project):
+    start = 'input=$(cat)\njq -r .tool_input.command <<< "$input" >> "$HOME/log"\n'
+    wrong = f'jq -r .tool_params.command <<< "$input" | grep -q publish && {REFUSE}\n'
+    assert levels(project.script(start + wrong), "unknown-input-field") == [("error", 3)]
+    assert levels(project.script(start + wrong + wrong.replace("params", "input")), "unknown-input-field") == []
+
+
+def test_a_tools_own_status_2_is_no_stop_loop(project):
+    text = 'set -e\nbump() { jq ".count += 1" "$HOME/a" > "$HOME/b" && mv "$HOME/b" "$HOME/a"; }\nbump\n'
+    assert project.script(text, event="Stop").failing() == []
+
+
+def test_a_batch_file_is_not_read_as_a_shell_script(project):
+    project.write({".claude/hooks/run.cmd": ":: Wrapper\n@echo off\nfor %%p in (a b) do (\n  echo %%p\n)\n"})
+    assert "script-syntax-error" not in project.hook(f"{HOOKS}/run.cmd").rules()
+
+
+def test_an_imagined_tool_name_is_one_of_the_matchers(project):
+    text = 'case "$CLAUDE_TOOL_NAME" in Bash) echo Blocked >&2; exit 1 ;; esac\n'
+    assert project.script(text, matcher="Write").failing() == ["unknown-env-var"]
+    assert project.script(text, matcher="Bash").failing() == ["unknown-env-var", "exit-1-does-not-block"]
