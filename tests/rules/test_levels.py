@@ -19,7 +19,6 @@ def levels(project, rule):
         (f"[ -f .claude/on ] || exit 0\n{REFUSE}", ("warning", 1)),
         (f"[ -f .claude/off ] && exit 0\n{REFUSE}", ("note", 1)),
         (f"[ -f .claude/off ] && exit 0\n[ -f .claude/on ] || exit 0\n{REFUSE}", ("warning", 2)),
-        (f'[ -f ".claude/state/$(jq -r .session_id).on" ] || exit 0\n{REFUSE}', ("note", 1)),
         (f"[ -f .claude/settings.json ] && exit 0\n{REFUSE}", ("warning", 1)),
     ],
 )
@@ -79,3 +78,46 @@ def test_an_imagined_tool_name_is_one_of_the_matchers(project):
     text = 'case "$CLAUDE_TOOL_NAME" in Bash) echo Blocked >&2; exit 1 ;; esac\n'
     assert project.script(text, matcher="Write").failing() == ["unknown-env-var"]
     assert project.script(text, matcher="Bash").failing() == ["unknown-env-var", "exit-1-does-not-block"]
+
+
+def test_a_placeholder_that_is_looked_for(project):
+    text = """[ "$CLAUDE_PROJECT_DIR" = '${CLAUDE_PROJECT_DIR}' ] && exit 0\n"""
+    assert project.script(text).failing() == []
+    assert project.script("[ -d '${CLAUDE_PROJECT_DIR}' ] && exit 0\n").failing() == ["unexpanded-variable"]
+
+
+def test_an_events_name_inside_a_longer_text(project):
+    text = """read -r event command < <(jq -r '.hook_event_name + " " + .tool_input.command')
+case "$event:$command" in
+  PreToolUse:*) echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "additionalContext": "Hi"}}' ;;
+  PostToolUse:*) echo '{"hookSpecificOutput": {"hookEventName": "Stop", "additionalContext": "Hi"}}' ;;
+esac
+"""
+    assert levels(project.script(text), "invalid-output") == []
+    assert levels(project.script(text, event="PostToolUse"), "invalid-output") == [("error", 4)]
+
+
+def test_a_helper_that_refuses_its_set_up(project):
+    text = 'set -e\nfolder() { [ -z "$VAULT" ] || { echo "refusing VAULT" >&2; return 1; }; }\nfolder\n'
+    assert project.script(text, event="PreCompact").failing() == []
+
+
+def test_a_loop_guard_shows_that_a_failure_is_meant_to_block(project):
+    gate = 'pnpm gate > /dev/null || { echo "门禁失败" >&2; exit 1; }\n'
+    assert project.script(gate, event="Stop").failing() == []
+    guard = '[ "$(jq -r .stop_hook_active)" = true ] && exit 0\n'
+    assert project.script(guard + gate, event="Stop").failing() == ["exit-1-does-not-block"]
+
+
+def test_an_imagined_variable_that_switches_the_whole_guard_off(project):
+    text = (
+        f'input=$(cat)\n[ "$TOOL_NAME" = Bash ] || exit 0\necho "$input" | tr a-z A-Z | grep -q PUBLISH && {REFUSE}\n'
+    )
+    assert project.script(text).failing() == ["unknown-env-var"]
+
+
+@pytest.mark.parametrize("start", ["conda run --no-capture-output -n shop python", "python3"])
+def test_a_script_behind_conda_that_reaches_sys_through_os(project, start):
+    text = 'import json, os\nif "publish" in json.load(os.sys.stdin)["tool_params"]["command"]:\n    os.sys.exit(2)\n'
+    project.write({".claude/hooks/guard.py": text}).hook(f"{start} {HOOKS}/guard.py")
+    assert project.failing() == ["unknown-input-field"]

@@ -23,6 +23,7 @@ from hooklint.scripts.analysis import (
     Outcome,
     ProgramRun,
     Question,
+    Read,
     Sources,
     StatusRead,
     Tag,
@@ -136,6 +137,8 @@ def _means_to_object(analysis: Analysis, failure: _Failure) -> bool:
         return True
     if declares_notice(message) or (Tag.AVAILABLE in test.sources and not test.sources & {Tag.COMMAND, Tag.JUDGED}):
         return False
+    if failure.ending.how == "return" and _is_about_the_set_up(site):
+        return False
     is_verdict = _rests_on_a_verdict(analysis, failure, test)
     if announces_refusal(message) or (refuses(message) and (is_verdict or not test.sources)):
         return True
@@ -143,7 +146,25 @@ def _means_to_object(analysis: Analysis, failure: _Failure) -> bool:
         return False
     if failure.ending.how == "throw":
         return _matches_the_call(site) and failure.has_words and not says(message, "trouble")
-    return is_verdict
+    return is_verdict or _is_past_a_loop_guard(analysis, failure, test)
+
+
+def _is_about_the_set_up(site: Site) -> bool:
+    """Nothing but variables was tested on the way."""
+    looked_at = {each.kind for each in site.tests if type(each) is Read}
+    return looked_at == {"env"} and site.tests.isdisjoint({Tag.EVENT_DATA, Tag.PAYLOAD, Tag.COMMAND})
+
+
+def _is_past_a_loop_guard(analysis: Analysis, failure: _Failure, test: Cause) -> bool:
+    """Only a hook that means to block has a reason to test `stop_hook_active`, and this one fails with a program."""
+    guard = (analysis.event.loop_guard,)
+    is_guarded = any(read.name == guard for read in reads(failure.site.tests, "input"))
+    return (
+        is_guarded
+        and bool(reads(test.sources, "program"))
+        and failure.has_words
+        and not says(failure.message, "trouble")
+    )
 
 
 def _deciding_test(analysis: Analysis, site: Site) -> Cause:

@@ -28,6 +28,7 @@ from hooklint.scripts.analysis import (
     Sources,
     Tag,
     Value,
+    World,
     Write,
     known_text,
     span_of,
@@ -128,6 +129,16 @@ def deeds_of(analysis: Analysis) -> Deeds:
         messages.update(write.span.in_file() for write in said)
     actions = (*analysis.places(InstalledRun), *analysis.places(FileChange))
     return Deeds(frozenset(objections), frozenset(messages), frozenset(span.in_file() for span in actions))
+
+
+def is_stuck_in(analysis: Analysis, world: World) -> bool:
+    """Whether the hook then never does its main work, or always objects."""
+    without = analysis.supposing(world)
+    deeds = deeds_of(analysis)
+    if deeds[deeds.main] and not deeds_of(without)[deeds.main]:
+        return len(without.trace.gaps) <= len(analysis.trace.gaps)
+    always_objects = bool(without.usual) and all(outcome.verdict.objects for outcome in without.usual)
+    return always_objects and not all(outcome.verdict.objects for outcome in analysis.outcomes)
 
 
 class TextTest(NamedTuple):

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from hooklint.core.text import code, series
 from hooklint.rules.helpers.arguments import awaited_argument
 from hooklint.rules.helpers.intent import says, words_of
+from hooklint.rules.helpers.sites import is_stuck_in
 from hooklint.rules.input.fields import has_real_alternative
 from hooklint.rules.registry import Problem, Survey, family
 from hooklint.scripts.analysis import (
@@ -18,6 +19,7 @@ from hooklint.scripts.analysis import (
     ProgramRun,
     Read,
     Tag,
+    World,
     known_text,
     reads,
     wording,
@@ -122,7 +124,11 @@ def _is_excused(analysis: Analysis, name: str, field: str, real: str | None) -> 
     if not trace.reads_stdin:
         return False
     is_lost = Tag.PAYLOAD in trace.tested or not analysis.is_complete
-    return is_lost or not field or bool(analysis.reads_of("input", *field.split(".")))
+    if not field or analysis.reads_of("input", *field.split(".")):
+        return True
+    return is_lost and not (
+        analysis.is_complete and analysis.can_object and is_stuck_in(analysis, World(unset=(name,)))
+    )
 
 
 def _taken_for_the_input(analysis: Analysis, read: Read) -> bool:

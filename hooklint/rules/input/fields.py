@@ -14,7 +14,7 @@ from hooklint.core.text import code, series
 from hooklint.project.hook import Hook
 from hooklint.rules.helpers.input_names import Path, meant_field
 from hooklint.rules.helpers.intent import says
-from hooklint.rules.helpers.sites import deeds_of, text_tests
+from hooklint.rules.helpers.sites import is_stuck_in, text_tests
 from hooklint.rules.registry import Problem, Survey, also, family, problems_of, replace
 from hooklint.rules.study import Study
 from hooklint.scripts.analysis import (
@@ -194,16 +194,7 @@ def _is_needed(analysis: Analysis, read: Read) -> bool:
     """Whether, without this field and those that stand in for it, the hook never acts, or always objects."""
     never_sent = {each.name for each in analysis.reads_of("input") if each.name and not is_sent(analysis, each)}
     own = {each.name for each in (read, *_beside(analysis, [read]))} & never_sent
-    return _is_stuck_without(analysis, never_sent) and _is_stuck_without(analysis, own)
-
-
-def _is_stuck_without(analysis: Analysis, fields: set[Path]) -> bool:
-    without = analysis.supposing(World(absent=frozenset(fields)))
-    deeds = deeds_of(analysis)
-    if deeds[deeds.main] and not deeds_of(without)[deeds.main]:
-        return len(without.trace.gaps) <= len(analysis.trace.gaps)
-    always_objects = bool(without.usual) and all(outcome.verdict.objects for outcome in without.usual)
-    return always_objects and not all(outcome.verdict.objects for outcome in analysis.outcomes)
+    return all(is_stuck_in(analysis, World(absent=frozenset(fields))) for fields in (never_sent, own))
 
 
 def _is_one_of_several_guesses(analysis: Analysis, own: list[Read]) -> bool:

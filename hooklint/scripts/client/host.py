@@ -293,7 +293,8 @@ class Host:
             return Const(self.project.env[name], None, sources)
         if name in ("HOME", "USERPROFILE"):
             return Const(self.home, None, sources)
-        if not self.hook.is_given(name) and (known or name in self.bundle.environment["neverSet"]):
+        is_never_set = known or name in self.world.unset or name in self.bundle.environment["neverSet"]
+        if is_never_set and not self.hook.is_given(name):
             return Const(MISSING, None, sources)
         if known and ("path" in known or "value" in known):
             return self._given(known, sources)

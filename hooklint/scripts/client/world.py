@@ -23,6 +23,7 @@ class World(NamedTuple):
     variables: Collection[str] = ()
     platforms: tuple[Platform, ...] = PLATFORMS
     absent: Collection[tuple[str, ...]] = ()  # input fields that are supposed not to be there
+    unset: Collection[str] = ()  # variables that are supposed not to be there, though the hook expects them
     tools: tuple[str, ...] = ()  # that are supposed to reach the hook, in place of its own
     missing: Collection[str] = ()  # programs that are supposed not to be installed
     max_outcomes: int = 1_000  # of a known run, whose open tests are unfolded in every combination

@@ -163,7 +163,9 @@ def _against_constant(m: Machine, op: Operator, subject: Value, literal: Any, de
         return for_each_tool(m, subject, lambda name: decide(name, literal), for_others)
     is_text = isinstance(subject, Unknown | Text)
     if op == "equals" and type(subject) is Unknown and literal in bundle.events and not _is_given(subject):
-        return _lost_event_name(m, subject, literal)
+        return _lost_event_name(m, subject, literal == m.host.event.name)
+    if op in ("prefix", "contains") and isinstance(literal, str) and (lost := test_of_lost_event(m, subject, literal)):
+        return lost
     if op == "equals" and not literal:
         return m.choose(subject, FALSE, TRUE) if is_text else FALSE
     if op == "equals" and type(subject) in (Object, List):
@@ -175,11 +177,19 @@ def _against_constant(m: Machine, op: Operator, subject: Value, literal: Any, de
     return None
 
 
-def _lost_event_name(m: Machine, subject: Value, literal: str) -> Value:
+def test_of_lost_event(m: Machine, subject: Value, sought: str) -> Value | None:
+    """A search for an event's name, in a text that was made from the input's. None for any other test."""
+    if not any(read.name == ("hook_event_name",) for read in reads(subject.sources, "input")):
+        return None
+    named = m.host.bundle.events.keys() & re.findall(r"[A-Za-z]+", sought)
+    return _lost_event_name(m, subject, False) if named and m.host.event.name not in named else None
+
+
+def _lost_event_name(m: Machine, subject: Value, is_own: bool) -> Value:
     """Most likely the event's name, dug out in a way that we lost. No rule may rest on the other answer."""
     question = m.host.question(("event", identity(subject)), unusual=True)
     question.is_guess = True
-    return yes_or_no(question, Question.FALSY if literal == m.host.event.name else Question.OTHER, subject.sources)
+    return yes_or_no(question, Question.FALSY if is_own else Question.OTHER, subject.sources)
 
 
 def _is_given(value: Value) -> bool:

@@ -36,6 +36,7 @@ WRAPPERS = {
     **dict.fromkeys(("npx", "bunx", "pnpx"), Wrapper("", ("-p", "--package"))),
     **dict.fromkeys(("pnpm", "yarn", "npm"), Wrapper("exec|dlx")),
     **dict.fromkeys(("poetry", "pipenv", "pdm", "hatch", "pixi", "devbox"), Wrapper("run")),
+    **dict.fromkeys(("conda", "mamba", "micromamba"), Wrapper("run", ("-n", "--name", "-p", "--prefix", "--cwd"))),
     "mise": Wrapper("exec|x"),
     "uv": Wrapper("run", _UV_OPTIONS),
 }
@@ -51,7 +52,7 @@ def unwrap(m: Machine, name: str, words: Sequence[Word]) -> Unwrapped | None:
         if text.startswith("-"):
             option, value = _take_option(m, rest, valued)
             clears |= name == "env" and text in ("-", "-i", "--ignore-environment")
-            if value and (name, option) in (("uv", "--directory"), ("env", "-C"), ("env", "--chdir")):
+            if value and option in ("--directory", "-C", "--chdir", "--cwd"):
                 folder = value
             elif value and name == "env":
                 variables[wording(value)] = ABSENT

@@ -6,7 +6,14 @@ from hooklint.core.source import Span
 from hooklint.scripts.client.host import VIRTUAL
 from hooklint.scripts.domain.effects import PatternTest
 from hooklint.scripts.domain.values import FALSE, TRUE, Anchoring, Pattern, Unknown, Value, identity, known_text
-from hooklint.scripts.interpreter.comparisons import ask, for_each_tool, for_pairs, tainted, test_sources
+from hooklint.scripts.interpreter.comparisons import (
+    ask,
+    for_each_tool,
+    for_pairs,
+    tainted,
+    test_of_lost_event,
+    test_sources,
+)
 from hooklint.scripts.interpreter.machine import Machine
 
 
@@ -31,6 +38,8 @@ def _matches(m: Machine, subject: Value, pattern: Pattern, span: Span, anchoring
         for_others = m.truth(m.derive(subject))
         if by_tool := for_each_tool(m, subject, lambda name: run_pattern(pattern, name, anchoring), for_others):
             return by_tool
+    if lost := test_of_lost_event(m, subject, known_text(pattern.text) or ""):
+        return lost
     return ask(m, (anchoring, identity(subject), identity(pattern)), test_sources(m, subject, pattern.text, span))
 
 

@@ -37,6 +37,7 @@ _SYNONYMS = {
     "json.decoder": "json",
     "re.PatternError": "re.error",
     "posixpath": "os.path",
+    "os.sys": "sys",
     "typing_extensions": "typing",
     **{f"cchooks.{name}": "cchooks" for name in ("contexts", "exceptions", "output_utils", "utils", "types")},
 }

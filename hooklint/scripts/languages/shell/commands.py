@@ -128,13 +128,15 @@ def _with_settings(m: Machine, node: nodes.Command, action: Thunk) -> Value:
 
 
 def _note_literal_variables(m: Machine, words: list[Word]) -> None:
-    """One after `-c` or `-e` is a program's text, and one after `grep` is a pattern."""
-    for before, word in zip([words[0], *words], words, strict=False):
+    """One after `-c` or `-e` is a program's text, and one after `grep` is a pattern. Beside `=`, it is looked for."""
+    for before, word, after in zip([words[0], *words], words, [*words[1:], words[0]], strict=False):
         text = known_text(word.value) or ""
         found = re.fullmatch(r"\$\{?(\w+)\}?(?:/\S*)?", text) if text[:1] == "$" else None
         place = span_of(word.value) if found and found[1] in m.host.bundle.variables else None
         is_written_here = place and place.source is word.span.source and word.span.start <= place.start < word.span.end
-        if found and is_written_here and not re.fullmatch(r"-\w*[ce]|grep", wording(before.value)):
+        if not found or not is_written_here or re.fullmatch(r"-\w*[ce]|grep", wording(before.value)):
+            continue
+        if {known_text(before.value), known_text(after.value)}.isdisjoint(("=", "==", "!=")):
             m.note(LiteralVariable(word.span, found[1]))
 
 
