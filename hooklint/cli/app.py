@@ -222,14 +222,14 @@ def decide(
     format: Plain = "text",
 ) -> None:
     """Say what becomes of a tool call under the rules and hooks: allow, ask, deny or unknown. Executes nothing."""
-    from hooklint.cli.session.verdicts import show_decision
-    from hooklint.dryrun.payload import Call, call_to_decide
+    from hooklint.cli.session.deciding import show_decision
+    from hooklint.dryrun.payload import Call
     from hooklint.dryrun.session import Session
 
     call = Call.from_flags(default_bundle().call_event, tool, input, fields or [], active or [])
     assert call
     session = Session(project, user, plugins or [], managed)
-    show_decision(session, call_to_decide(call, argument, mode, session.workspace.bundle), format)
+    show_decision(session, call, argument, mode, format)
 
 
 @app.command()
@@ -247,7 +247,7 @@ def run(
     format: Plain = "text",
 ) -> None:
     """EXECUTES the project's hooks for one event, and gives the client's verdict. Never performs the tool call."""
-    from hooklint.cli.session.verdicts import show_run
+    from hooklint.cli.session.running import show_run
     from hooklint.dryrun.payload import Call
     from hooklint.dryrun.session import Session
 

@@ -43,16 +43,6 @@ class Request(NamedTuple):
     statistics: bool = False
 
 
-def plain_request(arguments: list[str]) -> Request | None:
-    """For the arguments that need no parser: paths, and at most a format, `--fix` and `--no-cache`."""
-    paths, name = [each for each in arguments if each not in ("--fix", "--no-cache")], "text"
-    if "--format" in paths[:-1]:
-        at = paths.index("--format")
-        paths, name = paths[:at] + paths[at + 2 :], paths[at + 1]
-    is_plain = name in FORMATS and not any(path.startswith("-") for path in paths)
-    return Request(paths, name, fix="--fix" in arguments) if is_plain else None
-
-
 def run_check(request: Request, repeater: Repeater | None) -> int:
     """Returns the exit status."""
     _refuse_conflicts(request)

@@ -1,4 +1,4 @@
-"""Starts the program. The cache is asked before the engine is imported, and a plain check also goes past typer."""
+"""Starts the program. The cache is asked before the engine is imported, and plain arguments also go past typer."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from hooklint.cli.repeat import Repeater
 from hooklint.cli.streams import prepare_streams, write
 from hooklint.core.errors import UsageError
 from hooklint.engine.store import open_store
+from hooklint.report import FORMATS
 
 COMMANDS = ("check", "decide", "explain", "hook", "list", "rules", "run", "schema", "server", "test")
 _OWN_FLAGS = ("-h", "--help", "--version")
@@ -20,6 +21,15 @@ def _with_command(arguments: list[str]) -> list[str]:
     first = arguments[0] if arguments else "."
     is_word = first.isalpha() and not os.path.exists(first)
     return arguments if first in (*COMMANDS, *_OWN_FLAGS) or is_word else ["check", *arguments]
+
+
+def _plain(arguments: list[str]) -> tuple[list[str], str | None]:
+    """The words and the format. With any other flag there is no format, and typer has to read them."""
+    words, name = arguments, "text"
+    if "--format" in words[:-1]:
+        at = words.index("--format")
+        words, name = words[:at] + words[at + 2 :], words[at + 1]
+    return words, None if any(word.startswith("-") for word in words) else name
 
 
 def _run(arguments: list[str]) -> int:
@@ -34,10 +44,17 @@ def _run(arguments: list[str]) -> int:
         repeater = Repeater(store, rest) if store else None
         if repeater and (status := repeater.repeat()) is not None:
             return status
-        from hooklint.cli.check import plain_request, run_check
+        paths, name = _plain([each for each in rest if each not in ("--fix", "--no-cache")])
+        if name in FORMATS:
+            from hooklint.cli.check import Request, run_check
 
-        if request := plain_request(rest):
-            return run_check(request, repeater)
+            return run_check(Request(paths, name, fix="--fix" in rest), repeater)
+    words, name = _plain(rest)
+    if command == "decide" and name in ("text", "json") and len(words) in (1, 2) and words[0]:
+        from hooklint.cli.session.deciding import decide_plainly
+
+        decide_plainly(words, name)
+        return 0
     from hooklint.cli.app import app
 
     try:

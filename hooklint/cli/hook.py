@@ -10,7 +10,6 @@ from hooklint.cli.streams import write
 from hooklint.core.errors import MAX_PAYLOAD_BYTES, UsageError
 from hooklint.engine.reach import Reach
 from hooklint.engine.store import open_store
-from hooklint.project.files import Files
 from hooklint.project.paths import absolute, native
 
 TYPE_CHECKING = False
@@ -47,7 +46,7 @@ def _reply(arguments: list[str]) -> dict[str, Any]:
         raise UsageError("`tool_input.file_path` or `cwd` is not a path")
     folder = absolute(native(folder))
     path = absolute(os.path.join(folder, native(name)))
-    reach = Reach(path, folder, Files(), None if arguments else open_store([folder, path]))
+    reach = Reach(path, folder, None if arguments else open_store([folder, path]))
     if reach.is_known_to_miss():
         return {}
     from hooklint.cli.feedback import reply_to_edit

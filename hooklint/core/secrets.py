@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 
 from hooklint.core.source import Source, per_source
 
@@ -66,6 +67,7 @@ _SWITCH = r"[a-z](?=[A-Z0-9])|[A-Z](?=[0-9]|[A-Z][a-z])|[0-9](?=[A-Za-z])"
 _SWITCHES_IN_RANDOM = 0.25  # for each character: base 62 has about 0.45, hex 0.47, a camelCase name under 0.2
 _ONE_CASE = r"[a-z]{20,}|[A-Z2-7]{16,}"  # too few switches to tell by
 _VOWELS_IN_RANDOM = 0.28  # for each character: letters by chance have about 0.2, words 0.4
+_MAX_LINE = 1000
 _MIN_KNOWN = 8  # characters; a shorter value may well stand elsewhere by chance
 
 
@@ -76,12 +78,18 @@ def mask_secrets(text: str, known: Collection[str] = ()) -> str:
     if re.fullmatch(r"(?:[a-z]{0,19}[ .,'`])*+[a-z]{0,19}", text):  # most of our own wording: nothing need be compiled
         return text
     parts, position = [], 0
-    for start, end in sorted(secret_ranges(text)):
+    for start, end in _ranges_in_line(text) if len(text) < _MAX_LINE else sorted(secret_ranges(text)):
         if end > position:
             start = max(start, position)
             parts += [text[position:start], re.sub(r"[^\r\n]", "*", text[start:end])]
             position = end
     return "".join([*parts, text[position:]])
+
+
+@lru_cache(2048)
+def _ranges_in_line(text: str) -> list[tuple[int, int]]:
+    """The same messages come again and again, in a large project and in an editor."""
+    return sorted(secret_ranges(text))
 
 
 def credentials_in(text: str) -> frozenset[str]:

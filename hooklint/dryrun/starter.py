@@ -5,23 +5,23 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from typing import Any
 
 from hooklint.core.errors import UsageError
-from hooklint.core.source import Source
 from hooklint.core.text import displayable
 from hooklint.dryrun.payload import Call
 from hooklint.dryrun.session import Session, location, owner_name
 from hooklint.dryrun.testfile import VERSION
 from hooklint.engine.check import with_room
 from hooklint.permissions.decision import Decision
+from hooklint.permissions.firing import select
 from hooklint.permissions.policy import Entry
+from hooklint.permissions.replies import replies_of
 from hooklint.permissions.spellings import ToolCall, bash, change_spellings, command_spellings
 from hooklint.project.hook import Hook
-from hooklint.rules.helpers.evidence import encloses
 from hooklint.rules.helpers.examples import (
     command_matching,
     commands_named,
@@ -29,7 +29,7 @@ from hooklint.rules.helpers.examples import (
     stopped_tools,
     texts_sought,
 )
-from hooklint.scripts.analysis import Analysis
+from hooklint.scripts.analysis import Analysis, World
 
 _MAX_TRIED = 40  # calls for each guard
 _MAX_KEPT = 6
@@ -58,7 +58,6 @@ class _Starter:
         self.remarks: list[str] = []
         self._tools: set[str] = set()
         self._looping: set[str] = set()
-        self._decisions: dict[tuple[str, tuple[str, ...]], Decision] = {}
 
     def add_hook(self, hook: Hook) -> None:
         event, active = hook.event, (owner_name(hook),) if hook.document.is_frontmatter else ()
@@ -70,9 +69,8 @@ class _Starter:
                 self._looping.add(event.name)
                 self._add({"name": f"{event.name} hooks do not loop", "event": event.name, "loops": False})
             return
-        own = {hook.document.source, *analysis.trace.scripts.values()}
         label = " ".join(os.path.basename(path) for path in list(analysis.trace.scripts)[:1]) or location(hook)
-        refused = self._add_refusals(label, _calls_for(analysis), active, lambda each: _is_by_hook(each, hook, own))
+        refused = self._add_refusals(label, _calls_for(analysis), active, partial(self._answer_by_hook, hook, active))
         if analysis.can_object and not refused:
             self._tools |= stopped_tools(analysis)
             self.remarks.append(f"# Add a call that {displayable(label)} must refuse: hooklint found none.\n")
@@ -80,7 +78,7 @@ class _Starter:
     def add_rules(self) -> None:
         entries = [each for each in self.session.policy.entries if each.is_guard and not each.document.source.private]
         calls = (call for entry in entries for call in _calls_matching(entry))
-        self._add_refusals("a permission rule", calls, (), lambda each: each.entry is not None, len(entries))
+        self._add_refusals("a permission rule", calls, (), self._answer_by_rule, len(entries))
 
     def add_ordinary(self) -> None:
         for call in (each for each in _ORDINARY if each.tool in self._tools):
@@ -94,14 +92,13 @@ class _Starter:
         label: str,
         calls: Iterable[ToolCall],
         active: tuple[str, ...],
-        is_own: Callable[[Decision], bool],
+        answer_to: Callable[[ToolCall], str | None],
         most: int = _MAX_KEPT,
     ) -> bool:
         found: dict[str, list[ToolCall]] = {"deny": [], "ask": []}
         for call in islice(filter(_can_be_written, calls), max(_MAX_TRIED, 2 * most)):
-            decision = self._decision(call, active)
-            kept = found.get(decision.answer)
-            if kept is not None and is_own(decision) and call not in kept and len(kept) < most:
+            kept = found.get(answer_to(call) or "")
+            if kept is not None and call not in kept and len(kept) < most:
                 kept.append(call)
                 self._tools.add(call.tool)
         for answer, kept in found.items():
@@ -110,24 +107,30 @@ class _Starter:
                 self._add({"name": name, "decision": answer, "active": list(active), "calls": kept})
         return any(found.values())
 
+    def _answer_by_hook(self, hook: Hook, active: tuple[str, ...], tool_call: ToolCall) -> str | None:
+        """A block is final. After an `ask`, another hook or a rule may still refuse."""
+        policy, payload = self.session.policy, self.session.payload(self._call(tool_call, active))
+        replies = replies_of(policy, select(policy, hook, payload), World(variables=frozenset(os.environ)))
+        verdicts = {reply.verdict for reply in replies}
+        if verdicts == {"block"}:
+            return "deny"
+        return self._decision(tool_call, active).answer if verdicts == {"ask"} else None
+
+    def _answer_by_rule(self, tool_call: ToolCall) -> str | None:
+        decision = self._decision(tool_call, ())
+        return decision.answer if decision.entry else None
+
     def _decision(self, tool_call: ToolCall, active: tuple[str, ...]) -> Decision:
-        key = repr(tool_call), active
-        if key not in self._decisions:
-            fields = {"tool_name": tool_call.tool, "tool_input": tool_call.input}
-            call = Call(self.session.workspace.bundle.call_event, fields, active)
-            self._decisions[key] = self.session.decision(call, self.session.payload(call))
-        return self._decisions[key]
+        call = self._call(tool_call, active)
+        return self.session.decision(call, self.session.payload(call))
+
+    def _call(self, tool_call: ToolCall, active: tuple[str, ...]) -> Call:
+        fields = {"tool_name": tool_call.tool, "tool_input": tool_call.input}
+        return Call(self.session.workspace.bundle.call_event, fields, active)
 
     def _add(self, test: dict[str, Any]) -> None:
         text = "[[test]]\n" + "".join(f"{key} = {_toml(value)}\n" for key, value in test.items() if value != [])
         self.tests += [text] * (text not in self.tests)
-
-
-def _is_by_hook(decision: Decision, hook: Hook, sources: Collection[Source]) -> bool:
-    span = decision.span and decision.span.in_file()
-    if span is None or decision.entry or span.source not in sources:
-        return False
-    return span.source is not hook.document.source or encloses(hook.value(), span)
 
 
 def _calls_for(analysis: Analysis) -> Iterator[ToolCall]:

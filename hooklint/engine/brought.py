@@ -18,7 +18,7 @@ from hooklint.project.paths import config_folder, is_within
 
 def brought_by_edit(reach: Reach, setup: Setup, former_text: Callable[[Source], str | None]) -> list[Finding]:
     """`former_text` gives the file as it was before the edit, or None if it is new. Raises OutOfTime."""
-    now = Workspace(setup, reach.files)
+    now = Workspace(setup)
     observer = now.files.observer
     try:
         findings = observer.into({}, lambda: with_room(lambda: _findings(now, reach)))
@@ -26,19 +26,19 @@ def brought_by_edit(reach: Reach, setup: Setup, former_text: Callable[[Source], 
         now.memory.save()
     if not reach.includes_file(observer.everything) or not findings:
         return []
-    before = now.viewing(_former_files(reach, former_text))
+    before = now.viewing(_former_files(now.files, reach.path, former_text))
     try:
         return _without(findings, with_room(lambda: _findings(before, reach)))
     except UsageError:  # the edit has mended the options or the baseline, and so brought no fault
         return []
 
 
-def _former_files(reach: Reach, former_text: Callable[[Source], str | None]) -> Files:
+def _former_files(files: Files, path: str, former_text: Callable[[Source], str | None]) -> Files:
     try:
-        text = former_text(reach.files.read(reach.path, MAX_CONFIG_BYTES))
+        text = former_text(files.read(path, MAX_CONFIG_BYTES))
     except (OSError, UnicodeError, LimitError):
         text = None
-    return reach.files.with_texts({reach.files.real(reach.path): text})
+    return files.with_texts({files.real(path): text})
 
 
 def _findings(workspace: Workspace, reach: Reach) -> list[Finding]:

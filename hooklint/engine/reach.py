@@ -15,10 +15,10 @@ _FOR_RULES_ALONE = ("tracks", "lacks_execute_bit", "shares_crlf")  # git's answe
 class Reach:
     """`folder` is the session's project."""
 
-    def __init__(self, path: str, folder: str, files: Files, store: Store | None) -> None:
+    def __init__(self, path: str, folder: str, store: Store | None) -> None:
         self.path = path
         self.folder = folder
-        self.files = files
+        self._files = files = Files()  # not those of a check, whose record would then name the file
         self.store = store
         self.roots = sorted({folder, *roots_around(path, files), *roots_around(folder, files)})
         self.is_in_config = is_within(path, config_folder())
@@ -27,14 +27,14 @@ class Reach:
     def is_known_to_miss(self) -> bool:
         """The last check of these projects asked nothing about the file, and would go the same way now."""
         entry = self.store and self.store.load(self._key)
-        if not entry or self.files.real(self.path) in entry["paths"]:
+        if not entry or self._files.real(self.path) in entry["paths"]:
             return False
-        return View(self.files).holds(entry["record"])
+        return View(self._files).holds(entry["record"])
 
     def includes_file(self, record: Record) -> bool:
         """By the record of a check that has just been made, which is kept for the next edit."""
-        paths = {self.files.real(path) for path in set(map(path_of, record)) if path}
+        paths = {self._files.real(path) for path in set(map(path_of, record)) if path}
         if self.store:
             kept = {question: answer for question, answer in record.items() if question[1] not in _FOR_RULES_ALONE}
             self.store.save(self._key, {"paths": paths, "record": kept})
-        return self.files.real(self.path) in paths
+        return self._files.real(self.path) in paths

@@ -100,6 +100,8 @@ def test_an_edit_without_the_old_text_is_undone(project):
 def test_an_unrelated_edit_is_silent_and_needs_no_engine(project, name):
     project.script(WEAK_GUARD).write({name: ""}).commit()
     assert told(project, name, '{"permissions": ["tabs"]}') is None
+    project.write({SCRIPT: GUARD})
+    assert told(project, name, "") is None
     payload = json.dumps(edit(project, name, WEAK_GUARD))
     done = project.cli("hook", input=payload, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert done.stdout == ""

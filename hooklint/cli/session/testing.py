@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from hooklint.cli.console import as_text, emit
 from hooklint.cli.session.common import credentials_for, masked_json
-from hooklint.cli.session.verdicts import run_data, run_lines
+from hooklint.cli.session.running import run_data, run_lines
 from hooklint.core.errors import UsageError
 from hooklint.core.text import code, displayable, plural, printable, series
 from hooklint.dryrun.runner import run_event

@@ -1,4 +1,4 @@
-"""What `decide` and `run` print."""
+"""What `run` prints."""
 
 from __future__ import annotations
 
@@ -6,35 +6,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from hooklint.cli.session.common import credentials_for, emit_json, emit_masked, shortened, skipped_files, skipped_lines
+from hooklint.cli.session.deciding import decision_data, decision_lines
 from hooklint.core.secrets import mask_secrets
 from hooklint.core.text import plural, printable
 from hooklint.dryrun.payload import Call
 from hooklint.dryrun.runner import HookResult, RunResult, run_event
 from hooklint.dryrun.session import Session, location
-from hooklint.engine.publish import place
-from hooklint.permissions.decision import Decision
-from hooklint.project.paths import absolute
 from hooklint.report import machine
 
 _SHOWN_LINES = 12
-
-
-def _decision_data(decision: Decision) -> dict[str, Any]:
-    """`source` is the rule, or the line of a hook, that decides or that leaves the answer open."""
-    source = None
-    if decision.span:
-        span = decision.span.in_file()
-        path, line, *_ = place(span, absolute("."))
-        written = decision.entry.text if decision.entry else shortened(span.line.text, 200)
-        kind = decision.entry.kind if decision.entry else "hook"
-        source = {"kind": kind, "path": path, "line": line, "text": None if span.source.private else written}
-    return {"decision": decision.answer, "reason": decision.reason, "source": source}
-
-
-def _decision_lines(decision: Decision, label: str = "") -> Iterator[str]:
-    yield printable(f"{label}{decision.answer}: {decision.reason}")
-    if source := _decision_data(decision)["source"]:
-        yield printable(f"  {source['path']}:{source['line']}  {shortened(source['text'] or '', 100)}".rstrip())
 
 
 def run_data(session: Session, result: RunResult) -> dict[str, Any]:
@@ -57,7 +37,7 @@ def run_data(session: Session, result: RunResult) -> dict[str, Any]:
         "hooks": list(map(entry, result.hooks)),
         "skipped_files": skipped_files(session),
     }
-    decided = _decision_data(result.decision) if result.decision else dict.fromkeys(("decision", "reason", "source"))
+    decided = decision_data(result.decision) if result.decision else dict.fromkeys(("decision", "reason", "source"))
     return {"verdict": result.verdict, "loops": result.loops} | decided | seen | details
 
 
@@ -96,20 +76,8 @@ def run_lines(session: Session, result: RunResult) -> Iterator[str]:
             else "No loop: the next stop goes through."
         )
     if result.decision:
-        yield from _decision_lines(result.decision, "Decision: ")
+        yield from decision_lines(result.decision, "Decision: ")
     yield f"Verdict: {result.verdict}"
-
-
-def show_decision(session: Session, call: Call, format: str) -> None:
-    payload = session.payload(call)
-    decision = session.decision(call, payload)
-    if format == "json":
-        about = {"tool": payload["tool_name"], "input": payload["tool_input"], "mode": payload["permission_mode"]}
-        emit_json(
-            _decision_data(decision) | about | {"skipped_files": skipped_files(session)}, credentials_for(session)
-        )
-    else:
-        emit_masked([*_decision_lines(decision), *skipped_lines(session)], credentials_for(session))
 
 
 def show_run(session: Session, call: Call, format: str) -> None:
