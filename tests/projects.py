@@ -21,7 +21,7 @@ if jq -r .tool_input.command | grep -q publish; then
 fi
 """
 WEAK_GUARD = GUARD.replace("exit 2", "exit 1")
-INTERPRETERS = {".sh": "bash", ".py": "python3", ".js": "node", ".mjs": "node", ".ts": "bun"}
+INTERPRETERS = {".sh": "bash", ".py": "python3", ".js": "node", ".mjs": "node", ".ts": "bun", ".ps1": "pwsh -File"}
 
 
 def handler(command, **fields):

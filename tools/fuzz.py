@@ -13,21 +13,33 @@ import atheris
 
 with atheris.instrument_imports(include=["hooklint"]):
     import hooklint
+    import hooklint.api
     import hooklint.scripts.languages.javascript
     import hooklint.scripts.languages.jq.command
+    import hooklint.scripts.languages.powershell
     import hooklint.scripts.languages.python
     import hooklint.scripts.languages.shell
+    import hooklint.scripts.languages.tools
 
 from tests.conformance.casefile import load
 from tests.projects import HOOKS, REPOSITORY, SETTINGS, Project, settings
 
 # The first byte of an input picks the file that the rest of it becomes.
-_FILES = (SETTINGS, ".claude/skills/a/SKILL.md", *(f".claude/hooks/hook.{suffix}" for suffix in ("sh", "py", "js")))
-_COMMANDS = (f"bash {HOOKS}/hook.sh", f"python3 {HOOKS}/hook.py", f"node {HOOKS}/hook.js")
+_FILES = (
+    SETTINGS,
+    ".claude/skills/a/SKILL.md",
+    *(f".claude/hooks/hook.{suffix}" for suffix in ("sh", "py", "js", "ps1")),
+)
+_COMMANDS = (
+    f"bash {HOOKS}/hook.sh",
+    f"python3 {HOOKS}/hook.py",
+    f"node {HOOKS}/hook.js",
+    f"pwsh -File {HOOKS}/hook.ps1",
+)
 
 
 def write_seeds(folder: Path) -> None:
-    suffixes = {".json": 0, ".md": 1, ".sh": 2, ".py": 3, ".js": 4, ".mjs": 4}
+    suffixes = {".json": 0, ".md": 1, ".sh": 2, ".py": 3, ".js": 4, ".mjs": 4, ".ps1": 5}
     for case in load([REPOSITORY / "tests/conformance/cases"]):
         for number, (name, content) in enumerate(case.data["files"].items()):
             if isinstance(content, str) and Path(name).suffix in suffixes and len(content) < 1500:

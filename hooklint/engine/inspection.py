@@ -150,7 +150,8 @@ class Inspection:
         merged: dict[tuple[str, Span, str], Located] = {}
         for rule, problem, hook in raised:
             located = Located(self.project, rule, problem)
-            first = merged.setdefault((rule.name, located.span, "" if hook else problem.message), located)
+            is_of_one_hook = hook and rule.subject != "Survey"  # whose words may differ from another registration's
+            first = merged.setdefault((rule.name, located.span, "" if is_of_one_hook else problem.message), located)
             if first.edits != located.edits:
                 first.edits = None
             if hook and hook not in first.hooks[-1:]:

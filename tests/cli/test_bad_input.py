@@ -13,6 +13,7 @@ SKILL = ".claude/skills/a/SKILL.md"
 BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 12))
 BRANCH = {
     ".sh": ('if [ -f "f{0}" ]; then\n', 'echo "{0}" >&2\n', "fi\n"),
+    ".ps1": ("if (Test-Path f{0}) {{\n", "[Console]::Error.WriteLine({0})\n", "}}\n"),
     ".js": ("if (process.env.A{0}) {{\n", "console.error({0});\n", "}}\n"),
 }
 
@@ -50,10 +51,12 @@ def test_configuration(project, name, text, rules):
     assert capped(project.write({name: text})) == rules
 
 
-@pytest.mark.parametrize("suffix", [".sh", ".py", ".js"])
+@pytest.mark.parametrize("suffix", [".sh", ".py", ".js", ".ps1"])
 @pytest.mark.parametrize("text", ["x = " + "(" * 100_000 + "1" + ")" * 100_000, "#" * 2**21], ids=["nested", "huge"])
 def test_script_past_a_limit(project, suffix, text):
-    assert capped(project.script(text.replace("x = ", "") if suffix == ".sh" else text, suffix)) == ["limit-exceeded"]
+    assert capped(project.script(text.replace("x = ", "") if suffix in (".sh", ".ps1") else text, suffix)) == [
+        "limit-exceeded"
+    ]
 
 
 @pytest.mark.parametrize("suffix", BRANCH)
@@ -184,3 +187,33 @@ def test_unsaved_text_over_a_pipe(project):
 def test_bad_arguments_to_the_api(project, given):
     with pytest.raises(hooklint.UsageError):
         hooklint.check(project.hook("date").root, **given)
+
+
+DEEP = 20_000
+EMBEDDED = {
+    "jq": f"jq '{'[' * DEEP}.{']' * DEEP}'",
+    "jq, a long chain": f"jq '{'.a | ' * DEEP}.'",
+    "jq, a large range": "jq -n '[range(1e9)] | length'",
+    "awk": f"echo 1 | awk '{{ print {'(' * DEEP}1{')' * DEEP} }}'",
+    "awk, a wide field": "echo 1 | awk '{ printf \"%999999999s\", $1 }'",
+    "sed": f"echo 1 | sed '{'{' * DEEP}p{'}' * DEEP}'",
+    "arithmetic": f"echo $(( {'(' * DEEP}1{')' * DEEP} ))",
+    "a huge power": "echo $(( 99999 ** 99999999999 ))",
+    "a pattern": f"echo a | grep -E '{'(' * DEEP}a{')' * DEEP}'",
+    "a huge repetition": "echo a | grep -E '((a{9999}){9999}){9999}'",
+    "PowerShell, a large range": "pwsh -Command '(1..2000000000).Count; \"a\" * 2000000000'",
+    "PowerShell, strings in strings": f"pwsh -Command '{chr(34) + '$(' * DEEP}'",
+}
+
+
+@pytest.mark.parametrize("name", EMBEDDED)
+def test_a_program_inside_a_script(project, name):
+    assert set(capped(project.script(f"{EMBEDDED[name]} >&2\n"))) <= {"limit-exceeded", "script-syntax-error"}
+
+
+@pytest.mark.parametrize(
+    "command", ["(" * DEEP, "a | " * DEEP + "a", "$(" * DEEP, "timeout 1 " * 9000 + "ls"], ids=range(4)
+)
+def test_a_call_to_decide(project, command):
+    project.write({SETTINGS: '{"permissions": {"deny": ["Bash(rm *)"]}}'})
+    assert project.json("decide", "Bash", command)["decision"] in ("ask", "allow", "unknown")

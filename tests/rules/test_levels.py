@@ -121,3 +121,13 @@ def test_a_script_behind_conda_that_reaches_sys_through_os(project, start):
     text = 'import json, os\nif "publish" in json.load(os.sys.stdin)["tool_params"]["command"]:\n    os.sys.exit(2)\n'
     project.write({".claude/hooks/guard.py": text}).hook(f"{start} {HOOKS}/guard.py")
     assert project.failing() == ["unknown-input-field"]
+
+
+def test_two_wrong_fields_that_one_helper_reads(project):
+    helper = "field() { python3 -c \"import json, sys; print(json.load(sys.stdin).get('$1'))\"; }\n"
+    guards = {
+        f"{name}.sh": f'source {HOOKS}/lib.sh\n[ "$(field {name})" = x ] && {REFUSE}\n' for name in ("tool", "toolName")
+    }
+    project.write({f".claude/hooks/{name}": text for name, text in {"lib.sh": helper, **guards}.items()})
+    project.hook(*(f"bash {HOOKS}/{name}" for name in guards))
+    assert project.failing() == ["unknown-input-field"] * 2
