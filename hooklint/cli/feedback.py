@@ -61,7 +61,7 @@ def _lines(findings: list[Finding]) -> Iterator[str]:
     for group in groups[:_MAX_ENTRIES]:
         first, others = group[0], list(other_places(group))
         place = f"{printable(first.path)}:{first.line}"
-        yield f"{place}: {first.severity}[{first.rule}] {first.message}. Cure: {first.help}."
+        yield f"{place}: {first.severity}[{first.rule}] {first.message}. Cure: {first.help}"
         if others:
             rest = " and elsewhere" if len(others) > _MAX_OTHER_PLACES else ""
             yield f"  Also at {'; '.join(others[:_MAX_OTHER_PLACES])}{rest}"

@@ -6,7 +6,7 @@ import os
 import sys
 
 from hooklint.cli.streams import wants_colour, write
-from hooklint.core.observation import Record
+from hooklint.core.observation import BY_CHANCE, Record
 from hooklint.engine.store import Store
 from hooklint.project.dependencies import View
 from hooklint.project.files import Files
@@ -34,4 +34,5 @@ class Repeater:
         return int(entry["status"])
 
     def remember(self, records: list[Record], printout: Printout, status: int) -> None:
-        self.store.save(self._key, {"records": records, "printout": printout, "status": status})
+        if not any(BY_CHANCE in record for record in records):
+            self.store.save(self._key, {"records": records, "printout": printout, "status": status})

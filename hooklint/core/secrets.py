@@ -68,7 +68,7 @@ _SWITCHES_IN_RANDOM = 0.25  # for each character: base 62 has about 0.45, hex 0.
 _ONE_CASE = r"[a-z]{20,}|[A-Z2-7]{16,}"  # too few switches to tell by
 _VOWELS_IN_RANDOM = 0.28  # for each character: letters by chance have about 0.2, words 0.4
 _MAX_LINE = 1000
-_MIN_KNOWN = 8  # characters; a shorter value may well stand elsewhere by chance
+MIN_KNOWN = 8  # characters; a shorter value may well stand elsewhere by chance
 
 
 def mask_secrets(text: str, known: Collection[str] = ()) -> str:
@@ -97,7 +97,7 @@ def credentials_in(text: str) -> frozenset[str]:
     found = set()
     for label, group in _labelled(text):
         is_prose = group == "bare" and label[0].rstrip().endswith(":") and label[group].isalpha()  # "first pass: count"
-        if len(label[group]) >= _MIN_KNOWN and not is_prose:
+        if len(label[group]) >= MIN_KNOWN and not is_prose:
             found.add(label[group])
     return frozenset(found)
 

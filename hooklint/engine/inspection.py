@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Hashable, Iterable, Iterator
 from typing import Any
 
 from hooklint.core.edits import Edit, in_files
@@ -147,11 +147,10 @@ class Inspection:
                     yield RULES["internal-error"], crash_problem(error, span), hook
 
     def _merge(self, raised: Iterable[Raised]) -> list[Located]:
-        merged: dict[tuple[str, Span, str], Located] = {}
+        merged: dict[tuple[str, Span, Hashable], Located] = {}
         for rule, problem, hook in raised:
             located = Located(self.project, rule, problem)
-            is_of_one_hook = hook and rule.subject != "Survey"  # whose words may differ from another registration's
-            first = merged.setdefault((rule.name, located.span, "" if is_of_one_hook else problem.message), located)
+            first = merged.setdefault((rule.name, located.span, problem.topic if hook else problem.message), located)
             if first.edits != located.edits:
                 first.edits = None
             if hook and hook not in first.hooks[-1:]:

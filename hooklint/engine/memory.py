@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import io
+import os
 import pickle
+import re
 import sys
 from collections.abc import Hashable
 from typing import Any
 
 from hooklint.core.errors import MAX_CONFIG_BYTES
 from hooklint.core.observation import BY_CHANCE, Record
-from hooklint.core.secrets import credentials_of, mask_secrets
+from hooklint.core.secrets import MIN_KNOWN, credentials_of, mask_secrets
 from hooklint.core.source import Source
 from hooklint.engine.store import Store
+from hooklint.project.dependencies import path_of
 from hooklint.project.hook import Hook
 from hooklint.project.project import Project
 from hooklint.rules.study import Study
@@ -97,17 +100,27 @@ class Memory:
             for key, study in self._studies[identity].items():
                 if self._sizes.get(study) == len(study.answers):
                     entry[key] = stored[key]
-                elif study.answers and BY_CHANCE not in study.record and not _holds_a_secret(study):
+                elif study.answers and _may_be_stored(study):
                     entry[key] = pack(study)
             if self.store and entry != stored:
                 self.store.save(identity, entry)
 
 
-def _holds_a_secret(study: Study) -> bool:
-    """A name or a path of ours is none, and most studies have no other text."""
-    texts = [text for text in _texts_in(list(study.answers.values())) if text not in study.sources]
-    text = "\n".join(text for text in texts if not text.replace("_", "").replace("-", "").isalpha())
-    if not text.strip():
+def _may_be_stored(study: Study) -> bool:
+    """Not if it holds a credential. One in a path that was tested keeps the whole run out of the cache."""
+    files = study.hook.project.files
+    tested = (path for path in map(path_of, study.record) if path)
+    odd_names = {name for path in tested if re.search(r"\d", name := os.path.basename(path)) and not files.exists(path)}
+    if _shows_a_secret(study, odd_names):
+        files.observer.everything[BY_CHANCE] = True
+        return False
+    texts = set(_texts_in(list(study.answers.values()))) - study.sources.keys() - study.hook.event.bundle.tools.keys()
+    return BY_CHANCE not in study.record and not _shows_a_secret(study, texts)
+
+
+def _shows_a_secret(study: Study, texts: set[str]) -> bool:
+    text = "\n".join(each for each in texts if len(each) >= MIN_KNOWN)
+    if not text:  # as in most studies, which spares the search of their files
         return False
     documents = (study.hook.document, *study.hook.project.settings)
     sources = {*study.sources.values(), *(each.source for each in documents)}

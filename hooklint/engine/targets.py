@@ -57,6 +57,7 @@ class Setup(NamedTuple):
     config: str | None = None
     use_baseline: bool = True
     follows_exclude: bool = True  # the client does not
+    use_options: bool = True
     store: Store | None = None
     pace: Pace = Pace()
 
@@ -85,7 +86,7 @@ class Workspace:
         self.finder = OptionsFinder(self.files, RULES, self.setup.flags, self.setup.config)
 
     def options_for(self, folder: str) -> Options:
-        options = self.finder.options_for(folder)
+        options = self.finder.options_for(folder) if self.setup.use_options else Options(folder)
         return options if self.setup.follows_exclude else options._replace(exclude=())
 
     def options_around(self, path: str, target: Target) -> Options:

@@ -14,7 +14,7 @@ from hooklint.engine.targets import Setup, Target, Workspace
 from hooklint.lsp.offers import Offers
 from hooklint.project.dependencies import answer_to, path_of, path_read_by
 from hooklint.project.document import Document
-from hooklint.project.landmarks import roots_around, up_to_top
+from hooklint.project.landmarks import roots_around
 from hooklint.project.options import OPTION_FILES
 from hooklint.project.paths import ancestors
 from hooklint.scripts.analysis import SCRIPT_SUFFIXES
@@ -22,6 +22,10 @@ from hooklint.scripts.analysis import SCRIPT_SUFFIXES
 Findings = dict[str, list[tuple[Located, Finding]]]  # by absolute path
 _GOVERNING = (*OPTION_FILES, DEFAULT_NAME, ".gitignore")
 _CANDIDATES = ("", ".json", ".md", *SCRIPT_SUFFIXES)
+
+
+def _inputs_of_git(workspace: Workspace) -> set[str]:
+    return set().union(*(each.inputs() for each in workspace.discovery.repositories.values()))
 
 
 class Site:
@@ -69,8 +73,6 @@ class Site:
         self.needs_loading, self.is_current = False, True
 
     def _check(self) -> list[tuple[Located, Finding]]:
-        for folder in up_to_top(self.root, self.workspace.files):
-            self.workspace.files.exists(f"{folder}/.gitignore")  # git reads it, so a change there must be noticed
         if self.needs_loading:
             self.inspections = self.workspace.inspect(self.workspace.projects_rooted_at(self.root))
         return surviving(self.workspace, self.inspections, Target.at(self.root)).pairs
@@ -79,10 +81,12 @@ class Site:
         questions = set(self._record)
         for inspection in self.inspections:
             questions.update(inspection.record, *(study.record for study in inspection.studies.values()))
+        for path in _inputs_of_git(self.workspace):
+            self.workspace.files.exists(path)  # so that a later change is noticed
         self.dependencies = {}
         for question in questions:
-            if path := path_of(question):
-                self.dependencies.setdefault(path, []).append(question)
+            if subject := path_of(question):
+                self.dependencies.setdefault(subject, []).append(question)
 
 
 class EditorState:
@@ -134,7 +138,6 @@ class EditorState:
 
     def notice_disk(self) -> bool:
         """Looks for files that were made, changed, removed or given another mode. Says whether there were any."""
-        indexes = {f"{top}/.git/index" for top in self.workspace.discovery.repositories}
         stale = [
             path
             for path in set().union(*(site.dependencies for site in self.sites.values()))
@@ -142,7 +145,7 @@ class EditorState:
         ]
         for path in stale:
             self.changed(path)
-        if moved := [path for path in indexes if self.files.is_stale(path)]:
+        if moved := [path for path in _inputs_of_git(self.workspace) if self.files.is_stale(path)]:
             self._forget_git()
         return bool(stale or moved)
 

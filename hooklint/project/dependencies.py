@@ -17,7 +17,6 @@ class View:
     def repository_at(self, top: str) -> Repository:
         if top not in self.repositories:
             self.repositories[top] = Repository(top, self.files.observer)
-            self.files.is_stale(f"{top}/.git/index")  # so that a later change is noticed
         repository = self.repositories[top]
         if left_out := repository.not_checked_out():
             self.files.not_checked_out.update(left_out)

@@ -17,7 +17,7 @@ from hooklint.project.landmarks import (
     MANIFEST_FOLDER,
     PLUGIN_HOOKS,
 )
-from hooklint.project.paths import is_within
+from hooklint.project.paths import ancestors, is_within, normal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,6 +47,7 @@ class Repository:
         self._tracked: list[bytes] | None = None
         self._ignored: dict[str, bool] = {}
         self._left_out: tuple[str, ...] | None = None
+        self._own_files: list[str] | None = None
         distrust(top)
 
     def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
@@ -92,6 +93,17 @@ class Repository:
     def _folders_before(self, listing: bytes, ends: list[int]) -> frozenset[str]:
         starts = {listing[listing.rindex(b"\0", 0, end) + 1 : end].rpartition(b"\t")[2] for end in ends}
         return frozenset(f"{self.top}/{os.fsdecode(start)}".rstrip("/") for start in starts)
+
+    def inputs(self) -> set[str]:
+        """The files from which git has taken its answers so far, for whoever waits for a change."""
+        if self._own_files is None:
+            try:
+                names = self.run("rev-parse", "--git-path", "index", "--git-path", "info/exclude").splitlines()
+            except ProgramError:
+                names = [b".git/index"]
+            self._own_files = [normal(os.path.join(self.top, os.fsdecode(name))) for name in names]
+        folders = {folder for path in self._ignored for folder in ancestors(path)[1:] if is_within(folder, self.top)}
+        return {*self._own_files, *(f"{folder}/.gitignore" for folder in folders)}
 
     def _tags(self) -> dict[bytes, bytes]:
         """For each tracked name: `S` if it has skip-worktree, else `H`; in lower case if it is assumed unchanged."""

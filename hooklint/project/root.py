@@ -87,7 +87,7 @@ class Root:
         """All that the study of a hook may learn of its project, other than by asking `files` or the repository."""
         bounds = (self.identity, self.top, self.repository is None, self._readable, self._writable, self.has_files)
         options = (self.options.extra_tools, self.options.platforms, self.options.client_version)
-        return ascii([bounds, options, self.is_personal, self.env, self.private_env])
+        return ascii([bounds, options, self.name, self.is_personal, self.env, self.private_env])
 
     @cached_property
     def repository(self) -> Repository | None:

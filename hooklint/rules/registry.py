@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from hooklint.core.edits import Edit, Repair
@@ -39,6 +39,7 @@ class Problem(NamedTuple):
     related: Sequence[tuple[Span, str]] = ()
     hook: Hook | None = None
     unless_shared: bool = False
+    topic: Hashable = None  # tells apart problems of one rule at one place, which are otherwise shown as one
 
 
 class Survey(NamedTuple):

@@ -48,7 +48,7 @@ def test_the_model_is_told_of_a_new_fault_with_its_cure(project):
             "hookEventName": "PostToolUse",
             "additionalContext": "hooklint: this edit brought 1 fault into Claude Code's hooks or settings.\n"
             f"{SCRIPT}:4: warning[exit-1-does-not-block] the tool call goes ahead anyway: only exit 2 blocks "
-            "PreToolUse. Cure: use exit 2.",
+            "PreToolUse. Cure: use exit 2",
         }
     }
 
@@ -204,3 +204,33 @@ def test_the_plugin_says_once_how_to_install(project, tmp_path):
     assert "exit-1-does-not-block" in after_edit()
     (programs / "hooklint").unlink()
     assert "pipx" in after_edit()
+
+
+def test_a_touched_line_or_command_does_not_bring_its_old_fault(project):
+    project.script(WEAK_GUARD, matcher="bash")
+    assert told(project, SCRIPT, WEAK_GUARD.replace("exit 1", "exit 1  # refuse")) is None
+    assert told(project, SETTINGS, project.read(SETTINGS).replace("hook.sh", "hook.sh --verbose")) is None
+
+
+def test_a_faulty_script_on_another_event_is_a_new_fault(project):
+    text = "grep -q publish && { echo Blocked >&2; exit 1; }\nexit 0\n"
+    hooks = json.loads(project.script(text).read(SETTINGS))["hooks"]
+    both = hooks | {"UserPromptSubmit": [{"hooks": hooks["PreToolUse"][0]["hooks"]}]}
+    assert "exit-1-does-not-block" in told(project, SETTINGS, json.dumps({"hooks": both}))
+    assert told(project, SETTINGS, json.dumps({"hooks": hooks})) is None
+
+
+def test_a_script_that_a_sub_project_shares(project):
+    project.write({"tools/guard.sh": GUARD, f"app/{SETTINGS}": settings('"$CLAUDE_PROJECT_DIR"/../tools/guard.sh')})
+    assert "tools/guard.sh:4" in told(project.commit(), "tools/guard.sh", WEAK_GUARD)
+
+
+def test_a_project_that_is_named_through_a_link(project):
+    link = project.root.with_name("link")
+    link.symlink_to(project.root)
+    answer = reply(project, edit(project.script(GUARD), SCRIPT, WEAK_GUARD), env={"CLAUDE_PROJECT_DIR": str(link)})
+    assert "1 fault" in answer["hookSpecificOutput"]["additionalContext"]
+
+
+def test_bad_options_do_not_matter_to_an_unrelated_edit(project):
+    assert told(project.script(GUARD).write({"hooklint.toml": "["}), "README.md", "Text") is None

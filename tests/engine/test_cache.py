@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -51,6 +52,11 @@ def check(capsys):
 
 def entries(cache):
     return [path for path in cache.rglob("*") if path.is_file()]
+
+
+def stored(cache):
+    assert entries(cache)
+    return b"".join(zlib.decompress(path.read_bytes()[16:]) for path in entries(cache))
 
 
 def imports(project, *arguments):
@@ -157,10 +163,31 @@ def test_it_holds_no_secret(project, cache, check):
     project.write({A: script}).hook(f"{HOOKS}/a.sh", command, env={"DB_PASSWORD": SECRET})
     for name in ("text", "json", "sarif"):
         assert "misplaced-output-field" in check("--format", name)[1]
-    stored = b"".join(zlib.decompress(path.read_bytes()[16:]) for path in entries(cache))
-    assert stored
-    assert SECRET.encode() not in stored
-    assert token.encode() not in stored
+    assert not re.search(f"{SECRET}|{token}".encode(), stored(cache))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'if [ -f "$TOKEN" ]; then source "$TOKEN"; fi\n',
+        'PASSWORD=correcthorsebattery\n[[ $(jq -r .tool_input.content) == *"$PASSWORD"* ]] && exit 2\n',
+    ],
+)
+def test_nor_one_that_a_hook_tests(project, cache, check, text):
+    token = "glpat-" + "q8Zr4Tn1Wk7Vb2Xs9Lc5"
+    project.write({A: text}).hook(f"bash {HOOKS}/a.sh", "date", matcher="Write", env={"TOKEN": token})
+    check()
+    assert not re.search(f"correcthorse|{token}".encode(), stored(cache))
+
+
+def test_a_plugins_name_counts(project, cache, check):
+    project.write({"core.py": "run = print\n", "hooks/guard.py": "from shop.core import run\n"})
+    project.write(
+        {"hooks/hooks.json": json.dumps({"hooks": {"Stop": [group('python3 "$CLAUDE_PLUGIN_ROOT"/hooks/guard.py')]}})}
+    )
+    for name, status in (("other", 0), ("shop", 1), ("other", 0)):
+        project.write({".claude-plugin/plugin.json": json.dumps({"name": name})})
+        assert check()[0] == status
 
 
 def test_it_stays_bounded(cache, monkeypatch):

@@ -182,13 +182,25 @@ def test_a_script_that_is_opened_by_the_path_behind_its_link(project):
     editor.close()
 
 
-def test_a_new_gitignore_entry_is_noticed(project, editor):
+@pytest.mark.parametrize("name", [".gitignore", ".claude/.gitignore", ".git/info/exclude"])
+def test_a_new_gitignore_entry_is_noticed(project, editor, name):
     project.git("init", "-q")
     project.git("add", SETTINGS)
     editor.open(SETTINGS)
     assert editor.rules(SETTINGS) == []
-    project.write({".gitignore": "*.sh\n"})
+    project.write({name: "*.sh\n"})
     editor.wait_for(SETTINGS, ["untracked-script"])
+
+
+def test_the_index_of_a_linked_worktree_is_watched(project):
+    project.write({SCRIPT: GUARD}).hook(f"{HOOKS}/hook.sh").commit().git("worktree", "add", "-q", "../linked")
+    linked = Project(project.root.with_name("linked"))
+    editor = Editor(linked.root)
+    editor.open(SETTINGS)
+    assert editor.rules(SETTINGS) == []
+    linked.git("update-index", "--chmod=-x", SCRIPT)
+    editor.wait_for(SETTINGS, ["script-not-executable"])
+    editor.close()
 
 
 def fixes(editor, name, line):

@@ -131,3 +131,40 @@ def test_two_wrong_fields_that_one_helper_reads(project):
     project.write({f".claude/hooks/{name}": text for name, text in {"lib.sh": helper, **guards}.items()})
     project.hook(*(f"bash {HOOKS}/{name}" for name in guards))
     assert project.failing() == ["unknown-input-field"] * 2
+
+
+def test_a_class_in_a_glob(project):
+    text = f'{COMMAND}case "$command" in *[[:space:]]git\\ push*) {REFUSE} ;; esac\n'
+    assert project.script(text).failing() == []
+
+
+def test_a_relative_prefix_beside_a_search_for_the_same_name(project):
+    text = """import json, sys
+path = json.load(sys.stdin)["tool_input"]["file_path"]
+if not any(path.startswith(each) or f"/{each}" in path for each in ["tests/", ".env.example", "docs/", "vendor/"]):
+    print("No", file=sys.stderr)
+    sys.exit(2)
+"""
+    assert project.script(text, ".py", matcher="Write").failing() == []
+
+
+def test_pythons_own_exception_is_no_refusal(project):
+    text = 'import json, sys\nif ".py" in json.load(sys.stdin)["tool_input"]["file_path"]:\n    {}["python"]\n'
+    assert project.script(text, ".py", event="PostToolUse", matcher="Write").failing() == []
+
+
+def test_an_argument_after_a_tested_program_is_no_script(project):
+    text = """find_tool() {
+  if go tool "$1" &> /dev/null; then echo "go tool $1"
+  elif command -v "$1" &> /dev/null; then echo "$1"
+  else echo ""; fi
+}
+tool=$(find_tool checker)
+if [ -n "$tool" ]; then found=$($tool ./... 2>&1); fi
+"""
+    assert project.script(text, event="SessionStart").failing() == []
+
+
+def test_a_syntax_error_in_an_embedded_program_costs_only_that_program(project):
+    [finding] = project.script("python3 -c 'if' || true\n").findings()
+    assert finding.message.endswith("this embedded program never runs")

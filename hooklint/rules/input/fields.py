@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from hooklint.core.bundle import Event
 from hooklint.core.edits import Repair
+from hooklint.core.observation import digest
 from hooklint.core.source import Span
 from hooklint.core.text import code, series
 from hooklint.project.hook import Hook
@@ -93,15 +94,19 @@ def unknown_input_field(survey: Survey) -> Iterator[Problem]:
     reported: set[tuple[Study, Path]] = set()
     for use, studies in suspects.items():
         study, path = studies[0], use[1]
-        if use in sent or (study, path) in reported or any(each.ask(_has_alternative, use) for each in studies):
+        if (
+            _hashed(use) in sent
+            or (study, path) in reported
+            or any(each.ask(_has_alternative, use) for each in studies)
+        ):
             continue
         for problem, chain in study.ask_all(_with_chain, use):
             reported |= {(study, path), *((study, other[: len(path)]) for other in chain if not problem.level)}
-            yield problem._replace(hook=study.hook)
+            yield problem._replace(hook=study.hook, topic=path)
 
 
 class _Uses(NamedTuple):
-    sent: list[Use]  # in scripts, which other hooks may share. Also fields of an object that is itself not sent
+    sent: list[tuple[Span, bytes]]  # in scripts, which other hooks may share; also parts of what is itself not sent
     unsent: list[Use]
 
 
@@ -114,8 +119,13 @@ def _uses(analysis: Analysis) -> _Uses:
         if not is_sent(analysis, read) and is_sent(analysis, read, read.name[:-1]):
             uses.unsent.append((span, read.name))
         elif span.source is not analysis.hook.document.source:
-            uses.sent.append((span, read.name))
+            uses.sent.append(_hashed((span, read.name)))
     return uses
+
+
+def _hashed(use: Use) -> tuple[Span, bytes]:
+    """So the study of a sound hook holds no text, and need not be searched for credentials."""
+    return use[0], digest(ascii(use[1]).encode())
 
 
 def _read_at(analysis: Analysis, use: Use) -> Read:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from hooklint.core.edits import Repair
-from hooklint.core.source import Source, Span
+from hooklint.core.source import Embedded, Source, Span
 from hooklint.core.text import code
 from hooklint.project.git import Repository
 from hooklint.rules.helpers.evidence import consequence
@@ -161,7 +161,9 @@ def script_syntax_error(analysis: Analysis) -> Iterator[Problem]:
         fi
     """
     for fault in analysis.effects(SyntaxFault):
-        cost = consequence(analysis.hook, fault.status)
+        source = fault.span.source
+        is_in_a_script = isinstance(source, Embedded) and source.path != analysis.hook.document.source.path
+        cost = "this embedded program never runs" if is_in_a_script else consequence(analysis.hook, fault.status)
         yield Problem(fault.span, f"syntax error ({code(fault.reason, 100)[1:-1]}): {cost}", "mend the syntax")
 
 

@@ -39,7 +39,8 @@ def dialect_flaw(pattern: str, dialect: str) -> Flaw | None:
         return plain_text_flaw(pattern)
     tokens = re.findall(_POSIX_TOKEN if dialect in (*POSIX, *GLOBS) else _PERL_TOKEN, pattern)
     if dialect in GLOBS:
-        pieces = "".join("\n" if token in "*?()|" else token.removeprefix("\\") for token in tokens).split("\n")
+        wild = {"*", "?", "(", ")", "|", *(token for token in tokens if dialect == "glob" and "[:" in token)}
+        pieces = "".join("\n" if token in wild else token.removeprefix("\\") for token in tokens).split("\n")
         return next(filter(None, map(plain_text_flaw, pieces)), None)
     flaws = _posix_flaws(tokens, dialect) if dialect in POSIX else _perl_flaws(tokens, dialect)
     return next(flaws, None) or _escaped_flaw(tokens, dialect)

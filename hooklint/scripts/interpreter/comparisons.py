@@ -27,6 +27,7 @@ from hooklint.scripts.domain.values import (
     Text,
     Unknown,
     Value,
+    concat,
     constant,
     identity,
     known_text,
@@ -74,7 +75,17 @@ def for_pairs(m: Machine, one: Value, other: Value, test: Callable[[Value, Value
 def judge(m: Machine, op: Operator, subject: Value, other: Value, span: Span, decide: Decide | None = None) -> Value:
     """Whether `subject` equals, contains or starts with `other`. `decide` replaces Python's meaning for constants."""
     test = decide or partial(_decide, op)
-    return for_pairs(m, subject, other, lambda left, right: _judge(m, op, left, right, span, test))
+    return for_pairs(m, subject, _spelt_out(m, other), lambda left, right: _judge(m, op, left, right, span, test))
+
+
+def _spelt_out(m: Machine, text: Value) -> Value:
+    """Known text around one of several words, as a loop over a list leaves it, is one of several known texts."""
+    if type(text) is not Text or text.known is not None:
+        return text
+    word, *others = (part for part in text.parts if known_text(part) is None)
+    if others or type(word) is not Choice or any(known_text(each) is None for each in m.leaves(word)):
+        return text
+    return m.map(word, lambda arm: concat(arm if part is word else part for part in text.parts))
 
 
 def _decide(op: Operator, left: Any, right: Any) -> bool | None:

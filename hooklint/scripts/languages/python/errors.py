@@ -105,7 +105,8 @@ def make_error(kind: Value, values: Sequence[Value], **fields: Value) -> Value:
 
 def fail(m: Machine, name: str, span: Span, message: Value | None = None, **fields: Value) -> Value:
     """Raises an exception that is certain. Python's own messages differ between versions, so most are unknown."""
-    given = message or Unknown(kind="string", truthy=True)
+    is_known = message and (m.host.is_exact or m.context.in_try)  # or a rule would take it for the author's words
+    given = message if message and is_known else Unknown(kind="string", truthy=True)
     return throw(m, make_error(External(name), [given], **fields), span)
 
 

@@ -9,6 +9,7 @@ from typing import cast
 
 from hooklint.core.source import Span
 from hooklint.scripts.domain.effects import LiteralVariable
+from hooklint.scripts.domain.origins import Tag
 from hooklint.scripts.domain.process import Word, list_of_words
 from hooklint.scripts.domain.scopes import Closure, Scope
 from hooklint.scripts.domain.values import (
@@ -17,6 +18,7 @@ from hooklint.scripts.domain.values import (
     FALSE,
     ZERO,
     Cell,
+    Const,
     List,
     Unknown,
     Value,
@@ -94,6 +96,15 @@ def _run_command(m: Machine, node: nodes.Command) -> Value:
     def run(fields: list[Word]) -> Value:
         if not fields:
             return _assign_all(m, node)
+        first = fields[0]
+        if (
+            type(first.value) is Const
+            and first.span.start >= words[0].span.end
+            and first.span.source is node.span.source
+        ):
+            # The first word came out empty. A test may have ruled that out in a way that the facts have not kept.
+            guessed = Const(first.value.value, first.value.span, first.value.sources | {Tag.GUESSED})
+            fields = [Word(guessed, first.span), *fields[1:]]
         if node.name not in _PRINTERS:
             _note_literal_variables(m, fields)
         return _with_settings(m, node, partial(run_words, m, fields, node.span))
