@@ -98,7 +98,7 @@ def ask(words: Sequence[str], *, stdin: bytes = b"", env: Mapping[str, str] | No
     if env is None:
         env = {variable: os.environ[variable] for variable in ("HOME", "SYSTEMROOT") if variable in os.environ}
     command, env = [program, *words[1:]], {**env, "PATH": os.pathsep.join(search_path)}
-    is_plain = sys.platform == "linux" and not stdin and command[1:2] == ["-C"]  # git, which then picks its own folder
+    is_plain = not stdin and command[1:2] == ["-C"]  # git, which then picks its own folder
     try:
         return _spawn(command, env, seconds) if is_plain else _run(command, env, seconds, stdin)
     except (OSError, ValueError) as error:
@@ -123,6 +123,8 @@ def _spawn(command: list[str], env: dict[str, str], seconds: float) -> Answer:
     """A run from the cache starts only `git ls-files`, and to import subprocess would nearly double its time."""
     import select
 
+    if sys.platform != "linux":  # also tells the type checker
+        return _run(command, env, seconds, b"")
     (output, output_end), complaints = os.pipe(), os.memfd_create("stderr")
     no_input = (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0)
     streams = [(os.POSIX_SPAWN_DUP2, output_end, 1), (os.POSIX_SPAWN_DUP2, complaints, 2), no_input]
