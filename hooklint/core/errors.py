@@ -24,3 +24,10 @@ class UsageError(Exception):
 
 class LimitError(Exception):
     """Input is past one of the limits above. The message names the limit."""
+
+
+def require_version(name: str, found: object, known: int) -> None:
+    """Of the format of a file that users store."""
+    if found != known:
+        cure = "upgrade it" if isinstance(found, int) and found > known else f"write `version` as the number {known}"
+        raise UsageError(f"{name}: this hooklint reads version {known} only; {cure}")

@@ -6,7 +6,7 @@ import json
 from typing import Any, NamedTuple
 
 from hooklint.core.bundle import default_bundle
-from hooklint.core.errors import UsageError
+from hooklint.core.errors import UsageError, require_version
 from hooklint.core.text import code, series, suggestion
 from hooklint.dryrun.payload import Call, short_input
 from hooklint.dryrun.runner import RunResult
@@ -75,8 +75,7 @@ def read_cases(path: str) -> list[Case]:
     table = parse_toml(read_text_file(Files(), absolute(path)))
     for key in table.keys() - {"version", "test"}:
         raise UsageError(f"{path}: unknown key {code(key)}; each case is a `[[test]]` table")
-    if table.get("version", VERSION) != VERSION:
-        raise UsageError(f"{path}: this hooklint reads test files of version {VERSION} only; upgrade it")
+    require_version(path, table.get("version", VERSION), VERSION)
     entries = table.get("test")
     if not entries or not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise UsageError(f"{path}: there is no `[[test]]` table")

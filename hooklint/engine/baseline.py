@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from hooklint.core.errors import UsageError
+from hooklint.core.errors import UsageError, require_version
 from hooklint.core.finding import Finding
 from hooklint.engine.inspection import enabled_rules
 from hooklint.engine.targets import Target, Workspace
@@ -79,8 +79,7 @@ class Baseline:
         name, text = shown(self.path), read_text_file(files, self.path).text
         try:
             data = json.loads(text)
-            if data["version"] != VERSION:
-                raise UsageError(f"{name}: this hooklint reads baselines of version {VERSION} only; upgrade it")
+            require_version(name, data["version"], VERSION)
             return Counter({_key_in(each): int(each["count"]) for each in data["findings"]})
         except (ValueError, KeyError, TypeError, RecursionError, OverflowError) as error:
             reason = error if isinstance(error, json.JSONDecodeError | RecursionError) else "a value has the wrong type"

@@ -173,6 +173,7 @@ def test_a_test_file_of_version_1(project, script, status):
     ("old", "new", "cause"),
     [
         ("version = 1", "version = 2", "upgrade"),
+        ("version = 1", 'version = "1"', "as the number 1"),
         ("[[test]]", "[[test]", "line 3"),
         ("verdict", "verdikt", "`verdict`"),
         ('"block"', '"deny"', "`block`"),
