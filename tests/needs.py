@@ -13,6 +13,9 @@ _PROGRAMS = ("git", "jq", "node", "pwsh", *_POSIX_PROGRAMS)
 # What a test needs that does not show in what it does. The key is the start of its id, below tests/.
 DECLARED = {
     "windows/": WINDOWS,
+    "cli/test_habits.py::test_a_filter_picks_cases_by_name": POSIX,
+    "cli/test_habits.py::test_junit": POSIX,
+    "cli/test_habits.py::test_a_first_test_file_passes_until_a_guard_breaks": POSIX,
     "dryrun/test_honest_results.py::test_a_failed_hook_fails_the_case_unless_expected": POSIX,
     "engine/test_signals.py": POSIX,
     "permissions/test_decide.py::test_run_takes_env_only_from_files_that_the_client_loads": POSIX,
