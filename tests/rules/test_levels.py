@@ -168,3 +168,9 @@ if [ -n "$tool" ]; then found=$($tool ./... 2>&1); fi
 def test_a_syntax_error_in_an_embedded_program_costs_only_that_program(project):
     [finding] = project.script("python3 -c 'if' || true\n").findings()
     assert finding.message.endswith("this embedded program never runs")
+
+
+def test_a_comparison_with_a_relative_path_names_all_of_it(project):
+    text = 'if [ "$(jq -r .tool_input.file_path)" = db/schema.sql ]; then echo No >&2; exit 2; fi\n'
+    messages = [each.message for each in project.script(text, matcher="Write").findings()]
+    assert "`file_path` is absolute, so it never equals `db/schema.sql`" in messages

@@ -311,14 +311,10 @@ def relative_path_comparison(analysis: Analysis) -> Iterator[Problem]:
         if not (found and is_path):
             continue
         if not any(f"/{found[1]}" in text or f"*{found[1]}" in text for text in texts):
-            yield Problem(
-                span,
-                (
-                    "`file_path` is absolute, "
-                    f"so it never {'equals' if op == 'equals' else 'starts with'} {code(found[1] + found[2])}"
-                ),
-                "make it relative to the project first",
+            test = (
+                f"equals {code(str(literal.value))}" if op == "equals" else f"starts with {code(found[1] + found[2])}"
             )
+            yield Problem(span, f"`file_path` is absolute, so it never {test}", "make it relative to the project first")
             return
 
 
