@@ -125,24 +125,28 @@ def _spawn(command: list[str], env: dict[str, str], seconds: float) -> Answer:
 
     if sys.platform != "linux":  # also tells the type checker
         return _run(command, env, seconds, b"")
-    (output, output_end), complaints = os.pipe(), os.memfd_create("stderr")
+    (output, output_end), (errors, errors_end) = os.pipe(), os.pipe()
     no_input = (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0)
-    streams = [(os.POSIX_SPAWN_DUP2, output_end, 1), (os.POSIX_SPAWN_DUP2, complaints, 2), no_input]
-    with open(output, "rb", buffering=0) as stdout, open(complaints, "rb", buffering=0) as stderr:
+    streams = [(os.POSIX_SPAWN_DUP2, output_end, 1), (os.POSIX_SPAWN_DUP2, errors_end, 2), no_input]
+    with open(output, "rb", buffering=0) as stdout, open(errors, "rb", buffering=0) as stderr:
         try:
             child = os.posix_spawn(command[0], command, env, file_actions=streams)
         finally:
             os.close(output_end)
-        waiting, deadline, parts = select.poll(), time.monotonic() + seconds, []
+            os.close(errors_end)
+        received, unfinished = {output: bytearray(), errors: bytearray()}, {output, errors}
+        waiting, deadline = select.poll(), time.monotonic() + seconds
         waiting.register(stdout)
-        while is_ready := waiting.poll(max(deadline - time.monotonic(), 0) * 1000):
-            parts.append(stdout.read(2**16))
-            if not parts[-1]:
-                break
-        if not is_ready:
+        waiting.register(stderr)
+        while unfinished and (ready := waiting.poll(max(deadline - time.monotonic(), 0) * 1000)):
+            for stream, _ in ready:
+                received[stream] += (part := os.read(stream, 2**16))
+                if not part:
+                    waiting.unregister(stream)
+                    unfinished.remove(stream)
+        if unfinished:
             os.kill(child, 9)
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        if not is_ready:
+        if unfinished:
             raise TimeoutError
-        stderr.seek(0)
-        return Answer(status, b"".join(parts), stderr.readall())
+        return Answer(status, bytes(received[output]), bytes(received[errors]))
