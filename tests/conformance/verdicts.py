@@ -39,7 +39,7 @@ def our_verdict(scenario: replay.Json, call: replay.Json, project: Path) -> str:
     for flag, value in zip(flags[::2], flags[1::2], strict=False):
         command += {"--plugin-dir": [flag, value], "--agent": ["--active", value]}.get(flag, [])
     command += [f"--active={name}" for name in re.findall(r"^/(?:[\w-]+:)?([\w-]+)", scenario.get("prompt", ""))]
-    environment = {"HOME": str(project.parent), "PATH": replay.search_path(), **scenario.get("env", {})}
+    environment = {"HOME": str(project.parent), **replay.tool_variables(), **scenario.get("env", {})}
     done = subprocess.run(command, cwd=project, env=environment, capture_output=True, text=True, timeout=90)
     return json.loads(done.stdout)["verdict"] if done.stdout else done.stderr.strip()
 
