@@ -174,3 +174,12 @@ def test_a_comparison_with_a_relative_path_names_all_of_it(project):
     text = 'if [ "$(jq -r .tool_input.file_path)" = db/schema.sql ]; then echo No >&2; exit 2; fi\n'
     messages = [each.message for each in project.script(text, matcher="Write").findings()]
     assert "`file_path` is absolute, so it never equals `db/schema.sql`" in messages
+
+
+def test_a_field_that_a_schema_declares_is_not_renamed_at_its_use(project):
+    read = 'JSON.parse(require("fs").readFileSync(0, "utf8"))'
+    checked = f'require("zod").z.object({{ message: require("zod").z.string().default("") }}).parse({read})'
+    for event, has_fix in ((read, True), (checked, False)):
+        text = f'const event = {event};\nif (event.message === "x") {{ console.error("No"); process.exit(2); }}\n'
+        findings = project.script(text, ".js", event="UserPromptSubmit").findings()
+        assert [bool(each.fix) for each in findings if each.rule == "unknown-input-field"] == [has_fix]

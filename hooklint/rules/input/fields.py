@@ -217,6 +217,10 @@ def _rename(analysis: Analysis, span: Span, path: Path, meant: Path) -> Repair |
     is_key = before.endswith((".", "[", ".get("))
     if word.text != path[-1] or not is_key or meant[-1] == "tool_response":
         return None
+    if before.endswith(".") and re.search(
+        rf"""(?m)(?:^|[{{,;])[ \t]*+["']?{re.escape(word.text)}["']?\??:""", span.source.text
+    ):
+        return None  # a schema or a class may declare the attribute, and would need the new name too
     if meant[:-1] == path[:-1]:
         return replace(word, meant[-1])
     edits = analysis.edits_at(span).read_deeper(span, word, meant) if len(path) == 1 else None
