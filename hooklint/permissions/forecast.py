@@ -55,14 +55,13 @@ class Forecast:
 
     def replies(self, payload: Json) -> list[HookReply]:
         payload = payload | {"transcript_path": _TRANSCRIPT}
-        if repr(payload) not in self._replies:
+        key = repr(payload)
+        if key not in self._replies:
             of_event = (hook for hook in self.hooks if hook.event.name == payload["hook_event_name"])
             chosen = [select(self.policy, hook, payload) for hook in of_event]
             repeated = merged_away(each.hook for each in chosen if each.why_not is None)
-            self._replies[repr(payload)] = together(
-                self.replies_to(each) for each in chosen if each.hook not in repeated
-            )
-        return self._replies[repr(payload)]
+            self._replies[key] = together(self.replies_to(each) for each in chosen if each.hook not in repeated)
+        return self._replies[key]
 
     def decision(self, payload: Json, replies: Sequence[HookReply] | None = None) -> Decision:
         """`replies` are those of the PreToolUse hooks, if they have really run."""

@@ -89,16 +89,16 @@ def run_tests(request: TestRequest) -> int:
         result = run_event(session, case.call)
         mismatches = case.mismatches(result)
         details = [*map(printable, mismatches), *filter(None, run_lines(session, result))] if mismatches else []
-        entries.append(
-            {"name": case.name, "passed": not mismatches, "mismatches": mismatches, "run": run_data(session, result)}
-        )
+        if request.format == "json":
+            run = run_data(session, result)
+            entries.append({"name": case.name, "passed": not mismatches, "mismatches": mismatches, "run": run})
         name, *masked = (text.defused(displayable(line, credentials)) for line in (case.name, *details))
         results.append(TestResult(printable(path), name, time.monotonic() - started, masked))
         if shows_text:
             emit([f"{'FAILED' if mismatches else 'ok'}  {name}", *(f"    {line}" for line in masked)])
-    failed = sum(not entry["passed"] for entry in entries)
+    failed = sum(bool(each.failure) for each in results)
     if shows_text:
-        emit([f"{len(entries) - failed} passed, {failed} failed"])
+        emit([f"{len(results) - failed} passed, {failed} failed"])
     if request.format != "text":
         document = as_junit(results) if request.format == "junit" else masked_json({"tests": entries}, credentials)
         if request.output_file:
