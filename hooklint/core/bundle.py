@@ -63,6 +63,15 @@ class Event:
         return self.bundle.schema(f"input/{self.name}")
 
     @cached_property
+    def common_input(self) -> frozenset[str]:
+        """The fields that every event sends."""
+        return frozenset(self.bundle.schema("input/common")["properties"])
+
+    @cached_property
+    def own_input(self) -> list[str]:
+        return [name for name in self.input_schema["properties"] if name not in (*self.common_input, "hook_event_name")]
+
+    @cached_property
     def output_schema(self) -> Json:
         return self.bundle.schema(f"output/{self.name}")
 

@@ -6,7 +6,7 @@ To mask too much costs a reader little, so masking is generous. Only the known s
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 
 from hooklint.core.source import Source, per_source
@@ -102,8 +102,12 @@ def credentials_in(text: str) -> frozenset[str]:
     return frozenset(found)
 
 
+def credentials_of(sources: Iterable[Source]) -> frozenset[str]:
+    return frozenset[str]().union(*map(_credentials_of_one, sources))
+
+
 @per_source
-def credentials_of(source: Source) -> frozenset[str]:
+def _credentials_of_one(source: Source) -> frozenset[str]:
     return credentials_in(source.text)
 
 

@@ -178,13 +178,8 @@ def _advice(event: Event, tool: str | None, path: tuple[str, ...]) -> str:
     meant = meant or by_name.get(nearest(path[-1], by_name, 0.7) or "")
     if meant:
         return f"; did you mean {code('.'.join(meant))}?"
-    common = event.bundle.schema("input/common")["properties"]
     depth = len(path) if any(field[:-1] == path[:-1] for field in fields) else 1
-    beside = [
-        ".".join(field)
-        for field in fields
-        if field[:-1] == path[: depth - 1] and field[0] not in (*common, "hook_event_name")
-    ]
+    beside = [".".join(field) for field in fields if field[:-1] == path[: depth - 1] and field[0] in event.own_input]
     return f"; it has {series(map(code, beside))}" if beside else ""
 
 

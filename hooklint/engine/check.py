@@ -100,7 +100,7 @@ def surviving(workspace: Workspace, inspections: list[Inspection], target: Targe
     rules: dict[Baseline, set[str]] = {each: set() for each in baselines.values()}
     for inspection in inspections:
         if path := paths.get(inspection.project):
-            rules[baselines[path]].update(rule.name for each in inspection.rules.values() for rule in each)
+            rules[baselines[path]].update(inspection.rule_names)
     return Survivors(new, suppressor.count, len(pairs) - len(new), rules)
 
 

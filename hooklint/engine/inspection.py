@@ -65,7 +65,8 @@ class Inspection:
         self.rules: dict[str, list[Rule]] = {}
         for rule in enabled_rules(project.options) if rules is None else rules:
             self.rules.setdefault(rule.subject, []).append(rule)
-        self._selection = digest(" ".join(rule.name for each in self.rules.values() for rule in each).encode())
+        self.rule_names = [rule.name for each in self.rules.values() for rule in each]
+        self._selection = digest(" ".join(self.rule_names).encode())
         recalled = memory.recall(project, project.files.observer.into(self.record, self._keyed_hooks))
         self.studies = {study.hook: study for study in recalled.values()}
         self._of_files: list[Raised] | None = None

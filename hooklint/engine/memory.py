@@ -124,7 +124,7 @@ def _shows_a_secret(study: Study, texts: set[str]) -> bool:
         return False
     documents = (study.hook.document, *study.hook.project.settings)
     sources = {*study.sources.values(), *(each.source for each in documents)}
-    return mask_secrets(text, frozenset[str]().union(*map(credentials_of, sources))) != text
+    return mask_secrets(text, credentials_of(sources)) != text
 
 
 def _texts_in(value: object) -> list[str]:

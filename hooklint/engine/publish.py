@@ -27,7 +27,7 @@ def _credentials(located: Located) -> frozenset[str]:
     """Those that the analysis may have carried away from their labels, into a message."""
     documents = [*located.project.settings, *(hook.document for hook in located.hooks[:_MAX_REGISTRATIONS])]
     sources = {located.span.source, *(each.source for each in documents)}
-    return frozenset[str]().union(*map(credentials_of, sources))
+    return credentials_of(sources)
 
 
 def related_spans(located: Located) -> list[tuple[Span, str]]:

@@ -112,7 +112,7 @@ class EditorState:
 
     def link_to(self, path: str) -> str | None:
         """The path through a symbolic link by which alone the hooks know this file."""
-        self.is_concerned(path)
+        self.is_concerned(path)  # loads the projects around it
         questions = (each for site in self.sites.values() for asked in site.dependencies.values() for each in asked)
         read = set(map(path_read_by, questions))
         aliases = (each for each in read if each and self.files.real(each) == self.files.real(path))

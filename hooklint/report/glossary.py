@@ -25,15 +25,13 @@ _EXIT_2 = {
 
 
 def describe_event(event: Event) -> str:
-    common = event.bundle.schema("input/common")["properties"]
-    own = [name for name in event.input_schema["properties"] if name not in (*common, "hook_event_name")]
     returned = [*map(code, event.fields), *["plain stdout as context"] * (event.stdout == "context")]
     return "\n\n".join(
         [
             f"**{event.name}**: {event.facts['description']}",
             _EXIT_2[event.exit2].format(action=event.action),
             f"**Matcher:** {'compared with ' + code(event.matcher['field']) if event.matcher else 'none'}.",
-            f"**Receives:** {series([*map(code, own), 'the common fields'])}.",
+            f"**Receives:** {series([*map(code, event.own_input), 'the common fields'])}.",
             f"**May return:** {series(returned)}.",
         ]
     )

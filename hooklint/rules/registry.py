@@ -11,8 +11,7 @@ from hooklint.core.finding import Severity
 from hooklint.core.source import Span
 from hooklint.project.hook import Hook
 from hooklint.project.project import Project
-from hooklint.rules.study import Given, Study
-from hooklint.scripts.analysis import Analysis
+from hooklint.rules.study import Study
 
 FAMILIES = (
     "Configuration",
@@ -133,9 +132,3 @@ def family(name: str) -> Callable[..., Callable[[Check], Check]]:
 
 def replace(span: Span, text: str, safe: bool = False) -> Repair:
     return Repair(f"Replace with `{text}`", [Edit(span, text)], safe)
-
-
-def problems_of(
-    study: Study, question: Callable[[Analysis, *Given], Iterable[Problem]], *given: *Given
-) -> list[Problem]:
-    return [problem._replace(hook=study.hook) for problem in study.ask_all(question, *given)]

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from hooklint.cli.console import emit
-from hooklint.core.secrets import credentials_in, mask_secrets
+from hooklint.core.secrets import credentials_in, credentials_of, mask_secrets
 from hooklint.core.text import printable
 from hooklint.dryrun.session import Session
 from hooklint.project.paths import absolute, relative
@@ -18,11 +18,10 @@ _OWN_LIMIT = " (that limit is hooklint's own: the client may well run them)"
 
 def credentials_for(*sessions: Session, env: Iterable[tuple[str, str]] = ()) -> frozenset[str]:
     """Those that hooks are given, by their configuration or our environment, and may print without a label."""
-    texts = {each.document.source.text for session in sessions for each in session.contents}
-    variables = (
-        f'{name}="{value}"' for name, value in (*os.environ.items(), *env) if name != "PWD"
-    )  # which is no password
-    return frozenset[str]().union(*map(credentials_in, [*texts, *variables]))
+    sources = {each.document.source for session in sessions for each in session.contents}
+    given = (*os.environ.items(), *env)
+    variables = (f'{name}="{value}"' for name, value in given if name != "PWD")  # which is no password
+    return credentials_of(sources).union(*map(credentials_in, variables))
 
 
 def emit_masked(lines: Iterator[str] | list[str], credentials: Collection[str]) -> None:

@@ -109,7 +109,7 @@ class Draft:
         return [located for each in self.inspections for located in (*each.problems(), *self._switched_off(each))]
 
     def _switched_off(self, inspection: Inspection) -> list[Located]:
-        enabled = {rule.name for rules in inspection.rules.values() for rule in rules}
+        enabled = set(inspection.rule_names)
         rules = [rule for rule in RULES.values() if rule.is_default and rule.name not in enabled]
         return (
             Inspection(inspection.project, self.workspace.memory.branch(), inspection.pace, rules).problems()

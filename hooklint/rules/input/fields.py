@@ -16,7 +16,7 @@ from hooklint.project.hook import Hook
 from hooklint.rules.helpers.input_names import Path, meant_field
 from hooklint.rules.helpers.intent import says
 from hooklint.rules.helpers.sites import is_stuck_in, text_tests
-from hooklint.rules.registry import Problem, Survey, also, family, problems_of, replace
+from hooklint.rules.registry import Problem, Survey, also, family, replace
 from hooklint.rules.study import Study
 from hooklint.scripts.analysis import (
     NOTHING,
@@ -67,8 +67,7 @@ def has_real_alternative(analysis: Analysis, read: Read) -> bool:
     names = {other.name for other in others if is_sent(analysis, other)} - {("tool_name",), ("hook_event_name",)}
     meant = meant_field(analysis.event, _senders(analysis, read), read.name) if names and read.kind == "input" else None
     if meant:  # the session's id or folder may flow into the same variable, but does not stand in for the call's data
-        common = analysis.host.bundle.schema("input/common")["properties"]
-        names = {name for name in names if name == meant or name[0] not in common}
+        names = {name for name in names if name == meant or name[0] not in analysis.event.common_input}
         return meant in names or (bool(names) and not _is_needed(analysis, read))
     return bool(names)
 
@@ -338,7 +337,7 @@ def failure_hook_on_success_event(survey: Survey) -> Iterator[Problem]:
     for study in able:
         other = study.hook.event.facts["failureEvent"]
         if (other, study.hook.summary) not in registered:
-            yield from problems_of(study, _tests_for_failure, other)
+            yield from (each._replace(hook=study.hook) for each in study.ask_all(_tests_for_failure, other))
 
 
 def _tests_for_failure(analysis: Analysis, other: str) -> Iterator[Problem]:

@@ -97,7 +97,7 @@ def _shape(event: Event, tools: tuple[str, ...], has_other_tools: bool, path: tu
     kind = "object" if path == ("tool_input",) else schema.get("type")
     is_absent = all(each is None for each in schemas) and (len(path) == 1 or not (has_other_tools or tools[8:]))
     is_truthy = len(path) == 1 and path[0] in event.input_schema["required"] and kind != "boolean"
-    tags = frozenset([Tag.EVENT_DATA] * (path[0] not in event.bundle.schema("input/common")["properties"]))
+    tags = frozenset([Tag.EVENT_DATA] * (path[0] not in event.common_input))
     return _Shape(
         kind if isinstance(kind, str) and None not in schemas else None,  # `typeof` may be how it tells tools apart
         kind == "string" and bool(re.search(_FREE_TEXT, path[-1])),
