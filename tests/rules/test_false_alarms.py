@@ -320,3 +320,14 @@ if event().get("tool_name") == "Bash" and "publish" in event()["tool_input"]["co
     sys.exit(1)
 """
     assert project.script(text, ".py").failing() == ["exit-1-does-not-block"]
+
+
+def test_a_search_that_has_just_succeeded(project):
+    text = """set -e
+file=$(jq -r '.tool_input.file_path // .tool_input.notebook_path')
+for pattern in TODO FIXME; do
+  if grep -q "$pattern" "$file"; then BETWEEN; found=$(grep -n "$pattern" "$file"); echo "$found" >&2; exit 2; fi
+done
+"""
+    for between, rules in ((":", []), ('prettier -w "$file" >&2', ["accidental-exit-status"])):
+        assert project.script(text.replace("BETWEEN", between), event="PostToolUse", matcher="Edit").rules() == rules

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
+from hooklint.rules.helpers.project_files import looks_of
 from hooklint.rules.helpers.sites import Site, text_tests
 from hooklint.scripts.analysis import (
     Analysis,
     Comparison,
     FileChange,
-    FileRead,
-    FileTest,
     FileText,
     Input,
     InstalledRun,
@@ -45,8 +44,7 @@ def _is_transcript(sources: Sources) -> bool:
 
 def _consulted_paths(analysis: Analysis, site: Site) -> list[Value]:
     places = {read.span for read in reads(site.tests, "file")}
-    looks: list[FileRead | FileTest] = [*analysis.trace.every(FileRead), *analysis.trace.every(FileTest)]
-    paths = [look.path for look in looks if look.span in places and type(look.path) is not Input]
+    paths = [look.path for look in looks_of(analysis) if look.span in places and type(look.path) is not Input]
     runs = {read.span for read in reads(site.tests, "program")}  # a program may read the file that it is given
     given = (word for run in analysis.trace.every(InstalledRun) if run.span in runs for word in run.words[1:])
     return [*paths, *(word for word in given if "/" in wording(word))]

@@ -8,17 +8,22 @@ from collections.abc import Iterator
 from hooklint.core.edits import Edit, Repair
 from hooklint.project.hook import Hook
 from hooklint.rules.exit_status.bounds import is_bounded
-from hooklint.rules.helpers.checkers import is_checker
+from hooklint.rules.helpers.checkers import checkers_in, is_checker
+from hooklint.rules.helpers.project_files import finds_file, looks_of, name_in_project, project_has
 from hooklint.rules.helpers.sites import Site, deciding_site
 from hooklint.rules.registry import Problem, also, family
 from hooklint.scripts.analysis import (
     Analysis,
+    FileChange,
+    FileRead,
+    FileTest,
     InstalledRun,
     Outcome,
     PayloadStored,
     ProgramRun,
     Question,
     Tag,
+    leaves,
     program_name,
     reads,
     span_of,
@@ -36,6 +41,9 @@ def missing_stop_guard(analysis: Analysis) -> Iterator[Problem]:
     count again. A loop is left alone if the deciding test reads a marker, a counter or a state file that the hook
     changes, or the turns of the transcript. A prompt handler has to be told about the field.
 
+    A loop that looks meant is a note: one that runs no checker and is switched on by a file that the project lacks, or
+    one that blocks again on a further test once it has seen that the field is true.
+
     Bad (script on Stop):
         npm test >&2 || exit 2
     Good:
@@ -45,16 +53,50 @@ def missing_stop_guard(analysis: Analysis) -> Iterator[Problem]:
     field = analysis.event.loop_guard
     if not field or analysis.hook.is_async or analysis.hook.data.get("once"):
         return
+    meant: Site | None = None
     for outcome in analysis.usual:
         site = deciding_site(outcome) if outcome.verdict.decision == "continue" else None
         if site and not _is_a_tools_failure(analysis, outcome) and _may_repeat(analysis, outcome, site, field):
-            is_read = any(read in analysis.trace.tested for read in analysis.reads_of("input", field))
-            flaw = f"its test of `{field}` does not stop that" if is_read else f"it never tests `{field}`"
-            cure = f"exit 0 first when the input's `{field}` is true"
-            yield Problem(
-                site.span, f"{_cost(analysis.hook)}: {flaw}", cure, None if is_read else _guard(analysis, field)
-            )
-            return
+            is_block = outcome.verdict.because in ("status", "decision")  # and not context, which continues unasked
+            if not (is_block and (_is_switched_on(analysis, site) or _insists(analysis, site, field))):
+                yield _unguarded(analysis, site, field)
+                return
+            meant = meant or site
+    if meant:
+        yield _unguarded(analysis, meant, field)._replace(level="note", repair=None)
+
+
+def _unguarded(analysis: Analysis, site: Site, field: str) -> Problem:
+    is_read = any(read in analysis.trace.tested for read in analysis.reads_of("input", field))
+    flaw = f"its test of `{field}` does not stop that" if is_read else f"it never tests `{field}`"
+    cure = f"exit 0 first when the input's `{field}` is true"
+    return Problem(site.span, f"{_cost(analysis.hook)}: {flaw}", cure, None if is_read else _guard(analysis, field))
+
+
+def _is_switched_on(analysis: Analysis, site: Site) -> bool:
+    """A work loop: it runs no checker, and lasts while a file is there that is not part of the project."""
+    if checkers_in(analysis, site.tests):
+        return False
+    consulted = {read.span for read in reads(site.tests, "file")}
+    for look in (look for look in looks_of(analysis) if look.span in consulted and not _is_made(analysis, look)):
+        if type(look) is FileRead or any(finds_file(test, look.span) for test in site.passed()):
+            names = [name_in_project(path, analysis) for path in leaves(look.path, {})]
+            if all(name and not project_has(analysis, name) for name in names):
+                return True
+    return False
+
+
+def _is_made(analysis: Analysis, look: FileTest | FileRead) -> bool:
+    """Whether the hook may write the file without having found it."""
+    changes = (each for each in analysis.trace.every(FileChange) if each.how != "remove")
+    same = (change for change in changes if wording(change.path) == wording(look.path))
+    return any(not any(finds_file(test, look.span) for test in change.cause.chain()) for change in same)
+
+
+def _insists(analysis: Analysis, site: Site, field: str) -> bool:
+    """The hook has seen that it blocked before, and blocks again on a further test."""
+    has_seen = not site.facts.get(analysis.host.looping, -1) & Question.FALSY
+    return has_seen and site.last_test.isdisjoint(analysis.reads_of("input", field))
 
 
 @also(missing_stop_guard)

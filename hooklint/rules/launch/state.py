@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Iterator
 
 from hooklint.core.source import Span
 from hooklint.core.text import code
 from hooklint.rules.helpers.evidence import field_in, follows_the_model, refusal_grounds, refusal_sites
+from hooklint.rules.helpers.project_files import finds_file, looks_of, name_in_project, project_has
 from hooklint.rules.helpers.words import FOLDER_MARKS
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import (
     Analysis,
-    Cause,
-    FileRead,
-    FileTest,
-    Question,
     Tag,
     Value,
     known_text,
@@ -44,8 +40,7 @@ def relative_state_path(analysis: Analysis) -> Iterator[Problem]:
     Good:
         if [ -f "$CLAUDE_PROJECT_DIR/.claude/freeze" ]; then echo "The release is frozen" >&2; exit 2; fi
     """
-    trace = analysis.trace
-    looks: list[FileTest | FileRead] = [*trace.every(FileTest), *trace.every(FileRead)]
+    trace, looks = analysis.trace, looks_of(analysis)
     is_found_relatively = any(each.in_command and Tag.CWD in each.sources for each in trace.launches)
     if not looks or is_found_relatively or not follows_the_model(analysis.hook):
         return
@@ -80,25 +75,15 @@ def _is_surely_missed(analysis: Analysis, span: Span, name: str, path: Value) ->
     may_follow_the_model = Tag.CWD not in path.sources and not name.startswith(".")
     if may_follow_the_model or "\u2026" in name:
         return False
-    real = analysis.host.real(f"{analysis.host.root}/{name}")
-    if real and analysis.hook.project.files.exists(real):
+    if project_has(analysis, name):
         return True
-    return all(any(_finds_file(test, span) for test in site.passed()) for site in refusal_sites(analysis))
-
-
-def _finds_file(test: Cause, span: Span) -> bool:
-    is_there = any(question.is_state and not mask & Question.FALSY for question, mask in test.learned.items())
-    return is_there and any(read.span == span for read in reads(test.sources, "file"))
+    return all(any(finds_file(test, span) for test in site.passed()) for site in refusal_sites(analysis))
 
 
 def _below_working_directory(path: Value, analysis: Analysis) -> str | None:
     """The rest of a path that starts with the working directory."""
-    text, root = known_text(path), f"{analysis.host.root}/"
-    if text is not None:
-        return text.removeprefix(root) if Tag.CWD in path.sources and text.startswith(root) else None
-    first, *rest = parts_of(path)
-    tail = "".join(map(wording, rest))
-    return posixpath.normpath(tail[1:]) if field_in(first) == "cwd" and tail.startswith("/") else None
+    is_relative = Tag.CWD in path.sources if known_text(path) is not None else field_in(parts_of(path)[0]) == "cwd"
+    return name_in_project(path, analysis) if is_relative else None
 
 
 def _belongs_to_the_root(name: str, analysis: Analysis) -> bool:
@@ -106,5 +91,4 @@ def _belongs_to_the_root(name: str, analysis: Analysis) -> bool:
     top = name.partition("/")[0]
     if top.strip(".\u2026") == "" or re.fullmatch(FOLDER_MARKS, top):
         return False
-    real = analysis.host.real(f"{analysis.host.root}/{top}")
-    return top.startswith(".") or bool(real and analysis.hook.project.files.exists(real))
+    return top.startswith(".") or project_has(analysis, top)

@@ -8,7 +8,16 @@ from hooklint.core.errors import LimitError
 from hooklint.core.source import Span
 from hooklint.project.paths import is_within
 from hooklint.scripts.domain.choices import yes_or_no
-from hooklint.scripts.domain.effects import Change, DeviceOpen, FileChange, FileKind, FileRead, FileTest, InstalledRun
+from hooklint.scripts.domain.effects import (
+    Change,
+    DeviceOpen,
+    FileChange,
+    FileKind,
+    FileRead,
+    FileTest,
+    InstalledRun,
+    Sleep,
+)
 from hooklint.scripts.domain.origins import Read, Sources
 from hooklint.scripts.domain.process import NOWHERE, Stream
 from hooklint.scripts.domain.values import TRUE, Const, Question, Unknown, Value, identity, known_text
@@ -99,6 +108,8 @@ def read(m: Machine, path: Value, span: Span) -> Value:
     resolved = m.look(resolve(m, path))
     m.note(FileRead(span, resolved))
     content = Unknown(_consult(m, resolved, span), "string")
+    chances_to_change = m.trace.world_changes + len(m.trace.every(Sleep))
+    content.question = m.host.question(("text", identity(resolved), chances_to_change))
     name = known_text(resolved)
     try:
         source = m.host.source(name) if name else None

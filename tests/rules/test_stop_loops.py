@@ -1,0 +1,50 @@
+"""A Stop hook that can repeat is a warning, unless its structure shows that it is meant to."""
+
+import pytest
+
+BLOCK = '{ echo "Go on" >&2; exit 2; }'
+STATE = '"$CLAUDE_PROJECT_DIR/.claude/loop.md"'
+CONTEXT = """echo '{"hookSpecificOutput": {"hookEventName": "Stop", "additionalContext": "Go on"}}'"""
+SEEN = 'input=$(cat)\nif [ "$(jq -r .stop_hook_active <<<"$input")" = true ]; then\n'
+
+
+def levels(project, text, suffix=".sh"):
+    findings = project.script(text + "\n", suffix, event="Stop").findings()
+    return [(each.severity, bool(each.fix)) for each in findings if each.rule == "missing-stop-guard"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"[ -f {STATE} ] || exit 0\n{BLOCK}",
+        f"grep -q 'active: true' {STATE} && {BLOCK}\nexit 0",
+        f'{SEEN}  jq -r .last_assistant_message <<<"$input" | grep -q INCOMPLETE || {BLOCK}\nfi\nexit 0',
+    ],
+)
+def test_a_loop_that_is_switched_on_or_insists_is_a_note_without_a_fix(project, text):
+    assert levels(project, text) == [("note", False)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"[ -f {STATE} ] && exit 0\n{BLOCK}",
+        f"[ -f {STATE} ] || exit 0\nnpm test >&2 || exit 2",
+        f"[ -f {STATE} ] || exit 0\n{CONTEXT}",
+        f'[ -f "$CLAUDE_PROJECT_DIR/.claude/settings.json" ] || exit 0\n{BLOCK}',
+        f"[ -f {STATE} ] && {BLOCK}\nnpm test >&2 || exit 2",
+        f"{SEEN}  {BLOCK}\nfi",
+    ],
+)
+def test_a_loop_in_ordinary_conditions_is_a_warning(project, text):
+    assert [level for level, _ in levels(project, text)] == ["warning"]
+
+
+def test_a_state_file_under_the_inputs_folder(project):
+    text = """import json, os, sys
+path = os.path.join(json.load(sys.stdin)["cwd"], "state", "loop.json")
+if os.path.exists(path) and json.load(open(path))["active"]:
+    print(json.dumps({"decision": "block", "reason": "Go on"}))"""
+    assert levels(project, text, ".py") == [("note", False)]
+    project.write({"state/loop.json": '{"active": true}'})
+    assert levels(project, text, ".py") == [("warning", False)]
