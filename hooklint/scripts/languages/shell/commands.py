@@ -36,7 +36,7 @@ from hooklint.scripts.ir import Node
 from hooklint.scripts.languages.shell import nodes
 from hooklint.scripts.languages.shell.assignments import perform, scalar_of
 from hooklint.scripts.languages.shell.declarations import run_declarer
-from hooklint.scripts.languages.shell.fields import is_whole_array, with_fields, with_items
+from hooklint.scripts.languages.shell.fields import Purpose, is_whole_array, with_fields, with_items
 from hooklint.scripts.languages.shell.processes import finish, run_trap, status_after
 from hooklint.scripts.languages.shell.redirections import redirected
 from hooklint.scripts.languages.shell.registry import BASH_BUILTINS, BUILTINS
@@ -109,7 +109,9 @@ def _run_command(m: Machine, node: nodes.Command) -> Value:
             _note_literal_variables(m, fields)
         return _with_settings(m, node, partial(run_words, m, fields, node.span))
 
-    return with_fields(m, words, "printed" if node.name in _PRINTERS else "arguments", run)
+    is_taken_apart = node.name == "set" or (len(words) == 2 and function and type(m.look(function)) is Closure)
+    purpose: Purpose = "printed" if node.name in _PRINTERS else "listed" if is_taken_apart else "arguments"
+    return with_fields(m, words, purpose, run)
 
 
 def _assign_all(m: Machine, node: nodes.Command) -> Value:

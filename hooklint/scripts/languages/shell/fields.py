@@ -53,7 +53,7 @@ from hooklint.scripts.languages.shell.words import (
     text_of,
 )
 
-Purpose = Literal["arguments", "printed", "listed"]  # the last is for the items of a loop or an array
+Purpose = Literal["arguments", "printed", "listed"]  # the last is for the items of a loop, an array or `$@`
 Expanded = list[tuple[list[Piece], Span]]
 
 _MAX_FORKS = 3
