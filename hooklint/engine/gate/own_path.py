@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hooklint.core.source import Source
+from hooklint.scripts.analysis import INTERPRETERS
 
 
 class _Forms(NamedTuple):
@@ -59,7 +60,7 @@ _POWERSHELL = _Forms(
 _BY_PROGRAM = {
     **dict.fromkeys(("sh", "bash", "dash", "ksh"), _SHELL),
     "zsh": _SHELL._replace(looks=_SHELL.looks + r"|ZSH_ARGZERO|ZSH_SCRIPT|\$\{\(%\)"),
-    **dict.fromkeys(("python", "py", "pypy"), _PYTHON),
+    **{name: _PYTHON for name, each in INTERPRETERS.items() if each.language == "python"},
     **dict.fromkeys(("pwsh", "powershell"), _POWERSHELL),
     "ruby": _RUBY,
     "perl": _PERL,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from hooklint.scripts.analysis import Analysis, InstalledRun, Sources, program_name, reads, wording
+from hooklint.scripts.analysis import Analysis, InstalledRun, Sources, leaves, program_name, reads, wording
 
 # Each fails with 1, or with a count, when it finds something.
 _CHECKERS = frozenset(
@@ -25,8 +25,8 @@ _CHANGING_OPTIONS = ("--write", "-w", "--fix", "--apply", "-a", "-A", "format")
 
 
 def _words(run: InstalledRun) -> list[str]:
-    name, *rest = map(wording, run.words)
-    return [program_name(name), *rest]
+    names = {program_name(wording(each)) for each in leaves(run.words[0], {})}  # it may be spelt for each platform
+    return [" ".join(sorted(names)), *map(wording, run.words[1:])]
 
 
 def is_checker(run: InstalledRun) -> bool:

@@ -32,7 +32,7 @@ _NODE = Interpreter(
 )
 INTERPRETERS = {
     **dict.fromkeys(("sh", "bash", "dash", "zsh", "ksh"), SHELL),
-    **dict.fromkeys(("python", "py", "pypy"), _PYTHON),
+    **dict.fromkeys(("python", "pythonw", "py", "pyw", "pypy"), _PYTHON),
     **dict.fromkeys(("node", "nodejs", "bun", "deno", "tsx", "ts-node", "zx"), _NODE),
     **dict.fromkeys(("ruby", "perl", "php", "lua", "osascript"), Interpreter(None, ("-e", "-r", "-ne", "-pe"))),
     **dict.fromkeys(("pwsh", "powershell"), Interpreter("powershell")),  # whose command line is read by its own model

@@ -59,7 +59,7 @@ def _arguments(m: Machine, span: Span) -> Value:
     return singleton(m, "sys.argv", lambda: lasting(argument_list(m, [m.process.invocation.script], span)))
 
 
-VARIABLES.add("sys.executable", _constant("python3"))
+VARIABLES.add("sys.executable", _constant("python"))  # a name that no platform lacks
 VARIABLES.add("sys.maxsize", _constant(2**63 - 1))
 VARIABLES.add("sys.platform", _by_platform("linux", "darwin", "win32"))
 VARIABLES.add("os.name", _by_platform("posix", "posix", "nt"))
