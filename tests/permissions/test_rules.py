@@ -201,3 +201,11 @@ def test_an_allowed_url_with_no_path_covers_every_path(project, allowed, is_call
     assert (
         "hooks-disabled warning" not in found(project, {"allowedHttpHookUrls": [allowed], "hooks": hooks})
     ) == is_called
+
+
+@pytest.mark.parametrize(
+    ("other", "level"), [("Edit(.env)", "note"), ("Edit(.env*)", "note"), ("Edit(/.env)", "error")]
+)
+def test_a_dead_rule_whose_paths_another_spelling_covers(project, other, level):
+    project.write({SETTINGS: json.dumps({"permissions": {"deny": [other, "Write(**/.env)"]}})})
+    assert [each.severity for each in project.findings() if each.rule == "invalid-permission-rule"] == [level]

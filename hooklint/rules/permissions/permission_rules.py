@@ -13,6 +13,7 @@ from hooklint.permissions.path_patterns import path_pattern
 from hooklint.permissions.paths import covering, is_protected
 from hooklint.permissions.policy import GUARDS, LISTS, Entry, Policy, entries_in, policy_of
 from hooklint.permissions.tools import tests_a_real_parameter, whole_tool_rule
+from hooklint.project.condition import parse_rule
 from hooklint.project.project import Project
 from hooklint.project.root import Root
 from hooklint.project.structure import Contents
@@ -63,7 +64,7 @@ def invalid_permission_rule(contents: Contents) -> Iterator[Problem]:
         for index, entry in enumerate(entries if isinstance(entries, list) else ()):
             path = ("permissions", kind, index)
             if flaw := permission_flaw(entry, kind, contents.project) or idle.get(path):
-                is_covered = not written.isdisjoint(flaw.twins)
+                is_covered = not written.isdisjoint(flaw.twins) or _has_wider_twin(contents, path, flaw)
                 is_minor = kind == "allow" or is_covered or flaw.is_unsure
                 has_fix = flaw.twins and flaw.has_fix and not is_minor
                 repair = replace(document.string(path).whole, flaw.twins[0]) if has_fix else None
@@ -75,6 +76,17 @@ def invalid_permission_rule(contents: Contents) -> Iterator[Problem]:
                     repair,
                     "note" if is_minor else None,
                 )
+
+
+def _has_wider_twin(contents: Contents, path: tuple[str, str, int], flaw: Flaw) -> bool:
+    """Whether rules that are spelt otherwise already cover the paths that this one is meant for."""
+    entry = next((each for each in entries_in(contents) if each.path == path), None) if flaw.twins else None
+    twins = filter(None, (parse_rule(twin, contents.bundle) for twin in flaw.twins))
+    return entry is not None and any(
+        _is_covered(policy_of(contents.project), entry._replace(rule=twin), twin.pattern)
+        for twin in twins
+        if entry.is_guard and twin.tool in ("Read", "Edit") and twin.pattern
+    )
 
 
 def _idle_exceptions(contents: Contents) -> Iterator[tuple[Entry, Flaw]]:
