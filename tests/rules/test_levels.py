@@ -183,3 +183,11 @@ def test_a_field_that_a_schema_declares_is_not_renamed_at_its_use(project):
         text = f'const event = {event};\nif (event.message === "x") {{ console.error("No"); process.exit(2); }}\n'
         findings = project.script(text, ".js", event="UserPromptSubmit").findings()
         assert [bool(each.fix) for each in findings if each.rule == "unknown-input-field"] == [has_fix]
+
+
+def test_a_syntax_error_in_a_sourced_file_costs_the_rest_of_it(project):
+    project.write({".claude/hooks/lib.sh": "for f in logs/* 2>/dev/null; do :; done\n"})
+    [found] = project.script('. "$(dirname "$0")/lib.sh"\n').findings()
+    assert (
+        found.message == "syntax error (the list of a `for` takes no redirection): the rest of this file is not loaded"
+    )

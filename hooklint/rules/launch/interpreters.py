@@ -161,10 +161,17 @@ def script_syntax_error(analysis: Analysis) -> Iterator[Problem]:
         fi
     """
     for fault in analysis.effects(SyntaxFault):
-        source = fault.span.source
-        is_in_a_script = isinstance(source, Embedded) and source.path != analysis.hook.document.source.path
-        cost = "this embedded program never runs" if is_in_a_script else consequence(analysis.hook, fault.status)
-        yield Problem(fault.span, f"syntax error ({code(fault.reason, 100)[1:-1]}): {cost}", "mend the syntax")
+        reason = code(fault.reason, 100)[1:-1]
+        yield Problem(fault.span, f"syntax error ({reason}): {_cost_of(fault, analysis)}", "mend the syntax")
+
+
+def _cost_of(fault: SyntaxFault, analysis: Analysis) -> str:
+    source = fault.span.source
+    if isinstance(source, Embedded) and source.path != analysis.hook.document.source.path:
+        return "this embedded program never runs"
+    if any(launch.real == source.path and launch.how == "source" for launch in analysis.trace.launches):
+        return "the rest of this file is not loaded"
+    return consequence(analysis.hook, fault.status)
 
 
 @rule("error")

@@ -246,6 +246,8 @@ class Parser(Scanner):
         words = [WordNode([(Parameter("@", name), True)], name)]
         if self.take("in"):
             words = self.words()
+            if re.compile(r"\d*[<>]").match(self.text, self.at):
+                raise self.fail("the list of a `for` takes no redirection")
         self.take(";")
         return For(self.text[name.start : name.end], words, self.loop_body(start), name, is_menu)
 
