@@ -269,3 +269,48 @@ def test_an_approval_of_whatever_is_not_questioned(project):
 def test_a_serialised_part_of_the_input_reads_no_other_field(project):
     text = READ_JS + 'if (/sudo/.test(JSON.stringify(input.toolInput))) { console.error("No"); process.exit(2); }\n'
     assert project.script(text, ".js").rules() == ["unknown-input-field"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'set -- $line\n[ "${2:-}" = push ] || exit 0',
+        'set -- $line\nshift\n[ "$1" = push ] || exit 0',
+        'is_push() { [ "${2:-}" = push ]; }\nis_push $line || exit 0',
+    ],
+)
+def test_a_command_that_the_shell_splits_has_later_words(project, text):
+    assert project.script(f'{READ_SH}{text}\necho "Use CI" >&2\nexit 1\n').rules() == ["exit-1-does-not-block"]
+
+
+def test_a_checker_that_is_spelt_for_each_platform(project):
+    text = """const runner = process.platform === "win32" ? "pnpm.cmd" : "pnpm";
+if (require("child_process").spawnSync(runner, ["typecheck"]).status !== 0) {
+  console.error("The types are wrong");
+  process.exit(1);
+}
+"""
+    assert project.script(text, ".js", event="Stop").failing() == ["exit-1-does-not-block"]
+
+
+@pytest.mark.parametrize("launcher", ["pyw", "pythonw"])
+def test_pythons_launchers_without_a_console(project, launcher):
+    project.write({".claude/hooks/guard.py": f"{READ_PY}if 'publish' in event['command']:\n    sys.exit(2)\n"})
+    assert project.hook(f"{launcher} {HOOKS}/guard.py").failing() == ["unknown-input-field"]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_lost"),
+    [
+        ("npm test 2>&1 | tail -5 >&2 || exit 2", True),
+        ('out=$(npm test 2>&1 | head)\nif [ $? -ne 0 ]; then echo "$out" >&2; exit 2; fi', True),
+        ("if ! (cd web && npx tsc --noEmit) | sed 's/^/  /' >&2; then exit 2; fi", True),
+        ("set -o pipefail\nnpm test 2>&1 | tail -5 >&2 || exit 2", False),
+        ("npm test | grep FAIL >&2 && exit 2\nexit 0", False),
+        ('npm test | tail >&2\n[ "${PIPESTATUS[0]}" = 0 ] || exit 2', False),
+        ("set -e\nnpx tsc | tail", False),
+    ],
+)
+def test_a_checkers_failure_in_a_pipeline(project, text, is_lost):
+    project.script(f'[ "$(jq -r .stop_hook_active)" = true ] && exit 0\n{text}\n', event="Stop")
+    assert project.failing() == ["masked-exit-code"] * is_lost

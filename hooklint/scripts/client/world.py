@@ -29,3 +29,4 @@ class World(NamedTuple):
     max_outcomes: int = 1_000  # of a known run, whose open tests are unfolded in every combination
     gives_arguments: bool = False  # supposes a client that passes the input as arguments, as some authors do
     survives: Span | None = None  # supposes that `set -e` spares the command at this place
+    pipefail: Span | None = None  # supposes that the pipeline at this place fails if any of its commands does

@@ -137,6 +137,13 @@ class StatusRead(Effect):
 
 
 @record
+class StatusHidden(Effect):
+    """A pipeline ends with its last command's status, and drops those of the programs before it."""
+
+    dropped: Sources
+
+
+@record
 class Predicate(Effect):
     """A command of the shell whose status 1 means "no", and not that it has failed."""
 

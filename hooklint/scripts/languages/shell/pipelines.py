@@ -5,9 +5,10 @@ from __future__ import annotations
 from functools import partial
 
 from hooklint.core.source import Span
-from hooklint.scripts.domain.effects import Backticks
+from hooklint.scripts.domain.effects import Backticks, StatusHidden
+from hooklint.scripts.domain.origins import Tag
 from hooklint.scripts.domain.process import NOWHERE, Stream
-from hooklint.scripts.domain.values import FALSE, TRUE, ZERO, Const, Unknown, Value, known_text
+from hooklint.scripts.domain.values import FALSE, TRUE, ZERO, Const, Unknown, Value, known_text, sources_of
 from hooklint.scripts.interpreter.machine import Machine, evaluates
 from hooklint.scripts.interpreter.operations import transform, trim
 from hooklint.scripts.interpreter.streams import connected, read_stdin, unfollowed, write
@@ -93,7 +94,7 @@ def _is_only_input(node: nodes.Redirected) -> bool:
 @evaluates(nodes.Pipeline)
 def _pipeline(m: Machine, node: nodes.Pipeline) -> Value:
     stages = _run_stages(m, node, keeps_last=option(m, "lastpipe") is TRUE)
-    return finish(m, _status_of_all(m, stages), node.span, stages)
+    return finish(m, _status_of_all(m, stages, node.span), node.span, stages)
 
 
 def _run_stages(m: Machine, node: nodes.Pipeline, keeps_last: bool = False) -> list[Value]:
@@ -107,9 +108,11 @@ def _run_stages(m: Machine, node: nodes.Pipeline, keeps_last: bool = False) -> l
     return statuses
 
 
-def _status_of_all(m: Machine, stages: list[Value]) -> Value:
-    any_counts = option(m, "pipefail")
+def _status_of_all(m: Machine, stages: list[Value], span: Span) -> Value:
+    any_counts = TRUE if span == m.host.world.pipefail else option(m, "pipefail")
     if any_counts is FALSE:
+        if Tag.COMMAND in (dropped := sources_of(stages[:-1])):
+            m.note(StatusHidden(span, dropped))
         return stages[-1]
     status: Value = ZERO
     for latest in stages:
@@ -122,7 +125,7 @@ def _apart(m: Machine, node: Node, span: Span) -> Value:
     if not _leaves_no_trace(m, node):
         return subshell(m, partial(unchecked, m, node), span)
     if type(node) is nodes.Pipeline:
-        return _status_of_all(m, _run_stages(m, node))
+        return _status_of_all(m, _run_stages(m, node), node.span)
     with with_state(m, in_subshell=True):
         return m.until("exit", partial(unchecked, m, node))
 
