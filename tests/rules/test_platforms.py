@@ -152,3 +152,9 @@ def test_an_import_for_other_platforms_is_left_alone(project):
 def test_a_guard_that_gives_up_without_jq_is_reported(project):
     project.script(f"command -v jq > /dev/null || exit 0\n{GUARD}")
     assert levels(project, "guard-needs-unchecked-tool", platforms=["windows"]) == ["warning"]
+
+
+def test_python_that_starts_itself_again_needs_no_python3(project):
+    project.write({"check.py": "import subprocess, sys\nsubprocess.run([sys.executable, '-m', 'pytest'])\n"})
+    project.hook('py "$CLAUDE_PROJECT_DIR/check.py"')
+    assert levels(project, "interpreter-missing-on-windows", platforms=["windows"]) == []
