@@ -116,6 +116,6 @@ def refusal_grounds(analysis: Analysis) -> Sources:
 def consequence(hook: Hook, status: int) -> str:
     """What it costs when the hook fails to start with this status."""
     event = hook.event
-    if event.exit2 == "block" and not hook.is_async and (status == 2 or hook.fails_closed):
+    if event.exit2 == "block" and not hook.is_async and (status == 2 or (status and hook.fails_closed)):
         return f"the hook fails with exit {status} and blocks {event.action} every time"
     return "the hook never runs" + (", and allows everything" if event.is_guard and event.exit2 == "block" else "")

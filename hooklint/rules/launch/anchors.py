@@ -9,8 +9,8 @@ from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Span
 from hooklint.core.text import code
 from hooklint.project.hook import Hook
-from hooklint.rules.helpers.evidence import consequence
 from hooklint.rules.helpers.rewrites import anchor_in_powershell
+from hooklint.rules.launch.costs import cost_of_absence, is_tested_first
 from hooklint.rules.launch.paths import own_file_under_project, shown_path
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import (
@@ -40,7 +40,7 @@ def relative_script_path(analysis: Analysis) -> Iterator[Problem]:
     """A script's path depends on the working directory.
 
     Hooks run wherever the model's last `cd` left the session. In a plugin a relative path never leads to the plugin's
-    files, which is an error. On SessionStart it is a note.
+    files, which is an error. On SessionStart it is a note, and so is a library that a script tests for.
 
     Bad (command on PreToolUse Bash):
         .claude/hooks/guard.sh
@@ -61,7 +61,7 @@ def relative_script_path(analysis: Analysis) -> Iterator[Problem]:
         if Tag.CWD not in launch.sources or not is_at_fault or _is_searched_for(analysis, launch):
             continue
         if own_file_under_project(analysis, launch):
-            shown, cost = shown_path(analysis, launch), consequence(hook, 127)
+            shown, cost = shown_path(analysis, launch), cost_of_absence(analysis, launch)
             message = f"a plugin's hooks run in the user's project, where {shown} is not: {cost}"
             yield Problem(
                 launch.span,
@@ -71,9 +71,8 @@ def relative_script_path(analysis: Analysis) -> Iterator[Problem]:
                 "error",
             )
         elif launch.real and host.is_file(launch.path) and not is_pinned and starts_in_root != "always":
-            cost = consequence(hook, 2 if launch.program in ("python", "sh") else 127)
-            cost = cost if launch.in_command or launch.how == "source" else "that script is not found"
-            message = f"this path is relative: once the model has run `cd`, {cost}"
+            message = f"this path is relative: once the model has run `cd`, {cost_of_absence(analysis, launch)}"
+            is_optional = launch.how == "source" and not launch.in_command and is_tested_first(analysis, launch)
             repair = _anchor(launch, analysis, "CLAUDE_PROJECT_DIR")
             is_powershell = analysis.language_at(launch.span) == "powershell"
             start = "$env:CLAUDE_PROJECT_DIR/" if is_powershell else '"$CLAUDE_PROJECT_DIR"/'
@@ -82,7 +81,7 @@ def relative_script_path(analysis: Analysis) -> Iterator[Problem]:
                 message,
                 f"start the path with `{start}`",
                 repair,
-                "note" if starts_in_root else None,
+                "note" if starts_in_root or is_optional else None,
             )
 
 
@@ -95,7 +94,7 @@ def _from_the_nearest_repository(analysis: Analysis) -> Iterator[Problem]:
         return
     for launch in (each for each in analysis.trace.launches if each.in_command and not reads(each.sources, "env")):
         if any(span.source is launch.span.source and span.start < launch.span.end for span in asks):
-            cost = consequence(analysis.hook, 2 if launch.program in ("python", "sh") else 127)
+            cost = cost_of_absence(analysis, launch)
             message = f"once the model has run `cd` into a submodule, git names that one's top: {cost}"
             yield Problem(launch.span, message, 'start the path with `"$CLAUDE_PROJECT_DIR"/`')
 

@@ -10,7 +10,7 @@ from hooklint.core.edits import Repair
 from hooklint.core.source import Embedded, Source, Span
 from hooklint.core.text import code
 from hooklint.project.git import Repository
-from hooklint.rules.helpers.evidence import consequence
+from hooklint.rules.launch.costs import cost_of_crash, cost_of_failure
 from hooklint.rules.registry import Problem, family, replace
 from hooklint.scripts.analysis import (
     Analysis,
@@ -40,6 +40,7 @@ def bad_shebang(analysis: Analysis) -> Iterator[Problem]:
         python3 "$CLAUDE_PROJECT_DIR"/.claude/hooks/no-shebang.py
     """
     hook = analysis.hook
+    misread = 127 if hook.is_exec_form else 2  # the status of a script that is not recognised
     for launch in analysis.trace.launches:
         source = analysis.trace.scripts.get(launch.real or "")
         if (
@@ -64,7 +65,7 @@ def bad_shebang(analysis: Analysis) -> Iterator[Problem]:
             and _is_crlf_elsewhere_too(hook.project.repository, source.path)
         ):
             cost = (
-                consequence(hook, 127)
+                cost_of_failure(analysis, launch, 127)
                 if is_direct and has_shebang
                 else "the shell takes each carriage return for part of a word"
             )
@@ -76,17 +77,14 @@ def bad_shebang(analysis: Analysis) -> Iterator[Problem]:
         elif is_direct and has_shebang and source.encoding == "utf-8-sig" and (needs_shebang or _has_bashisms(source)):
             yield Problem(
                 first,
-                f"a byte-order mark hides the shebang: {consequence(hook, 127 if hook.is_exec_form else 2)}",
+                f"a byte-order mark hides the shebang: {cost_of_failure(analysis, launch, misread)}",
                 "save it as plain UTF-8",
             )
         elif has_shebang and source.encoding == "utf-8-sig" and program in _SHELLS and _is_disarmed_by_noise(analysis):
             message = 'after a byte-order mark the shebang fails with "No such file", so the client ignores exit 2'
             yield Problem(first, message, "save it as plain UTF-8")
         elif needs_shebang and not has_shebang:
-            message = (
-                "the script is started directly and has no shebang: "
-                f"{consequence(hook, 127 if hook.is_exec_form else 2)}"
-            )
+            message = f"the script is started directly and has no shebang: {cost_of_failure(analysis, launch, misread)}"
             yield Problem(first, message, "start the file with a `#!` line, or name the interpreter in the command")
 
 
@@ -169,9 +167,7 @@ def _cost_of(fault: SyntaxFault, analysis: Analysis) -> str:
     source = fault.span.source
     if isinstance(source, Embedded) and source.path != analysis.hook.document.source.path:
         return "this embedded program never runs"
-    if any(launch.real == source.path and launch.how == "source" for launch in analysis.trace.launches):
-        return "the rest of this file is not loaded"
-    return consequence(analysis.hook, fault.status)
+    return cost_of_crash(analysis, fault.span, fault.status)
 
 
 @rule("error")
@@ -192,7 +188,7 @@ def module_type_mismatch(analysis: Analysis) -> Iterator[Problem]:
         what = "an ES module" if kind == "module" else "CommonJS"
         cure = "rename the file to `.cjs`, or use `import`" if kind == "module" else "rename the file to `.mjs`"
         yield Problem(
-            span, f"Node loads this file as {what}, where `{word}` fails: {consequence(analysis.hook, 1)}", cure
+            span, f"Node loads this file as {what}, where `{word}` fails: {cost_of_crash(analysis, span, 1)}", cure
         )
 
 

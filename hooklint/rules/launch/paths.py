@@ -10,7 +10,7 @@ from hooklint.core.edits import Repair
 from hooklint.core.text import code, nearest
 from hooklint.project.hook import Hook
 from hooklint.project.paths import is_native, is_users_own, is_within, relative
-from hooklint.rules.helpers.evidence import consequence
+from hooklint.rules.launch.costs import cost_of_absence, cost_of_failure
 from hooklint.rules.registry import Problem, family, replace
 from hooklint.scripts.analysis import (
     VIRTUAL,
@@ -60,7 +60,7 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
     launches = analysis.trace.launches
     for launch in launches:
         if Tag.CWD not in launch.sources and own_file_under_project(analysis, launch):
-            shown, cost = shown_path(analysis, launch), consequence(hook, 127)
+            shown, cost = shown_path(analysis, launch), cost_of_absence(analysis, launch)
             message = f"{shown} is the plugin's file, but is sought in the user's project: {cost}"
             variable = launch.span.find("CLAUDE_PROJECT_DIR")
             yield Problem(
@@ -85,8 +85,7 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
         is_tested_folder = spelling == launch.real and not launch.in_command and host.is_tested(launch.path)
         if has_fallback or is_tested_folder or (spelling is None and host.may_appear(launch.path)):
             continue
-        status = 2 if launch.program in ("python", "sh", "dash") else 127
-        cost = consequence(hook, status) if launch.in_command else "the script goes on without it, or fails"
+        cost = cost_of_absence(analysis, launch) if launch.in_command else "the script goes on without it, or fails"
         if spelling and spelling != launch.real:
             wrong, right = next(
                 pair for pair in zip(launch.real.split("/"), spelling.split("/"), strict=True) if pair[0] != pair[1]
@@ -107,7 +106,7 @@ def _outside_the_project(analysis: Analysis, launch: Launch) -> Problem | None:
     hook, host = analysis.hook, analysis.host
     if host.is_probed(launch.path) or launch.is_tried or Tag.GUESSED in launch.sources or not _must_exist(launch, hook):
         return None
-    cost = consequence(hook, 2 if launch.program in ("python", "sh") else 127)
+    cost = cost_of_absence(analysis, launch)
     from_plugin = any(read.name == ("CLAUDE_PLUGIN_ROOT",) for read in reads(launch.sources, "env"))
     if hook.project.is_plugin and hook.plugin_root and from_plugin and not is_within(launch.path, host.plugin):
         message = f"this path leaves the plugin, and only the plugin's own folder is installed: {cost}"
@@ -149,7 +148,7 @@ def script_not_executable(analysis: Analysis) -> Iterator[Problem]:
     Good:
         bash "$CLAUDE_PROJECT_DIR"/.claude/hooks/not-executable.sh
     """
-    hook, project = analysis.hook, analysis.hook.project
+    project = analysis.hook.project
     for launch in analysis.trace.launches:
         path = launch.real
         if launch.how != "direct" or not path or not project.files.is_file(path) or not project.may_read(path):
@@ -171,7 +170,7 @@ def script_not_executable(analysis: Analysis) -> Iterator[Problem]:
         if on_disk or in_index:
             name = relative(path, project.root)
             where = "is not executable" if on_disk else "is not executable in git's index"
-            cost = consequence(hook, 126) if launch.in_command else "it never runs"
+            cost = cost_of_failure(analysis, launch, 126)
             cure = f"run {code(('chmod +x ' if on_disk else 'git add --chmod=+x ') + name, 200)}"
             repair = Repair("Make the script executable", make_executable=target)
             yield Problem(
@@ -215,8 +214,6 @@ def untracked_script(analysis: Analysis) -> Iterator[Problem]:
             continue
         is_needed = launch.in_command or (launch.how == "source" and not launch.is_tried)
         if is_needed and repository.tracks(hook.document.source.path) and repository.ignores(path):
-            message = (
-                f"git ignores {shown_path(analysis, launch)}: "
-                f"in a fresh clone {consequence(hook, 2 if launch.program in ('python', 'sh') else 127)}"
-            )
+            shown, cost = shown_path(analysis, launch), cost_of_absence(analysis, launch)
+            message = f"git ignores {shown}: in a fresh clone {cost}"
             yield Problem(launch.span, message, "commit the script, or move the hook to settings.local.json")

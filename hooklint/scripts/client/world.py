@@ -30,3 +30,4 @@ class World(NamedTuple):
     gives_arguments: bool = False  # supposes a client that passes the input as arguments, as some authors do
     survives: Span | None = None  # supposes that `set -e` spares the command at this place
     pipefail: Span | None = None  # supposes that the pipeline at this place fails if any of its commands does
+    failing: tuple[str, int] | None = None  # supposes that the script at this path ends at once, with this status

@@ -215,6 +215,8 @@ def run_file(m: Machine, invocation: Invocation, place: Span, span: Span) -> Val
     program = invocation.program
     endings = INTERPRETERS[program].endings if program in INTERPRETERS else ()
     source = locate(m, Word(invocation.script, place), "interpreter" if program else "direct", program, endings)
+    if (failing := m.host.world.failing) and m.trace.launches and m.trace.launches[-1].path == failing[0]:
+        return Const(failing[1], span)
     if source is None:
         return unfollowed(m, span, None)
     if not program:

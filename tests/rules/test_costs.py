@@ -1,0 +1,50 @@
+"""What a finding says becomes of the hook, when one of its scripts cannot start."""
+
+import pytest
+
+from tests.projects import GUARD, HOOKS
+
+ALLOWS = "the hook never runs, and allows everything"
+BLOCKS = "the hook fails with exit 2 and blocks the tool call every time"
+ALONE = "that script does not run"
+
+
+def messages(project, rule):
+    return [(each.severity, each.message) for each in project.findings() if each.rule == rule]
+
+
+@pytest.mark.parametrize(
+    ("command", "cost"),
+    [
+        ("bash .claude/hooks/guard.sh", ALLOWS),
+        ("bash .claude/hooks/guard.sh || exit 2", BLOCKS),
+        ("python3 .claude/hooks/guard.py", BLOCKS),
+        ("python3 .claude/hooks/guard.py || true", ALLOWS),
+        (f"python3 .claude/hooks/guard.py; {HOOKS}/guard.sh", ALONE),
+        ("if [ -f .claude/hooks/guard.py ]; then python3 .claude/hooks/guard.py; fi", "that script is skipped"),
+    ],
+)
+def test_the_command_decides_what_a_lost_script_costs(project, command, cost):
+    project.write({".claude/hooks/guard.sh": GUARD, ".claude/hooks/guard.py": "pass\n"}).hook(command)
+    [(_, message)] = messages(project, "relative-script-path")
+    assert message.endswith(cost)
+
+
+def test_a_plugins_python_script_that_is_not_found_blocks(project):
+    hooks = '{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "python hooks/route.py"}]}]}}'
+    project.write({".claude-plugin/plugin.json": '{"name": "p"}', "hooks/hooks.json": hooks, "hooks/route.py": "pass"})
+    [(level, message)] = messages(project, "relative-script-path")
+    assert (level, message.endswith(BLOCKS)) == ("error", True)
+
+
+@pytest.mark.parametrize(("test", "level"), [("", "warning"), ("[ -f .claude/hooks/lib.sh ] && ", "note")])
+def test_a_relative_library_is_only_not_loaded(project, test, level):
+    project.write({".claude/hooks/lib.sh": "limit=3\n"}).script(f"{test}. .claude/hooks/lib.sh\n{GUARD}")
+    cost = "this path is relative: once the model has run `cd`, that file is not loaded"
+    assert messages(project, "relative-script-path") == [(level, cost)]
+
+
+def test_a_helper_that_cannot_be_parsed_leaves_the_guard_working(project):
+    project.write({".claude/hooks/log.py": "def (\n"}).script(f"python3 {HOOKS}/log.py </dev/null\n{GUARD}")
+    [(_, message)] = messages(project, "script-syntax-error")
+    assert message.endswith(ALONE)
