@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.projects import HOOKS
+from tests.projects import HOOKS, handler
 
 REFUSE = "{ echo No >&2; exit 2; }"
 COMMAND = "command=$(jq -r .tool_input.command)\n"
@@ -191,3 +191,55 @@ def test_a_syntax_error_in_a_sourced_file_costs_the_rest_of_it(project):
     assert (
         found.message == "syntax error (the list of a `for` takes no redirection): the rest of this file is not loaded"
     )
+
+
+@pytest.mark.parametrize(
+    ("use", "level"), [("", "note"), ("if (/publish/.test(JSON.stringify(input))) process.exit(2);", "warning")]
+)
+def test_a_failed_read_of_an_input_that_is_not_used(project, use, level):
+    text = (
+        f'let input;\ntry {{ input = JSON.parse(require("fs").readFileSync("/dev/stdin", "utf8")); }} catch {{}}\n{use}'
+    )
+    assert levels(project.script(text, ".js"), "stdio-device-path") == [(level, 2)]
+
+
+@pytest.mark.parametrize(("then", "level"), [("true", "note"), ("exit 2", "warning")])
+def test_a_long_prompt_as_an_argument_matters_in_a_guard(project, then, level):
+    project.script(f'input=$(cat)\nif scan "$input"; then {then}; fi\n', event="UserPromptSubmit")
+    assert levels(project, "input-in-argv-or-env") == [(level, 2)]
+
+
+@pytest.mark.parametrize(("test", "level"), [('[ -z "$command" ]', "note"), ("[[ $command == *npm* ]]", "warning")])
+def test_a_lost_message_matters_if_something_was_found(project, test, level):
+    project.script(f"""{COMMAND}if {test}; then echo '{{"message": "Checked"}}'; fi\n""")
+    assert levels(project, "unknown-output-field") == [(level, 2)]
+
+
+def test_a_reason_on_stdout_of_a_hook_that_rewakes(project):
+    project.hook(handler('npm test >/dev/null || { echo "It fails"; exit 2; }', asyncRewake=True), event="PostToolUse")
+    assert [level for level, _ in levels(project, "block-reason-on-stdout")] == ["note"]
+
+
+def test_a_variable_that_stands_behind_a_copy_of_the_input(project):
+    text = """cat > /tmp/event.json
+tool=$(jq -r .tool_name /tmp/event.json)
+[ -z "$tool" ] && tool=$CLAUDE_TOOL_NAME
+echo "$tool" >> /tmp/tools.log
+"""
+    assert levels(project.script(text), "unknown-env-var") == []
+
+
+def test_a_helper_that_refuses_a_variable_after_other_tests(project):
+    text = """vault() { [[ $VAULT == /* ]] || { echo "refusing a relative VAULT" >&2; return 1; }; }
+set -e
+git rev-parse HEAD >/dev/null || exit 0
+vault
+"""
+    assert levels(project.script(text, event="PreCompact"), "exit-1-does-not-block") == []
+
+
+@pytest.mark.parametrize(("last", "found"), [("Ask the owner", 1), ("Continuing anyway", 0)])
+def test_a_long_message_gives_its_verdict_first_or_last(project, last, found):
+    lines = f"BLOCKED: the schema is frozen\\nBefore proceeding, write a plan\\n{last}"
+    project.script(f'{COMMAND}if [[ $command == *migrate* ]]; then printf "{lines}" >&2; exit 1; fi\n')
+    assert len(levels(project, "exit-1-does-not-block")) == found

@@ -48,3 +48,15 @@ if os.path.exists(path) and json.load(open(path))["active"]:
     assert levels(project, text, ".py") == [("note", False)]
     project.write({"state/loop.json": '{"active": true}'})
     assert levels(project, text, ".py") == [("warning", False)]
+
+
+def test_a_state_file_that_the_hook_keeps_up_switches_the_loop_on(project):
+    text = """import json, os
+path = os.environ["CLAUDE_PROJECT_DIR"] + "/mission.json"
+if os.path.exists(path):
+    state = json.load(open(path))
+    if state["phase"] == "done":
+        json.dump({"phase": "idle"}, open(path, "w"))
+    elif state["busy"]:
+        print(json.dumps({"decision": "block", "reason": "Go on"}))"""
+    assert levels(project.write({"mission.json": '{"phase": "idle"}'}), text, ".py") == [("note", False)]

@@ -150,9 +150,10 @@ def _means_to_object(analysis: Analysis, failure: _Failure) -> bool:
 
 
 def _is_about_the_set_up(site: Site) -> bool:
-    """Nothing but variables was tested on the way."""
-    looked_at = {each.kind for each in site.tests if type(each) is Read}
-    return looked_at == {"env"} and site.tests.isdisjoint({Tag.EVENT_DATA, Tag.PAYLOAD, Tag.COMMAND})
+    """The last test is of variables alone, and no earlier one has found anything in the call."""
+    looked_at = {each.kind for each in site.last_test if type(each) is Read}
+    is_of_variables = looked_at == {"env"} and site.last_test.isdisjoint({Tag.EVENT_DATA, Tag.PAYLOAD, Tag.COMMAND})
+    return is_of_variables and not _matches_the_call(site)
 
 
 def _is_past_a_loop_guard(analysis: Analysis, failure: _Failure, test: Cause) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from hooklint.core.finding import Severity
 from hooklint.core.source import Span
 from hooklint.rules.exit_status.blocking import approves, stops_before_status_test
 from hooklint.rules.helpers.evidence import encloses
@@ -36,6 +37,7 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
     """A hook exits 2, but prints its reason on stdout.
 
     With exit 2 the client reads stderr and drops plain stdout. The model is told "No stderr output" and has to guess.
+    With `asyncRewake` this is a note: the client's documents promise stdout there, but under `-p` it was dropped.
 
     Bad (script on PreToolUse Bash):
         if grep -q publish; then echo "Publish from CI"; exit 2; fi
@@ -72,7 +74,8 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
         shown_elsewhere = {write.span for each in analysis.outcomes if each.status != 2 for write in each.stdout.writes}
         repair = to_stderr(spans, analysis) if shown_elsewhere.isdisjoint(spans) else None
         place = spans[0] if decided else spans[-1]
-        yield Problem(place, message, "print it to stderr", repair, related=[(ending.span, "exit 2 is given here")])
+        level: Severity | None = "note" if analysis.hook.rewakes else None
+        yield Problem(place, message, "print it to stderr", repair, level, [(ending.span, "exit 2 is given here")])
 
 
 @rule("note")

@@ -41,8 +41,8 @@ def missing_stop_guard(analysis: Analysis) -> Iterator[Problem]:
     count again. A loop is left alone if the deciding test reads a marker, a counter or a state file that the hook
     changes, or the turns of the transcript. A prompt handler has to be told about the field.
 
-    A loop that looks meant is a note: one that runs no checker and is switched on by a file that the project lacks, or
-    one that blocks again on a further test once it has seen that the field is true.
+    A loop that looks meant is a note: one that runs no checker and is switched on by a state file, or one that
+    blocks again on a further test once it has seen that the field is true.
 
     Bad (script on Stop):
         npm test >&2 || exit 2
@@ -74,23 +74,26 @@ def _unguarded(analysis: Analysis, site: Site, field: str) -> Problem:
 
 
 def _is_switched_on(analysis: Analysis, site: Site) -> bool:
-    """A work loop: it runs no checker, and lasts while a file is there that is not part of the project."""
+    """A work loop: it runs no checker, and lasts while a file is there that the project lacks or the hook keeps up."""
     if checkers_in(analysis, site.tests):
         return False
     consulted = {read.span for read in reads(site.tests, "file")}
     for look in (look for look in looks_of(analysis) if look.span in consulted and not _is_made(analysis, look)):
         if type(look) is FileRead or any(finds_file(test, look.span) for test in site.passed()):
             names = [name_in_project(path, analysis) for path in leaves(look.path, {})]
-            if all(name and not project_has(analysis, name) for name in names):
+            if _changes_of(analysis, look) or all(name and not project_has(analysis, name) for name in names):
                 return True
     return False
 
 
 def _is_made(analysis: Analysis, look: FileTest | FileRead) -> bool:
     """Whether the hook may write the file without having found it."""
-    changes = (each for each in analysis.trace.every(FileChange) if each.how != "remove")
-    same = (change for change in changes if wording(change.path) == wording(look.path))
-    return any(not any(finds_file(test, look.span) for test in change.cause.chain()) for change in same)
+    changes = (change for change in _changes_of(analysis, look) if change.how != "remove")
+    return any(not any(finds_file(test, look.span) for test in change.cause.chain()) for change in changes)
+
+
+def _changes_of(analysis: Analysis, look: FileTest | FileRead) -> list[FileChange]:
+    return [change for change in analysis.trace.every(FileChange) if wording(change.path) == wording(look.path)]
 
 
 def _insists(analysis: Analysis, site: Site, field: str) -> bool:

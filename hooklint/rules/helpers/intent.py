@@ -25,15 +25,21 @@ def _without_look_alikes(text: str) -> str:
     return re.sub(IN_MESSAGES["no refusal"], "", text, flags=re.IGNORECASE)
 
 
+def _goes_ahead(text: str) -> bool:
+    """A message gives its verdict first or last. The lines between explain, and tell how to get past it."""
+    lines = [line for line in text.splitlines() if any(map(str.isalpha, line))]
+    return any(says(line, "goes ahead") for line in lines[:1] + lines[-1:])
+
+
 def refuses(text: str) -> bool:
-    return says(_without_look_alikes(text), "refusal") and not says(text, "goes ahead")
+    return says(_without_look_alikes(text), "refusal") and not _goes_ahead(text)
 
 
 def announces_refusal(text: str) -> bool:
     lines = _without_look_alikes(text).replace("\u2026", " ").splitlines()
-    return any(says(line, "announcement") for line in lines) and not says(text, "goes ahead")
+    return any(says(line, "announcement") for line in lines) and not _goes_ahead(text)
 
 
 def declares_notice(text: str) -> bool:
     """The hook says that it only tells, and does not refuse."""
-    return says(text, "goes ahead") or (says(text.replace("\u2026", " "), "notice") and not refuses(text))
+    return _goes_ahead(text) or (says(text.replace("\u2026", " "), "notice") and not refuses(text))

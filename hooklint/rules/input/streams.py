@@ -11,9 +11,11 @@ from hooklint.scripts.analysis import (
     Analysis,
     DeviceOpen,
     EarlyRead,
+    FileText,
     SplitInput,
     StdinHoldsProgram,
     StdinRead,
+    Tag,
 )
 
 rule = family("Input")
@@ -79,7 +81,8 @@ def stdin_not_ready(analysis: Analysis) -> Iterator[Problem]:
 def stdio_device_path(analysis: Analysis) -> Iterator[Problem]:
     """`/dev/stdin`, `/dev/stderr` or `/dev/tty` is opened by name.
 
-    The client's streams are sockets, which Linux cannot open by path, and hooks have no terminal.
+    The client's streams are sockets, which Linux cannot open by path, and hooks have no terminal. A read whose
+    failure is handled, in a hook that has no use for the input, is a note.
 
     Bad (script on PreToolUse Bash):
         if grep -q publish; then echo "Use CI" >/dev/stderr; exit 2; fi
@@ -95,7 +98,16 @@ def stdio_device_path(analysis: Analysis) -> Iterator[Problem]:
             is_input = name.endswith(("in", "0"))
             cure = "read descriptor 0 itself" if is_input else "write to the descriptor itself, as in `>&2`"
             message = f"on Linux, opening `{name}` fails in a hook, whose streams are sockets"
-            yield Problem(span, message, cure, _by_descriptor(analysis, opened))
+            is_idle = is_input and opened.has_fallback and not _uses_the_input(analysis)
+            yield Problem(span, message, cure, _by_descriptor(analysis, opened), "note" if is_idle else None)
+
+
+def _uses_the_input(analysis: Analysis) -> bool:
+    trace = analysis.trace
+    written = (write.value.sources for outcome in analysis.outcomes for write in outcome.writes)
+    uses = trace.tested.union(trace.used, *written, *(each.text.sources for each in trace.every(FileText)))
+    takes_a_field = any(read.name for read in analysis.reads_of("input"))
+    return takes_a_field or bool(uses & {Tag.PAYLOAD, Tag.EVENT_DATA}) or not analysis.is_complete
 
 
 def _has_other_way(analysis: Analysis, opened: DeviceOpen) -> bool:

@@ -33,8 +33,9 @@ def input_in_argv_or_env(analysis: Analysis) -> Iterator[Problem]:
     """The whole input is exported or made an argument, which fails past 128 KB.
 
     Linux starts no program with a longer argument or variable. The input of an edit holds the file's text, and a prompt
-    may hold a pasted log. Where only a very long command could reach the limit, this is a note. The shell's builtins,
-    such as `echo`, have no limit, and a hook that tests the size first is left alone.
+    may hold a pasted log. It is a warning where a tool's response holds a whole file, or where a long prompt or new
+    file gets past a guard; elsewhere it is a note. The shell's builtins, such as `echo`, have no limit, and a hook that
+    tests the size first is left alone.
 
     Bad (script on PostToolUse Edit):
         event=$(cat)
@@ -48,12 +49,13 @@ def input_in_argv_or_env(analysis: Analysis) -> Iterator[Problem]:
         if not variable and not any(map(_holds_the_input, run.words)):
             continue
         is_unbounded = _has_unbounded_input(hook)
+        is_costly = _has_unbounded(hook, "tool_response") or (is_unbounded and analysis.can_object)
         if (is_unbounded or hook.event.has_tool) and not _tests_the_size(analysis):
             limit = hook.event.bundle.client["limits"]["argumentBytes"] // 1024
             how = f"in the variable {code(variable)}" if variable else "as an argument"
             message = f"the whole input is passed {how}: past {limit} KB the program does not start"
             place = _where_set(variable, run, analysis) if variable else run.span
-            yield Problem(place, message, "pipe it to the program's stdin", level=None if is_unbounded else "note")
+            yield Problem(place, message, "pipe it to the program's stdin", level=None if is_costly else "note")
         return
 
 
@@ -81,8 +83,12 @@ def _has_unbounded_input(hook: Hook) -> bool:
     names = hook.event.bundle.input_roles["unbounded"]
     if not hook.event.has_tool:
         return any(name in hook.event.input_schema["properties"] for name in names)
-    fields = [(holder, name) for holder in ("tool_input", "tool_response") for name in names]
-    return any(input_schema(hook.event, tool, field) for tool in hook.tools for field in fields)
+    return _has_unbounded(hook, "tool_input") or _has_unbounded(hook, "tool_response")
+
+
+def _has_unbounded(hook: Hook, holder: str) -> bool:
+    names = hook.event.bundle.input_roles["unbounded"]
+    return any(input_schema(hook.event, tool, (holder, name)) for tool in hook.tools for name in names)
 
 
 @rule("warning")

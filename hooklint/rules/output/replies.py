@@ -13,7 +13,7 @@ from hooklint.core.source import Span
 from hooklint.core.text import code, nearest, respelling
 from hooklint.core.validation import Violation
 from hooklint.rules.helpers.rewrites import add_event_name, lift, nest
-from hooklint.rules.helpers.sites import Site
+from hooklint.rules.helpers.sites import Site, needs_a_match
 from hooklint.rules.registry import Problem, family, replace
 from hooklint.scripts.analysis import (
     Analysis,
@@ -23,10 +23,12 @@ from hooklint.scripts.analysis import (
     Object,
     Outcome,
     Reply,
+    Tag,
     Text,
     Value,
     describe_violation,
     known_text,
+    reads,
     reply_violations,
     span_of,
     wording,
@@ -255,7 +257,7 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
     """A reply whose meaning rests on an invented or misspelt key.
 
     The client ignores keys that it does not know, snake_case ones included. Extra keys in a reply that works are left
-    alone.
+    alone. A message that only says that nothing was found is a note.
 
     Bad (script on UserPromptSubmit):
         echo '{"block": true, "message": "No customer data"}'
@@ -283,9 +285,17 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
                     reply.key_span(place),
                     f"the client does not know {code(field_name(place))}, so it has no effect",
                     cure,
+                    level="note" if not refuses and event.exit2 == "block" and _has_found_nothing(reply) else None,
                 )
             )
     yield from found[True] or found[False]
+
+
+def _has_found_nothing(reply: Reply) -> bool:
+    """The reply is for a call in which no test has found a match, so its text is no news."""
+    site = Site(reply.write.span, reply.write)
+    is_of_the_call = Tag.EVENT_DATA in site.last_test and Tag.COMMAND not in site.last_test
+    return is_of_the_call and not reads(site.last_test, "file") and not needs_a_match(site.facts)
 
 
 def _echoed_input(analysis: Analysis) -> Iterator[Problem]:
