@@ -19,13 +19,13 @@ def messages(project, rule):
         ("bash .claude/hooks/guard.sh", ALLOWS),
         ("bash .claude/hooks/guard.sh || exit 2", BLOCKS),
         ("python3 .claude/hooks/guard.py", BLOCKS),
-        ("python3 .claude/hooks/guard.py || true", ALLOWS),
+        ("python3 .claude/hooks/guard.py || true", "the hook never runs"),
         (f"python3 .claude/hooks/guard.py; {HOOKS}/guard.sh", ALONE),
         ("if [ -f .claude/hooks/guard.py ]; then python3 .claude/hooks/guard.py; fi", "that script is skipped"),
     ],
 )
 def test_the_command_decides_what_a_lost_script_costs(project, command, cost):
-    project.write({".claude/hooks/guard.sh": GUARD, ".claude/hooks/guard.py": "pass\n"}).hook(command)
+    project.write({".claude/hooks/guard.sh": GUARD, ".claude/hooks/guard.py": "exit(2)\n"}).hook(command)
     [(_, message)] = messages(project, "relative-script-path")
     assert message.endswith(cost)
 
@@ -37,9 +37,11 @@ def test_a_plugins_python_script_that_is_not_found_blocks(project):
     assert (level, message.endswith(BLOCKS)) == ("error", True)
 
 
-@pytest.mark.parametrize(("test", "level"), [("", "warning"), ("[ -f .claude/hooks/lib.sh ] && ", "note")])
-def test_a_relative_library_is_only_not_loaded(project, test, level):
-    project.write({".claude/hooks/lib.sh": "limit=3\n"}).script(f"{test}. .claude/hooks/lib.sh\n{GUARD}")
+@pytest.mark.parametrize(
+    ("load", "level"), [(". {0}", "warning"), ("[ -f {0} ] && . {0}", "note"), (". {0} || :", "note")]
+)
+def test_a_relative_library_is_only_not_loaded(project, load, level):
+    project.write({".claude/hooks/lib.sh": "limit=3\n"}).script(f"{load.format('.claude/hooks/lib.sh')}\n{GUARD}")
     cost = "this path is relative: once the model has run `cd`, that file is not loaded"
     assert messages(project, "relative-script-path") == [(level, cost)]
 
@@ -48,3 +50,14 @@ def test_a_helper_that_cannot_be_parsed_leaves_the_guard_working(project):
     project.write({".claude/hooks/log.py": "def (\n"}).script(f"python3 {HOOKS}/log.py </dev/null\n{GUARD}")
     [(_, message)] = messages(project, "script-syntax-error")
     assert message.endswith(ALONE)
+
+
+def test_a_hook_that_never_refuses_allows_nothing_more(project):
+    project.write({".claude/hooks/log.sh": "cat >> /tmp/calls.log\n"}).hook("bash .claude/hooks/log.sh")
+    [(_, message)] = messages(project, "relative-script-path")
+    assert message.endswith("the hook never runs")
+
+
+def test_a_script_under_another_languages_interpreter(project):
+    [finding] = project.write({".claude/hooks/guard.sh": GUARD}).hook(f"node {HOOKS}/guard.sh").findings()
+    assert finding.help == "the script is written for `bash`, so start it with that and not with `node`"

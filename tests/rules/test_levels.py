@@ -243,3 +243,13 @@ def test_a_long_message_gives_its_verdict_first_or_last(project, last, found):
     lines = f"BLOCKED: the schema is frozen\\nBefore proceeding, write a plan\\n{last}"
     project.script(f'{COMMAND}if [[ $command == *migrate* ]]; then printf "{lines}" >&2; exit 1; fi\n')
     assert len(levels(project, "exit-1-does-not-block")) == found
+
+
+@pytest.mark.parametrize(("matcher", "found"), [("Bash", 1), ("Read|Glob", 0)])
+def test_only_a_command_can_be_long_or_take_a_prefix(project, matcher, found):
+    text = """input=$(cat)
+[ "$ALLOW" = 1 ] && exit 0
+if git check-attr "$input"; then echo "To go on: ALLOW=1 npm publish" >&2; exit 2; fi
+"""
+    project.script(text, matcher=matcher)
+    assert [len(levels(project, rule)) for rule in ("input-in-argv-or-env", "unreachable-bypass")] == [found, found]

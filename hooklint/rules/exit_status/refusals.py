@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from hooklint.core.text import code
+from hooklint.rules.helpers.evidence import runs_commands
 from hooklint.rules.helpers.sites import deciding_site, text_tests
 from hooklint.rules.helpers.words import AT_START_UP, IN_FRONT
 from hooklint.rules.registry import Problem, family
@@ -64,7 +65,7 @@ def unreachable_bypass(analysis: Analysis) -> Iterator[Problem]:
         [[ $command == "ALLOW=1 "* ]] && exit 0
         if [[ $command == *publish* ]]; then echo "If you are sure: ALLOW=1 npm publish" >&2; exit 2; fi
     """
-    if not analysis.event.has_tool:
+    if not runs_commands(analysis.hook):
         return
     reasons = {
         wording(each.verdict.reason, 6) for each in analysis.usual if each.verdict.objects and each.verdict.reason

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from hooklint.core.source import Span
+from hooklint.project.condition import pattern_kind
 from hooklint.project.hook import Hook
 from hooklint.rules.helpers.sites import Site, deciding_site
 from hooklint.scripts.analysis import (
@@ -33,6 +34,11 @@ def follows_the_model(hook: Hook) -> bool:
     """Whether the hook's working directory is wherever the model's last `cd` has left the session."""
     pin = hook.project.env.get(hook.event.bundle.environment["pinsWorkingDirectory"], "0")
     return pin in ("0", "false", "") and "startsInRoot" not in hook.event.facts
+
+
+def runs_commands(hook: Hook) -> bool:
+    """Whether it fires for a tool that takes a command line."""
+    return any(pattern_kind(tool, hook.event.bundle) == "command" for tool in hook.tools)
 
 
 def encloses(outer: Span, inner: Span) -> bool:
@@ -113,9 +119,10 @@ def refusal_grounds(analysis: Analysis) -> Sources:
     return NOTHING.union(*(site.tests for site in refusal_sites(analysis)))
 
 
-def consequence(hook: Hook, status: int) -> str:
+def consequence(hook: Hook, status: int, may_refuse: bool = True) -> str:
     """What it costs when the hook fails to start with this status."""
     event = hook.event
     if event.exit2 == "block" and not hook.is_async and (status == 2 or (status and hook.fails_closed)):
         return f"the hook fails with exit {status} and blocks {event.action} every time"
-    return "the hook never runs" + (", and allows everything" if event.is_guard and event.exit2 == "block" else "")
+    is_guard = may_refuse and event.is_guard and event.exit2 == "block"
+    return "the hook never runs" + (", and allows everything" if is_guard else "")

@@ -40,7 +40,7 @@ def relative_script_path(analysis: Analysis) -> Iterator[Problem]:
     """A script's path depends on the working directory.
 
     Hooks run wherever the model's last `cd` left the session. In a plugin a relative path never leads to the plugin's
-    files, which is an error. On SessionStart it is a note, and so is a library that a script tests for.
+    files, which is an error. On SessionStart it is a note, and so is a library whose absence a script handles.
 
     Bad (command on PreToolUse Bash):
         .claude/hooks/guard.sh
@@ -72,7 +72,8 @@ def relative_script_path(analysis: Analysis) -> Iterator[Problem]:
             )
         elif launch.real and host.is_file(launch.path) and not is_pinned and starts_in_root != "always":
             message = f"this path is relative: once the model has run `cd`, {cost_of_absence(analysis, launch)}"
-            is_optional = launch.how == "source" and not launch.in_command and is_tested_first(analysis, launch)
+            is_library = launch.how == "source" and not launch.in_command
+            is_optional = is_library and (launch.is_tried or is_tested_first(analysis, launch))
             repair = _anchor(launch, analysis, "CLAUDE_PROJECT_DIR")
             is_powershell = analysis.language_at(launch.span) == "powershell"
             start = "$env:CLAUDE_PROJECT_DIR/" if is_powershell else '"$CLAUDE_PROJECT_DIR"/'

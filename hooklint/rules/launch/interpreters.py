@@ -13,6 +13,7 @@ from hooklint.project.git import Repository
 from hooklint.rules.launch.costs import cost_of_crash, cost_of_failure
 from hooklint.rules.registry import Problem, family, replace
 from hooklint.scripts.analysis import (
+    INTERPRETERS,
     Analysis,
     Bashism,
     EchoOfJson,
@@ -160,7 +161,16 @@ def script_syntax_error(analysis: Analysis) -> Iterator[Problem]:
     """
     for fault in analysis.effects(SyntaxFault):
         reason = code(fault.reason, 100)[1:-1]
-        yield Problem(fault.span, f"syntax error ({reason}): {_cost_of(fault, analysis)}", "mend the syntax")
+        yield Problem(fault.span, f"syntax error ({reason}): {_cost_of(fault, analysis)}", _cure_for(fault, analysis))
+
+
+def _cure_for(fault: SyntaxFault, analysis: Analysis) -> str:
+    source = fault.span.source
+    used = next((each.program for each in analysis.trace.launches if each.real == source.path), "")
+    meant = shebang_of(source)[0] if source.text.startswith("#!") else ""
+    if {used, meant} <= INTERPRETERS.keys() and INTERPRETERS[used].language != INTERPRETERS[meant].language:
+        return f"the script is written for `{meant}`, so start it with that and not with `{used}`"
+    return "mend the syntax"
 
 
 def _cost_of(fault: SyntaxFault, analysis: Analysis) -> str:
