@@ -71,7 +71,7 @@ def pattern_flaw(pattern: str, kind: str) -> tuple[str, str] | None:
             )
         if re.fullmatch(r"""(["']).*\1""", pattern):
             return "the quotes count as part of the command", "remove them"
-        removes_all = re.fullmatch(r"[^*]*\brm [^*]*/\*:\*", pattern)  # where a literal star is meant
+        removes_all = re.fullmatch(r"[^*]*\brm (?:[^*]*[ /.~])?\*:\*", pattern)  # where a literal star is meant
         if re.fullmatch(r"[^*]*\*.*:\*", pattern) and not removes_all:
             return "before a final `:*`, a star matches only a literal `*`", "use a space and `*` instead"
         if re.search(r"^(?:[\w.-]+|(?:git|gh|docker|kubectl) [a-z-]+):\* \S| :\*$", pattern):

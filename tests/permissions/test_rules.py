@@ -48,6 +48,7 @@ def found(project, data, name=SETTINGS):
         ("allow", "Bash(curl http://localhost:* -s)", None),
         ("deny", "Bash(rm -rf /:*)", None),
         ("deny", "Bash(rm -rf /*:*)", None),
+        ("deny", "Bash(rm -rf *:*)", None),
         ("deny", "Bash(git push *:main)", None),
         ("deny", "Bash(truncate *)", None),
         ("deny", "Bash(run_in_background:true)", None),
