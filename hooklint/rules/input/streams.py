@@ -12,6 +12,7 @@ from hooklint.scripts.analysis import (
     DeviceOpen,
     EarlyRead,
     FileText,
+    Launch,
     SplitInput,
     StdinHoldsProgram,
     StdinRead,
@@ -34,8 +35,9 @@ def stdin_read_twice(analysis: Analysis) -> Iterator[Problem]:
         input=$(cat)
         logger "$(jq -r '"\\(.tool_name) \\(.tool_input.command)"' <<<"$input")"
     """
-    again = (read for read in analysis.trace.every(StdinRead) if not read.is_discarded)
-    pairs = [(read.span, read.earlier) for read in again if read.earlier and not _is_an_option(analysis, read)]
+    again = (read for read in analysis.trace.every(StdinRead) if read.earlier and not read.is_discarded)
+    needless = (read for read in again if not (_is_an_option(analysis, read) or _is_a_second_try(analysis, read)))
+    pairs = [(read.span, read.earlier) for read in needless if read.earlier]
     for span, first in pairs[:1]:
         message = "stdin has already been read, so this gets nothing"
         yield Problem(span, message, "read it once into a variable, and use that", related=[(first, "first read here")])
@@ -47,12 +49,21 @@ def stdin_read_twice(analysis: Analysis) -> Iterator[Problem]:
         )
 
 
+def _is_a_second_try(analysis: Analysis, read: StdinRead) -> bool:
+    """`python3 hook.py || python hook.py` is for a start that fails. It does harm only after an exit 2."""
+    starts = _starts_before(analysis, read)
+    is_same_script = read.earlier is not None and read.earlier.source is read.span.source
+    is_retried = is_same_script and len({each.span for each in starts}) > 1 and starts[0].is_tried
+    return is_retried and all(outcome.status != 2 for outcome in analysis.outcomes)
+
+
+def _starts_before(analysis: Analysis, read: StdinRead) -> list[Launch]:
+    return [each for each in analysis.trace.launches if each.real == read.span.source.path and each.order < read.order]
+
+
 def _is_an_option(analysis: Analysis, read: StdinRead) -> bool:
     """A helper script that reads stdin only after a test of its own, as when it gets no arguments."""
-    starts = (
-        each for each in analysis.trace.launches if each.real == read.span.source.path and each.order < read.order
-    )
-    helpers = [launch for launch in starts if not launch.in_command and launch.how != "source"]
+    helpers = [each for each in _starts_before(analysis, read) if not each.in_command and each.how != "source"]
     return bool(helpers) and any(each.tested and each.depth > helpers[-1].cause.depth for each in read.cause.chain())
 
 
