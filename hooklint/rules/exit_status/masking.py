@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from hooklint.core.source import Span
 from hooklint.rules.exit_status.blocking import effect_of_exit_2
-from hooklint.rules.helpers.checkers import checkers_in, only_judges
+from hooklint.rules.exit_status.lost_failures import unreached_refusals
 from hooklint.rules.helpers.intent import refuses, says, words_of
-from hooklint.rules.helpers.sites import Site, deciding_site, deeds_of, message_at, needs_a_match
+from hooklint.rules.helpers.sites import Site, deciding_site, message_at, needs_a_match
 from hooklint.rules.registry import Problem, family
-from hooklint.scripts.analysis import Analysis, Ending, Launch, Outcome, Piped, StatusHidden, Tag, World, reads, wording
+from hooklint.scripts.analysis import Analysis, Ending, Launch, Outcome, Piped, Tag, reads, wording
 
 rule = family("Exit status")
 
@@ -20,8 +20,8 @@ def masked_exit_code(analysis: Analysis) -> Iterator[Problem]:
     """An exit 2 is lost on its way to the client.
 
     It vanishes behind `|| true`, in a pipe, a subshell, `xargs`, `run-parts` or `go run`, in Python's bare `except:`,
-    and when the value of `main()` is dropped. It is never reached if it waits for the failure of a checker whose output
-    is piped on, as in `npm test | tail || exit 2`. A helper's usage error that its caller handles is left alone.
+    and when the value of `main()` is dropped. It is never reached if it waits for the failure of a checker whose status
+    is gone, as in `npm test | tail || exit 2`. A helper's usage error that its caller handles is left alone.
 
     Bad (command on PreToolUse Bash):
         "$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh || true
@@ -31,7 +31,7 @@ def masked_exit_code(analysis: Analysis) -> Iterator[Problem]:
     if analysis.event.exit2 == "ignored" or analysis.hook.is_async:
         return
     yield from _behind_go_run(analysis)
-    yield from _behind_a_pipe(analysis)
+    yield from unreached_refusals(analysis)
     by_place: dict[Span, list[tuple[Outcome, Ending]]] = {}
     for outcome in analysis.outcomes:
         for ending in outcome.endings:
@@ -92,20 +92,6 @@ def _launch_that_loses(analysis: Analysis, outcome: Outcome, ending: Ending) -> 
     """The start of the outermost script that did end with the 2."""
     launches = (_launch_of(analysis, each.span) for each in outcome.exits if each.status is ending.status)
     return next(reversed([launch for launch in launches if launch]), None)
-
-
-def _behind_a_pipe(analysis: Analysis) -> Iterator[Problem]:
-    """A refusal that no run reaches, but would if a checker's failure were its pipeline's."""
-    for pipeline in analysis.effects(StatusHidden) if analysis.is_complete else ():
-        if any(map(only_judges, checkers_in(analysis, pipeline.dropped))):
-            mended = analysis.supposing(World(pipefail=pipeline.span))
-            if missed := deeds_of(mended).objections - deeds_of(analysis).objections:
-                yield Problem(
-                    pipeline.span,
-                    "a pipeline has its last command's status, so this checker's failure never leads to the refusal",
-                    "use `set -o pipefail`, or keep the output in a variable and shorten it later",
-                    related=[(min(missed, key=lambda span: span.start), "this refusal is never reached")],
-                )
 
 
 def _behind_go_run(analysis: Analysis) -> Iterator[Problem]:

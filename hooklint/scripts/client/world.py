@@ -31,3 +31,4 @@ class World(NamedTuple):
     survives: Span | None = None  # supposes that `set -e` spares the command at this place
     pipefail: Span | None = None  # supposes that the pipeline at this place fails if any of its commands does
     failing: tuple[str, int] | None = None  # supposes that the script at this path ends at once, with this status
+    failed_at: Span | None = None  # supposes that the `$?` at this place tells of a failure

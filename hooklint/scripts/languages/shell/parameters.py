@@ -116,7 +116,9 @@ def content_of(m: Machine, name: str, subscript: WordNode | str | None, span: Sp
     """Text, something that is missing, or the list that `@` and `*` stand for."""
     content = lookup(m, name, span)
     if name == "PIPESTATUS":
-        m.note(StatusRead(span, content))
+        content = List([Const(1)]) if span == m.host.world.failed_at else content
+        have_worked = type(content) is List and all(m.decided(status) is False for status in content.items)
+        m.note(StatusRead(span, ZERO if have_worked else content))
     if name in ("@", "*") or (subscript is None and type(content) is Const):
         return content
     if isinstance(subscript, str):

@@ -91,7 +91,7 @@ def positional(m: Machine, span: Span) -> Value:
 
 
 def _status(m: Machine, span: Span) -> Value:
-    status = m.get(m.process.status)
+    status = Const(1) if span == m.host.world.failed_at else m.get(m.process.status)
     m.note(StatusRead(span, status, option(m, "errexit") is TRUE))
     return status
 
