@@ -137,16 +137,25 @@ def _means_to_object(analysis: Analysis, failure: _Failure) -> bool:
         return True
     if declares_notice(message) or (Tag.AVAILABLE in test.sources and not test.sources & {Tag.COMMAND, Tag.JUDGED}):
         return False
+    if says(message, "trouble") and _lacks_a_program(site):
+        return False
     if failure.ending.how == "return" and _is_about_the_set_up(site):
         return False
     is_verdict = _rests_on_a_verdict(analysis, failure, test)
-    if announces_refusal(message) or (refuses(message) and (is_verdict or not test.sources)):
+    if announces_refusal(message) or (refuses(message) and (is_verdict or test.sources <= {Tag.UNFOLLOWED})):
         return True
     if _can_block(analysis) or (approves(analysis) and not message):
         return False
     if failure.ending.how == "throw":
         return _matches_the_call(site) and failure.has_words and not says(message, "trouble")
     return is_verdict or _is_past_a_loop_guard(analysis, failure, test)
+
+
+def _lacks_a_program(site: Site) -> bool:
+    """Since the hook looked for a program, it has neither run one nor tested the call."""
+    kinds = {Tag.AVAILABLE, Tag.COMMAND, Tag.JUDGED}
+    last = next((test.sources for test in site.passed() if test.sources & kinds), NOTHING)
+    return Tag.AVAILABLE in last and not last & {Tag.COMMAND, Tag.JUDGED}
 
 
 def _is_about_the_set_up(site: Site) -> bool:
@@ -162,7 +171,7 @@ def _is_past_a_loop_guard(analysis: Analysis, failure: _Failure, test: Cause) ->
     is_guarded = any(read.name == guard for read in reads(failure.site.tests, "input"))
     return (
         is_guarded
-        and bool(reads(test.sources, "program"))
+        and (bool(reads(test.sources, "program")) or test.sources == {Tag.UNFOLLOWED})
         and failure.has_words
         and not says(failure.message, "trouble")
     )
@@ -201,6 +210,7 @@ def _rests_on_a_verdict(analysis: Analysis, failure: _Failure, test: Cause) -> b
 def _judges_the_project(analysis: Analysis, message: str, test: Cause, has_match: bool) -> bool:
     """A file that is absent, or a program that fails, may also be the hook's own trouble."""
     is_about_the_call = has_match or Tag.JUDGED in test.sources
+    is_about_the_call |= bool(analysis.hook.condition) and analysis.event.exit2 == "block"
     if is_about_the_call and analysis.event.exit2 == "block":
         return True
     if analysis.event.exit2 == "feedback" and not is_about_the_call:
