@@ -151,6 +151,10 @@ class Repository:
         return bool(self._entry(path))
 
     @observed
+    def tracks_any(self, suffix: str) -> bool:
+        return any(entry.endswith(suffix.encode()) for entry in self._index())
+
+    @observed
     def lacks_execute_bit(self, path: str) -> bool:
         return self._entry(path)[:1] == ["100644"]
 

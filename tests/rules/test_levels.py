@@ -253,3 +253,26 @@ if git check-attr "$input"; then echo "To go on: ALLOW=1 npm publish" >&2; exit 
 """
     project.script(text, matcher=matcher)
     assert [len(levels(project, rule)) for rule in ("input-in-argv-or-env", "unreachable-bypass")] == [found, found]
+
+
+def test_a_missing_formatter_that_is_told_once(project):
+    text = """[[ $(jq -r .tool_input.file_path) == *.go ]] || exit 0
+command -v gofumpt >/dev/null && exit 0
+[ -e /tmp/told ] && exit 0
+echo "gofumpt is not installed. Run make setup." >&2
+exit 1
+"""
+    assert levels(project.script(text, event="PostToolUse", matcher="Edit"), "exit-1-does-not-block") == []
+
+
+@pytest.mark.parametrize(("name", "level"), [("study.ipynb", "warning"), ("study.py", "note")])
+def test_a_guard_that_is_blind_to_notebooks(project, name, level):
+    text = f"[[ $(jq -r .tool_input.file_path) == */generated/* ]] && {REFUSE}\nexit 0\n"
+    project.write({name: "{}"}).script(text, matcher="Edit|NotebookEdit").commit()
+    assert levels(project, "unknown-input-field") == [(level, 1)]
+
+
+def test_messages_under_one_wrong_key_are_one_finding(project):
+    lines = (f"""[[ $command == *{word}* ]] && echo '{{"message": "{word}"}}' && exit 0\n""" for word in ("npm", "pip"))
+    [finding] = project.script(f"{COMMAND}{''.join(lines)}exit 0\n").findings()
+    assert (finding.rule, finding.line, finding.related[0].line) == ("unknown-output-field", 2, 3)

@@ -309,8 +309,39 @@ def test_pythons_launchers_without_a_console(project, launcher):
         ("npm test | grep FAIL >&2 && exit 2\nexit 0", False),
         ('npm test | tail >&2\n[ "${PIPESTATUS[0]}" = 0 ] || exit 2', False),
         ("set -e\nnpx tsc | tail", False),
+        ('out=$(npm test 2>&1) || true\n[ $? = 0 ] || { echo "$out" >&2; exit 2; }', True),
+        ('out=$(npm test 2>&1) || true\n[ "${PIPESTATUS[0]}" = 0 ] || { echo "$out" >&2; exit 2; }', True),
+        ('check() { local out=$(npm test 2>&1); [ $? = 0 ] || { echo "$out" >&2; exit 2; }; }\ncheck', True),
+        ('out=$(npm test 2>&1) && status=$? || status=$?\n[ $status = 0 ] || { echo "$out" >&2; exit 2; }', False),
+        ('out=$(npm test 2>&1; echo "status $?")\n[[ $out == *"status 0" ]] || { echo "$out" >&2; exit 2; }', False),
+        ("npm test >&2 || true\njq . package.json >/dev/null\n[ $? = 0 ] || exit 2", False),
     ],
 )
-def test_a_checkers_failure_in_a_pipeline(project, text, is_lost):
+def test_a_checkers_status_that_is_gone(project, text, is_lost):
     project.script(f'[ "$(jq -r .stop_hook_active)" = true ] && exit 0\n{text}\n', event="Stop")
     assert project.failing() == ["masked-exit-code"] * is_lost
+
+
+def test_a_gate_whose_command_comes_from_a_file(project):
+    text = f"""{READ_PY}import os, subprocess
+command = open(os.environ["CLAUDE_PROJECT_DIR"] + "/test-command").read()
+if "git commit" not in event["tool_input"]["command"]:
+    sys.exit(0)
+if subprocess.run(command, shell=True, capture_output=True).returncode:
+    print("The tests fail, so the commit is blocked", file=sys.stderr)
+    sys.exit(1)
+"""
+    assert project.script(text, ".py").failing() == ["exit-1-does-not-block"]
+
+
+def test_a_gate_that_its_if_narrows(project):
+    gate = 'if git diff --cached | grep -q FIXME; then echo "Gate FAILED" >&2; exit 1; fi'
+    assert project.hook(handler(gate, **{"if": "Bash(git commit *)"})).failing() == ["exit-1-does-not-block"]
+
+
+@pytest.mark.parametrize(("end", "found"), [("1", []), ("2", ["stdin-read-twice"])])
+def test_a_script_that_is_started_again_under_another_name(project, end, found):
+    script = f"{READ_PY}if event['prompt'] == 'wipe':\n    print('No', file=sys.stderr)\n    sys.exit({end})\n"
+    project.write({".claude/hooks/hook.py": script})
+    project.hook(f"python3 {HOOKS}/hook.py || python {HOOKS}/hook.py", event="UserPromptSubmit")
+    assert [rule for rule in project.failing() if rule != "exit-1-does-not-block"] == found

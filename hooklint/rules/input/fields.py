@@ -78,7 +78,7 @@ def unknown_input_field(survey: Survey) -> Iterator[Problem]:
 
     The value is always empty, so a guard that tests it never refuses. Fallback chains with one real field are left
     alone, and a value that is only logged is a note. If only some of the matched tools lack every field that a guard
-    reads, that is a warning.
+    reads, that is a warning, or a note for NotebookEdit in a repository that has no notebook.
 
     Bad (script on PreToolUse Write):
         if jq -r .tool_input.path | grep -q '[.]lock$'; then echo "Generated" >&2; exit 2; fi
@@ -276,9 +276,15 @@ def _blind_spots(analysis: Analysis) -> Iterator[Problem]:
                 reached[0].span,
                 message,
                 f"also read {series(map(code, own), 'or')}" if own else f"take {tool} out of the matcher",
-                level="warning",
+                level="note" if _has_nothing_to_edit(hook, tool) else "warning",
                 hook=hook,
             )
+
+
+def _has_nothing_to_edit(hook: Hook, tool: str) -> bool:
+    project, suffix = hook.project, hook.event.bundle.tools[tool].get("onlyFor")
+    repository = project.repository if project.scope == "project" and not project.is_personal else None
+    return bool(suffix and repository and not repository.tracks_any(suffix))
 
 
 @rule("note")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from hooklint.core.finding import Severity
 from hooklint.core.source import Span
-from hooklint.core.text import respelling
+from hooklint.core.text import code, respelling
 from hooklint.project.hook import Hook
 from hooklint.rules.helpers.sites import deeds_of, text_tests
 from hooklint.rules.registry import Problem, Survey, family, replace
@@ -84,12 +84,12 @@ def _dead_tests(
         meant = bundle.former_names.get(name) or respelling(name, real)
         meant = meant or (None if live else bundle.tool_table["lookAlikes"].get(name))
         if meant in delivered and not study.ask(_is_also_tested, meant):
-            message = f"this test never holds: the input says `{meant}`"
+            message = f"the name is never {code(name)}: the input says `{meant}`"
             is_harmless = meant in bundle.tools and study.ask(_acts_alike, name, meant)
             level: Severity | None = "note" if is_harmless else None
             yield Problem(span, message, f"compare with `{meant}`", replace(span, meant), level, hook=study.hook)
         elif name in real and (len(hooks) == 1 and study.ask(_loses_a_refusal, name) if live else study.ask(_is_idle)):
-            message = f"this test never holds: no registration of this script delivers `{name}`"
+            message = f"the name is never `{name}`: no registration of this script delivers it"
             yield Problem(span, message, "register the script for it, or remove the test", hook=study.hook)
             if not live:
                 return

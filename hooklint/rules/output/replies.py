@@ -288,7 +288,16 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
                     level="note" if not refuses and event.exit2 == "block" and _has_found_nothing(reply) else None,
                 )
             )
-    yield from found[True] or found[False]
+    yield from found[True] or _one_for_each_key(found[False])
+
+
+def _one_for_each_key(problems: list[Problem]) -> Iterator[Problem]:
+    """A script that puts its messages under a wrong key has made one mistake."""
+    alike: dict[tuple[str, str], dict[Span, Problem]] = {}
+    for problem in sorted(problems, key=lambda each: (each.level is not None, each.span.in_file().start)):
+        alike.setdefault((problem.span.source.path, problem.message), {}).setdefault(problem.span.in_file(), problem)
+    for first, *others in (each.values() for each in alike.values()):
+        yield first._replace(related=[(other.span, "and here") for other in others])
 
 
 def _has_found_nothing(reply: Reply) -> bool:
