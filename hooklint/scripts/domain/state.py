@@ -7,11 +7,12 @@ from typing import Any
 
 from hooklint.core.record import record
 from hooklint.scripts.domain.choices import in_both, learn, merge
-from hooklint.scripts.domain.effects import Entry, Fork
+from hooklint.scripts.domain.effects import Entry, Fork, Write
 from hooklint.scripts.domain.origins import NOTHING, Sources
 from hooklint.scripts.domain.values import NO_CAUSE, ZERO, Cause, Cell, Choice, Facts, Object, Question, Value
 
 _REMEMBERED_TESTS = 16
+_MAX_PINNED = 32
 
 
 Chain = tuple[Any, Any, int]  # (earlier chain, item, length): cheap to share between states
@@ -63,6 +64,9 @@ class State:
 
     def assume(self, learned: Facts, sources: Sources, tested: bool = True) -> State:
         self.alive &= learn(self.facts, learned)
+        for question in learned if len(self.pinned) < _MAX_PINNED else ():
+            if question.prints:  # to forget that a reply was not printed would put it beside a later one
+                self.pinned = {**self.pinned, question: -1}
         self.cause = Cause(self.cause, self.cause.depth + 1, learned, sources, tested)
         return self
 
@@ -114,6 +118,7 @@ def join_states(
     _widen_facts(mark, states)
     merged.journal, merged.log, merged.cause = journal, mark.log, mark.cause
     if logs:
+        question.prints = any(_prints(entry) for _, log in logs for entry in log)
         merged.record(Fork(question, logs))
     shared = {}
     for asked, mask in reduce(in_both, implies).items():
@@ -122,6 +127,10 @@ def join_states(
     if shared or keep_cause:
         merged.assume(shared, sources if keep_cause else NOTHING, tested=False)
     return merged, value
+
+
+def _prints(entry: Entry) -> bool:
+    return entry.question.prints if type(entry) is Fork else type(entry) is Write and entry.channel == "stdout"
 
 
 def _merged(question: Question, arms: list[tuple[int, Value]], sources: Sources, alternatives: list[Sources]) -> Value:

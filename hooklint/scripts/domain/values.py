@@ -42,7 +42,9 @@ class Question:
     several paths was taken has a bit for each path, and `implies` holds what was known on it.
     """
 
-    __slots__ = ("options", "implies", "unusual", "judges", "compares", "is_state", "is_guess", "is_switch", "causes")
+    __slots__ = (
+        "options", "implies", "unusual", "judges", "compares", "is_state", "is_guess", "is_switch", "causes", "prints",
+    )  # fmt: skip
     OTHER, FALSY = 1, 2
 
     def __init__(self, implies: list[Facts] | None = None, unusual: bool = False) -> None:
@@ -51,6 +53,7 @@ class Question:
         self.unusual = unusual  # a truthy answer takes a crash, or an environment variable of the user's own
         self.is_switch = False  # it is about such a variable
         self.causes: Sequence[Cause] = ()  # of each path that was merged
+        self.prints = False  # one of those paths wrote to stdout
         self.judges = False  # a truthy answer means that the input matched something
         self.compares = False  # so does an answer that is one of its constants
         self.is_state = False  # a truthy answer means that some file exists
