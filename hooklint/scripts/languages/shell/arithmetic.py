@@ -10,7 +10,10 @@ from functools import partial
 from hooklint.core.source import Span
 from hooklint.scripts.domain.values import (
     ABSENT,
+    FALSE,
+    TRUE,
     ZERO,
+    Choice,
     Const,
     Input,
     Unknown,
@@ -20,6 +23,7 @@ from hooklint.scripts.domain.values import (
     known_text,
     parts_of,
     span_of,
+    wording,
 )
 from hooklint.scripts.interpreter.comparisons import COMPARISONS, tainted
 from hooklint.scripts.interpreter.machine import Machine, evaluates
@@ -64,6 +68,20 @@ def as_number(m: Machine, value: Value) -> Value:
     return number
 
 
+def _is_two_lines(m: Machine, text: Value) -> bool:
+    """As from `grep -c x || echo 0`. Whatever is not known is taken for a number."""
+    is_plain = all(type(part) is not Choice for part in parts_of(text))
+    return is_plain and not m.host.is_exact and bool(re.fullmatch(r"[\d\u2026]+\n\d+", wording(text)))
+
+
+def _for_each_text(m: Machine, value: Value, convert: Callable[[Value], Value]) -> Value:
+    return m.map(value, lambda text: m.map(flatten(m, text), convert))
+
+
+def has_two_numbers(m: Machine, value: Value) -> Value:
+    return _for_each_text(m, value, lambda text: TRUE if _is_two_lines(m, text) else FALSE)
+
+
 def decimal(m: Machine, value: Value) -> Value:
     """As `test` and `exit` read a number; `ABSENT` where the text is none."""
 
@@ -72,11 +90,11 @@ def decimal(m: Machine, value: Value) -> Value:
             return each
         text = known_text(each)
         if text is None:
-            return as_number(m, each)
+            return ABSENT if _is_two_lines(m, each) else as_number(m, each)
         is_number = re.fullmatch(r"\s*[-+]?\d{1,18}[ \t]*", text, re.ASCII)
         return Const(int(text), span_of(each), each.sources) if is_number else ABSENT
 
-    return m.map(flatten(m, value), convert)
+    return _for_each_text(m, value, convert)
 
 
 @evaluates(Arithmetic)
@@ -147,7 +165,7 @@ class _Calculation:
             return Const(_wrapped(literal), span_of(each), each.sources)
 
         value = flatten(m, value)
-        return m.map(value, convert)
+        return _for_each_text(m, value, convert)
 
     def key(self, variable: Expression) -> Value | None:
         if not variable.operands:

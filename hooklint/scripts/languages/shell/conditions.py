@@ -26,7 +26,7 @@ from hooklint.scripts.domain.values import (
 from hooklint.scripts.interpreter.comparisons import COMPARISONS, ask, mentioned_fields, negate
 from hooklint.scripts.interpreter.machine import Machine, evaluates
 from hooklint.scripts.interpreter.objects import is_present
-from hooklint.scripts.languages.shell.arithmetic import calculate, decimal
+from hooklint.scripts.languages.shell.arithmetic import calculate, decimal, has_two_numbers
 from hooklint.scripts.languages.shell.nodes import Test, WordNode
 from hooklint.scripts.languages.shell.parameters import as_nonempty, named
 from hooklint.scripts.languages.shell.runtime import bashism, complain, needs_bash_4, option, shell
@@ -243,5 +243,6 @@ def _test(m: Machine, node: Test) -> Value:
         return _matches_regex(m, flatten(m, first), node.operands[1], span)
     second = expand_one(m, node.operands[1])
     if operator in _NUMERIC:
-        return COMPARISONS[_NUMERIC[operator]](m, span, calculate(m, [first], span), calculate(m, [second], span))
+        result = COMPARISONS[_NUMERIC[operator]](m, span, calculate(m, [first], span), calculate(m, [second], span))
+        return m.choose(has_two_numbers(m, first), FALSE, result)
     return binary(m, first, operator, second, span)
