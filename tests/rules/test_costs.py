@@ -21,7 +21,10 @@ def messages(project, rule):
         ("python3 .claude/hooks/guard.py", BLOCKS),
         ("python3 .claude/hooks/guard.py || true", "the hook never runs"),
         (f"python3 .claude/hooks/guard.py; {HOOKS}/guard.sh", ALONE),
-        ("if [ -f .claude/hooks/guard.py ]; then python3 .claude/hooks/guard.py; fi", "that script is skipped"),
+        ("if [ -f .claude/hooks/guard.py ]; then python3 .claude/hooks/guard.py; fi", ALLOWS),
+        ("[ -f .claude/hooks/guard.sh ] || exit 2; .claude/hooks/guard.sh", BLOCKS),
+        ("date >> /tmp/calls.log; .claude/hooks/guard.sh", ALONE),
+        ("if grep -q commit; then python3 .claude/hooks/guard.py; fi", BLOCKS.removesuffix(" every time")),
     ],
 )
 def test_the_command_decides_what_a_lost_script_costs(project, command, cost):
@@ -60,4 +63,10 @@ def test_a_hook_that_never_refuses_allows_nothing_more(project):
 
 def test_a_script_under_another_languages_interpreter(project):
     [finding] = project.write({".claude/hooks/guard.sh": GUARD}).hook(f"node {HOOKS}/guard.sh").findings()
-    assert finding.help == "the script is written for `bash`, so start it with that and not with `node`"
+    assert finding.help.startswith("the shebang names `bash`, but `node` reads the script")
+
+
+def test_a_library_whose_absence_blocks(project):
+    project.write({".claude/hooks/lib.sh": "limit=3\n"}).script(f". .claude/hooks/lib.sh || exit 2\n{GUARD}")
+    [(level, message)] = messages(project, "relative-script-path")
+    assert (level, message.endswith(BLOCKS)) == ("warning", True)

@@ -10,7 +10,7 @@ from hooklint.core.source import Span
 from hooklint.core.text import code
 from hooklint.project.hook import Hook
 from hooklint.rules.helpers.rewrites import anchor_in_powershell
-from hooklint.rules.launch.costs import cost_of_absence, is_tested_first
+from hooklint.rules.launch.costs import cost_of_absence, is_optional
 from hooklint.rules.launch.paths import own_file_under_project, shown_path
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import (
@@ -72,8 +72,7 @@ def relative_script_path(analysis: Analysis) -> Iterator[Problem]:
             )
         elif launch.real and host.is_file(launch.path) and not is_pinned and starts_in_root != "always":
             message = f"this path is relative: once the model has run `cd`, {cost_of_absence(analysis, launch)}"
-            is_library = launch.how == "source" and not launch.in_command
-            is_optional = is_library and (launch.is_tried or is_tested_first(analysis, launch))
+            is_minor = launch.how == "source" and not launch.in_command and is_optional(analysis, launch)
             repair = _anchor(launch, analysis, "CLAUDE_PROJECT_DIR")
             is_powershell = analysis.language_at(launch.span) == "powershell"
             start = "$env:CLAUDE_PROJECT_DIR/" if is_powershell else '"$CLAUDE_PROJECT_DIR"/'
@@ -82,7 +81,7 @@ def relative_script_path(analysis: Analysis) -> Iterator[Problem]:
                 message,
                 f"start the path with `{start}`",
                 repair,
-                "note" if starts_in_root or is_optional else None,
+                "note" if starts_in_root or is_minor else None,
             )
 
 

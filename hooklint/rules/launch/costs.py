@@ -4,45 +4,61 @@ from __future__ import annotations
 
 from hooklint.core.source import Span
 from hooklint.rules.helpers.evidence import consequence, refusal_sites
-from hooklint.scripts.analysis import Analysis, FileTest, Launch, World, known_text
+from hooklint.rules.helpers.sites import deeds_of
+from hooklint.scripts.analysis import Analysis, FileChange, FileTest, InstalledRun, Launch, World, known_text
 
 _SCRIPT_ALONE = "that script does not run"
 
 
-def is_tested_first(analysis: Analysis, launch: Launch) -> bool:
+def is_optional(analysis: Analysis, launch: Launch) -> bool:
+    """Whether the hook allows for the file's absence, and does not refuse then."""
     earlier = (test for test in analysis.trace.every(FileTest) if test.order < launch.order)
-    return any(known_text(test.path) == launch.path for test in earlier)
+    is_handled = launch.is_tried or any(known_text(test.path) == launch.path for test in earlier)
+    return is_handled and not _new_block(analysis, _without(analysis, launch))
+
+
+def _without(analysis: Analysis, launch: Launch) -> Analysis:
+    status = {"python": 2, "sh": 2, "dash": 2, "source": 1}.get(launch.program, 127)
+    return analysis.supposing(World(lost=launch.path, failing=(launch.path, status)))
 
 
 def cost_of_absence(analysis: Analysis, launch: Launch) -> str:
-    if launch.how == "source":
-        return "that file is not loaded"
-    if is_tested_first(analysis, launch):
-        return "that script is skipped"
-    return cost_of_failure(analysis, launch, 2 if launch.program in ("python", "sh", "dash") else 127)
+    alone = "that file is not loaded" if launch.how == "source" else _SCRIPT_ALONE
+    return _cost(analysis, launch, _without(analysis, launch)) or alone
 
 
 def cost_of_failure(analysis: Analysis, launch: Launch, status: int) -> str:
-    """The command may handle the status, or go on to other scripts."""
-    if not launch.in_command:
-        return _SCRIPT_ALONE
-    failed = analysis.supposing(World(failing=(launch.path, status)))
-    statuses = {outcome.status for outcome in failed.usual}
-    has_other_work = any(other.path != launch.path for other in failed.trace.launches) or failed.replies
-    if statuses == {2} or (len(statuses) == 1 and None not in statuses and not has_other_work):
-        return _of_the_hook(analysis, statuses.pop() or 0)
-    return _SCRIPT_ALONE
+    alone = "the rest of this file is not loaded" if launch.how == "source" else _SCRIPT_ALONE
+    return _cost(analysis, launch, analysis.supposing(World(failing=(launch.path, status)))) or alone
 
 
 def cost_of_crash(analysis: Analysis, span: Span, status: int) -> str:
     """For a fault that stops the program which holds the span."""
-    launches, path = analysis.trace.launches, span.source.path
+    path = span.source.path
     if path == analysis.hook.document.source.path:
         return _of_the_hook(analysis, status)
-    launch = next((each for each in launches if each.real == path), None)
-    if launch and launch.how == "source":
-        return "the rest of this file is not loaded"
+    launch = next((each for each in analysis.trace.launches if each.real == path), None)
     return cost_of_failure(analysis, launch, status) if launch else "this module cannot be loaded"
+
+
+def _cost(analysis: Analysis, launch: Launch, failed: Analysis) -> str | None:
+    """None if the rest of the hook goes on."""
+    statuses = {outcome.status for outcome in failed.usual}
+    only = next(iter(statuses)) if len(statuses) == 1 else None
+    if _new_block(analysis, failed):
+        return _of_the_hook(analysis, 2) if only else f"the hook fails with exit 2 and blocks {analysis.event.action}"
+    work = (*failed.trace.every(InstalledRun), *failed.trace.every(FileChange), *failed.replies)
+    is_all = launch.in_command and not work and all(each.path == launch.path for each in failed.trace.launches)
+    return _of_the_hook(analysis, only) if is_all and only is not None else None
+
+
+def _new_block(analysis: Analysis, failed: Analysis) -> bool:
+    """Whether every run then ends with 2, or some at a place where none did."""
+    if analysis.event.exit2 != "block" or analysis.hook.is_async:
+        return False
+    blocks = [outcome for outcome in failed.usual if outcome.status == 2]
+    is_new = bool(deeds_of(failed).objections - deeds_of(analysis).objections)
+    return bool(blocks) and (len(blocks) == len(failed.usual) or is_new)
 
 
 def _of_the_hook(analysis: Analysis, status: int) -> str:

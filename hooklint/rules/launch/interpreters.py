@@ -169,7 +169,7 @@ def _cure_for(fault: SyntaxFault, analysis: Analysis) -> str:
     used = next((each.program for each in analysis.trace.launches if each.real == source.path), "")
     meant = shebang_of(source)[0] if source.text.startswith("#!") else ""
     if {used, meant} <= INTERPRETERS.keys() and INTERPRETERS[used].language != INTERPRETERS[meant].language:
-        return f"the script is written for `{meant}`, so start it with that and not with `{used}`"
+        return f"the shebang names `{meant}`, but `{used}` reads the script: mend the command, or else the syntax"
     return "mend the syntax"
 
 

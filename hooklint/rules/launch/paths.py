@@ -85,7 +85,7 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
         is_tested_folder = spelling == launch.real and not launch.in_command and host.is_tested(launch.path)
         if has_fallback or is_tested_folder or (spelling is None and host.may_appear(launch.path)):
             continue
-        cost = cost_of_absence(analysis, launch) if launch.in_command else "the script goes on without it, or fails"
+        cost = cost_of_absence(analysis, launch)
         if spelling and spelling != launch.real:
             wrong, right = next(
                 pair for pair in zip(launch.real.split("/"), spelling.split("/"), strict=True) if pair[0] != pair[1]

@@ -29,6 +29,7 @@ class World(NamedTuple):
     max_outcomes: int = 1_000  # of a known run, whose open tests are unfolded in every combination
     gives_arguments: bool = False  # supposes a client that passes the input as arguments, as some authors do
     survives: Span | None = None  # supposes that `set -e` spares the command at this place
+    lost: str | None = None  # supposes that a test does not find the script at this path
     pipefail: Span | None = None  # supposes that the pipeline at this place fails if any of its commands does
     failing: tuple[str, int] | None = None  # supposes that the script at this path ends at once, with this status
     failed_at: Span | None = None  # supposes that the `$?` at this place tells of a failure

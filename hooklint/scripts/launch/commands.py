@@ -37,7 +37,7 @@ from hooklint.scripts.launch.interpreters import (
     takes_value,
 )
 from hooklint.scripts.launch.packages import PackageScript, package_script
-from hooklint.scripts.launch.programs import embedded, locate, run_process
+from hooklint.scripts.launch.programs import embedded, locate, run_process, supposed_failure
 from hooklint.scripts.launch.wrappers import WRAPPERS, unwrap
 from hooklint.scripts.library.disk import SCRIPT_SUFFIXES
 from hooklint.scripts.library.folders import names_in
@@ -215,8 +215,8 @@ def run_file(m: Machine, invocation: Invocation, place: Span, span: Span) -> Val
     program = invocation.program
     endings = INTERPRETERS[program].endings if program in INTERPRETERS else ()
     source = locate(m, Word(invocation.script, place), "interpreter" if program else "direct", program, endings)
-    if (failing := m.host.world.failing) and m.trace.launches and m.trace.launches[-1].path == failing[0]:
-        return Const(failing[1], span)
+    if status := supposed_failure(m):
+        return Const(status, span)
     if source is None:
         return unfollowed(m, span, None)
     if not program:

@@ -79,6 +79,12 @@ def locate(m: Machine, word: Word, how: Start, program: str, endings: tuple[str,
     return script_source(m, path, word.span)
 
 
+def supposed_failure(m: Machine) -> int | None:
+    """The status with which the script that was just located is supposed to fail."""
+    failing, launches = m.host.world.failing, m.trace.launches
+    return failing[1] if failing and launches and launches[-1].path == failing[0] else None
+
+
 def run_process(m: Machine, name: LanguageName, source: Source, invocation: Invocation, span: Span) -> Value:
     """Returns the exit status."""
     program = load(m, source, name)

@@ -88,6 +88,8 @@ def exists(m: Machine, path: Value, span: Span, kind: FileKind = "any") -> Value
         if name == "" or (type(each) is Const and not each.value):
             return Const(False, None, each.sources)
         m.note(FileTest(span, each, kind))
+        if name and name == m.host.world.lost:
+            return Const(False)
         if real := _as_it_is(m, name):
             return Const(_is_there(m, real, kind))
         if name and kind != "folder" and name.endswith(SCRIPT_SUFFIXES) and m.host.is_file(name):

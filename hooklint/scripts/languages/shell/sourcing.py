@@ -26,7 +26,7 @@ from hooklint.scripts.languages.shell.runtime import (
     with_state,
 )
 from hooklint.scripts.languages.shell.variables import assign
-from hooklint.scripts.launch.programs import load, locate
+from hooklint.scripts.launch.programs import load, locate, supposed_failure
 from hooklint.scripts.library import disk
 from hooklint.scripts.library.paths import flatten
 
@@ -48,6 +48,8 @@ def _include(m: Machine, file: Word, arguments: list[Word], span: Span) -> Value
     if _take_local_settings(m, file):
         return ZERO
     source = locate(m, file, "source", "source")
+    if failure := supposed_failure(m):
+        return fatal_in_sh(m, span, failure)
     program = load(m, source, "shell") if source and m.running.count(source) < 2 else None
     if source is None or program is None:
         if source:
