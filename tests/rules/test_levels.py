@@ -187,7 +187,7 @@ def test_a_field_that_a_schema_declares_is_not_renamed_at_its_use(project):
 
 def test_a_syntax_error_in_a_sourced_file_costs_the_rest_of_it(project):
     project.write({".claude/hooks/lib.sh": "for f in logs/* 2>/dev/null; do :; done\n"})
-    [found] = project.script('. "$(dirname "$0")/lib.sh"\n').findings()
+    [found] = project.script('. "$(dirname "$0")/lib.sh"\nexit 0\n').findings()
     assert (
         found.message == "syntax error (the list of a `for` takes no redirection): the rest of this file is not loaded"
     )
@@ -240,7 +240,7 @@ vault
 
 @pytest.mark.parametrize(("last", "found"), [("Ask the owner", 1), ("Continuing anyway", 0)])
 def test_a_long_message_gives_its_verdict_first_or_last(project, last, found):
-    lines = f"BLOCKED: the schema is frozen\\nBefore proceeding, write a plan\\n{last}"
+    lines = f"BLOCKED: the schema is frozen\\nTo edit it anyway, write a plan\\n{last}"
     project.script(f'{COMMAND}if [[ $command == *migrate* ]]; then printf "{lines}" >&2; exit 1; fi\n')
     assert len(levels(project, "exit-1-does-not-block")) == found
 

@@ -309,6 +309,10 @@ def test_pythons_launchers_without_a_console(project, launcher):
         ("npm test | grep FAIL >&2 && exit 2\nexit 0", False),
         ('npm test | tail >&2\n[ "${PIPESTATUS[0]}" = 0 ] || exit 2', False),
         ("set -e\nnpx tsc | tail", False),
+        ("set -e\ntrap 'echo Crashed >&2; exit 2' ERR\nnpm test | tail -5 >/dev/null", False),
+        ('n=$(mypy . | wc -l) || exit 2\n[ "$n" -gt 0 ] && { echo Types >&2; exit 2; }\nexit 0', False),
+        ('out=$(npm test 2>&1) || { echo "$out" >&2; exit 2; }\n[ $? = 0 ] || exit 2', False),
+        ("version=$(ruff --version | cut -c6-) || exit 2\nruff check . >&2 || exit 2", False),
         ('out=$(npm test 2>&1) || true\n[ $? = 0 ] || { echo "$out" >&2; exit 2; }', True),
         ('out=$(npm test 2>&1) || true\n[ "${PIPESTATUS[0]}" = 0 ] || { echo "$out" >&2; exit 2; }', True),
         ('check() { local out=$(npm test 2>&1); [ $? = 0 ] || { echo "$out" >&2; exit 2; }; }\ncheck', True),
@@ -334,14 +338,65 @@ if subprocess.run(command, shell=True, capture_output=True).returncode:
     assert project.script(text, ".py").failing() == ["exit-1-does-not-block"]
 
 
-def test_a_gate_that_its_if_narrows(project):
-    gate = 'if git diff --cached | grep -q FIXME; then echo "Gate FAILED" >&2; exit 1; fi'
-    assert project.hook(handler(gate, **{"if": "Bash(git commit *)"})).failing() == ["exit-1-does-not-block"]
-
-
 @pytest.mark.parametrize(("end", "found"), [("1", []), ("2", ["stdin-read-twice"])])
 def test_a_script_that_is_started_again_under_another_name(project, end, found):
     script = f"{READ_PY}if event['prompt'] == 'wipe':\n    print('No', file=sys.stderr)\n    sys.exit({end})\n"
     project.write({".claude/hooks/hook.py": script})
     project.hook(f"python3 {HOOKS}/hook.py || python {HOOKS}/hook.py", event="UserPromptSubmit")
     assert [rule for rule in project.failing() if rule != "exit-1-does-not-block"] == found
+
+
+def test_an_early_reply_is_not_forgotten_in_a_long_script(project):
+    reply = """echo '{"systemMessage": "Done"}'"""
+    exits = "".join(f"[[ $line == *word{number}* ]] && exit 0\n" for number in range(20))
+    assert project.script(f"{READ_SH}[[ $line == ls* ]] && {reply} && exit 0\n{exits}{reply}\n").failing() == []
+
+
+@pytest.mark.parametrize(
+    ("test", "found"), [('[ "$n" -ge 3 ]', []), ('[[ "$n" -ge 3 ]]', []), ("true", ["malformed-json-output"])]
+)
+def test_a_doubled_zero_is_no_number(project, test, found):
+    text = f"""n=$(grep -c open "$CLAUDE_PROJECT_DIR/todo" || echo 0)
+if {test}; then echo "{{\\"systemMessage\\": \\"$n open\\"}}"; fi
+"""
+    assert project.script(text, event="SessionStart").failing() == found
+
+
+def test_an_inline_helpers_own_status_2(project):
+    text = """if ! rules=$(python3 -c '
+import os, sys
+text = open(os.environ["CLAUDE_PROJECT_DIR"] + "/rules.md").read()
+if not text:
+    print("Leer", file=sys.stderr)
+    sys.exit(2)
+print(text)'); then exit 0; fi
+echo "$rules"
+"""
+    assert project.script(text, event="UserPromptSubmit").failing() == []
+
+
+def test_feedback_on_a_files_text_with_an_exception_by_name(project):
+    text = """file=$(jq -r .tool_input.file_path)
+grep -q raw_client "$file" || exit 0
+case $file in */client.py) ;; *) echo "BLOCKED: use the scoped client" >&2; exit 2;; esac
+"""
+    assert project.script(text, event="PostToolUse", matcher="Edit").failing() == []
+
+
+def test_the_first_of_two_wrong_names_is_reported(project):
+    text = f"{READ_PY}if event.get('file_path', event.get('path', '')).endswith('.lock'):\n    sys.exit(2)\n"
+    [finding] = project.script(text, ".py", matcher="Edit").findings()
+    assert finding.help == "read `tool_input.file_path`"
+
+
+def test_a_warning_that_says_in_the_middle_that_it_does_not_block(project):
+    lines = "Warning: policy violation\\nThis is non-blocking for now\\nSee the guide"
+    text = (
+        f'{READ_SH}[[ $line == *wipe* ]] && exit 2\nif [[ $line == *push* ]]; then printf "{lines}" >&2; exit 1; fi\n'
+    )
+    assert project.script(text).failing() == []
+
+
+def test_advice_for_before_proceeding_does_not_go_ahead(project):
+    text = 'npm test || { echo "Review the failures before proceeding."; exit 1; }\n'
+    assert project.script(text, event="PostToolUse", matcher="Edit").failing() == ["exit-1-does-not-block"]

@@ -210,7 +210,6 @@ def _rests_on_a_verdict(analysis: Analysis, failure: _Failure, test: Cause) -> b
 def _judges_the_project(analysis: Analysis, message: str, test: Cause, has_match: bool) -> bool:
     """A file that is absent, or a program that fails, may also be the hook's own trouble."""
     is_about_the_call = has_match or Tag.JUDGED in test.sources
-    is_about_the_call |= bool(analysis.hook.condition) and analysis.event.exit2 == "block"
     if is_about_the_call and analysis.event.exit2 == "block":
         return True
     if analysis.event.exit2 == "feedback" and not is_about_the_call:

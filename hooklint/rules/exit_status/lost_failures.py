@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from hooklint.rules.helpers.checkers import checkers_in, is_checker, only_judges
-from hooklint.rules.helpers.sites import deeds_of
+from hooklint.rules.helpers.evidence import refusal_grounds, refusal_sites
 from hooklint.rules.registry import Problem
 from hooklint.scripts.analysis import (
     Analysis,
@@ -14,29 +15,39 @@ from hooklint.scripts.analysis import (
     ProgramRun,
     StatusHidden,
     StatusRead,
+    Tag,
     World,
 )
 
 
+class _Suspect(NamedTuple):
+    problem: Problem
+    checkers: list[InstalledRun]
+    world: World  # in which the status is kept
+
+
 def unreached_refusals(analysis: Analysis) -> Iterator[Problem]:
-    for problem, world in _suspects(analysis) if analysis.is_complete else ():
-        if missed := deeds_of(analysis.supposing(world)).objections - deeds_of(analysis).objections:
-            refusal = min(missed, key=lambda span: span.start)
-            yield problem._replace(related=[(refusal, "this refusal is never reached")])
+    for problem, checkers, world in _suspects(analysis) if analysis.is_complete else ():
+        heeded = checkers_in(analysis, refusal_grounds(analysis))
+        if not any(only_judges(run) and all(run.span != each.span for each in heeded) for run in checkers):
+            continue
+        reached = {site.span.in_file() for site in refusal_sites(analysis)}
+        meant = (site for site in refusal_sites(analysis.supposing(world)) if Tag.FAILURE not in site.tests)
+        if missed := next((site.span for site in meant if site.span.in_file() not in reached), None):
+            yield problem._replace(related=[(missed, "this refusal is never reached")])
 
 
-def _suspects(analysis: Analysis) -> Iterator[tuple[Problem, World]]:
-    """Each with the world in which the status is kept."""
+def _suspects(analysis: Analysis) -> Iterator[_Suspect]:
     for pipeline in analysis.effects(StatusHidden):
-        if any(map(only_judges, checkers_in(analysis, pipeline.dropped))):
+        if checkers := checkers_in(analysis, pipeline.dropped):
             message = "a pipeline has its last command's status, so this checker's failure never leads to the refusal"
-            cure = "use `set -o pipefail`, or keep the output in a variable and shorten it later"
-            yield Problem(pipeline.span, message, cure), World(pipefail=pipeline.span)
+            cure = "keep the output in a variable and shorten it later; or, in bash, use `set -o pipefail`"
+            yield _Suspect(Problem(pipeline.span, message, cure), checkers, World(pipefail=pipeline.span))
     for read in analysis.effects(StatusRead):
-        if _is_always_0(analysis, read) and _follows_a_checker(analysis, read):
+        if _is_always_0(analysis, read) and (checker := _checker_before(analysis, read)):
             message = "this status is not the checker's and is always 0, so a failure never leads to the refusal"
             cure = "take it at once, as in `status=0; output=$(checker) || status=$?`"
-            yield Problem(read.span, message, cure), World(failed_at=read.span)
+            yield _Suspect(Problem(read.span, message, cure), [checker], World(failed_at=read.span))
 
 
 def _is_always_0(analysis: Analysis, read: StatusRead) -> bool:
@@ -44,10 +55,10 @@ def _is_always_0(analysis: Analysis, read: StatusRead) -> bool:
     return all(type(status) is Const and status.value == 0 for status in statuses)
 
 
-def _follows_a_checker(analysis: Analysis, read: StatusRead) -> bool:
-    """No other program has run since, and no status has been read."""
+def _checker_before(analysis: Analysis, read: StatusRead) -> InstalledRun | None:
+    """If no other program has run since, and no status has been read."""
     run = next((each for each in reversed(analysis.trace.every(InstalledRun)) if each.order < read.order), None)
-    if not (run and is_checker(run) and only_judges(run)) or run.span.source is not read.span.source:
-        return False
+    if not (run and is_checker(run)) or run.span.source is not read.span.source:
+        return None
     between = (*analysis.trace.every(StatusRead), *analysis.trace.every(ProgramRun))
-    return not any(run.order < each.order < read.order for each in between)
+    return None if any(run.order < each.order < read.order for each in between) else run

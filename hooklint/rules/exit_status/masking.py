@@ -10,7 +10,7 @@ from hooklint.rules.exit_status.lost_failures import unreached_refusals
 from hooklint.rules.helpers.intent import refuses, says, words_of
 from hooklint.rules.helpers.sites import Site, deciding_site, message_at, needs_a_match
 from hooklint.rules.registry import Problem, family
-from hooklint.scripts.analysis import Analysis, Ending, Launch, Outcome, Piped, Tag, reads, wording
+from hooklint.scripts.analysis import Analysis, Ending, FileRead, Launch, Outcome, Piped, Tag, reads, wording
 
 rule = family("Exit status")
 
@@ -62,7 +62,9 @@ def _is_refusal(analysis: Analysis, outcome: Outcome, ending: Ending) -> bool:
     if refuses(message):
         return True
     is_asked_for_a_value = any(span.source is ending.span.source for span in analysis.places(Piped))
-    if says(message, "trouble") or (launch and launch.is_tried and not launch.in_command and is_asked_for_a_value):
+    is_handled = launch and launch.is_tried and not launch.in_command
+    judges_nothing = site.tests.isdisjoint({Tag.EVENT_DATA, Tag.PAYLOAD, Tag.COMMAND})
+    if says(message, "trouble") or (is_asked_for_a_value and (is_handled or judges_nothing)):
         return False
     return bool(message) or bool(
         launch and Tag.JUDGED in site.last_test and (launch.in_command or needs_a_match(site.facts))
@@ -125,20 +127,21 @@ def event_cannot_block(analysis: Analysis) -> Iterator[Problem]:
     if field := event.field_for("permission"):
         cure = f"answer `deny` in `{field}`, or {cure}"
     for outcome in analysis.usual:
-        found = _refusal_after_the_fact(outcome) if event.exit2 == "feedback" else _ignored_refusal(outcome)
+        found = _refusal_after_the_fact(analysis, outcome) if event.exit2 == "feedback" else _ignored_refusal(outcome)
         if found:
             yield Problem(*found, cure, unless_shared=True)
 
 
-def _refusal_after_the_fact(outcome: Outcome) -> tuple[Span, str] | None:
+def _refusal_after_the_fact(analysis: Analysis, outcome: Outcome) -> tuple[Span, str] | None:
     site, reason = deciding_site(outcome), outcome.verdict.reason
     if not (site and reason and outcome.verdict.objects and says(wording(reason), "prevention")):
         return None
-    test = site.last_test
+    test, opened = site.last_test, analysis.places(FileRead)
     only_the_call = (
         Tag.JUDGED in test
         and Tag.COMMAND not in test
         and all(read.name[0] for read in reads(test, "file"))  # fixed files, and not the one just written
+        and all(read.name[0] for read in reads(site.tests, "file") if read.span in opened)
         and all(
             read.name[-1] in ("file_path", "notebook_path", "command", "tool_name") for read in reads(test, "input")
         )

@@ -31,6 +31,8 @@ def _words(run: InstalledRun) -> list[str]:
 
 def is_checker(run: InstalledRun) -> bool:
     name, *rest = _words(run)
+    if "--version" in rest:
+        return False
     if name in _CHECKERS or name in _FAILING_WITH_2:
         return True
     is_named = any(word in _CHECKERS or word in _FAILING_WITH_2 or word in _CHECKING_OPTIONS for word in rest)

@@ -26,9 +26,10 @@ def _without_look_alikes(text: str) -> str:
 
 
 def _goes_ahead(text: str) -> bool:
-    """A message gives its verdict first or last. The lines between explain, and tell how to get past it."""
+    """After a refusal, the next lines explain it and tell how to get past it. Only the last can take it back."""
     lines = [line for line in text.splitlines() if any(map(str.isalpha, line))]
-    return any(says(line, "goes ahead") for line in lines[:1] + lines[-1:])
+    is_refusal = bool(lines) and says(_without_look_alikes(lines[0]), "announcement")
+    return says(f"{lines[0]}\n{lines[-1]}" if is_refusal else text, "goes ahead")
 
 
 def refuses(text: str) -> bool:

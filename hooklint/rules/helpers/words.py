@@ -60,7 +60,7 @@ IN_MESSAGES = {
     ),
     # The hook says that the action goes ahead.
     "goes ahead": (
-        r"\bcontinuing\b|\bproceeding\b|non-?blocking|not block\w*|dry[- ]run|advisory|\banyway\b|\bfyi\b"
+        r"(?<!before )\b(?:continuing|proceeding)\b|non-?blocking|not block\w*|dry[- ]run|advisory|\banyway\b|\bfyi\b"
         r"|would (?:be|have been) (?:blocked|denied|refused|rejected)|would (?:block|deny|refuse|reject)"
         r"|\btrotzdem\b|quand même|de todos modos|mesmo assim|続行|继续执行|계속"
     ),

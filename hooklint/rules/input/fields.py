@@ -119,7 +119,15 @@ def _uses(analysis: Analysis) -> _Uses:
             uses.unsent.append((span, read.name))
         elif span.source is not analysis.hook.document.source:
             uses.sent.append(_hashed((span, read.name)))
-    return uses
+    return uses._replace(unsent=_first_choices_first(uses.unsent))
+
+
+def _first_choices_first(uses: list[Use]) -> list[Use]:
+    """In the order of the run, but on one line in that of the text: a default is evaluated before what it is for."""
+    lines: dict[Span, list[Use]] = {}
+    for use in uses:
+        lines.setdefault(use[0].line, []).append(use)
+    return [use for line in lines.values() for use in sorted(line, key=lambda use: use[0].start)]
 
 
 def _hashed(use: Use) -> tuple[Span, bytes]:

@@ -35,12 +35,19 @@ def stdin_read_twice(analysis: Analysis) -> Iterator[Problem]:
         input=$(cat)
         logger "$(jq -r '"\\(.tool_name) \\(.tool_input.command)"' <<<"$input")"
     """
-    again = (read for read in analysis.trace.every(StdinRead) if read.earlier and not read.is_discarded)
-    needless = (read for read in again if not (_is_an_option(analysis, read) or _is_a_second_try(analysis, read)))
-    pairs = [(read.span, read.earlier) for read in needless if read.earlier]
-    for span, first in pairs[:1]:
-        message = "stdin has already been read, so this gets nothing"
-        yield Problem(span, message, "read it once into a variable, and use that", related=[(first, "first read here")])
+    for read in analysis.trace.every(StdinRead):
+        if not read.earlier or read.is_discarded or _is_an_option(analysis, read):
+            continue
+        if not _is_a_second_try(analysis, read):
+            message = "stdin has already been read, so this gets nothing"
+            cure = "read it once into a variable, and use that"
+        elif any(outcome.status == 2 for outcome in analysis.outcomes):
+            message = "after an exit 2 the command starts this script again, and then this gets nothing"
+            cure = "pick the interpreter with `command -v`, and start the script once"
+        else:
+            continue
+        yield Problem(read.span, message, cure, related=[(read.earlier, "first read here")])
+        break
     for span in analysis.places(StdinHoldsProgram):
         yield Problem(
             span,
@@ -50,11 +57,10 @@ def stdin_read_twice(analysis: Analysis) -> Iterator[Problem]:
 
 
 def _is_a_second_try(analysis: Analysis, read: StdinRead) -> bool:
-    """`python3 hook.py || python hook.py` is for a start that fails. It does harm only after an exit 2."""
+    """As in `python3 hook.py || python hook.py`, which is meant for a start that fails."""
     starts = _starts_before(analysis, read)
     is_same_script = read.earlier is not None and read.earlier.source is read.span.source
-    is_retried = is_same_script and len({each.span for each in starts}) > 1 and starts[0].is_tried
-    return is_retried and all(outcome.status != 2 for outcome in analysis.outcomes)
+    return is_same_script and len({each.span for each in starts}) > 1 and starts[0].is_tried
 
 
 def _starts_before(analysis: Analysis, read: StdinRead) -> list[Launch]:
