@@ -57,8 +57,9 @@ def _new_block(analysis: Analysis, failed: Analysis) -> bool:
     if analysis.event.exit2 != "block" or analysis.hook.is_async:
         return False
     blocks = [outcome for outcome in failed.usual if outcome.status == 2]
-    is_new = bool(deeds_of(failed).objections - deeds_of(analysis).objections)
-    return bool(blocks) and (len(blocks) == len(failed.usual) or is_new)
+    if len(blocks) in (0, len(failed.usual)):
+        return bool(blocks)
+    return bool(deeds_of(failed).objections - deeds_of(analysis).objections)
 
 
 def _of_the_hook(analysis: Analysis, status: int) -> str:
