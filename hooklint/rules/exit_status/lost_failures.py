@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from hooklint.rules.helpers.checkers import checkers_in, is_checker, only_judges
@@ -19,6 +20,8 @@ from hooklint.scripts.analysis import (
     World,
 )
 
+_MAX_SUSPECTS = 20  # each costs another analysis
+
 
 class _Suspect(NamedTuple):
     problem: Problem
@@ -27,7 +30,7 @@ class _Suspect(NamedTuple):
 
 
 def unreached_refusals(analysis: Analysis) -> Iterator[Problem]:
-    for problem, checkers, world in _suspects(analysis) if analysis.is_complete else ():
+    for problem, checkers, world in islice(_suspects(analysis), _MAX_SUSPECTS) if analysis.is_complete else ():
         heeded = checkers_in(analysis, refusal_grounds(analysis))
         if not any(only_judges(run) and all(run.span != each.span for each in heeded) for run in checkers):
             continue

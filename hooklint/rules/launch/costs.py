@@ -8,28 +8,34 @@ from hooklint.rules.helpers.sites import deeds_of
 from hooklint.scripts.analysis import Analysis, FileChange, FileTest, InstalledRun, Launch, World, known_text
 
 _SCRIPT_ALONE = "that script does not run"
+_MAX_LAUNCHES = 30  # each failure costs another analysis, so a hook with more is told only of the script
 
 
 def is_optional(analysis: Analysis, launch: Launch) -> bool:
     """Whether the hook allows for the file's absence, and does not refuse then."""
     earlier = (test for test in analysis.trace.every(FileTest) if test.order < launch.order)
     is_handled = launch.is_tried or any(known_text(test.path) == launch.path for test in earlier)
-    return is_handled and not _new_block(analysis, _without(analysis, launch))
+    is_weighed = is_handled and _has_few_scripts(analysis)
+    return not _new_block(analysis, analysis.supposing(_without(launch))) if is_weighed else is_handled
 
 
-def _without(analysis: Analysis, launch: Launch) -> Analysis:
+def _has_few_scripts(analysis: Analysis) -> bool:
+    return len(analysis.trace.launches) <= _MAX_LAUNCHES
+
+
+def _without(launch: Launch) -> World:
     status = {"python": 2, "sh": 2, "dash": 2, "source": 1}.get(launch.program, 127)
-    return analysis.supposing(World(lost=launch.path, failing=(launch.path, status)))
+    return World(lost=launch.path, failing=(launch.path, status))
 
 
 def cost_of_absence(analysis: Analysis, launch: Launch) -> str:
     alone = "that file is not loaded" if launch.how == "source" else _SCRIPT_ALONE
-    return _cost(analysis, launch, _without(analysis, launch)) or alone
+    return _cost(analysis, launch, _without(launch)) or alone
 
 
 def cost_of_failure(analysis: Analysis, launch: Launch, status: int) -> str:
     alone = "the rest of this file is not loaded" if launch.how == "source" else _SCRIPT_ALONE
-    return _cost(analysis, launch, analysis.supposing(World(failing=(launch.path, status)))) or alone
+    return _cost(analysis, launch, World(failing=(launch.path, status))) or alone
 
 
 def cost_of_crash(analysis: Analysis, span: Span, status: int) -> str:
@@ -41,8 +47,11 @@ def cost_of_crash(analysis: Analysis, span: Span, status: int) -> str:
     return cost_of_failure(analysis, launch, status) if launch else "this module cannot be loaded"
 
 
-def _cost(analysis: Analysis, launch: Launch, failed: Analysis) -> str | None:
+def _cost(analysis: Analysis, launch: Launch, world: World) -> str | None:
     """None if the rest of the hook goes on."""
+    if not _has_few_scripts(analysis):
+        return None
+    failed = analysis.supposing(world)
     statuses = {outcome.status for outcome in failed.usual}
     only = next(iter(statuses)) if len(statuses) == 1 else None
     if _new_block(analysis, failed):

@@ -57,6 +57,7 @@ def invalid_permission_rule(contents: Contents) -> Iterator[Problem]:
     """
     document = contents.document
     permissions = document.data.get("permissions") if document.is_settings and not contents.unread else None
+    guards = {entry.path: entry for entry in entries_in(contents) if entry.is_guard}
     idle = {entry.path: flaw for entry, flaw in _idle_exceptions(contents)}
     for kind in LISTS if isinstance(permissions, dict) else ():
         entries = permissions.get(kind) if isinstance(permissions, dict) else None
@@ -64,7 +65,7 @@ def invalid_permission_rule(contents: Contents) -> Iterator[Problem]:
         for index, entry in enumerate(entries if isinstance(entries, list) else ()):
             path = ("permissions", kind, index)
             if flaw := permission_flaw(entry, kind, contents.project) or idle.get(path):
-                is_covered = not written.isdisjoint(flaw.twins) or _has_wider_twin(contents, path, flaw)
+                is_covered = not written.isdisjoint(flaw.twins) or _has_wider_twin(contents, guards.get(path), flaw)
                 is_minor = kind == "allow" or is_covered or flaw.is_unsure
                 has_fix = flaw.twins and flaw.has_fix and not is_minor
                 repair = replace(document.string(path).whole, flaw.twins[0]) if has_fix else None
@@ -78,14 +79,13 @@ def invalid_permission_rule(contents: Contents) -> Iterator[Problem]:
                 )
 
 
-def _has_wider_twin(contents: Contents, path: tuple[str, str, int], flaw: Flaw) -> bool:
+def _has_wider_twin(contents: Contents, entry: Entry | None, flaw: Flaw) -> bool:
     """Whether rules that are spelt otherwise already cover the paths that this one is meant for."""
-    entry = next((each for each in entries_in(contents) if each.path == path), None) if flaw.twins else None
-    twins = filter(None, (parse_rule(twin, contents.bundle) for twin in flaw.twins))
+    twins = filter(None, (parse_rule(twin, contents.bundle) for twin in dict.fromkeys(flaw.twins)))
     return entry is not None and any(
         _is_covered(policy_of(contents.project), entry._replace(rule=twin), twin.pattern)
         for twin in twins
-        if entry.is_guard and twin.tool in ("Read", "Edit") and twin.pattern
+        if twin.tool in ("Read", "Edit") and twin.pattern
     )
 
 
