@@ -30,11 +30,14 @@ class _Suspect(NamedTuple):
 
 
 def unreached_refusals(analysis: Analysis) -> Iterator[Problem]:
-    for problem, checkers, world in islice(_suspects(analysis), _MAX_SUSPECTS) if analysis.is_complete else ():
-        heeded = checkers_in(analysis, refusal_grounds(analysis))
-        if not any(only_judges(run) and all(run.span != each.span for each in heeded) for run in checkers):
+    suspects = list(islice(_suspects(analysis), _MAX_SUSPECTS)) if analysis.is_complete else []
+    if not suspects:
+        return
+    heeded = {run.span for run in checkers_in(analysis, refusal_grounds(analysis))}
+    reached = {site.span.in_file() for site in refusal_sites(analysis)}
+    for problem, checkers, world in suspects:
+        if not any(only_judges(run) and run.span not in heeded for run in checkers):
             continue
-        reached = {site.span.in_file() for site in refusal_sites(analysis)}
         meant = (site for site in refusal_sites(analysis.supposing(world)) if Tag.FAILURE not in site.tests)
         if missed := next((site.span for site in meant if site.span.in_file() not in reached), None):
             yield problem._replace(related=[(missed, "this refusal is never reached")])

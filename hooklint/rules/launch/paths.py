@@ -106,16 +106,16 @@ def _outside_the_project(analysis: Analysis, launch: Launch) -> Problem | None:
     hook, host = analysis.hook, analysis.host
     if host.is_probed(launch.path) or launch.is_tried or Tag.GUESSED in launch.sources or not _must_exist(launch, hook):
         return None
-    cost = cost_of_absence(analysis, launch)
     from_plugin = any(read.name == ("CLAUDE_PLUGIN_ROOT",) for read in reads(launch.sources, "env"))
     if hook.project.is_plugin and hook.plugin_root and from_plugin and not is_within(launch.path, host.plugin):
+        cost = cost_of_absence(analysis, launch)
         message = f"this path leaves the plugin, and only the plugin's own folder is installed: {cost}"
         return Problem(launch.span, message, "move the script into the plugin")
     is_personal = hook.document.kind == "local" or is_users_own(hook.project.root)
     is_on_this_machine = is_personal and is_native(launch.path) and not launch.path.startswith(VIRTUAL)
     files = hook.project.files
     if is_on_this_machine and not files.may_exist(files.resolve(launch.path, hook.project.root)):
-        message = f"{code(launch.path, 80)} does not exist on this machine: {cost}"
+        message = f"{code(launch.path, 80)} does not exist on this machine: {cost_of_absence(analysis, launch)}"
         return Problem(launch.span, message, "mend the path, or remove the hook")
     return None
 

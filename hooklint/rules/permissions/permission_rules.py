@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from hooklint.core.finding import Severity
 from hooklint.core.text import code, plural
@@ -58,7 +58,7 @@ def invalid_permission_rule(contents: Contents) -> Iterator[Problem]:
     document = contents.document
     permissions = document.data.get("permissions") if document.is_settings and not contents.unread else None
     guards = {entry.path: entry for entry in entries_in(contents) if entry.is_guard}
-    idle = {entry.path: flaw for entry, flaw in _idle_exceptions(contents)}
+    idle = {entry.path: flaw for entry, flaw in _idle_exceptions(contents, guards.values())}
     for kind in LISTS if isinstance(permissions, dict) else ():
         entries = permissions.get(kind) if isinstance(permissions, dict) else None
         written = {entry for entry in entries if isinstance(entry, str)} if isinstance(entries, list) else set()
@@ -89,9 +89,9 @@ def _has_wider_twin(contents: Contents, entry: Entry | None, flaw: Flaw) -> bool
     )
 
 
-def _idle_exceptions(contents: Contents) -> Iterator[tuple[Entry, Flaw]]:
+def _idle_exceptions(contents: Contents, guards: Iterable[Entry]) -> Iterator[tuple[Entry, Flaw]]:
     """The rules with `!` that take nothing out of the rules before them."""
-    entries = [each for each in entries_in(contents) if each.is_guard and each.rule.tool in ("Read", "Edit")]
+    entries = [each for each in guards if each.rule.tool in ("Read", "Edit")]
     for entry in (each for each in entries if each.pattern.startswith("!")):
         policy, tool, pattern = policy_of(contents.project), entry.rule.tool, entry.pattern[1:]
         rivals = [

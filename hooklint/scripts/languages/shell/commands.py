@@ -88,7 +88,8 @@ def _run_command(m: Machine, node: nodes.Command) -> Value:
         return run_declarer(m, node)
     words = cast("Sequence[nodes.WordNode]", node.words)
     function = function_cell(m, node.name)
-    if function and len(words) == 2 and is_whole_array(words[1]) and type(closure := m.look(function)) is Closure:
+    closure = m.look(function) if function and len(words) == 2 else None
+    if type(closure) is Closure and is_whole_array(words[1]):
         return with_items(
             m, words[1:], lambda items: _with_settings(m, node, partial(_call, m, closure, items, node.span))
         )
@@ -109,7 +110,7 @@ def _run_command(m: Machine, node: nodes.Command) -> Value:
             _note_literal_variables(m, fields)
         return _with_settings(m, node, partial(run_words, m, fields, node.span))
 
-    is_taken_apart = node.name == "set" or (len(words) == 2 and function and type(m.look(function)) is Closure)
+    is_taken_apart = node.name == "set" or type(closure) is Closure
     purpose: Purpose = "printed" if node.name in _PRINTERS else "listed" if is_taken_apart else "arguments"
     return with_fields(m, words, purpose, run)
 
