@@ -257,7 +257,7 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
     """A reply whose meaning rests on an invented or misspelt key.
 
     The client ignores keys that it does not know, snake_case ones included. Extra keys in a reply that works are left
-    alone. A message that only says that nothing was found is a note.
+    alone. On an event that blocks, a message for a call in which nothing was found is a note.
 
     Bad (script on UserPromptSubmit):
         echo '{"block": true, "message": "No customer data"}'

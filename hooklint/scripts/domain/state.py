@@ -12,7 +12,7 @@ from hooklint.scripts.domain.origins import NOTHING, Sources
 from hooklint.scripts.domain.values import NO_CAUSE, ZERO, Cause, Cell, Choice, Facts, Object, Question, Value
 
 _REMEMBERED_TESTS = 16
-_MAX_PINNED = 32
+_MAX_PINNED = 32  # every merge looks at each of them
 
 
 Chain = tuple[Any, Any, int]  # (earlier chain, item, length): cheap to share between states
