@@ -85,6 +85,10 @@ class Analysis:
         return any(outcome.verdict.objects for outcome in self.outcomes)
 
     @property
+    def can_object_or_ask(self) -> bool:
+        return any(outcome.verdict.objects_or_asks for outcome in self.outcomes)
+
+    @property
     def is_complete(self) -> bool:
         return not self.trace.gaps
 

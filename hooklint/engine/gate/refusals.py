@@ -75,7 +75,7 @@ def _mcp_tools(hook: Hook) -> list[str]:
 
 def _refusals(analysis: Analysis) -> Iterator[_Refusal]:
     for outcome in analysis.outcomes:
-        if outcome.verdict.objects or outcome.verdict.decision == "ask":
+        if outcome.verdict.objects_or_asks:
             strength = _OBJECTS if outcome.verdict.objects else _ASKS
             # An unusual outcome may rest on an input field that never comes, and then says nothing about tools.
             tools = () if outcome.is_unusual else analysis.tools_of(outcome)

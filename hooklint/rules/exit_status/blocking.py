@@ -120,10 +120,6 @@ def _is_deliberate(failure: _Failure) -> bool:
     return is_failure and (how in ("exit", "throw") or (how == "return" and failure.has_words))
 
 
-def _can_block(analysis: Analysis) -> bool:
-    return any(outcome.verdict.objects or outcome.verdict.decision == "ask" for outcome in analysis.outcomes)
-
-
 def approves(analysis: Analysis) -> bool:
     return any(outcome.verdict.decision == "allow" for outcome in analysis.outcomes)
 
@@ -135,7 +131,7 @@ def _means_to_object(analysis: Analysis, failure: _Failure) -> bool:
         return False
     if any(reply.plain(place) in ("block", "deny") for reply in outcome.stdout.replies for place in reply.places()):
         return True
-    if declares_notice(message) or (Tag.AVAILABLE in test.sources and not test.sources & {Tag.COMMAND, Tag.JUDGED}):
+    if declares_notice(message) or _only_seeks_a_program(test.sources):
         return False
     if says(message, "trouble") and _lacks_a_program(site):
         return False
@@ -144,7 +140,7 @@ def _means_to_object(analysis: Analysis, failure: _Failure) -> bool:
     is_verdict = _rests_on_a_verdict(analysis, failure, test)
     if announces_refusal(message) or (refuses(message) and (is_verdict or test.sources <= {Tag.UNFOLLOWED})):
         return True
-    if _can_block(analysis) or (approves(analysis) and not message):
+    if analysis.can_object_or_ask or (approves(analysis) and not message):
         return False
     if failure.ending.how == "throw":
         return _matches_the_call(site) and failure.has_words and not says(message, "trouble")
@@ -155,7 +151,11 @@ def _lacks_a_program(site: Site) -> bool:
     """Since the hook looked for a program, it has neither run one nor tested the call."""
     kinds = {Tag.AVAILABLE, Tag.COMMAND, Tag.JUDGED}
     last = next((test.sources for test in site.passed() if test.sources & kinds), NOTHING)
-    return Tag.AVAILABLE in last and not last & {Tag.COMMAND, Tag.JUDGED}
+    return _only_seeks_a_program(last)
+
+
+def _only_seeks_a_program(test: Sources) -> bool:
+    return Tag.AVAILABLE in test and not test & {Tag.COMMAND, Tag.JUDGED}
 
 
 def _is_about_the_set_up(site: Site) -> bool:
@@ -222,7 +222,7 @@ def _judges_the_project(analysis: Analysis, message: str, test: Cause, has_match
 def _last_checker(analysis: Analysis, failure: _Failure) -> InstalledRun | None:
     """The checker whose status becomes that of a gate: a hook that runs it only for certain calls."""
     is_gate = analysis.hook.condition or _matches_the_call(failure.site)
-    if analysis.event.exit2 != "block" or not is_gate or _can_block(analysis):
+    if analysis.event.exit2 != "block" or not is_gate or analysis.can_object_or_ask:
         return None
     status = failure.ending.status
     sources = status.sources if failure.outcome.status is None else failure.site.last_test

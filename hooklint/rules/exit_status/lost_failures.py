@@ -7,11 +7,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from hooklint.rules.helpers.checkers import checkers_in, is_checker, only_judges
-from hooklint.rules.helpers.evidence import refusal_grounds, refusal_sites
+from hooklint.rules.helpers.evidence import reads_of_status_0, refusal_grounds, refusal_sites
 from hooklint.rules.registry import Problem
 from hooklint.scripts.analysis import (
     Analysis,
-    Const,
     InstalledRun,
     ProgramRun,
     StatusHidden,
@@ -49,16 +48,11 @@ def _suspects(analysis: Analysis) -> Iterator[_Suspect]:
             message = "a pipeline has its last command's status, so this checker's failure never leads to the refusal"
             cure = "keep the output in a variable and shorten it later; or, in bash, use `set -o pipefail`"
             yield _Suspect(Problem(pipeline.span, message, cure), checkers, World(pipefail=pipeline.span))
-    for read in analysis.effects(StatusRead):
-        if _is_always_0(analysis, read) and (checker := _checker_before(analysis, read)):
+    for read in reads_of_status_0(analysis):
+        if checker := _checker_before(analysis, read):
             message = "this status is not the checker's and is always 0, so a failure never leads to the refusal"
             cure = "take it at once, as in `status=0; output=$(checker) || status=$?`"
             yield _Suspect(Problem(read.span, message, cure), [checker], World(failed_at=read.span))
-
-
-def _is_always_0(analysis: Analysis, read: StatusRead) -> bool:
-    statuses = (each.status for each in analysis.trace.every(StatusRead) if each.span == read.span)
-    return all(type(status) is Const and status.value == 0 for status in statuses)
 
 
 def _checker_before(analysis: Analysis, read: StatusRead) -> InstalledRun | None:

@@ -65,7 +65,7 @@ def unreachable_bypass(analysis: Analysis) -> Iterator[Problem]:
         [[ $command == "ALLOW=1 "* ]] && exit 0
         if [[ $command == *publish* ]]; then echo "If you are sure: ALLOW=1 npm publish" >&2; exit 2; fi
     """
-    if not runs_commands(analysis.hook):
+    if not runs_commands(analysis.hook.tools, analysis.event.bundle):
         return
     reasons = {
         wording(each.verdict.reason, 6) for each in analysis.usual if each.verdict.objects and each.verdict.reason

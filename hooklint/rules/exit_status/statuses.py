@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from hooklint.core.finding import Severity
 from hooklint.core.source import Span
 from hooklint.rules.exit_status.blocking import approves, stops_before_status_test
-from hooklint.rules.helpers.evidence import encloses
+from hooklint.rules.helpers.evidence import encloses, reads_of_status_0
 from hooklint.rules.helpers.rewrites import to_stderr
 from hooklint.rules.helpers.sites import Site, deeds_of
 from hooklint.rules.registry import Problem, Survey, family
@@ -19,7 +19,6 @@ from hooklint.scripts.analysis import (
     Piped,
     Predicate,
     ProgramRun,
-    StatusRead,
     StrayOutput,
     Tag,
     parts_of,
@@ -100,11 +99,8 @@ def accidental_exit_status(analysis: Analysis) -> Iterator[Problem]:
 
 def _dead_status_tests(analysis: Analysis) -> Iterator[Problem]:
     """`$?` is always 0 after a program that the analysis takes to work, and `set -e` would stop it otherwise."""
-    always_0: dict[Span, bool] = {}
-    for read in analysis.trace.every(StatusRead):
-        always_0[read.span] = always_0.get(read.span, True) and read.is_strict and getattr(read.status, "value", 1) == 0
     stops = [each.span for outcome in analysis.outcomes for each in outcome.endings if each.how == "errexit"]
-    for read in (each for each in analysis.effects(StatusRead) if always_0[each.span]):
+    for read in reads_of_status_0(analysis, only_strict=True):
         run = max(
             (each for each in analysis.trace.every(ProgramRun) if each.order < read.order), key=_order, default=None
         )

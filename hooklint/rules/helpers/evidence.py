@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from hooklint.core.bundle import Bundle
 from hooklint.core.source import Span
 from hooklint.project.condition import pattern_kind
 from hooklint.project.hook import Hook
@@ -21,6 +22,7 @@ from hooklint.scripts.analysis import (
     ProgramRun,
     Sample,
     Sources,
+    StatusRead,
     Text,
     Value,
     known_text,
@@ -36,9 +38,22 @@ def follows_the_model(hook: Hook) -> bool:
     return pin in ("0", "false", "") and "startsInRoot" not in hook.event.facts
 
 
-def runs_commands(hook: Hook) -> bool:
-    """Whether it fires for a tool that takes a command line."""
-    return any(pattern_kind(tool, hook.event.bundle) == "command" for tool in hook.tools)
+def runs_commands(tools: Iterable[str], bundle: Bundle) -> bool:
+    return any(pattern_kind(tool, bundle) == "command" for tool in tools)
+
+
+def first_launch(analysis: Analysis, path: str) -> Launch | None:
+    return next((launch for launch in analysis.trace.launches if launch.real == path), None)
+
+
+def reads_of_status_0(analysis: Analysis, only_strict: bool = False) -> list[StatusRead]:
+    """One read for each place where the status is 0 every time; with `only_strict`, and under `set -e`."""
+    others = {
+        read.span
+        for read in analysis.trace.every(StatusRead)
+        if getattr(read.status, "value", 1) != 0 or (only_strict and not read.is_strict)
+    }
+    return [read for read in analysis.effects(StatusRead) if read.span not in others]
 
 
 def encloses(outer: Span, inner: Span) -> bool:
@@ -110,7 +125,7 @@ def tested_before(cause: Cause) -> Sources:
 
 def refusal_sites(analysis: Analysis) -> list[Site]:
     """Where the hook objects or asks."""
-    refusals = (each for each in analysis.usual if each.verdict.objects or each.verdict.decision == "ask")
+    refusals = (each for each in analysis.usual if each.verdict.objects_or_asks)
     return list(filter(None, map(deciding_site, refusals)))
 
 

@@ -122,7 +122,7 @@ class Deeds(NamedTuple):
 def deeds_of(analysis: Analysis) -> Deeds:
     objections, messages = set[Span](), set[Span]()
     for outcome in analysis.outcomes:
-        if (outcome.verdict.objects or outcome.verdict.decision == "ask") and (site := deciding_site(outcome)):
+        if outcome.verdict.objects_or_asks and (site := deciding_site(outcome)):
             objections.add((span_of(outcome.status_value) or site.span).in_file())
         said = [*outcome.stdout.texts, *outcome.stderr.texts]
         said += [reply.write for reply in outcome.stdout.replies if outcome.verdict.effects]

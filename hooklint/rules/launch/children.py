@@ -50,7 +50,7 @@ def input_in_argv_or_env(analysis: Analysis) -> Iterator[Problem]:
             continue
         is_unbounded = _has_unbounded_input(hook)
         is_costly = _has_unbounded(hook, "tool_response") or (is_unbounded and analysis.can_object)
-        if (is_unbounded or runs_commands(hook)) and not _tests_the_size(analysis):
+        if (is_unbounded or runs_commands(hook.tools, hook.event.bundle)) and not _tests_the_size(analysis):
             limit = hook.event.bundle.client["limits"]["argumentBytes"] // 1024
             how = f"in the variable {code(variable)}" if variable else "as an argument"
             message = f"the whole input is passed {how}: past {limit} KB the program does not start"

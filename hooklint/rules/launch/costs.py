@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hooklint.core.source import Span
-from hooklint.rules.helpers.evidence import consequence, refusal_sites
+from hooklint.rules.helpers.evidence import consequence, first_launch, refusal_sites
 from hooklint.rules.helpers.sites import deeds_of
 from hooklint.scripts.analysis import Analysis, FileChange, FileTest, InstalledRun, Launch, World, known_text
 
@@ -43,7 +43,7 @@ def cost_of_crash(analysis: Analysis, span: Span, status: int) -> str:
     path = span.source.path
     if path == analysis.hook.document.source.path:
         return _of_the_hook(analysis, status)
-    launch = next((each for each in analysis.trace.launches if each.real == path), None)
+    launch = first_launch(analysis, path)
     return cost_of_failure(analysis, launch, status) if launch else "this module cannot be loaded"
 
 

@@ -10,6 +10,7 @@ from hooklint.core.edits import Repair
 from hooklint.core.source import Embedded, Source, Span
 from hooklint.core.text import code
 from hooklint.project.git import Repository
+from hooklint.rules.helpers.evidence import first_launch
 from hooklint.rules.launch.costs import cost_of_crash, cost_of_failure
 from hooklint.rules.registry import Problem, family, replace
 from hooklint.scripts.analysis import (
@@ -166,7 +167,8 @@ def script_syntax_error(analysis: Analysis) -> Iterator[Problem]:
 
 def _cure_for(fault: SyntaxFault, analysis: Analysis) -> str:
     source = fault.span.source
-    used = next((each.program for each in analysis.trace.launches if each.real == source.path), "")
+    launch = first_launch(analysis, source.path)
+    used = launch.program if launch else ""
     meant = shebang_of(source)[0] if source.text.startswith("#!") else ""
     if {used, meant} <= INTERPRETERS.keys() and INTERPRETERS[used].language != INTERPRETERS[meant].language:
         return f"the shebang names `{meant}`, but `{used}` reads the script: mend the command, or else the syntax"

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from hooklint.core.source import Span
 from hooklint.core.text import code, series
-from hooklint.project.condition import pattern_kind
 from hooklint.rules.configuration.handlers import overlap
+from hooklint.rules.helpers.evidence import runs_commands
 from hooklint.rules.helpers.sites import Site, deciding_site, needs_a_match, text_tests
 from hooklint.rules.registry import Problem, Survey, family
 from hooklint.rules.study import Study
@@ -133,15 +133,14 @@ def blanket_allow(analysis: Analysis) -> Iterator[Problem]:
     is_narrowed = hook.condition and not hook.condition.is_bare
     if not analysis.replies or hook.is_async or is_narrowed or not analysis.event.is_guard:
         return
-    is_guard = any(outcome.verdict.objects or outcome.verdict.decision == "ask" for outcome in analysis.outcomes)
+    is_guard = analysis.can_object_or_ask
     for outcome in analysis.usual:
         site = deciding_site(outcome) if outcome.verdict.decision == "allow" else None
         if not site or not _is_unconditional(analysis, outcome, site):
             continue
         tools = [tool for tool in analysis.tools_of(outcome) if bundle.tools[tool].get("changes")]
-        runs_commands = any(pattern_kind(tool, bundle) == "command" for tool in tools)
         is_plain_approval = Tag.JUDGED not in site.tests and "rewrite-input" not in outcome.verdict.effects
-        if tools and (is_guard or (runs_commands and is_plain_approval)):
+        if tools and (is_guard or (runs_commands(tools, bundle) and is_plain_approval)):
             calls = f"{series(tools[:3])} call" if len(hook.tools) < 8 else "tool call"
             calls += " that the hook does not refuse" if is_guard else ""
             cure = "print no decision, so that the usual checks apply"

@@ -34,7 +34,7 @@ def ignored_output(analysis: Analysis) -> Iterator[Problem]:
             yield Problem(lost.span, message, "flush stdout first", related=[(lost.written_at, "printed here")])
     for outcome in analysis.usual:
         verdict = outcome.verdict
-        if verdict.objects or verdict.decision == "ask" or verdict.too_late:
+        if verdict.objects_or_asks or verdict.too_late:
             continue
         if outcome.status == 2 and outcome.ending and event.exit2 != "ignored":
             message = "the client takes this reason for a missing script, and lets the turn end"

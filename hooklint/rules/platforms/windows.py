@@ -255,8 +255,7 @@ def _unchecked_tools(analysis: Analysis) -> Iterator[Lack]:
     if run is None:
         return
     without = analysis.supposing(World(platforms=("windows",), missing=missing))
-    may_refuse = any(each.verdict.objects or each.verdict.decision == "ask" for each in without.outcomes)
-    if without.is_complete and not may_refuse:
+    if without.is_complete and not without.can_object_or_ask:
         name = program_of(run)
         message = f"Windows has no `{name}`, and without it this guard allows everything"
         yield Lack(name, run.span, message, f"exit 2 with a message unless `command -v {name}` finds it")

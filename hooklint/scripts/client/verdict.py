@@ -73,6 +73,10 @@ class Verdict:
     def objects(self) -> bool:
         return self.decision in OBJECTIONS
 
+    @property
+    def objects_or_asks(self) -> bool:
+        return self.objects or self.decision == "ask"
+
     def _read_stdout(self, status: int | None, stdout: Output) -> None:
         reply, event = self.reply, self.event
         if stdout.malformed or len(stdout.replies) > 1:
