@@ -70,3 +70,9 @@ def test_a_library_whose_absence_blocks(project):
     project.write({".claude/hooks/lib.sh": "limit=3\n"}).script(f". .claude/hooks/lib.sh || exit 2\n{GUARD}")
     [(level, message)] = messages(project, "relative-script-path")
     assert (level, message.endswith(BLOCKS)) == ("warning", True)
+
+
+def test_sh_ends_at_a_library_that_is_not_there(project):
+    project.write({".claude/hooks/hook.sh": f"#!/bin/sh\n. {HOOKS}/lib.sh\nexit 0\n"}).hook(f"{HOOKS}/hook.sh")
+    [(_, message)] = messages(project, "missing-script")
+    assert message.endswith(BLOCKS.removesuffix(" every time"))

@@ -400,3 +400,23 @@ def test_a_warning_that_says_in_the_middle_that_it_does_not_block(project):
 def test_advice_for_before_proceeding_does_not_go_ahead(project):
     text = 'npm test || { echo "Review the failures before proceeding."; exit 1; }\n'
     assert project.script(text, event="PostToolUse", matcher="Edit").failing() == ["exit-1-does-not-block"]
+
+
+@pytest.mark.parametrize("name", ["$(mktemp)", "/tmp/input.json", "/tmp/input.$$"])
+@pytest.mark.parametrize(
+    ("between", "field", "rules"),
+    [
+        ("", "command", []),
+        ("", "cmd", ["unknown-input-field"]),
+        ('normalise "$file" >/dev/null', "cmd", []),
+        ('sed -i.bak s/command/cmd/ "$file"', "cmd", []),
+        ('echo "{}" >> "$file"', "cmd", []),
+    ],
+)
+def test_the_input_is_followed_through_a_file_until_that_changes(project, name, between, field, rules):
+    text = f"""file={name}
+cat > "$file"
+{between}
+if [ "$(jq -r .tool_input.{field} "$file")" = publish ]; then echo "Use CI" >&2; exit 2; fi
+"""
+    assert project.script(text).failing() == rules

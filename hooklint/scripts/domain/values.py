@@ -267,9 +267,9 @@ class Cell(Value):
         self.sources = NOTHING
 
 
-def lasting(initial: Value) -> Cell:
+def lasting(initial: Value, kind: type[Cell] = Cell) -> Cell:
     """A cell that is made on first use, for something that was there from the start."""
-    cell = Cell(initial)
+    cell = kind(initial)
     cell.serial = 0
     return cell
 

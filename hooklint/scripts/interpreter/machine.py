@@ -6,7 +6,7 @@ it. docs/architecture.md follows one script through.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
@@ -127,6 +127,7 @@ class Machine(Reasoner):
         self.closures = 0  # how many have been made
         self.running: list[Source] = []  # the programs and sourced files that have not ended yet
         self.calls: dict[Function, History] = {}
+        self.written: dict[Hashable, Cell] = {}  # by path: a file's whole text, where this run has made it
 
     def run(self, node: Node | None) -> Value:
         if type(node) is Const:

@@ -6,7 +6,18 @@ from hooklint.core.source import Span
 from hooklint.scripts.domain.effects import FileText, Piped, StdinHoldsProgram, StdinRead, Write
 from hooklint.scripts.domain.origins import Sources, Tag
 from hooklint.scripts.domain.process import Stream, StreamKind
-from hooklint.scripts.domain.values import ABSENT, EMPTY, Choice, Const, Unknown, Value, concat, known_text, span_of
+from hooklint.scripts.domain.values import (
+    ABSENT,
+    EMPTY,
+    Choice,
+    Const,
+    Unknown,
+    Value,
+    concat,
+    identity,
+    known_text,
+    span_of,
+)
 from hooklint.scripts.interpreter.machine import Machine
 
 _UNFOLLOWED: Sources = frozenset([Tag.UNFOLLOWED])
@@ -60,6 +71,8 @@ def write_to(m: Machine, stream: Value, text: Value, span: Span) -> Value:
         m.grow(stream.buffer, lambda earlier: concat([earlier, text]))
     elif stream.kind == "file":
         m.note(FileText(span, stream.path, text))
+        if whole := m.written.get(identity(stream.path)):
+            m.grow(whole, lambda earlier: concat([earlier, text]) if known_text(earlier) == "" else ABSENT)
     return ABSENT
 
 
@@ -99,9 +112,11 @@ def is_unheard(m: Machine) -> bool:
 
 
 def unfollowed(m: Machine, span: Span, reason: str | None, is_limit: bool = False) -> Unknown:
-    """Code runs that may print anything. `reason` is None only if its gap has been recorded already."""
+    """Code runs that may print or write anything. `reason` is None only if its gap has been recorded already."""
     if reason and not is_unheard(m):
         m.gap(span, reason, is_limit)
+    for whole in m.written.values():
+        m.set(whole, ABSENT)
     for descriptor in (1, 2):
         write(m, descriptor, Unknown(_UNFOLLOWED), span)
     return Unknown(_UNFOLLOWED)

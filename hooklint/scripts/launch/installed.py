@@ -22,7 +22,7 @@ from hooklint.scripts.interpreter.streams import (
     write,
 )
 from hooklint.scripts.launch.interpreters import program_name
-from hooklint.scripts.library.disk import SCRIPT_SUFFIXES
+from hooklint.scripts.library.disk import SCRIPT_SUFFIXES, forget_written
 
 
 class Located(Unknown):
@@ -44,6 +44,7 @@ def run_installed(m: Machine, words: Sequence[Word], span: Span) -> Value:
     has_client_stdin = any(stream.kind == "stdin" and m.get(stream.read_at) is ABSENT for stream in streams_at(m, 0))
     gets_input = has_client_stdin or (may_be(m, 0, "pipe") and any(map(is_payload, m.leaves(given))))
     m.note(InstalledRun(span, values, m.context.in_background, has_client_stdin))
+    forget_written(m, values[1:])
     if not is_unheard(m) and name not in m.host.bundle.programs["ordinary"]:
         reason = _reason_for_gap(m, words, gets_input)
         if reason:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+from collections.abc import Iterable
 
 from hooklint.core.errors import LimitError
 from hooklint.core.source import Span
@@ -18,9 +19,20 @@ from hooklint.scripts.domain.effects import (
     InstalledRun,
     Sleep,
 )
-from hooklint.scripts.domain.origins import Read, Sources
-from hooklint.scripts.domain.process import NOWHERE, Stream
-from hooklint.scripts.domain.values import TRUE, Const, Question, Unknown, Value, identity, known_text
+from hooklint.scripts.domain.origins import Read, Sources, Tag
+from hooklint.scripts.domain.process import NOWHERE, SharedCell, Stream
+from hooklint.scripts.domain.values import (
+    ABSENT,
+    EMPTY,
+    TRUE,
+    Const,
+    Question,
+    Unknown,
+    Value,
+    identity,
+    known_text,
+    lasting,
+)
 from hooklint.scripts.interpreter.environment import resolve
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.streams import may_be, read_from, stream_at
@@ -109,6 +121,8 @@ def read(m: Machine, path: Value, span: Span) -> Value:
         return read_from(m, stream, span)
     resolved = m.look(resolve(m, path))
     m.note(FileRead(span, resolved))
+    if copy := _copy_of_the_input(m, resolved):
+        return copy
     content = Unknown(_consult(m, resolved, span), "string")
     chances_to_change = m.trace.world_changes + len(m.trace.every(Sleep))
     content.question = m.host.question(("text", identity(resolved), chances_to_change))
@@ -128,6 +142,20 @@ def read(m: Machine, path: Value, span: Span) -> Value:
     return content
 
 
+def _copy_of_the_input(m: Machine, path: Value) -> Value | None:
+    """Any other text is taken for state, which the rules follow by the file's name."""
+    whole = m.written.get(identity(path))
+    text = m.look(m.get(whole)) if whole else ABSENT
+    return text if Tag.PAYLOAD in text.sources and ABSENT not in m.leaves(text) else None
+
+
+def forget_written(m: Machine, paths: Iterable[Value]) -> None:
+    """These files may now hold anything."""
+    for path in paths if m.written else ():
+        if whole := m.written.get(identity(m.look(resolve(m, path)))):
+            m.set(whole, ABSENT)
+
+
 def change(m: Machine, path: Value, span: Span, how: Change = "write") -> Value:
     """Returns the absolute path."""
     resolved = m.look(resolve(m, path))
@@ -136,6 +164,8 @@ def change(m: Machine, path: Value, span: Span, how: Change = "write") -> Value:
     if not folder or not _is_there(m, folder, "folder"):
         m.risk()
     m.note(FileChange(span, resolved, how))
+    if how != "mode":
+        forget_written(m, [resolved])
     m.trace.used |= path.sources
     return resolved
 
@@ -146,4 +176,9 @@ def lock(m: Machine, path: Value, span: Span) -> Value:
 
 
 def open_for_writing(m: Machine, path: Value, span: Span, how: Change = "write") -> Value:
-    return device(m, path, span) or Stream("file", path=change(m, path, span, how))
+    if stream := device(m, path, span):
+        return stream
+    resolved = change(m, path, span, how)
+    if how == "write" and not m.host.is_exact and not m.context.in_background:
+        m.set(m.written.setdefault(identity(resolved), lasting(ABSENT, SharedCell)), EMPTY)
+    return Stream("file", path=resolved)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from hooklint.core.errors import LimitError
 from hooklint.core.source import Source, Span, per_source
 from hooklint.scripts.domain.process import Word, list_of_words
-from hooklint.scripts.domain.values import ZERO, Cell, Unknown, Value, known_text
+from hooklint.scripts.domain.values import ZERO, Cell, Const, Unknown, Value, known_text
 from hooklint.scripts.interpreter.environment import resolve
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.ir import ParseError
@@ -49,7 +49,9 @@ def _include(m: Machine, file: Word, arguments: list[Word], span: Span) -> Value
         return ZERO
     source = locate(m, file, "source", "source")
     if failure := supposed_failure(m):
-        return fatal_in_sh(m, span, failure)
+        if is_sh(m):  # any sh ends here, and dash does so with 2
+            return m.exit(m.host.by_platform(Const(2), Const(failure), Const(failure)), span, "last")
+        return complain(m, span, failure)
     program = load(m, source, "shell") if source and m.running.count(source) < 2 else None
     if source is None or program is None:
         if source:
