@@ -101,7 +101,8 @@ def exit_1_does_not_block(analysis: Analysis) -> Iterator[Problem]:
             message = f"the hook ends with this checker's status, which is not 2, so {effect_of_exit_2(analysis)}"
             yield Problem(checker.span, message, "send its output to stderr, and add `|| exit 2`")
     for failures in by_literal.values():
-        if meant := [failure for failure in failures if _means_to_object(analysis, failure)]:
+        meant = [each for each in failures if _means_to_object(analysis, each) and not _is_a_mode(analysis, each)]
+        if meant:
             yield _problem(analysis, meant[0], is_sure=len(meant) == len(failures))
 
 
@@ -145,6 +146,16 @@ def _means_to_object(analysis: Analysis, failure: _Failure) -> bool:
     if failure.ending.how == "throw":
         return _matches_the_call(site) and failure.has_words and not says(message, "trouble")
     return is_verdict or _is_past_a_loop_guard(analysis, failure, test)
+
+
+def _is_a_mode(analysis: Analysis, failure: _Failure) -> bool:
+    """The very same message also comes with a block, so the other status is for another caller or a milder case."""
+    runs = analysis.outcomes if failure.outcome.is_unusual else analysis.usual
+    return failure.has_words and any(each.verdict.objects and _lines(each) == _lines(failure.outcome) for each in runs)
+
+
+def _lines(outcome: Outcome) -> list[tuple[Span, str]]:
+    return [(write.span, wording(write.value)) for write in outcome.writes]
 
 
 def _lacks_a_program(site: Site) -> bool:

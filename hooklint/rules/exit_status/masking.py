@@ -38,11 +38,17 @@ def masked_exit_code(analysis: Analysis) -> Iterator[Problem]:
             if getattr(ending.status, "value", 0) == 2 and ending.how in ("exit", "dropped"):
                 by_place.setdefault(ending.span, []).append((outcome, ending))
     for uses in by_place.values():
-        if any(outcome.status in (2, None) or outcome.verdict.decision for outcome, _ in uses):
+        if any(_is_passed_on(outcome) for outcome, _ in uses):
             continue
         sure = [(outcome, ending) for outcome, ending in uses if not outcome.verdict.is_unsure]
         if refusal := next((use for use in sure if _is_refusal(analysis, *use)), None):
             yield _lost(analysis, *refusal)
+
+
+def _is_passed_on(outcome: Outcome) -> bool:
+    """Feedback may also be handed on in a reply."""
+    is_relayed = outcome.hook.event.exit2 == "feedback" and bool(outcome.verdict.effects)
+    return outcome.status in (2, None) or bool(outcome.verdict.decision) or is_relayed
 
 
 def _launch_of(analysis: Analysis, span: Span) -> Launch | None:

@@ -46,10 +46,13 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
     if analysis.event.facts.get("reasonFor") == "nobody" or analysis.hook.is_async:
         return
     reported = set()
+    explained = {each.ending.span for each in analysis.usual if each.ending and each.objects_on_stderr}
     stray = {stray.span: stray.cure for stray in analysis.effects(StrayOutput)}
     for outcome in analysis.outcomes:
         ending = outcome.ending if outcome.status == 2 and outcome.verdict.because == "status" else None
         if not ending or not outcome.stdout.texts or outcome.stdout.replies:
+            continue
+        if outcome.is_unusual and ending.span in explained:
             continue
         decided = [write for write in outcome.said(ending.cause) if write.span not in stray]
         beside = [

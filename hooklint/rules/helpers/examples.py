@@ -6,7 +6,7 @@ import re
 
 from hooklint.permissions.command_patterns import command_pattern
 from hooklint.permissions.policy import Entry
-from hooklint.permissions.spellings import command_spellings
+from hooklint.permissions.spellings import ToolCall, bash, change_spellings, command_spellings
 from hooklint.rules.helpers.sites import text_tests
 from hooklint.scripts.analysis import Analysis, known_text
 
@@ -20,6 +20,11 @@ def commands_named(analysis: Analysis) -> list[str]:
     texts += [hook.text("if") or "", *(known_text(test.literal) or "" for test in text_tests(analysis))]
     words = (word for word, _ in command_spellings(hook.event.bundle))
     return [word for word in words if any(re.search(rf"{word}\b", text) for text in texts if word in text)]
+
+
+def ordinary_calls(root: str) -> list[ToolCall]:
+    """Calls that no hook has a reason to single out."""
+    return [bash("frobnicate now"), *change_spellings(f"{root}/misc/sample.xyz", "text")]
 
 
 def texts_sought(analysis: Analysis) -> list[str]:

@@ -84,8 +84,8 @@ def _never_set(analysis: Analysis, read: Read, is_exported: bool) -> Problem | N
     matters = any(other in trace.tested or other in trace.used for other in same)
     known = event.bundle.variables.get(name, {})
     if "path" in known and "events" in known and not analysis.hook.is_given(name):
-        cure = f"register the hook on {series(known['events'], 'or')}"
-        return Problem(read.span, f"`{name}` is not set on {event.name}", cure, unless_shared=True)
+        message, cure = f"`{name}` is not set on {event.name}", f"register the hook on {series(known['events'], 'or')}"
+        return Problem(read.span, message, cure, unless_shared=True) if matters or in_command else None
     field = "" if _taken_for_the_input(analysis, read) else host.imagined(read)
     if field is not None:
         real = next((other for other, facts in event.bundle.variables.items() if facts.get("field") == field), None)

@@ -11,7 +11,7 @@ from hooklint.core.bundle import Event
 from hooklint.core.edits import Repair
 from hooklint.core.observation import digest
 from hooklint.core.source import Span
-from hooklint.core.text import code, series
+from hooklint.core.text import code, respelling, series
 from hooklint.project.hook import Hook
 from hooklint.rules.helpers.input_names import Path, meant_field
 from hooklint.rules.helpers.intent import says
@@ -188,7 +188,8 @@ def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]
     )
     if not meant and "failureEvent" in event.facts and re.search(r"(?i)exit|error|status|code", path[-1]):
         cure = f"a failed call fires {event.facts['failureEvent']} instead"
-    is_fault = is_needed or (meant is not None and is_tested and _would_be_there(analysis, below, path, meant))
+    is_missed = meant is not None and is_tested and _would_be_there(analysis, below, path, meant)
+    is_fault = is_needed or (is_missed and not _tells_agents_apart(analysis, below, meant))
     is_another_tools = any(input_schema(event, tool, path) for tool in event.bundle.tools) and len(path) > 1
     is_logged = any(other in written.text.sources for written in trace.every(FileText) for other in below)
     is_worth_a_note = (
@@ -205,6 +206,16 @@ def _would_be_there(analysis: Analysis, below: list[Read], path: Path, meant: Pa
     inner = [read for read in below if len(read.name) > len(path)]
     is_text = (input_schema(analysis.event, None, meant) or {}).get("type") == "string"  # and so has no parts
     return not inner or is_text or any(is_sent(analysis, read, (*meant, *read.name[len(path) :])) for read in inner)
+
+
+def _tells_agents_apart(analysis: Analysis, below: list[Read], meant: Path | None) -> bool:
+    """A working guard only asks whether the field is there, which under the right name it always is."""
+    is_respelt = meant is not None and respelling(below[0].name[0], analysis.event.input_schema["required"]) == meant[0]
+    compared = (each.subject for each in text_tests(analysis) if type(each.subject) is Input and each.literal.value)
+    taken = analysis.trace.used.union(*(subject.sources for subject in compared))
+    is_flag = meant == (analysis.event.loop_guard,)
+    works = any(outcome.verdict.objects for outcome in analysis.usual)
+    return is_respelt and not is_flag and works and len(below) == 1 and taken.isdisjoint(below)
 
 
 def _is_needed(analysis: Analysis, read: Read) -> bool:

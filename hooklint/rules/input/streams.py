@@ -36,7 +36,7 @@ def stdin_read_twice(analysis: Analysis) -> Iterator[Problem]:
         logger "$(jq -r '"\\(.tool_name) \\(.tool_input.command)"' <<<"$input")"
     """
     for read in analysis.trace.every(StdinRead):
-        if not read.earlier or read.is_discarded or _is_an_option(analysis, read):
+        if not read.earlier or read.may_be_empty or _follows_a_crash(read) or _is_an_option(analysis, read):
             continue
         if not _is_a_second_try(analysis, read):
             message = "stdin has already been read, so this gets nothing"
@@ -54,6 +54,10 @@ def stdin_read_twice(analysis: Analysis) -> Iterator[Problem]:
             "stdin holds this program's own text, so the input is not there",
             "pass the program with `-c` or in a file",
         )
+
+
+def _follows_a_crash(read: StdinRead) -> bool:
+    return any(Tag.FAILURE in cause.sources for cause in read.cause.chain() if cause.tested)
 
 
 def _is_a_second_try(analysis: Analysis, read: StdinRead) -> bool:

@@ -39,7 +39,7 @@ def dead_tool_check(survey: Survey) -> Iterator[Problem]:
     """A script tests for a tool or an event that none of its registrations delivers.
 
     The input has a tool's present name, in its exact case: a matcher may say `Task`, but the script sees `Agent`. If
-    the hook does the same whether or not the test holds, this is a note.
+    the hook does the same whether or not the test holds, or decides on the event without it, this is a note.
 
     Bad (script on PreToolUse Bash):
         [ "$(jq -r .tool_name)" = bash ] || exit 0
@@ -85,7 +85,7 @@ def _dead_tests(
         meant = meant or (None if live else bundle.tool_table["lookAlikes"].get(name))
         if meant in delivered and not study.ask(_is_also_tested, meant):
             message = f"the name is never {code(name)}: the input says `{meant}`"
-            is_harmless = meant in bundle.tools and study.ask(_acts_alike, name, meant)
+            is_harmless = study.ask(_acts_alike, name, meant) if meant in bundle.tools else study.ask(_answers, meant)
             level: Severity | None = "note" if is_harmless else None
             yield Problem(span, message, f"compare with `{meant}`", replace(span, meant), level, hook=study.hook)
         elif name in real and (len(hooks) == 1 and study.ask(_loses_a_refusal, name) if live else study.ask(_is_idle)):
@@ -104,6 +104,11 @@ def _acts_alike(analysis: Analysis, *names: str) -> bool:
     one, other = (analysis.supposing(World(tools=(name,))) for name in names)
     kinds = max(deeds_of(analysis).main + 1, 2)  # what it writes to files counts only if that is all that it does
     return one.is_complete and other.is_complete and deeds_of(one)[:kinds] == deeds_of(other)[:kinds]
+
+
+def _answers(analysis: Analysis, event: str) -> bool:
+    """The hook decides on this event all the same, so the other spelling is that of another agent."""
+    return analysis.event.name == event and any(outcome.verdict.decision for outcome in analysis.usual)
 
 
 def _is_idle(analysis: Analysis) -> bool:

@@ -20,7 +20,7 @@ _IN_BRACKETS = {r"\s": "[:space:]", r"\d": "0-9", r"\w": "[:alnum:]_"}
 _DIGITS = {r"\d": "[0-9]", r"\D": "[^0-9]"}
 # What no one looks for as plain text: `.*` between words, a class or a group that repeats, or alternatives in a group.
 _REGEX_SYNTAX = (
-    r"[\w ]\.[*+][\w|(\\>-]|\\[sdw][*+{]|\w \+[\w(-]|\([\w -]+\|[\w |-]+\)|\[\w-\w[\w-]*\][*+{]|\[\[:\w+:\]\]"
+    r"[\w ]\.[*+][\w|(\\>-]|\\[sdw][*+{]|\w \+(?:[(-]|\w+ \+)|\([\w -]+\|[\w |-]+\)|\[\w-\w[\w-]*\][*+{]|\[\[:\w+:\]\]"
 )
 _ANCHORS = r"^\^[\w(]|\\\.\w+\$$|^\\b\w"
 

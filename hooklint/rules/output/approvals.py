@@ -6,8 +6,13 @@ from collections.abc import Iterator
 
 from hooklint.core.source import Span
 from hooklint.core.text import code, series
+from hooklint.permissions.firing import Selection
+from hooklint.permissions.forecast import Forecast
+from hooklint.project.hook import Hook
 from hooklint.rules.configuration.handlers import overlap
 from hooklint.rules.helpers.evidence import runs_commands
+from hooklint.rules.helpers.examples import ordinary_calls
+from hooklint.rules.helpers.forecasts import forecast_for
 from hooklint.rules.helpers.sites import Site, deciding_site, needs_a_match, text_tests
 from hooklint.rules.registry import Problem, Survey, family
 from hooklint.rules.study import Study
@@ -118,7 +123,7 @@ def _awaited_patterns(analysis: Analysis) -> set[str] | None:
 
 
 @rule("warning")
-def blanket_allow(analysis: Analysis) -> Iterator[Problem]:
+def blanket_allow(survey: Survey) -> Iterator[Problem]:
     """A hook approves every call that it does not refuse.
 
     `allow` skips the permission prompt. To leave a call to the usual checks, print no decision.
@@ -129,6 +134,22 @@ def blanket_allow(analysis: Analysis) -> Iterator[Problem]:
     Good:
         if grep -q production; then echo "Not in production" >&2; exit 2; fi
     """
+    for study in survey.studies:
+        for tools, problem in study.ask_all(_wide_approvals):
+            if not _leaves_an_ordinary_call(forecast_for(survey), study.hook, tools):
+                yield problem._replace(hook=study.hook)
+
+
+def _leaves_an_ordinary_call(forecast: Forecast, hook: Hook, tools: list[str]) -> bool:
+    """Not every test that narrows an approval shows as a match, so the claim is tried on a known call."""
+    for call in ordinary_calls(forecast.policy.root):
+        if call.tool in tools:
+            payload = forecast.payload(*call) | {"hook_event_name": hook.event.name}
+            return {reply.verdict for reply in forecast.replies_to(Selection(hook, None, payload))} == {"proceed"}
+    return False
+
+
+def _wide_approvals(analysis: Analysis) -> Iterator[tuple[list[str], Problem]]:
     hook, bundle = analysis.hook, analysis.event.bundle
     is_narrowed = hook.condition and not hook.condition.is_bare
     if not analysis.replies or hook.is_async or is_narrowed or not analysis.event.is_guard:
@@ -144,7 +165,7 @@ def blanket_allow(analysis: Analysis) -> Iterator[Problem]:
             calls = f"{series(tools[:3])} call" if len(hook.tools) < 8 else "tool call"
             calls += " that the hook does not refuse" if is_guard else ""
             cure = "print no decision, so that the usual checks apply"
-            yield Problem(site.span, f"this approves every {calls}, with no permission prompt", cure)
+            yield tools, Problem(site.span, f"this approves every {calls}, with no permission prompt", cure)
             return
 
 

@@ -82,6 +82,15 @@ def input_schema(event: Event, tool: str | None, path: tuple[str, ...]) -> dict[
     return schema
 
 
+def _lacks(event: Event, field: str) -> bool:
+    return input_schema(event, None, (field,)) is None
+
+
+@cache
+def _is_another_events(event: Event, field: str) -> bool:
+    return _lacks(event, field) and not all(_lacks(other, field) for other in event.bundle.events.values())
+
+
 class _Shape(NamedTuple):
     kind: str | None
     is_free_text: bool
@@ -95,7 +104,8 @@ def _shape(event: Event, tools: tuple[str, ...], has_other_tools: bool, path: tu
     schemas = [input_schema(event, tool, path) for tool in tools[:8] or [None]]
     schema = next(filter(None, schemas), {})
     kind = "object" if path == ("tool_input",) else schema.get("type")
-    is_absent = all(each is None for each in schemas) and (len(path) == 1 or not (has_other_tools or tools[8:]))
+    is_of_known_tools = not (has_other_tools or tools[8:])
+    is_absent = all(each is None for each in schemas) and (is_of_known_tools or _lacks(event, path[0]))
     is_truthy = len(path) == 1 and path[0] in event.input_schema["required"] and kind != "boolean"
     tags = frozenset([Tag.EVENT_DATA] * (path[0] not in event.common_input))
     return _Shape(
@@ -284,6 +294,13 @@ class Host:
         value.question = self.tool if is_tool else self.question(path, unusual=shape.is_absent)
         return value
 
+    def is_of_another_event(self, sources: Sources) -> bool:
+        """Whether a value is made only of input fields that this event lacks, and another has."""
+        origins = [each for each in sources if type(each) is Read]
+        return bool(origins) and all(
+            each.kind == "input" and each.name and _is_another_events(self.event, each.name[0]) for each in origins
+        )
+
     def variable(self, name: str, span: Span, facts: Facts) -> Value:
         sources = self.note_read(Read("env", (name,), span), facts)
         known = self.bundle.variables.get(name)
@@ -303,7 +320,7 @@ class Host:
             return Unknown(sources, "string", truthy=is_set) if is_set else Const(MISSING, None, sources)
         is_set = name in _SYSTEM or bool(known and not known.get("optional"))
         field = self.imagined(Read("env", (name,), span))
-        if field and input_schema(self.hook.event, None, (field.partition(".")[0],)) is None:
+        if field and _lacks(self.event, field.partition(".")[0]):
             return Const(MISSING, None, sources)  # reading the input instead would give nothing either
         is_imagined = field is not None
         expected = is_set or is_imagined

@@ -10,6 +10,7 @@ from hooklint.scripts.domain.values import (
     FALSE,
     MATCHED,
     TRUE,
+    UNUSUAL,
     Cell,
     Choice,
     Const,
@@ -38,8 +39,7 @@ def narrow(question: Question, mask: int, facts: Facts) -> Facts | None:
         mask &= facts[question]
     implies = question.implies
     if implies is None:
-        is_match = not mask & Question.FALSY and (question.judges or (question.compares and not mask & Question.OTHER))
-        return ({question: mask, MATCHED: Question.OTHER} if is_match else {question: mask}) if mask else None
+        return (_with_marks(question, mask) if not mask & Question.FALSY else {question: mask}) if mask else None
     shared, possible = None, 0
     while mask:
         index = mask.bit_length() - 1
@@ -53,6 +53,16 @@ def narrow(question: Question, mask: int, facts: Facts) -> Facts | None:
     if shared is not None:
         shared[question] = possible
     return shared
+
+
+def _with_marks(question: Question, mask: int) -> Facts:
+    """A truthy answer, and what it has in common with others of its kind, so that a merge of them keeps that."""
+    learned = {question: mask}
+    if question.judges or (question.compares and not mask & Question.OTHER):
+        learned[MATCHED] = Question.OTHER
+    if question.unusual:
+        learned[UNUSUAL] = Question.OTHER
+    return learned
 
 
 def in_both(one: Facts, other: Facts) -> Facts:

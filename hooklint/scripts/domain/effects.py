@@ -158,7 +158,7 @@ class StdinRead(Effect):
     """Of the client's stream. `earlier` is a read that has used it up on every path."""
 
     earlier: Span | None
-    is_discarded: bool  # it only drains the stream
+    may_be_empty: bool  # it only drains the stream, or asks for the next piece
 
 
 class StdinHoldsProgram(Effect):

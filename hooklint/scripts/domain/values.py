@@ -65,6 +65,7 @@ class Question:
 
 Facts = dict[Question, int]
 MATCHED = Question()  # known to be true on a path once any test has found a match in the input
+UNUSUAL = Question(unusual=True)  # likewise once anything unusual has happened, also if it is not known which
 
 
 @record

@@ -115,7 +115,9 @@ def _judge(m: Machine, op: Operator, subject: Value, other: Value, span: Span, d
     if op == "contains" and type(subject) in (List, Object):
         return _holds(m, subject, other, span)
     if op == "contains" and type(subject) is Input and subject.kind == "object":
-        return m.truth(member(m, subject, other, span))
+        found = member(m, subject, other, span)
+        is_required = not subject.path and known_text(other) in m.host.event.input_schema["required"]
+        return tainted(TRUE, found) if is_required else m.truth(found)
     if right and (decided := _against_constant(m, op, subject, right.value, decide)):
         return decided
     sources = test_sources(m, subject, other, span)
@@ -149,6 +151,7 @@ def ask(m: Machine, key: Hashable, sources: Sources) -> Value:
     """An open test. The same key gets the same answer on one path."""
     question = m.host.question(key)
     question.judges = Tag.JUDGED in sources
+    question.unusual = question.judges and m.host.is_of_another_event(sources)
     return yes_or_no(question, ~Question.FALSY, sources - {Tag.CODE} if Tag.CODE in sources else sources)
 
 

@@ -133,6 +133,11 @@ def input_field(m: Machine, content: Input, key: Value, span: Span) -> Value:
     return m.host.input((*content.path, name), each_span(key, span), m.state.facts)
 
 
+def is_never_sent(value: Value) -> bool:
+    """An input field that is there only in an unusual run."""
+    return type(value) is Input and value.ask().unusual
+
+
 def argument_list(m: Machine, before: list[Value], span: Span) -> Value:
     """The program's arguments. Its sources mark every read past their end."""
 

@@ -20,6 +20,7 @@ from hooklint.scripts.domain.effects import Ending, Entry, Fork, Write
 from hooklint.scripts.domain.origins import Tag
 from hooklint.scripts.domain.state import State
 from hooklint.scripts.domain.values import (
+    UNUSUAL,
     Cause,
     Choice,
     Const,
@@ -88,6 +89,7 @@ class Outcome:
     def is_switched(self) -> bool:
         """Whether all that is unusual about it is a variable of the user's own, set to a value that the hook names."""
         needed = [(question, mask) for question, mask in self.facts.items() if _needs_unusual(question, mask)]
+        needed = [(question, mask) for question, mask in needed if question is not UNUSUAL]
         return bool(needed) and all(question.is_switch and not mask & Question.OTHER for question, mask in needed)
 
     @property

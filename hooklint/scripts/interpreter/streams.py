@@ -81,22 +81,22 @@ def peek_stdin(m: Machine) -> Value:
     return m.map(stream_at(m, 0), lambda stream: m.get(stream.buffer) if type(stream) is Stream else Unknown())
 
 
-def read_stdin(m: Machine, span: Span, rest: Value = EMPTY, is_discarded: bool = False) -> Value:
+def read_stdin(m: Machine, span: Span, rest: Value = EMPTY, may_be_empty: bool = False) -> Value:
     """Gives all that waits on descriptor 0, and leaves `rest` there."""
     if m.process.invocation.source == "stdin" and may_be(m, 0, "pipe") and known_text(peek_stdin(m)) == "":
         m.note(StdinHoldsProgram(span))
         return EMPTY if m.host.is_exact else Unknown()
-    return m.each(stream_at(m, 0), lambda stream: read_from(m, stream, span, rest, is_discarded))
+    return m.each(stream_at(m, 0), lambda stream: read_from(m, stream, span, rest, may_be_empty))
 
 
-def read_from(m: Machine, stream: Value, span: Span, rest: Value = EMPTY, is_discarded: bool = False) -> Value:
+def read_from(m: Machine, stream: Value, span: Span, rest: Value = EMPTY, may_be_empty: bool = False) -> Value:
     if type(stream) is not Stream:
         return m.derive(stream, kind="string")
     content = m.get(stream.buffer)
     if stream.kind == "stdin":
         earlier = m.leaves(m.state.get(stream.read_at))
         is_used_up = bool(earlier) and all(map(span_of, earlier))
-        m.note(StdinRead(span, span_of(earlier[0]) if is_used_up else None, is_discarded))
+        m.note(StdinRead(span, span_of(earlier[0]) if is_used_up else None, may_be_empty))
         if rest is EMPTY:
             m.set(stream.read_at, Const("read", span))
         if not m.host.is_exact:  # a second read has its own rule, and the rest is analysed as it was meant

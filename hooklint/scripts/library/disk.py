@@ -56,6 +56,7 @@ def device(m: Machine, path: Value, span: Span) -> Value | None:
         return None
     if may_be(m, _DEVICES[name], "stdin", "stdout", "stderr"):
         m.note(DeviceOpen(span.find(name), name, is_tried))
+        m.risk()
         if m.host.is_exact:
             m.gap(span, f"whether {name} can be opened depends on the platform")
     return stream_at(m, _DEVICES[name])

@@ -34,7 +34,7 @@ from hooklint.scripts.domain.values import (
 )
 from hooklint.scripts.interpreter.comparisons import ask, for_pairs, judge, negate, tainted, test_sources
 from hooklint.scripts.interpreter.machine import Machine
-from hooklint.scripts.interpreter.objects import CLASS, freeze, member
+from hooklint.scripts.interpreter.objects import CLASS, freeze, is_never_sent, member
 from hooklint.scripts.interpreter.operations import both, template, to_text
 from hooklint.scripts.ir import Node
 from hooklint.scripts.languages.javascript.errors import ERROR_TYPES
@@ -130,7 +130,8 @@ def type_name(m: Machine, span: Span, value: Value) -> Value:
         if type(content) is Variable:
             return m.choose(content, Const("string"), Const("undefined"))
         if kind is None:
-            return Unknown(content.sources - HOLDS_CODE, "string", truthy=True)
+            some = Unknown(content.sources - HOLDS_CODE, "string", truthy=True)
+            return m.choose(content, some, Const("undefined")) if is_never_sent(content) else some
         return Const("object" if kind in ("array", "null", "regexp") else kind, None, content.sources - HOLDS_CODE)
 
     return m.map(value, name)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from hooklint.core.source import Span
-from hooklint.scripts.domain.values import Const, External, Input, List, Unknown, Value, identity
+from hooklint.scripts.domain.values import FALSE, Const, External, Input, List, Unknown, Value, identity
 from hooklint.scripts.interpreter.comparisons import ask
 from hooklint.scripts.interpreter.machine import Machine
+from hooklint.scripts.interpreter.objects import is_never_sent
 from hooklint.scripts.languages.python.errors import inherits
 from hooklint.scripts.languages.python.values import (
     CODE,
@@ -48,7 +49,8 @@ def is_instance(m: Machine, value: Value, wanted: Value, span: Span) -> Value:
         if answer is not None:
             return Const(answer, None, each.sources - CODE)
         key = ("isinstance", identity(each), wanted.name if type(wanted) is External else wanted)
-        return ask(m, key, m.derive(each, kind="boolean").sources)
+        answer_if_sent = ask(m, key, m.derive(each, kind="boolean").sources)
+        return m.choose(each, answer_if_sent, FALSE) if is_never_sent(each) else answer_if_sent
 
     return for_arms(m, value, test)
 

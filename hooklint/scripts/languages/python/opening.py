@@ -70,7 +70,7 @@ def _take(m: Machine, file: Value, span: Span, count: Callable[[str], int] | Non
             rest = rest if rest.value else EMPTY
         is_one_line = is_payload(waiting) or not count or text is not None
         remainder = rest if is_one_line else m.derive(waiting, kind="string")
-        whole = read_stdin(m, span, remainder) if is_stdin else read_from(m, stream, span, remainder)
+        whole = read_stdin(m, span, remainder, bool(count)) if is_stdin else read_from(m, stream, span, remainder)
         if is_stdin and is_payload(whole):
             note_encoding(m, file, "read", whole, span)
         return taken or (whole if is_one_line else m.derive(whole, kind="string"))

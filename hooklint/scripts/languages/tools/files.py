@@ -27,7 +27,7 @@ def _cat(m: Machine, command: Command) -> Value:
     files, span = command.operands, command.span
     contents = [input_of(m, [file], span) for file in files]
     fails = unreadable(m, files, contents)
-    text = concat(contents) if files else read_stdin(m, span, is_discarded=may_be(m, 1, "null"))
+    text = concat(contents) if files else read_stdin(m, span, may_be_empty=may_be(m, 1, "null"))
     write(m, 1, m.choose(fails, m.derive(text, kind="string") if len(files) > 1 else EMPTY, text), span)
     return m.choose(fails, Const(1, span), ZERO)
 

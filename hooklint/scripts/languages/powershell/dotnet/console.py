@@ -40,7 +40,7 @@ def read_line(m: Machine, arguments: Arguments) -> Value:
     text = known_text(waiting)
     if text is not None:
         line, _, rest = text.partition("\n")
-        read_stdin(m, arguments.span, Const(rest) if rest else EMPTY, is_discarded=not text)
+        read_stdin(m, arguments.span, Const(rest) if rest else EMPTY, may_be_empty=not text)
         return Const(line.removesuffix("\r"), None, waiting.sources) if text else NULL
     used_up = [span_of(m.look(m.get(stream.read_at))) for stream in streams_at(m, 0)]
     if arguments.span in used_up:

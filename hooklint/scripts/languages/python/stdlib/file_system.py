@@ -198,3 +198,10 @@ for _methods, _functions, _model in (
 ):
     METHODS.add(_methods, _model, prefix="Path.")
     FUNCTIONS.add(_functions, _as_function(_model))
+
+
+@FUNCTIONS("sqlite3.connect shelve.open dbm.open")
+def _database(m: Machine, a: Arguments) -> Value:
+    """Whatever is asked of it rests on the file, which it may also change."""
+    path = path_text(m, a.get(0, "database"))
+    return m.derive(disk.read(m, path, a.span), disk.change(m, path, a.span, "append"))

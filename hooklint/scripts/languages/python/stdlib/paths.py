@@ -10,8 +10,9 @@ from typing import Any
 
 from hooklint.core.source import Span
 from hooklint.scripts.client.host import VIRTUAL
+from hooklint.scripts.domain.effects import PatternTest
 from hooklint.scripts.domain.process import Arguments
-from hooklint.scripts.domain.values import Const, List, Value, concat, known_text, sources_of, span_of
+from hooklint.scripts.domain.values import Const, List, Pattern, Value, concat, known_text, sources_of, span_of
 from hooklint.scripts.interpreter.environment import resolve, variable
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.operations import transform
@@ -165,12 +166,20 @@ def _derived(name: str, gives_path: bool) -> Method:
     return method
 
 
+def _match(m: Machine, path: Value, a: Arguments) -> Value:
+    for glob in m.leaves(m.look(a.get(0))):  # it is matched from the right, so the path need not start with it
+        subject = m.derive(bare_text(m, path), kind="string")
+        m.note(PatternTest(a.span, subject, Pattern(glob, "fnmatch", "", a.span), "search"))
+    return _derived("match", gives_path=False)(m, path, a)
+
+
 for _name in ("parent", "parents", "name", "stem", "suffix", "suffixes", "parts", "anchor", "root"):
     PROPERTIES.add(f"Path.{_name}", _part(_name))
 for _name in ("with_name", "with_suffix", "with_stem", "relative_to"):
     METHODS.add(f"Path.{_name}", _derived(_name, gives_path=True))
-for _name in ("is_absolute", "is_relative_to", "match"):
+for _name in ("is_absolute", "is_relative_to"):
     METHODS.add(f"Path.{_name}", _derived(_name, gives_path=False))
+METHODS.add("Path.match", _match)
 METHODS.add("Path.joinpath", lambda m, path, a: _path(m, with_first(path, a)))
 METHODS.add("Path.__str__ Path.__fspath__", lambda m, path, a: bare_text(m, path))
 METHODS.add("Path.as_posix", lambda m, path, a: transform(m, bare_text(m, path), str))  # on Windows, another text
