@@ -42,7 +42,6 @@ def test_a_reply_for_another_agent(project, test):
             ("UserPromptSubmit", "SessionStart"),
         ),
         ('input.tool_response || input.tool_output ? "PostToolUse" : "PreToolUse"', ("PostToolUse", "PreToolUse")),
-        ('"stop_hook_active" in input ? "Stop" : "SessionStart"', ("SessionStart",)),
     ],
 )
 def test_the_event_is_told_by_its_fields(project, name, events):

@@ -209,8 +209,8 @@ def _rests_on_a_verdict(analysis: Analysis, failure: _Failure, test: Cause) -> b
     message, sources, has_match = failure.message, test.sources, _matches_the_call(failure.site)
     is_heard = bool(failure.outcome.writes) or analysis.event.exit2 != "feedback"
     is_trouble = says(message, "trouble") and not (has_match and says(message, "instruction"))
-    if checkers_in(analysis, sources):
-        return is_heard
+    if checkers := checkers_in(analysis, sources):
+        return is_heard and (not is_trouble or any(map(only_judges, checkers)))
     if Tag.COMMAND in sources or reads(sources, "file"):
         return bool(message) and not is_trouble and _judges_the_project(analysis, message, test, has_match)
     if Tag.JUDGED in sources:
@@ -299,7 +299,7 @@ def refusal_exits_0(analysis: Analysis) -> Iterator[Problem]:
     announced: dict[Span, bool] = {}
     for outcome in analysis.usual if any(map(_is_idle, analysis.usual)) else ():
         for write in (*outcome.stdout.texts, *outcome.stderr.texts):
-            if announced.get(write.span, True) and _announces_a_block(write):
+            if announced.get(write.span, True) and _announces_a_block(analysis, write):
                 announced[write.span] = _is_idle(outcome)
     message = f"the script says that it blocks, but exits 0: {analysis.event.action} goes ahead"
     for span in (span for span, is_idle in announced.items() if is_idle):
@@ -311,8 +311,10 @@ def _is_idle(outcome: Outcome) -> bool:
     return outcome.status == 0 and not (outcome.has_failure or stdout.replies or stdout.may_hold_reply)
 
 
-def _announces_a_block(write: Write) -> bool:
+def _announces_a_block(analysis: Analysis, write: Write) -> bool:
     text = wording(write.value)
+    if write.channel == "stdout" and analysis.event.stdout == "context":  # a briefing may speak of anything
+        text = text.strip().partition("\n")[0]
     if not announces_refusal(text) or says(text, "notice"):
         return False
     site = Site(write.span, write)

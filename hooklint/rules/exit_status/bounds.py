@@ -30,6 +30,9 @@ def is_bounded(analysis: Analysis, outcome: Outcome, site: Site) -> bool:
     changes = [change for change in analysis.trace.every(FileChange) if change.how != "mode" and site.allows(change)]
     if any(change.how == "lock" and not _is_undone(change, changes) for change in changes):
         return True
+    sourced = {launch.path for launch in analysis.trace.launches if launch.how == "source"}
+    if any(known_text(change.path) in sourced for change in changes):  # any variable may be its state
+        return True
     consulted = _consulted_paths(analysis, site)
     own = [change for change in changes if any(_may_be_same(change.path, path) for path in consulted)]
     lasting = [change for change in own if not _is_undone(change, changes)]

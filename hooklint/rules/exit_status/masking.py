@@ -10,7 +10,19 @@ from hooklint.rules.exit_status.lost_failures import unreached_refusals
 from hooklint.rules.helpers.intent import refuses, says, words_of
 from hooklint.rules.helpers.sites import Site, deciding_site, message_at, needs_a_match
 from hooklint.rules.registry import Problem, family
-from hooklint.scripts.analysis import Analysis, Ending, FileRead, Launch, Outcome, Piped, Tag, reads, wording
+from hooklint.scripts.analysis import (
+    Analysis,
+    Ending,
+    FileRead,
+    InstalledRun,
+    Launch,
+    Outcome,
+    Piped,
+    Tag,
+    reads,
+    sources_of,
+    wording,
+)
 
 rule = family("Exit status")
 
@@ -46,8 +58,8 @@ def masked_exit_code(analysis: Analysis) -> Iterator[Problem]:
 
 
 def _is_passed_on(outcome: Outcome) -> bool:
-    """Feedback may also be handed on in a reply."""
-    is_relayed = outcome.hook.event.exit2 == "feedback" and bool(outcome.verdict.effects)
+    """The caller may also take the message, and hand it on in a reply."""
+    is_relayed = bool(outcome.verdict.effects) and not outcome.stderr.texts
     return outcome.status in (2, None) or bool(outcome.verdict.decision) or is_relayed
 
 
@@ -152,8 +164,10 @@ def _refusal_after_the_fact(analysis: Analysis, outcome: Outcome) -> tuple[Span,
             read.name[-1] in ("file_path", "notebook_path", "command", "tool_name") for read in reads(test, "input")
         )
     )
+    undoing = (run for run in analysis.trace.every(InstalledRun) if Tag.EVENT_DATA in sources_of(run.words))
+    may_undo = any(map(site.allows, undoing))
     message = f"the tool has already run when {outcome.hook.event.name} fires, so this prevents nothing"
-    return (site.span, message) if only_the_call else None
+    return (site.span, message) if only_the_call and not may_undo else None
 
 
 def _ignored_refusal(outcome: Outcome) -> tuple[Span, str] | None:

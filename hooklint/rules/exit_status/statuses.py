@@ -19,6 +19,7 @@ from hooklint.scripts.analysis import (
     Piped,
     Predicate,
     ProgramRun,
+    Read,
     StrayOutput,
     Tag,
     parts_of,
@@ -68,6 +69,7 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
             or id(ending.cause) in reported
             or any(write.channel == "stderr" for write in decided)
             or (outcome.stderr.texts and not decided)
+            or _is_explained(outcome, ending)
         ):
             continue
         spans = list(dict.fromkeys(write.span for write in said))
@@ -78,6 +80,12 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
         place = spans[0] if decided else spans[-1]
         level: Severity | None = "note" if analysis.hook.rewakes else None
         yield Problem(place, message, "print it to stderr", repair, level, [(ending.span, "exit 2 is given here")])
+
+
+def _is_explained(outcome: Outcome, ending: Ending) -> bool:
+    """The check that set the verdict has given its reason on stderr, so what follows only sums up."""
+    grounds = {each for each in Site(ending.span, ending).last_test if type(each) is Read}
+    return any(grounds & Site(write.span, write).last_test for write in outcome.stderr.texts)
 
 
 @rule("note")

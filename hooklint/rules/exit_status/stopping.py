@@ -74,16 +74,20 @@ def _unguarded(analysis: Analysis, site: Site, field: str) -> Problem:
 
 
 def _is_switched_on(analysis: Analysis, site: Site) -> bool:
-    """A work loop: it runs no checker, and lasts while a file is there that the project lacks or the hook keeps up."""
+    """A work loop: it runs no checker, and rests on a state file, or on one that the hook keeps up."""
     if checkers_in(analysis, site.tests):
         return False
     consulted = {read.span for read in reads(site.tests, "file")}
     for look in (look for look in looks_of(analysis) if look.span in consulted and not _is_made(analysis, look)):
         if type(look) is FileRead or any(finds_file(test, look.span) for test in site.passed()):
             names = [name_in_project(path, analysis) for path in leaves(look.path, {})]
-            if _changes_of(analysis, look) or all(name and not project_has(analysis, name) for name in names):
+            if _changes_of(analysis, look) or all(name and _is_state(analysis, name) for name in names):
                 return True
     return False
+
+
+def _is_state(analysis: Analysis, name: str) -> bool:
+    return not project_has(analysis, name) or bool(re.fullmatch(r"\.claude/(?!settings).*\.json", name))
 
 
 def _is_made(analysis: Analysis, look: FileTest | FileRead) -> bool:

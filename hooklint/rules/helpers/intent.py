@@ -12,9 +12,11 @@ from collections.abc import Iterable
 from hooklint.rules.helpers.words import IN_MESSAGES
 from hooklint.scripts.analysis import Write, wording
 
+_COLOUR = r"(?:\x1b|\\(?:033|e|x1[bB]))\[[\d;]*m"
+
 
 def says(text: str, meaning: str) -> bool:
-    return bool(re.search(IN_MESSAGES[meaning], text, re.IGNORECASE))
+    return bool(re.search(IN_MESSAGES[meaning], re.sub(_COLOUR, "", text), re.IGNORECASE))
 
 
 def words_of(writes: Iterable[Write]) -> str:

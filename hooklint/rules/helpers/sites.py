@@ -101,6 +101,19 @@ def message_at(outcome: Outcome, site: Site) -> str:
     return words_of(write for write in writes if write in before or write is site.entry)
 
 
+def can_meet(one: Write, other: Write) -> bool:
+    """False if each has a test of its own on the same thing, as for two suffixes: those may exclude each other."""
+    mine, theirs = _own_tests(one, other), _own_tests(other, one)
+    subjects = ({each[:2] for each in tests if type(each) is Read} for tests in (mine, theirs))
+    return Tag.SEARCHED in mine | theirs or set.isdisjoint(*subjects)
+
+
+def _own_tests(write: Write, other: Write) -> Sources:
+    known, shared = Site(other.span, other).facts.items(), set(map(id, other.cause.chain()))
+    own = (test for test in Site(write.span, write).passed() if id(test) not in shared)
+    return NOTHING.union(*(test.sources for test in own if not (test.learned and test.learned.items() <= known)))
+
+
 def needs_a_match(facts: Facts) -> bool:
     """Whether the input had to match or equal something for these facts to hold."""
     return facts.get(MATCHED) == Question.OTHER

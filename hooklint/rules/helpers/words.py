@@ -66,7 +66,7 @@ IN_MESSAGES = {
     ),
     # The message leads with a label that makes it a notice.
     "notice": (
-        r"^\W*(?:\[[\w -]{1,24}\]\W*)?(?:warn(?:ing)?|note|notice|info|hint|tip|reminder|heads[- ]up|hinweis|warnung"
+        r"^\W*(?:[\w .-]{1,24}[]:]\W*)?(?:warn(?:ing)?|note|notice|info|hint|tip|reminder|heads[- ]up|hinweis|warnung"
         r"|aviso|advertencia|nota|avertissement|remarque|avviso|предупреждение|警告|注意|提示|경고|참고)\s*[]:\uff1a!-]"
     ),
     # The hook itself could not do its work.
@@ -92,7 +92,7 @@ IN_MESSAGES = {
     ),
     # The message claims that something has been kept from happening.
     "prevention": (
-        r"refusing|prevent|will not be"
+        r"refusing|prevented|preventing|will not be (?:written|applied|saved|run|executed|allowed)"
         r"|^\W*(?:(?:write|edit|command|call|operation|change|access) )?(?:blocked|denied)\b"
         r"|(?:is|was|been) (?:blocked|denied)|not (?:allowed|permitted) to|ブロック|阻止|차단"
     ),

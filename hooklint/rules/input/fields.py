@@ -29,6 +29,7 @@ from hooklint.scripts.analysis import (
     PatternTest,
     Question,
     Read,
+    Tag,
     World,
     input_schema,
     known_text,
@@ -210,7 +211,7 @@ def _would_be_there(analysis: Analysis, below: list[Read], path: Path, meant: Pa
 
 def _tells_agents_apart(analysis: Analysis, below: list[Read], meant: Path | None) -> bool:
     """A working guard only asks whether the field is there, which under the right name it always is."""
-    is_respelt = meant is not None and respelling(below[0].name[0], analysis.event.input_schema["required"]) == meant[0]
+    is_respelt = meant == (respelling(below[0].name[0], analysis.event.input_schema["required"]),)
     compared = (each.subject for each in text_tests(analysis) if type(each.subject) is Input and each.literal.value)
     taken = analysis.trace.used.union(*(subject.sources for subject in compared))
     is_flag = meant == (analysis.event.loop_guard,)
@@ -266,15 +267,14 @@ def _blind_spots(analysis: Analysis) -> Iterator[Problem]:
     ):
         return
     arguments = [read for read in analysis.reads_of("input", "tool_input") if len(read.name) == 2]
-    if any(type(each.subject) is Json for each in text_tests(analysis)) or not any(
-        outcome.verdict.objects for outcome in analysis.outcomes
-    ):
+    if any(type(each.subject) is Json for each in text_tests(analysis)) or Tag.PAYLOAD in trace.tested:
         return
+    guarded = {tool for each in analysis.outcomes if each.verdict.objects for tool in analysis.tools_of(each)}
     former = hook.event.bundle.former_names
     handled_by_old_name = {
         former.get(str(each.literal.value)) for each in trace.every(Comparison)
     }  # see dead-tool-check
-    for tool in (tool for tool in hook.tools if tool not in handled_by_old_name):
+    for tool in (tool for tool in hook.tools if tool in guarded and tool not in handled_by_old_name):
         reached = [
             read
             for read in arguments

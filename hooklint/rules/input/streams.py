@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hooklint.core.edits import Repair
+from hooklint.core.source import Span
+from hooklint.rules.helpers.evidence import first_launch
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import (
     TERMINAL,
@@ -38,6 +40,8 @@ def stdin_read_twice(analysis: Analysis) -> Iterator[Problem]:
     for read in analysis.trace.every(StdinRead):
         if not read.earlier or read.may_be_empty or _follows_a_crash(read) or _is_an_option(analysis, read):
             continue
+        if _may_not_start(analysis, read.earlier):
+            continue
         if not _is_a_second_try(analysis, read):
             message = "stdin has already been read, so this gets nothing"
             cure = "read it once into a variable, and use that"
@@ -58,6 +62,12 @@ def stdin_read_twice(analysis: Analysis) -> Iterator[Problem]:
 
 def _follows_a_crash(read: StdinRead) -> bool:
     return any(Tag.FAILURE in cause.sources for cause in read.cause.chain() if cause.tested)
+
+
+def _may_not_start(analysis: Analysis, earlier: Span) -> bool:
+    """As in `pwsh hook.ps1 || bash hook.sh`: where the first interpreter is missing, the second gets the input."""
+    launch = first_launch(analysis, earlier.source.path)
+    return bool(launch and launch.is_tried and launch.in_command and analysis.language_at(earlier) == "powershell")
 
 
 def _is_a_second_try(analysis: Analysis, read: StdinRead) -> bool:

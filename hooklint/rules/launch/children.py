@@ -135,5 +135,8 @@ def _ends_the_chain(run: ProgramRun, analysis: Analysis) -> bool:
         or any(read.name[0] in markers for read in reads(tested, "env"))
     ):
         return True
+    needs_a_transcript = any(read.name == ("transcript_path",) for read in reads(tested, "input"))
+    if needs_a_transcript and analysis.event.bundle.client["program"]["withoutTranscript"] in arguments_of(run):
+        return True
     changed = {known_text(change.path) or "" for change in analysis.trace.every(FileChange) if change.order < run.order}
     return any(read.name[0] in changed for read in reads(tested, "file"))

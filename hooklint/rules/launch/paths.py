@@ -17,7 +17,9 @@ from hooklint.scripts.analysis import (
     Analysis,
     FileChange,
     FileTest,
+    InstalledRun,
     Launch,
+    ProgramRun,
     Tag,
     is_built,
     known_text,
@@ -49,7 +51,7 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
     """A script or a sourced library does not exist, or differs in letter case.
 
     A missing script lets everything through, except under `python3` or `sh`: they exit 2, which blocks everything.
-    Paths behind an existence test, build outputs and ignored files are left alone.
+    Paths behind an existence test, build outputs, ignored files and what the hook itself makes are left alone.
 
     Bad (command on PreToolUse Bash):
         "$CLAUDE_PROJECT_DIR"/.claude/hooks/gaurd.sh
@@ -83,7 +85,7 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
             for other in launches
         )
         is_tested_folder = spelling == launch.real and not launch.in_command and host.is_tested(launch.path)
-        if has_fallback or is_tested_folder or (spelling is None and host.may_appear(launch.path)):
+        if has_fallback or is_tested_folder or (spelling is None and _may_be_made(analysis, launch)):
             continue
         cost = cost_of_absence(analysis, launch)
         if spelling and spelling != launch.real:
@@ -99,6 +101,16 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
             state = "is not a regular file" if spelling else "does not exist"
             state = f"cannot be reached ({obstacle})" if (obstacle := files.obstacle(launch.real)) else state
             yield Problem(launch.span, f"{shown_path(analysis, launch)} {state}: {cost}", _where_else(launch, hook))
+
+
+def _may_be_made(analysis: Analysis, launch: Launch) -> bool:
+    """By a build or an installer, or by the hook itself: it has written the path, or handed it to a program."""
+    trace, installed = analysis.trace, set(analysis.places(InstalledRun))
+    made = [wording(each.path) for each in trace.every(FileChange) if each.order < launch.order and each.how != "mode"]
+    for run in (run for run in trace.every(ProgramRun) if run.order < launch.order and run.span in installed):
+        made += (posixpath.normpath(posixpath.join(wording(run.folder), wording(word))) for word in run.words[1:])
+    below_the_root = (path for path in made if not is_within(analysis.host.root, path))
+    return analysis.host.may_appear(launch.path) or any(is_within(launch.path, path) for path in below_the_root)
 
 
 def _outside_the_project(analysis: Analysis, launch: Launch) -> Problem | None:

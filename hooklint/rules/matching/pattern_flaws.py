@@ -80,7 +80,7 @@ def _escaped_flaw(tokens: list[str], dialect: str) -> Flaw | None:
 def _posix_flaws(tokens: list[str], dialect: str) -> Iterator[Flaw]:
     if dialect == "basic" and not any(token in (r"\|", r"\(", r"\+", r"\{", r"\?") for token in tokens):
         repeats = any(re.fullmatch(r"(?:\\[sSwW]|\[.+\]|\.)[+{]", before + token) for before, token in pairwise(tokens))
-        if _joins_words(tokens, "|") or repeats:
+        if _joins_words(tokens, "|") or (repeats and "++" not in "".join(tokens)):
             yield Flaw("without `-E`, the signs `|`, `+`, `?`, `(` and `{` stand for themselves", "add `-E`")
     if digit := next((token for token in tokens if token in _DIGITS), None):
         what = f"GNU grep, sed and bash read `{digit}` as the letter {digit[1]}"

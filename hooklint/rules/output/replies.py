@@ -88,7 +88,8 @@ def misplaced_output_field(analysis: Analysis) -> Iterator[Problem]:
     """An output field stands at the wrong depth, such as `additionalContext` at the top level.
 
     The client ignores it without a word. `additionalContext`, `permissionDecision` and `updatedInput` belong inside
-    `hookSpecificOutput`, next to `hookEventName`; `decision`, `reason` and `systemMessage` belong outside.
+    `hookSpecificOutput`, next to `hookEventName`; `decision`, `reason` and `systemMessage` belong outside. A guard's
+    misplaced `allow` is a note: in its place, it would skip the permission prompt.
 
     Bad (script on SessionStart):
         echo '{"additionalContext": "Amounts are in cents."}'
@@ -118,9 +119,17 @@ def misplaced_output_field(analysis: Analysis) -> Iterator[Problem]:
                 lift(reply, names) if all("." in each for each in found) else None,
             )
         where = "at the top level" if "." not in place else f"inside `{NESTED}`"
-        yield Problem(
-            reply.key_span(place), f"the client ignores `{field_name(place)}` {where}: {effect}", cure, repair
-        )
+        message = f"the client ignores `{field_name(place)}` {where}: {effect}"
+        if list(map(reply.plain, found)) == ["allow"] and _is_a_guard(analysis):
+            yield Problem(reply.key_span(place), message, "to let the call go on, print nothing", level="note")
+        else:
+            yield Problem(reply.key_span(place), message, cure, repair)
+
+
+def _is_a_guard(analysis: Analysis) -> bool:
+    """It refuses, or means to, so its `allow` only says that it has no objection."""
+    words = (reply.plain(place) for _, reply in analysis.replies for place in reply.places())
+    return analysis.can_object or any(word in ("deny", "block") for word in words)
 
 
 @rule("error")

@@ -10,7 +10,7 @@ from hooklint.core.edits import Repair
 from hooklint.rules.helpers.checkers import checkers_in
 from hooklint.rules.helpers.intent import says
 from hooklint.rules.helpers.rewrites import to_stderr
-from hooklint.rules.helpers.sites import Site, needs_a_match
+from hooklint.rules.helpers.sites import Site, can_meet, needs_a_match
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import (
     Analysis,
@@ -60,9 +60,9 @@ def polluted_json(analysis: Analysis) -> Iterator[Problem]:
         if lost is None or outcome.objects_on_stderr or event.stdout == "path":
             continue
         related = [(lost.write.span, "the reply is printed here")]
-        others = (reply for reply in replies if reply is not lost)
-        if stdout.texts:
-            spans = list(dict.fromkeys(write.span for write in stdout.texts))
+        others = (reply for reply in replies if reply is not lost and can_meet(reply.write, lost.write))
+        if texts := [write for write in stdout.texts if can_meet(write, lost.write)]:
+            spans = list(dict.fromkeys(write.span for write in texts))
             repair = to_stderr(spans, analysis) if event.stdout == "dropped" and len(replies) == 1 else None
             message = "this text is on stdout with the JSON reply, so the client does not parse the reply"
             yield Problem(spans[0], message, stray.get(spans[0], "print it to stderr"), repair, related=related)

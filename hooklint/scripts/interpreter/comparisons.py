@@ -13,6 +13,7 @@ from hooklint.scripts.client.host import VIRTUAL, VIRTUAL_FOLDER
 from hooklint.scripts.domain.choices import has_items, yes_or_no
 from hooklint.scripts.domain.effects import Comparison, Operator
 from hooklint.scripts.domain.origins import NOTHING, Read, Sources, Tag, reads
+from hooklint.scripts.domain.template import HOLE
 from hooklint.scripts.domain.values import (
     FALSE,
     MISSING,
@@ -127,7 +128,7 @@ def _judge(m: Machine, op: Operator, subject: Value, other: Value, span: Span, d
             subject.ask().unusual = subject.ask().is_guess = True
         subject.ask().compares |= Tag.JUDGED in sources
         return yes_or_no(subject.ask(), subject.ask().bit(right.value), sources)
-    return ask(m, (op, identity(subject), identity(other)), sources)
+    return ask(m, (op, identity(subject), identity(other)), sources, is_search=op == "contains")
 
 
 def hides_the_answer(text: object, other: object, op: str) -> bool:
@@ -147,11 +148,13 @@ def test_sources(m: Machine, subject: Value, other: Value, span: Span) -> Source
     return sources | {Tag.JUDGED} if Tag.EVENT_DATA in sources or is_payload(subject) else sources
 
 
-def ask(m: Machine, key: Hashable, sources: Sources) -> Value:
+def ask(m: Machine, key: Hashable, sources: Sources, is_search: bool = False) -> Value:
     """An open test. The same key gets the same answer on one path."""
     question = m.host.question(key)
     question.judges = Tag.JUDGED in sources
     question.unusual = question.judges and m.host.is_of_another_event(sources)
+    if is_search and question.judges:
+        sources |= {Tag.SEARCHED}
     return yes_or_no(question, ~Question.FALSY, sources - {Tag.CODE} if Tag.CODE in sources else sources)
 
 
@@ -242,12 +245,24 @@ def is_payload(value: Value) -> bool:
     return type(value) is Json and type(value.value) is Input and not value.value.path
 
 
+def specimen_for(m: Machine, subject: Value, program: str) -> str | None:
+    """An input on which a pattern or a sed program does what it does on any, since it digs only for the event."""
+    if type(subject) is not Json or not is_payload(subject) or _fields_named(m, program) != ["hook_event_name"]:
+        return None
+    return f'{{"cwd":"{HOLE}","hook_event_name":"{m.host.event.name}","{HOLE}":"{HOLE}"}}'
+
+
+def _fields_named(m: Machine, program: str) -> list[str]:
+    words = set(re.findall(r"[a-z_]+", program))
+    return [name for name in m.host.event.input_schema["properties"] if name in words]
+
+
 def mentioned_fields(m: Machine, subject: Value, program: Value, span: Span) -> Sources:
     """The input fields that a pattern or a sed program digs out of the raw JSON."""
     if not subject.depth or not any(map(is_payload, m.leaves(subject))):
         return NOTHING
-    words, known = set(re.findall(r"[a-z_]+", wording(program))), m.host.event.input_schema["properties"]
-    fields = [name for name in known if name in words] or [name for name in known if name == "tool_input"]
+    has_call = "tool_input" in m.host.event.input_schema["properties"]
+    fields = _fields_named(m, wording(program)) or ["tool_input"] * has_call
     noted = (m.host.note_read(Read("input", (name,), span), m.state.facts) for name in fields)
     return frozenset([Tag.EVENT_DATA]).union(*noted)
 

@@ -100,7 +100,7 @@ class Outcome:
     @property
     def ending(self) -> Ending | None:
         """The place where the final status was first given."""
-        return next((ending for ending in self.endings if ending.status is self.status_value), None)
+        return next((ending for ending in self.endings if _is_same_status(ending.status, self.status_value)), None)
 
     @property
     def has_failure(self) -> bool:
@@ -117,6 +117,13 @@ class Outcome:
             if under := [write for write in written if any(each is decision for each in write.cause.chain())]:
                 return under
         return [] if tested else written
+
+
+def _is_same_status(one: Value, other: Value) -> bool:
+    """A merge keeps one of the constants that the same `exit` has given on several paths."""
+    if type(one) is Const and type(other) is Const and one.span:
+        return (one.span, one.value) == (other.span, other.value)
+    return one is other
 
 
 def _needs_unusual(question: Question, mask: int) -> bool:

@@ -50,13 +50,15 @@ def device(m: Machine, path: Value, span: Span) -> Value | None:
         return NOWHERE
     is_tried = m.context.in_try or m.context.in_condition
     if name == TERMINAL:
-        m.note(DeviceOpen(span.find(name), name, is_tried or m.host.is_tested(name)))
+        is_probed = any(each.name == name and each.has_fallback for each in m.trace.every(DeviceOpen))
+        m.note(DeviceOpen(span.find(name), name, is_tried or is_probed or m.host.is_tested(name)))
         return NOWHERE
     if name not in _DEVICES:
         return None
     if may_be(m, _DEVICES[name], "stdin", "stdout", "stderr"):
-        m.note(DeviceOpen(span.find(name), name, is_tried))
-        m.risk()
+        if "linux" in m.host.platforms_in(m.state.facts) or "linux" not in m.host.world.platforms:
+            m.note(DeviceOpen(span.find(name), name, is_tried))
+            m.risk()
         if m.host.is_exact:
             m.gap(span, f"whether {name} can be opened depends on the platform")
     return stream_at(m, _DEVICES[name])

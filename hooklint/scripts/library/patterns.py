@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from hooklint.core.source import Span
 from hooklint.scripts.client.host import VIRTUAL
 from hooklint.scripts.domain.effects import PatternTest
@@ -10,6 +12,8 @@ from hooklint.scripts.interpreter.comparisons import (
     ask,
     for_each_tool,
     for_pairs,
+    is_payload,
+    specimen_for,
     tainted,
     test_of_lost_event,
     test_sources,
@@ -31,16 +35,25 @@ def _matches(m: Machine, subject: Value, pattern: Pattern, span: Span, anchoring
     m.note(PatternTest(span, subject, pattern, anchoring))
     if pattern.dialect in ("glob", "fnmatch") and known_text(pattern.text) == "*":
         return TRUE
-    text = known_text(subject)
+    spelling = known_text(pattern.text) or ""
+    text = specimen_for(m, subject, spelling) or known_text(subject)
     if text is not None and (answer := run_pattern(pattern, text, anchoring)) is not None:
-        return tainted(TRUE if answer else FALSE, subject, pattern)
+        return tainted(TRUE if answer else FALSE, *([pattern] if is_payload(subject) else [subject, pattern]))
     if isinstance(subject, Unknown) and subject.question is m.host.tool:
         for_others = m.truth(m.derive(subject))
         if by_tool := for_each_tool(m, subject, lambda name: run_pattern(pattern, name, anchoring), for_others):
             return by_tool
-    if lost := test_of_lost_event(m, subject, known_text(pattern.text) or ""):
+    if lost := test_of_lost_event(m, subject, spelling):
         return lost
-    return ask(m, (anchoring, identity(subject), identity(pattern)), test_sources(m, subject, pattern.text, span))
+    key, sources = (anchoring, identity(subject), identity(pattern)), test_sources(m, subject, pattern.text, span)
+    return ask(m, key, sources, _floats(spelling, pattern.dialect, anchoring))
+
+
+def _floats(spelling: str, dialect: str, anchoring: Anchoring) -> bool:
+    """Whether the pattern may be found anywhere in a text."""
+    if dialect in ("glob", "fnmatch"):
+        return spelling.startswith("*") and spelling.endswith("*")
+    return anchoring == "search" and not re.search(r"^\(?\^(?!\|)|(?<!\|)\$\)?$", spelling)
 
 
 def run_pattern(pattern: Pattern, text: str, anchoring: Anchoring = "search") -> bool | None:

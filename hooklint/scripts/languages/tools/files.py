@@ -17,7 +17,7 @@ from hooklint.scripts.interpreter.streams import may_be, read_stdin, write, writ
 from hooklint.scripts.languages.tools.common import Command, say, tool
 from hooklint.scripts.languages.tools.exact.arguments import NotCovered, Syntax
 from hooklint.scripts.languages.tools.exact.lines import base_name, folder_name
-from hooklint.scripts.launch.options import input_of, may_fail, unreadable
+from hooklint.scripts.launch.options import input_of, may_fail, status_of, unreadable
 from hooklint.scripts.library import disk
 from hooklint.scripts.library.paths import flatten
 
@@ -101,6 +101,8 @@ def _remove(m: Machine, command: Command) -> Value:
     paths = [word.value for word in command.operands]
     if m.host.is_exact and not is_forced and any(_is(m, path, span) is False for path in paths):
         status: Value = Const(1, span)
+    elif m.context.in_condition and not (m.host.is_exact or is_forced) and len(paths) == 1:
+        status = status_of(m, disk.exists(m, paths[0], span), span)
     else:
         status = _status(m, command, lambda path: is_forced and _is(m, path, span, "folder") is False)
     _change_all(m, command.operands, span, "remove")

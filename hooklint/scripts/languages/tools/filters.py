@@ -10,7 +10,9 @@ from functools import cache
 from hooklint.core.source import Span
 from hooklint.scripts.client.host import VIRTUAL
 from hooklint.scripts.domain.effects import PatternTest
+from hooklint.scripts.domain.origins import Read
 from hooklint.scripts.domain.process import Word
+from hooklint.scripts.domain.template import HOLE
 from hooklint.scripts.domain.values import (
     EMPTY,
     NEWLINE,
@@ -26,7 +28,7 @@ from hooklint.scripts.domain.values import (
     sources_of,
     wording,
 )
-from hooklint.scripts.interpreter.comparisons import is_payload, mentioned_fields
+from hooklint.scripts.interpreter.comparisons import is_payload, mentioned_fields, specimen_for
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.operations import trim
 from hooklint.scripts.interpreter.streams import peek_stdin, read_stdin, write
@@ -98,6 +100,8 @@ def _output_and_status(
     m: Machine, command: Command, model: Filter, estimate: _Estimate, inputs: list[Value]
 ) -> tuple[Value, Value]:
     content = flatten(m, concat(inputs))
+    if model in (GREP, _SED) and (result_for_any := _on_a_specimen(m, command, model, content)):
+        return result_for_any
     if model not in _KEEPING and any(known_text(arm) is None for arm in m.leaves(content)):
         return estimate(m, command, content)
 
@@ -106,6 +110,16 @@ def _output_and_status(
         return _exact(m, command, model, inputs if len(inputs) > 1 else [arm]) or estimate(m, command, arm)
 
     return m.map(content, lambda arm: result(arm)[0]), m.map(content, lambda arm: result(arm)[1])
+
+
+def _on_a_specimen(m: Machine, command: Command, model: Filter, content: Value) -> tuple[Value, Value] | None:
+    program = " ".join(command.texts)
+    specimen = specimen_for(m, m.look(trim(m, content, "\n")), program) if UNKNOWN not in program else None
+    result = model.result(command.arguments, [f"{specimen}\n"]) if specimen else None
+    if result is None or HOLE in result.output:
+        return None
+    sources = m.host.note_read(Read("input", ("hook_event_name",), command.span), m.state.facts)
+    return Const(result.output, None, sources), Const(result.status, command.span, sources)
 
 
 def _exact(m: Machine, command: Command, model: Filter, inputs: list[Value]) -> tuple[Value, Value] | None:

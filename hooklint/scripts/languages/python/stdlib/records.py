@@ -127,9 +127,11 @@ def _replaced(m: Machine, instance: Value, a: Arguments) -> Value:
     return m.each(instance, copy)
 
 
-FUNCTIONS.add(
-    "dataclasses.asdict", lambda m, a: m.derive(a.get(0)) if a.keywords else _as_dictionary(m, a.get(0), a.span)
-)
+@FUNCTIONS("dataclasses.asdict")
+def _asdict(m: Machine, a: Arguments) -> Value:
+    return m.derive(a.get(0)) if "dict_factory" in a.keywords else _as_dictionary(m, a.get(0), a.span)
+
+
 FUNCTIONS.add("dataclasses.replace", lambda m, a: _replaced(m, a.get(0), after_first(a)))
 
 
