@@ -76,3 +76,15 @@ def test_sh_ends_at_a_library_that_is_not_there(project):
     project.write({".claude/hooks/hook.sh": f"#!/bin/sh\n. {HOOKS}/lib.sh\nexit 0\n"}).hook(f"{HOOKS}/hook.sh")
     [(_, message)] = messages(project, "missing-script")
     assert message.endswith(BLOCKS.removesuffix(" every time"))
+
+
+@pytest.mark.parametrize(
+    ("command", "cost"),
+    [
+        ("python3 -c 'print(1'", "the hook never runs, and allows everything"),
+        ("name=$(python3 -c 'print(1'); logger \"$name\"", "this embedded program never runs"),
+    ],
+)
+def test_a_broken_program_in_a_longer_command_costs_only_itself(project, command, cost):
+    [(_, message)] = messages(project.hook(command), "script-syntax-error")
+    assert message.endswith(cost)

@@ -24,12 +24,14 @@ from hooklint.scripts.analysis import (
     ProgramRun,
     Question,
     Read,
+    Sample,
     Sources,
     StatusRead,
     Tag,
     World,
     Write,
     has_words,
+    parts_of,
     reads,
     span_of,
     wording,
@@ -312,7 +314,7 @@ def _is_idle(outcome: Outcome) -> bool:
 
 
 def _announces_a_block(analysis: Analysis, write: Write) -> bool:
-    text = wording(write.value)
+    text = "".join(wording(part) for part in parts_of(write.value) if type(part) is not Sample)  # may lack any line
     if write.channel == "stdout" and analysis.event.stdout == "context":  # a briefing may speak of anything
         text = text.strip().partition("\n")[0]
     if not announces_refusal(text) or says(text, "notice"):

@@ -165,7 +165,7 @@ def _refusal_after_the_fact(analysis: Analysis, outcome: Outcome) -> tuple[Span,
         )
     )
     undoing = (run for run in analysis.trace.every(InstalledRun) if Tag.EVENT_DATA in sources_of(run.words))
-    may_undo = any(map(site.allows, undoing))
+    may_undo = any(run.cause is site.entry.cause for run in undoing)
     message = f"the tool has already run when {outcome.hook.event.name} fires, so this prevents nothing"
     return (site.span, message) if only_the_call and not may_undo else None
 

@@ -53,7 +53,7 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
         ending = outcome.ending if outcome.status == 2 and outcome.verdict.because == "status" else None
         if not ending or not outcome.stdout.texts or outcome.stdout.replies:
             continue
-        if outcome.is_unusual and ending.span in explained:
+        if outcome.is_impossible or (outcome.is_unusual and ending.span in explained):
             continue
         decided = [write for write in outcome.said(ending.cause) if write.span not in stray]
         beside = [

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
@@ -103,15 +103,21 @@ def message_at(outcome: Outcome, site: Site) -> str:
 
 def can_meet(one: Write, other: Write) -> bool:
     """False if each has a test of its own on the same thing, as for two suffixes: those may exclude each other."""
-    mine, theirs = _own_tests(one, other), _own_tests(other, one)
+    mine, theirs = _own_test(one, other), _own_test(other, one)
     subjects = ({each[:2] for each in tests if type(each) is Read} for tests in (mine, theirs))
     return Tag.SEARCHED in mine | theirs or set.isdisjoint(*subjects)
 
 
-def _own_tests(write: Write, other: Write) -> Sources:
+def _own_test(write: Write, other: Write) -> Sources:
+    """What the innermost test looked at that leads to the one write, and not to the other."""
     known, shared = Site(other.span, other).facts.items(), set(map(id, other.cause.chain()))
     own = (test for test in Site(write.span, write).passed() if id(test) not in shared)
-    return NOTHING.union(*(test.sources for test in own if not (test.learned and test.learned.items() <= known)))
+    return next((test.sources for test in own if not _is_among(test, known)), NOTHING)
+
+
+def _is_among(test: Cause, known: Collection[tuple[Question, int]]) -> bool:
+    learned = [pair for pair in test.learned.items() if not pair[0].test]
+    return bool(learned) and all(pair in known for pair in learned)
 
 
 def needs_a_match(facts: Facts) -> bool:

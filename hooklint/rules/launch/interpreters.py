@@ -21,6 +21,7 @@ from hooklint.scripts.analysis import (
     ImportFault,
     ModuleTypeFault,
     ParsedPipe,
+    ProgramRun,
     SyntaxFault,
     shebang_of,
 )
@@ -177,7 +178,8 @@ def _cure_for(fault: SyntaxFault, analysis: Analysis) -> str:
 
 def _cost_of(fault: SyntaxFault, analysis: Analysis) -> str:
     source = fault.span.source
-    if isinstance(source, Embedded) and source.path != analysis.hook.document.source.path:
+    is_part = source.path != analysis.hook.document.source.path or len(analysis.effects(ProgramRun)) > 1
+    if isinstance(source, Embedded) and source not in analysis.hook.words and is_part:
         return "this embedded program never runs"
     return cost_of_crash(analysis, fault.span, fault.status)
 

@@ -162,7 +162,8 @@ def _wide_approvals(analysis: Analysis) -> Iterator[tuple[list[str], Problem]]:
         tools = [tool for tool in analysis.tools_of(outcome) if bundle.tools[tool].get("changes")]
         is_plain_approval = Tag.JUDGED not in site.tests and "rewrite-input" not in outcome.verdict.effects
         if tools and (is_guard or (runs_commands(tools, bundle) and is_plain_approval)):
-            calls = f"{series(tools[:3])} call" if len(hook.tools) < 8 else "tool call"
+            is_general = len(hook.tools) >= 8 and len(tools) >= 3
+            calls = "tool call" if is_general else f"{series(tools[:3])} call"
             calls += " that the hook does not refuse" if is_guard else ""
             cure = "print no decision, so that the usual checks apply"
             yield tools, Problem(site.span, f"this approves every {calls}, with no permission prompt", cure)

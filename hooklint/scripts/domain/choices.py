@@ -118,7 +118,26 @@ def condense(test: Value, facts: Facts) -> Value:
     if_true, if_false = consequences(test, facts)
     if if_true is None or if_false is None or len(outcomes) < 2:
         return outcomes.get(if_true is not None, test)
-    return Choice(Question([if_true, if_false]), ((1, outcomes[True]), (2, outcomes[False])), test.sources)
+    question = Question([if_true, if_false])
+    question.test = test
+    return Choice(question, ((Question.OTHER, outcomes[True]), (Question.FALSY, outcomes[False])), test.sources)
+
+
+def remember(test: Value, if_true: Facts, if_false: Facts) -> None:
+    """Facts cannot say "this or that", so they get a question that stands for the whole test."""
+    question = Question()
+    question.test = test
+    if_true[question], if_false[question] = Question.OTHER, Question.FALSY
+
+
+def is_contradictory(facts: Facts) -> bool:
+    """Whether a test that was passed one way could, by all that is known in the end, only go the other."""
+    for question, mask in facts.items():
+        if question.test and mask in (Question.OTHER, Question.FALSY):
+            if_true, if_false = consequences(question.test, facts)
+            if (if_true if mask == Question.OTHER else if_false) is None:
+                return True
+    return False
 
 
 def settle(value: Value, facts: Facts) -> Value:

@@ -44,6 +44,7 @@ class Question:
 
     __slots__ = (
         "options", "implies", "unusual", "judges", "compares", "is_state", "is_guess", "is_switch", "causes", "prints",
+        "test",
     )  # fmt: skip
     OTHER, FALSY = 1, 2
 
@@ -53,6 +54,7 @@ class Question:
         self.unusual = unusual  # a truthy answer takes a crash, or an environment variable of the user's own
         self.is_switch = False  # it is about such a variable
         self.causes: Sequence[Cause] = ()  # of each path that was merged
+        self.test: Value | None = None  # a tree of tests, which holds if the answer is truthy
         self.prints = False  # one of those paths wrote to stdout
         self.judges = False  # a truthy answer means that the input matched something
         self.compares = False  # so does an answer that is one of its constants

@@ -14,7 +14,7 @@ from hooklint.core.errors import MAX_STEPS, LimitError
 from hooklint.core.record import record
 from hooklint.core.source import Source, Span
 from hooklint.scripts.client.host import Host
-from hooklint.scripts.domain.choices import consequences, narrow, settle
+from hooklint.scripts.domain.choices import consequences, narrow, remember, settle
 from hooklint.scripts.domain.edits import Edits
 from hooklint.scripts.domain.effects import Effect, Ending, How
 from hooklint.scripts.domain.origins import NOTHING, Sources, Tag
@@ -163,6 +163,8 @@ class Machine(Reasoner):
         if_true, if_false = consequences(truth, self.state.facts)
         if if_true is None or if_false is None:
             return no() if if_true is None else yes()
+        if truth.depth > 1 and not self.host.is_exact:
+            remember(truth, if_true, if_false)
         return self._fan_out([(if_true, yes), (if_false, no)], truth.sources, is_test)
 
     def each(self, value: Value, action: Callable[[Value], Value]) -> Value:

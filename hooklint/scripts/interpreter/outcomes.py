@@ -15,7 +15,7 @@ from hooklint.core.errors import MAX_STEPS
 from hooklint.project.hook import Hook
 from hooklint.scripts.client.output import Outputs
 from hooklint.scripts.client.verdict import Verdict
-from hooklint.scripts.domain.choices import narrow
+from hooklint.scripts.domain.choices import is_contradictory, narrow
 from hooklint.scripts.domain.effects import Ending, Entry, Fork, Write
 from hooklint.scripts.domain.origins import Tag
 from hooklint.scripts.domain.state import State
@@ -51,6 +51,7 @@ class Outcome:
         "endings",
         "exits",
         "writes",
+        "is_impossible",
         "is_unusual",
         "stdout",
         "stderr",
@@ -75,22 +76,25 @@ class Outcome:
                 streams[entry.channel].append(entry)
             else:
                 (self.exits if entry.how == "ended" else self.endings).append(entry)
-        self.is_unusual = _is_unusual(facts)
+        self.is_impossible = is_contradictory(facts)  # it is kept, since no other outcome may have its writes
+        self.is_unusual = self.is_impossible or _is_unusual(facts)
         self.stdout, self.stderr = read[tuple(streams["stdout"])], read[tuple(streams["stderr"])]
         # As if the client waited for the hook; `async-cannot-block` deals with the difference.
         self.verdict = Verdict(hook, self.status, self.stdout, self.stderr, as_if_waited=True)
 
     @property
     def is_guess(self) -> bool:
-        """Whether it needs an argument that the command may not give."""
-        return any(question.is_guess and not mask & Question.FALSY for question, mask in self.facts.items())
+        """Whether it cannot happen, or needs an argument that the command may not give."""
+        guesses = (mask for question, mask in self.facts.items() if question.is_guess)
+        return self.is_impossible or any(not mask & Question.FALSY for mask in guesses)
 
     @property
     def is_switched(self) -> bool:
         """Whether all that is unusual about it is a variable of the user's own, set to a value that the hook names."""
         needed = [(question, mask) for question, mask in self.facts.items() if _needs_unusual(question, mask)]
         needed = [(question, mask) for question, mask in needed if question is not UNUSUAL]
-        return bool(needed) and all(question.is_switch and not mask & Question.OTHER for question, mask in needed)
+        is_named = all(question.is_switch and not mask & Question.OTHER for question, mask in needed)
+        return bool(needed) and is_named and not self.is_impossible
 
     @property
     def objects_on_stderr(self) -> bool:

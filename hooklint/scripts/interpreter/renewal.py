@@ -56,7 +56,7 @@ class Renewal:
             return old
         if old not in self.questions:
             self.questions[old] = made = copy(old)
-            made.options = dict(old.options)
+            made.options, made.test = dict(old.options), None
             if old.implies is not None:
                 made.implies = [{each: path[each] for each in filter(self.is_lasting, path)} for path in old.implies]
         return self.questions[old]

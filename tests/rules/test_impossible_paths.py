@@ -1,0 +1,47 @@
+"""No finding rests on a run that an earlier test has ruled out."""
+
+import pytest
+
+from tests.rules.test_false_alarms import READ_PY
+
+LINE = READ_PY + 'line = event["tool_input"]["command"]\n'
+DENY = """print(json.dumps({"hookSpecificOutput": {
+    "hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}}))
+"""
+
+
+@pytest.mark.parametrize("count", [2, 12])
+@pytest.mark.parametrize(
+    ("check", "rules"), [("if not reason: exit()", []), ("if reason is None: exit()", []), ("", ["invalid-output"])]
+)
+def test_a_value_that_one_of_several_tests_has_set(project, count, check, rules):
+    tests = "".join(f'if "word{n}" in line: reason = "No {n}"\n' for n in range(count))
+    assert project.script(f"{LINE}reason = None\n{tests}{check}\n{DENY}", ".py").failing() == rules
+
+
+@pytest.mark.parametrize(("second", "rules"), [("-eq 0", []), ("-gt 0", ["polluted-json"])])
+def test_a_count_that_is_tested_twice(project, second, rules):
+    text = f"""line=$(jq -r .tool_input.command); found=0
+[[ $line == *publish* ]] && found=$((found + 1))
+[[ $line == *deploy* ]] && found=$((found + 1))
+if [ $found -gt 0 ]; then echo '{{"decision": "block", "reason": "Use CI"}}'; fi
+if [ $found {second} ]; then echo '{{"systemMessage": "Checked"}}'; fi
+"""
+    assert project.script(text).failing() == rules
+
+
+def test_lines_that_are_gathered_need_not_all_be_printed(project):
+    text = f"""{LINE}found = [word for word in line.split() if word.startswith("--force")]
+lines = []
+if found:
+    lines.append("Blocked: no force")
+    lines.extend(found)
+if "sudo" in line:
+    lines.append("Mind sudo")
+if found:
+    print("\\n".join(lines), file=sys.stderr)
+    exit(2)
+if "sudo" in line:
+    print("\\n".join(lines), file=sys.stderr)
+"""
+    assert project.script(text, ".py").failing() == []
