@@ -111,7 +111,7 @@ def can_meet(one: Write, other: Write) -> bool:
 def _own_test(write: Write, other: Write) -> Sources:
     """What the innermost test looked at that leads to the one write, and not to the other."""
     known, shared = Site(other.span, other).facts.items(), set(map(id, other.cause.chain()))
-    own = (test for test in Site(write.span, write).passed() if id(test) not in shared)
+    own = (test for test in write.cause.chain() if test.tested and id(test) not in shared)
     return next((test.sources for test in own if not _is_among(test, known)), NOTHING)
 
 

@@ -123,23 +123,6 @@ def condense(test: Value, facts: Facts) -> Value:
     return Choice(question, ((Question.OTHER, outcomes[True]), (Question.FALSY, outcomes[False])), test.sources)
 
 
-def remember(test: Value, if_true: Facts, if_false: Facts) -> None:
-    """Facts cannot say "this or that", so they get a question that stands for the whole test."""
-    question = Question()
-    question.test = test
-    if_true[question], if_false[question] = Question.OTHER, Question.FALSY
-
-
-def is_contradictory(facts: Facts) -> bool:
-    """Whether a test that was passed one way could, by all that is known in the end, only go the other."""
-    for question, mask in facts.items():
-        if question.test and mask in (Question.OTHER, Question.FALSY):
-            if_true, if_false = consequences(question.test, facts)
-            if (if_true if mask == Question.OTHER else if_false) is None:
-                return True
-    return False
-
-
 def settle(value: Value, facts: Facts) -> Value:
     """The value, without the outer choices that the facts have decided."""
     while type(value) is Choice:

@@ -14,7 +14,7 @@ from hooklint.core.errors import MAX_STEPS, LimitError
 from hooklint.core.record import record
 from hooklint.core.source import Source, Span
 from hooklint.scripts.client.host import Host
-from hooklint.scripts.domain.choices import consequences, narrow, remember, settle
+from hooklint.scripts.domain.choices import consequences, narrow, settle
 from hooklint.scripts.domain.edits import Edits
 from hooklint.scripts.domain.effects import Effect, Ending, How
 from hooklint.scripts.domain.origins import NOTHING, Sources, Tag
@@ -25,6 +25,7 @@ from hooklint.scripts.domain.trace import Gap
 from hooklint.scripts.domain.values import ABSENT, EMPTY, Cell, Choice, Const, Facts, List, Question, Unknown, Value
 from hooklint.scripts.interpreter.history import History
 from hooklint.scripts.interpreter.reasoning import Reasoner
+from hooklint.scripts.interpreter.remembered import remember
 from hooklint.scripts.ir import Exit, Function, Node
 
 Thunk = Callable[[], Value]

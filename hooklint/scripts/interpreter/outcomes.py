@@ -15,7 +15,7 @@ from hooklint.core.errors import MAX_STEPS
 from hooklint.project.hook import Hook
 from hooklint.scripts.client.output import Outputs
 from hooklint.scripts.client.verdict import Verdict
-from hooklint.scripts.domain.choices import is_contradictory, narrow
+from hooklint.scripts.domain.choices import narrow
 from hooklint.scripts.domain.effects import Ending, Entry, Fork, Write
 from hooklint.scripts.domain.origins import Tag
 from hooklint.scripts.domain.state import State
@@ -35,6 +35,7 @@ from hooklint.scripts.domain.values import (
     has_words,
     wording,
 )
+from hooklint.scripts.interpreter.remembered import Remembered, contradicts
 
 _CAREFUL_PICKS = 20_000  # after these, an outcome takes as many new arms as it can
 
@@ -76,7 +77,7 @@ class Outcome:
                 streams[entry.channel].append(entry)
             else:
                 (self.exits if entry.how == "ended" else self.endings).append(entry)
-        self.is_impossible = is_contradictory(facts)  # it is kept, since no other outcome may have its writes
+        self.is_impossible = contradicts(facts, facts)  # it is kept, since no other outcome may have its writes
         self.is_unusual = self.is_impossible or _is_unusual(facts)
         self.stdout, self.stderr = read[tuple(streams["stdout"])], read[tuple(streams["stderr"])]
         # As if the client waited for the hook; `async-cannot-block` deals with the difference.
@@ -171,6 +172,8 @@ class _Unfolder:
         self.telling: dict[int, bool] = {}
         self.picks = 0
         self.through: list[Cause] = []
+        self.remembered = Remembered()
+        self.remembered.meet(facts)
 
     def start_next(self) -> bool:
         """Sets out towards an arm that no outcome has taken yet, if there is one."""
@@ -191,9 +194,10 @@ class _Unfolder:
         for question in learned:
             facts[question] = learned[question] = learned[question] & facts.get(question, -1)
         self.trail.append(learned)
+        self.remembered.meet(learned)
 
-    def pick(self, holder: Choice | Fork, explore: bool) -> Any:
-        """One possible arm. With `explore`, the others wait for an outcome of their own."""
+    def pick(self, holder: Choice | Fork, explore: bool, is_detail: bool = False) -> Any:
+        """One possible arm, for a detail the first. With `explore`, the others wait for an outcome of their own."""
         self.picks += 1
         options, facts, question = [], self.facts, holder.question
         allowed = facts.get(question, -1)
@@ -203,8 +207,10 @@ class _Unfolder:
                 options.append(((holder, mask, context), learned, arm))
         if not options:
             raise _Impossible
+        if len(options) > 1 and self.picks <= _CAREFUL_PICKS:
+            options = [each for each in options if not self.remembered.rule_out(each[1], facts)] or options
         if len(options) > 1:
-            options.sort(key=self.rank)
+            options.sort(key=(lambda option: _is_unusual(option[1])) if is_detail else self.rank)
             if explore:
                 self.queue(options)
         key, learned, arm = options[0]
@@ -253,7 +259,7 @@ class _Unfolder:
     def value(self, value: Value, explore: bool, depth: int = 0) -> Value:
         """The value on this run. The causes of its choices are added to `through`, but not those of its wording."""
         while type(value) is Choice:
-            whole, value = value, self.pick(value, explore)
+            whole, value = value, self.pick(value, explore, is_detail=bool(depth) and not explore)
             self.through.append(self.cause_of(whole))
         if type(value) is Text and value.known is None:
             known = len(self.through)
