@@ -64,5 +64,6 @@ def _is_installed_elsewhere(project: Root, path: str) -> bool:
     if "CLAUDE_PLUGIN_ROOT" in str(hooks) and project.files.exists(f"{project.root}/{MANIFEST_FOLDER}"):
         return True
     scripts = set(re.findall(r"(?<![\w-])[\w-]++\.(?:sh|py|[cm]?[jt]s)\b", str(hooks)))
-    declared = str(project.read_data(f"{project.folder}/settings.json").get("hooks"))
-    return bool(scripts) and all(script in declared for script in scripts)
+    files = (project.read_data(f"{project.folder}/{name}") for name in ("settings.json", "settings.local.json"))
+    declared = [data.get("hooks") for data in files]
+    return hooks in filter(None, declared) or (bool(scripts) and all(script in str(declared) for script in scripts))

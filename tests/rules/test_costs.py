@@ -88,3 +88,30 @@ def test_sh_ends_at_a_library_that_is_not_there(project):
 def test_a_broken_program_in_a_longer_command_costs_only_itself(project, command, cost):
     [(_, message)] = messages(project.hook(command), "script-syntax-error")
     assert message.endswith(cost)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text", "rule", "cost"),
+    [
+        (".sh", 'grep -q push || exit 0\necho "open\n', "script-syntax-error", "fails, and blocks the tool call"),
+        (".mjs", 'if (process.env.DEBUG) require("fs");\n', "module-type-mismatch", "a run that gets this far fails"),
+        (".mjs", 'require("fs");\nprocess.exit(2);\n', "module-type-mismatch", ALLOWS),
+    ],
+)
+def test_a_fault_further_down_spares_the_runs_that_end_before_it(project, suffix, text, rule, cost):
+    [(_, message)] = messages(project.script(text, suffix), rule)
+    assert message.endswith(cost)
+
+
+@pytest.mark.parametrize(
+    ("text", "cost"),
+    [
+        ("""echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "decision": "block"}}'""", "is blocked"),
+        ("""echo '{"permissionDecision": "deny"}'; exit 2""", "it has no effect"),
+        ("""echo '{"decision": "deny"}'""", "the client drops this reply as a hook error"),
+        ("""echo '{"decision": "deny"}'; exit 2""", "the hook still objects, but this part of its reply is lost"),
+    ],
+)
+def test_a_spoilt_reply_costs_less_beside_an_exit_2(project, text, cost):
+    [finding] = [each for each in project.script(f"{text}\n").findings() if each.severity == "error"]
+    assert finding.message.endswith(cost)

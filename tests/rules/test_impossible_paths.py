@@ -45,3 +45,30 @@ if "sudo" in line:
     print("\\n".join(lines), file=sys.stderr)
 """
     assert project.script(text, ".py").failing() == []
+
+
+@pytest.mark.parametrize(
+    "gathering",
+    [
+        'found = [each for each in (check("sudo"), check("force")) if each]\nif not found: exit()\nreason = found[0]',
+        'known = {"sudo": "No sudo"}\nif line not in known: exit()\nreason = known.get(line)',
+    ],
+)
+def test_a_null_that_a_test_of_the_same_data_keeps_away(project, gathering):
+    text = f'{LINE}def check(word):\n    return "No " + word if word in line else None\n{gathering}\n{DENY}'
+    assert project.script(text, ".py").failing() == []
+
+
+def test_a_flag_and_a_list_that_one_loop_sets(project):
+    text = f"""{LINE}is_bad, reasons = False, []
+for word in ("sudo", "publish", "mkfs", "force"):
+    if word in line:
+        is_bad = True
+        reasons.append("No " + word)
+if not reasons:
+    print("All is well")
+if is_bad:
+    print("; ".join(reasons), file=sys.stderr)
+    exit(2)
+"""
+    assert project.script(text, ".py").failing() == []

@@ -47,13 +47,13 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
     if analysis.event.facts.get("reasonFor") == "nobody" or analysis.hook.is_async:
         return
     reported = set()
-    explained = {each.ending.span for each in analysis.usual if each.ending and each.objects_on_stderr}
+    explained = [each.ending for each in analysis.usual if each.ending and each.objects_on_stderr]
     stray = {stray.span: stray.cure for stray in analysis.effects(StrayOutput)}
     for outcome in analysis.outcomes:
         ending = outcome.ending if outcome.status == 2 and outcome.verdict.because == "status" else None
         if not ending or not outcome.stdout.texts or outcome.stdout.replies:
             continue
-        if outcome.is_impossible or (outcome.is_unusual and ending.span in explained):
+        if outcome.is_impossible or _has_reason_otherwise(outcome, ending, explained):
             continue
         decided = [write for write in outcome.said(ending.cause) if write.span not in stray]
         beside = [
@@ -80,6 +80,12 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
         place = spans[0] if decided else spans[-1]
         level: Severity | None = "note" if analysis.hook.rewakes else None
         yield Problem(place, message, "print it to stderr", repair, level, [(ending.span, "exit 2 is given here")])
+
+
+def _has_reason_otherwise(outcome: Outcome, ending: Ending, explained: list[Ending]) -> bool:
+    """This run has nothing on stderr, but the same exit usually has."""
+    same = (other for other in explained if other.span == ending.span)
+    return not outcome.stderr.texts and any(outcome.is_unusual or other.cause is ending.cause for other in same)
 
 
 def _is_explained(outcome: Outcome, ending: Ending) -> bool:

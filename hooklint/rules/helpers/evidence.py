@@ -139,5 +139,5 @@ def consequence(hook: Hook, status: int, may_refuse: bool = True) -> str:
     event = hook.event
     if event.exit2 == "block" and not hook.is_async and (status == 2 or (status and hook.fails_closed)):
         return f"the hook fails with exit {status} and blocks {event.action} every time"
-    is_guard = may_refuse and event.is_guard and event.exit2 == "block"
+    is_guard = may_refuse and event.is_guard and event.exit2 == "block" and not hook.is_async
     return "the hook never runs" + (", and allows everything" if is_guard else "")

@@ -11,6 +11,7 @@ from hooklint.core.source import Span
 from hooklint.rules.helpers.intent import words_of
 from hooklint.scripts.analysis import (
     MATCHED,
+    NO_CAUSE,
     NOTHING,
     Analysis,
     Cause,
@@ -103,16 +104,17 @@ def message_at(outcome: Outcome, site: Site) -> str:
 
 def can_meet(one: Write, other: Write) -> bool:
     """False if each has a test of its own on the same thing, as for two suffixes: those may exclude each other."""
-    mine, theirs = _own_test(one, other), _own_test(other, one)
-    subjects = ({each[:2] for each in tests if type(each) is Read} for tests in (mine, theirs))
-    return Tag.SEARCHED in mine | theirs or set.isdisjoint(*subjects)
+    tests = _own_test(one, other), _own_test(other, one)
+    answers = (pair for test in tests for pair in test.learned.items())
+    subjects = ({each[:2] for each in test.sources if type(each) is Read} for test in tests)
+    return any(asked.is_search and not mask & Question.FALSY for asked, mask in answers) or set.isdisjoint(*subjects)
 
 
-def _own_test(write: Write, other: Write) -> Sources:
-    """What the innermost test looked at that leads to the one write, and not to the other."""
+def _own_test(write: Write, other: Write) -> Cause:
+    """The innermost test that leads to the one write, and not to the other."""
     known, shared = Site(other.span, other).facts.items(), set(map(id, other.cause.chain()))
     own = (test for test in write.cause.chain() if test.tested and id(test) not in shared)
-    return next((test.sources for test in own if not _is_among(test, known)), NOTHING)
+    return next((test for test in own if not _is_among(test, known)), NO_CAUSE)
 
 
 def _is_among(test: Cause, known: Collection[tuple[Question, int]]) -> bool:

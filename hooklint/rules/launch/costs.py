@@ -47,6 +47,13 @@ def cost_of_crash(analysis: Analysis, span: Span, status: int) -> str:
     return cost_of_failure(analysis, launch, status) if launch else "this module cannot be loaded"
 
 
+def cost_of_late_crash(analysis: Analysis, span: Span, status: int) -> str:
+    """For a fault before which the script may have done its work."""
+    launch = first_launch(analysis, span.source.path) if _has_few_scripts(analysis) else None
+    blocks = launch and _new_block(analysis, analysis.supposing(World(failing=(launch.path, status))))
+    return "a run that gets this far fails" + (f", and blocks {analysis.event.action}" if blocks else "")
+
+
 def _cost(analysis: Analysis, launch: Launch, world: World) -> str | None:
     """None if the rest of the hook goes on."""
     if not _has_few_scripts(analysis):

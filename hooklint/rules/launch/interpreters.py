@@ -11,7 +11,7 @@ from hooklint.core.source import Embedded, Source, Span
 from hooklint.core.text import code
 from hooklint.project.git import Repository
 from hooklint.rules.helpers.evidence import first_launch
-from hooklint.rules.launch.costs import cost_of_crash, cost_of_failure
+from hooklint.rules.launch.costs import cost_of_crash, cost_of_failure, cost_of_late_crash
 from hooklint.rules.registry import Problem, family, replace
 from hooklint.scripts.analysis import (
     INTERPRETERS,
@@ -181,6 +181,8 @@ def _cost_of(fault: SyntaxFault, analysis: Analysis) -> str:
     is_part = source.path != analysis.hook.document.source.path or len(analysis.effects(ProgramRun)) > 1
     if isinstance(source, Embedded) and source not in analysis.hook.words and is_part:
         return "this embedded program never runs"
+    if analysis.language_at(fault.span) == "shell" and not isinstance(source, Embedded):
+        return cost_of_late_crash(analysis, fault.span, fault.status)  # a shell runs each command before it reads on
     return cost_of_crash(analysis, fault.span, fault.status)
 
 
@@ -201,9 +203,9 @@ def module_type_mismatch(analysis: Analysis) -> Iterator[Problem]:
         span, word, kind = fault.span, fault.word, fault.kind
         what = "an ES module" if kind == "module" else "CommonJS"
         cure = "rename the file to `.cjs`, or use `import`" if kind == "module" else "rename the file to `.mjs`"
-        yield Problem(
-            span, f"Node loads this file as {what}, where `{word}` fails: {cost_of_crash(analysis, span, 1)}", cure
-        )
+        is_rare = kind == "module" and any(test.tested for test in fault.cause.chain())
+        cost = (cost_of_late_crash if is_rare else cost_of_crash)(analysis, span, 1)
+        yield Problem(span, f"Node loads this file as {what}, where `{word}` fails: {cost}", cure)
 
 
 @rule("warning")

@@ -21,6 +21,7 @@ from hooklint.scripts.analysis import (
     Launch,
     ProgramRun,
     Tag,
+    World,
     is_built,
     known_text,
     reads,
@@ -194,7 +195,11 @@ def script_not_executable(analysis: Analysis) -> Iterator[Problem]:
 
 
 def _is_mode_handled(analysis: Analysis, launch: Launch) -> bool:
-    """The hook tests whether the script is executable, or makes it so."""
+    """The hook tests whether the script is executable, makes it so, or falls back on an interpreter."""
+    if launch.is_tried:
+        after = analysis.supposing(World(failing=(launch.path, 126))).trace.launches
+        if any(other.path == launch.path and other.how == "interpreter" for other in after):
+            return True
     tested = (test.path for test in analysis.trace.every(FileTest) if test.kind == "executable")
     changed = (change.path for change in analysis.trace.every(FileChange) if change.how == "mode")
     return launch.path in map(known_text, tested) or any(

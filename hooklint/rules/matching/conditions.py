@@ -35,12 +35,16 @@ def dead_condition(hook: Hook) -> Iterator[Problem]:
     if not event.facts.get("condition"):
         yield Problem(span, f"{never}: {event.name} has no tool call for `if` to test", "remove `if`")
     elif flaw := condition_flaw(text, hook.project):
-        yield Problem(
-            span, f"{never} as meant: {flaw.what}", flaw.cure, replace(span, flaw.twins[0]) if flaw.twins else None
-        )
+        repair = replace(span, flaw.twins[0]) if flaw.twins else None
+        is_left_over = flaw.is_unsure and len(_with_the_same_command(hook)) > 1
+        yield Problem(span, f"{never} as meant: {flaw.what}", flaw.cure, repair, "note" if is_left_over else None)
     elif hook.condition:
         yield from _missed_tools(hook, hook.condition)
         yield from _relative_path(hook, hook.condition)
+
+
+def _with_the_same_command(hook: Hook) -> list[Hook]:
+    return [other for other in hook.siblings if other.event is hook.event and other.summary == hook.summary]
 
 
 def _missed_tools(hook: Hook, condition: ToolRule) -> Iterator[Problem]:
@@ -52,7 +56,8 @@ def _missed_tools(hook: Hook, condition: ToolRule) -> Iterator[Problem]:
         message = f"this handler never runs: the matcher does not select {code(tool)}"
         yield Problem(span, message, "make the two name the same tool")
     elif matcher.kind == "list":
-        named = {bundle.current_name(each.condition.tool) for each in hook.group.hooks if each.condition}
+        others = (*hook.group.hooks, *_with_the_same_command(hook))
+        named = {bundle.current_name(each.condition.tool) for each in others if each.condition}
         kind = pattern_kind(tool, bundle)
         if missed := [each for each in matched if each not in named and pattern_kind(each, bundle) == kind]:
             message = (

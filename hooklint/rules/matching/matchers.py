@@ -199,6 +199,8 @@ def _tool_flaw(group: Group, branch: Branch) -> Flaw | None:
     if words and words != [text] and all(matched_tools(parse_matcher(word), project.bundle) for word in words):
         joined = "|".join(words)
         return Flaw("spaces and other separators count as part of a name", f"write {code(joined)}", (joined,))
+    if re.fullmatch(r"[a-z][\w-]*\$", text) and not respelling(text[:-1], project.bundle.tools):
+        return None  # it may be the end of an MCP tool's name
     if re.fullmatch(r"\^?[\w-]+\$?", text):
         return unknown_tool(text.strip("^$"), project)
     if re.search(r"[A-Z]\w{1,80} ?[(:]|\\\.|\.\w+\$?$|==|/|\s|^!", text):

@@ -16,6 +16,7 @@ from hooklint.rules.helpers.rewrites import add_event_name, lift, nest
 from hooklint.rules.helpers.sites import Site, needs_a_match
 from hooklint.rules.registry import Problem, family, replace
 from hooklint.scripts.analysis import (
+    NOTHING,
     Analysis,
     Const,
     Input,
@@ -104,7 +105,8 @@ def misplaced_output_field(analysis: Analysis) -> Iterator[Problem]:
         place, target = min(found.items(), key=lambda pair: event.fields.get(pair[1]) == "reason")
         names = [field_name(each) for each in found]
         cost = {"context": "the model never sees it", "continue": "the turn ends", "block": "nothing is blocked"}
-        effect = cost.get(event.fields.get(target, ""), "it has no effect")
+        is_all = outcome.verdict.reply is reply and not outcome.verdict.objects  # or else something makes up for it
+        effect = cost.get(event.fields.get(target, "") if is_all else "", "it has no effect")
         if "." in target:
             holder = target.rpartition(".")[0]
             cure = f'move it into `{holder}`, with `"{EVENT_NAME}": "{event.name}"`'
@@ -159,12 +161,14 @@ def invalid_output(analysis: Analysis) -> Iterator[Problem]:
             )
             yield Problem(reply.key_span(replacement), message, "copy `tool_response`, and change its fields")
         for violation in reply_violations(event, reply):
-            place = ".".join(map(str, violation.path))
+            place = _place_of(violation)
             if violation.keyword == "const" and (
                 _is_for_another_host(analysis, reply, place) or _is_misregistered(analysis, violation.value)
             ):
                 continue
             if violation.value is None and _is_library_null(reply, place):
+                continue
+            if _may_be_ruled_out(analysis, reply, place):
                 continue
             if place in misplaced(event, reply) or (
                 violation.expected == EVENT_NAME and not _has_fields(reply) and reply.get(EVENT_NAME)
@@ -173,8 +177,14 @@ def invalid_output(analysis: Analysis) -> Iterator[Problem]:
             cure, repair = _cure(event, reply, violation, place)
             if violation.keyword == "const" and _is_in_a_library(analysis, reply.key_span(place)):
                 repair = None  # it may serve the other event for callers that we do not know
-            message = f"{describe_violation(event, violation)}: the client drops this reply as a hook error"
+            message = f"{describe_violation(event, violation)}: {_fate(outcome, reply)}"
             yield Problem(reply.key_span(place), message, cure, repair)
+
+
+def _fate(outcome: Outcome, reply: Reply) -> str:
+    if outcome.verdict.objects:
+        return "the hook still objects, but this part of its reply is lost"
+    return f"the client {'drops' if outcome.verdict.reply is reply else 'would drop'} this reply as a hook error"
 
 
 def _replies_for_the_client(analysis: Analysis) -> list[tuple[Outcome, Reply]]:
@@ -208,6 +218,21 @@ def _is_misregistered(analysis: Analysis, name: object) -> bool:
 
     has_values = analysis.event.matcher.get("domain") == "values"
     return has_values and fires_on(analysis.event.bundle.events.get(str(name))) and not fires_on(analysis.event)
+
+
+def _may_be_ruled_out(analysis: Analysis, reply: Reply, place: str) -> bool:
+    """The same print, after the same test, is right on another run. That test may well keep the wrong value away."""
+    cause = reply.write.cause
+    test = next((each.sources for each in cause.chain() if each.tested), NOTHING)
+    if test.isdisjoint({Tag.JUDGED, Tag.COMMAND}):
+        return False
+    alike = (other for _, other in analysis.replies if other.value.span == reply.value.span)
+    twins = (other for other in alike if other.write.cause is cause)
+    return any(place not in map(_place_of, reply_violations(analysis.event, twin)) for twin in twins)
+
+
+def _place_of(violation: Violation) -> str:
+    return ".".join(map(str, violation.path))
 
 
 def _is_library_null(reply: Reply, place: str) -> bool:

@@ -80,10 +80,16 @@ def invalid_permission_rule(contents: Contents) -> Iterator[Problem]:
 
 
 def _has_wider_twin(contents: Contents, entry: Entry | None, flaw: Flaw) -> bool:
-    """Whether rules that are spelt otherwise already cover the paths that this one is meant for."""
+    """Whether rules that are spelt otherwise already cover what this one is meant for."""
+    if entry is None:
+        return False
+    policy, tool = policy_of(contents.project), entry.rule.tool
+    is_whole = any(whole_tool_rule(policy, kind, tool) for kind in GUARDS if kind in _as_strong(entry))
+    if not entry.rule.is_bare and (is_whole or (tool == "Bash" and _has_twin(policy, entry, None))):
+        return True
     twins = filter(None, (parse_rule(twin, contents.bundle) for twin in dict.fromkeys(flaw.twins)))
-    return entry is not None and any(
-        _is_covered(policy_of(contents.project), entry._replace(rule=twin), twin.pattern)
+    return any(
+        _is_covered(policy, entry._replace(rule=twin), twin.pattern)
         for twin in twins
         if twin.tool in ("Read", "Edit") and twin.pattern
     )
@@ -216,12 +222,15 @@ def dead_command_pattern(contents: Contents) -> Iterator[Problem]:
 def _has_twin(policy: Policy, entry: Entry, mended: str | None) -> bool:
     if any(whole_tool_rule(policy, kind, "Bash") for kind in LISTS if kind in _as_strong(entry)):
         return True
-    if mended is None:
-        return False
-    pattern = command_pattern(mended)
-    command = "\x01".join(pattern.pieces) + " \x01" * pattern.takes_arguments
-    rivals = (each for kind in LISTS if kind in _as_strong(entry) for each in policy.with_pattern(kind, "Bash"))
-    return any(command_pattern(each.pattern).matches(command) for each in rivals)
+    whole = mended or entry.pattern
+    parts = re.split(r" *(?:&&|\|\|?|;) *", whole) if entry.is_guard else []  # to stop one of them is to stop all
+    kinds = (kind for kind in LISTS if kind in _as_strong(entry))
+    rivals = [command_pattern(each.pattern) for kind in kinds for each in policy.with_pattern(kind, "Bash")]
+    for pattern in map(command_pattern, {*filter(None, [mended]), *(parts if len(parts) > 1 else ())} - {""}):
+        command = "\x01".join(pattern.pieces) + " \x01" * pattern.takes_arguments
+        if any(rival.matches(command) for rival in rivals):
+            return True
+    return False
 
 
 @rule("warning")

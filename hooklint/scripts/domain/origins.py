@@ -15,7 +15,6 @@ _MAX_READS = 200
 
 class Tag(Enum):
     JUDGED = "a test of the input's content"
-    SEARCHED = "such a test that may find its text anywhere, and so can hold beside any other"
     EVENT_DATA = "something about this very event, and not the session"
     PAYLOAD = "the whole input, or a part of it that we lost track of"
     COMMAND = "a program's status or output"

@@ -153,8 +153,7 @@ def ask(m: Machine, key: Hashable, sources: Sources, is_search: bool = False) ->
     question = m.host.question(key)
     question.judges = Tag.JUDGED in sources
     question.unusual = question.judges and m.host.is_of_another_event(sources)
-    if is_search and question.judges:
-        sources |= {Tag.SEARCHED}
+    question.is_search = is_search
     return yes_or_no(question, ~Question.FALSY, sources - {Tag.CODE} if Tag.CODE in sources else sources)
 
 

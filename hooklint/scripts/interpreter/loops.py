@@ -6,7 +6,7 @@ rest. So a loop costs a few rounds, however long it may run.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from itertools import islice
 
@@ -84,7 +84,11 @@ class _Round:
     def needs_another(self, m: Machine) -> bool:
         """Either the next round starts from other values, or two rounds can set what no single one sets together."""
         flags = [value for cell in self.changed if type(value := m.state.get(cell)) is Choice and value.is_constant]
-        return bool(self.carried) or len({(flag.question, *(mask for mask, _ in flag.arms)) for flag in flags}) > 1
+        return bool(self.carried) or len(set(map(_tests_behind, flags))) > 1
+
+
+def _tests_behind(flag: Value) -> Hashable:
+    return (flag.question, *((mask, _tests_behind(arm)) for mask, arm in flag.arms)) if type(flag) is Choice else None
 
 
 def _in_any_order(m: Machine, items: Sequence[Value], visit: Callable[[Value], Value]) -> Value:

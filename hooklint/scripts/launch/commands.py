@@ -31,6 +31,7 @@ from hooklint.scripts.launch.interpreters import (
     INTERPRETERS,
     SHELL,
     Interpreter,
+    may_be_a_value,
     program_name,
     shebang_of,
     takes_program,
@@ -67,7 +68,7 @@ def _start(m: Machine, words: list[Word], span: Span, runner: str) -> Value:
     if text is None:
         return _start_unknown(m, words, span)
     name = program_name(text)
-    is_path = "/" in text and not text.startswith("@")  # or else an npm package
+    is_path = "/" in text and not re.match(r"@|\w\w+:", text)  # or else a package
     path = (known_text(m.look(resolve(m, words[0].value))) or "") if is_path else ""
     is_own = is_path and not re.search(_IN_A_PACKAGE, path)
     if is_own and m.host.real(path) and not runner:
@@ -131,6 +132,7 @@ def _interpret(m: Machine, name: str, words: list[Word], span: Span, runner: str
     interpreter, rest = INTERPRETERS[name], words[1:]
     program = "sh" if name == "dash" else name
     switches: list[str] = []
+    folder: Value | None = None
     while rest and (text := wording(rest[0].value)) != "-":
         if text in interpreter.idle:
             return run_installed(m, words, span)
@@ -142,16 +144,28 @@ def _interpret(m: Machine, name: str, words: list[Word], span: Span, runner: str
         if not text.startswith("-") and text not in interpreter.verbs:
             break
         count = 2 if takes_value(interpreter, text) else 1
+        folder = rest[1].value if text == "--cwd" and rest[1:] else folder
         switches += [wording(word.value) for word in rest[:count]]
         rest = rest[count:]
     invocation = Invocation(program, Const(name), rest[1:], tuple(switches), runner=runner)
     if not rest or wording(rest[0].value) == "-" or (interpreter is SHELL and "-s" in switches):
         return _run_stdin(m, interpreter, words, invocation._replace(source="stdin"), span)
-    if name in ("bun", "deno", "go") and not re.search(r"\.\w+$", wording(rest[0].value)):
-        return run_installed(m, words, span)
-    return m.each(
-        flatten(m, rest[0].value), lambda path: run_file(m, invocation._replace(script=path), rest[0].span, span)
-    )
+    with in_folder(m, folder):
+        if not _names_a_script(m, invocation, rest[0]):
+            return run_installed(m, words, span)
+        return m.each(
+            flatten(m, rest[0].value), lambda path: run_file(m, invocation._replace(script=path), rest[0].span, span)
+        )
+
+
+def _names_a_script(m: Machine, invocation: Invocation, word: Word) -> bool:
+    """And not a package, a package's script or the value of an option."""
+    program, last = invocation.program, "".join(invocation.switches[-1:])
+    if program in ("bun", "deno", "go"):
+        is_doubtful = may_be_a_value("-", word) or bool(re.match(r"\w\w+:", wording(word.value)))
+    else:
+        is_doubtful = INTERPRETERS[program] is not SHELL and bool(known_text(word.value)) and may_be_a_value(last, word)
+    return not is_doubtful or m.host.is_file(known_text(m.look(resolve(m, word.value))) or "")
 
 
 def _of_text(interpreter: Interpreter, invocation: Invocation) -> Invocation:

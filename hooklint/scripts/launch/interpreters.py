@@ -8,7 +8,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hooklint.core.source import Source
-from hooklint.scripts.domain.process import LanguageName
+from hooklint.scripts.domain.process import LanguageName, Word
+from hooklint.scripts.domain.values import wording
 
 
 class Interpreter(NamedTuple):
@@ -21,7 +22,9 @@ class Interpreter(NamedTuple):
 
 
 SHELL = Interpreter("shell", ("-c",), ("-o", "-O", "+o"), idle=("-n", "--version", "--help"))
-_PYTHON = Interpreter("python", ("-c",), ("-W", "-X"), idle=("-V", "--version", "-h", "--help"))
+_PYTHON = Interpreter(
+    "python", ("-c",), ("-W", "-X"), idle=("-V", "--version", "-h", "--help"), endings=("/__main__.py",)
+)
 _NODE = Interpreter(
     "javascript",
     ("-e", "--eval", "-p", "--print", "eval"),
@@ -65,8 +68,16 @@ def shebang_of(source: Source) -> tuple[str, tuple[str, ...]]:
 
 
 def takes_program(interpreter: Interpreter, option: str) -> bool:
-    return option in interpreter.inline or (interpreter is SHELL and bool(re.fullmatch(r"-[a-z]*c[a-z]*", option)))
+    bundled = {"shell": r"-[a-z]*c[a-z]*", "python": r"-[BEIOSsu]+c"}.get(interpreter.language or "")
+    return option in interpreter.inline or bool(bundled and re.fullmatch(bundled, option))
 
 
 def takes_value(interpreter: Interpreter, option: str) -> bool:
     return option in interpreter.valued or (interpreter is SHELL and bool(re.fullmatch(r"-[a-z]*o", option)))
+
+
+def may_be_a_value(option: str, word: Word) -> bool:
+    """Whether the word after an option that we do not know may belong to it, since it is not named like a program."""
+    text = wording(word.value)
+    is_program = re.search(r"\.(?:[cm]?[jt]sx?|py|sh|rb|pl|php|lua|go)$", text) or program_name(text) in INTERPRETERS
+    return option.startswith("-") and option != "--" and "=" not in option and not is_program

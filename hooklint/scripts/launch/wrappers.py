@@ -9,12 +9,13 @@ from typing import NamedTuple
 from hooklint.scripts.domain.process import Word
 from hooklint.scripts.domain.values import ABSENT, Const, Value, concat, parts_of, wording
 from hooklint.scripts.interpreter.machine import Machine
-from hooklint.scripts.launch.interpreters import INTERPRETERS, program_name
+from hooklint.scripts.launch.interpreters import INTERPRETERS, may_be_a_value, program_name
 
 
 class Wrapper(NamedTuple):
     verb: str = ""  # a pattern for the one word that comes before the command
     valued: tuple[str, ...] = ()  # options that take a value
+    has_more: bool = False  # such options than these
 
 
 class Unwrapped(NamedTuple):
@@ -24,7 +25,10 @@ class Unwrapped(NamedTuple):
     folder: Value | None
 
 
-_UV_OPTIONS = ("--with", "--project", "--directory", "--python", "-p", "--group", "--extra", "--env-file", "--package")
+_UV_OPTIONS = (
+    "--with", "--with-requirements", "--with-editable", "--project", "--directory", "--python", "-p", "--group",
+    "--extra", "--env-file", "--package", "--cache-dir", "--config-file",
+)  # fmt: skip
 _TAKE_VARIABLES = ("env", "cross-env", "sudo")
 WRAPPERS = {
     **dict.fromkeys(("nohup", "setsid", "time", "cross-env", "caffeinate", "command"), Wrapper()),
@@ -33,24 +37,26 @@ WRAPPERS = {
     "env": Wrapper("", ("-u", "--unset", "-C", "--chdir")),
     "nice": Wrapper("", ("-n",)),
     **dict.fromkeys(("timeout", "gtimeout"), Wrapper(r".*", ("-s", "--signal", "-k", "--kill-after"))),
-    **dict.fromkeys(("npx", "bunx", "pnpx"), Wrapper("", ("-p", "--package"))),
-    **dict.fromkeys(("pnpm", "yarn", "npm"), Wrapper("exec|dlx")),
-    **dict.fromkeys(("poetry", "pipenv", "pdm", "hatch", "pixi", "devbox"), Wrapper("run")),
+    **dict.fromkeys(("npx", "bunx", "pnpx"), Wrapper("", ("-p", "--package", "--prefix"), has_more=True)),
+    **dict.fromkeys(("pnpm", "yarn", "npm"), Wrapper("exec|dlx", has_more=True)),
+    **dict.fromkeys(("poetry", "pipenv", "pdm", "hatch", "pixi", "devbox"), Wrapper("run", has_more=True)),
     **dict.fromkeys(("conda", "mamba", "micromamba"), Wrapper("run", ("-n", "--name", "-p", "--prefix", "--cwd"))),
-    "mise": Wrapper("exec|x"),
-    "uv": Wrapper("run", _UV_OPTIONS),
+    "mise": Wrapper("exec|x", has_more=True),
+    "uv": Wrapper("run", _UV_OPTIONS, has_more=True),
 }
 
 
 def unwrap(m: Machine, name: str, words: Sequence[Word]) -> Unwrapped | None:
     """None if the wrapper is used for something else, as in `npm install`."""
-    verb, valued = WRAPPERS[name]
+    verb, valued, has_more = WRAPPERS[name]
     rest, variables = list(words), dict[str, Value]()
     clears, folder = False, None
     while rest:
         text = wording(rest[0].value)
         if text.startswith("-"):
             option, value = _take_option(m, rest, valued)
+            if has_more and value is None and rest and "/" in wording(rest[0].value) and may_be_a_value(text, rest[0]):
+                return None
             clears |= name == "env" and text in ("-", "-i", "--ignore-environment")
             if value and option in ("--directory", "-C", "--chdir", "--cwd"):
                 folder = value
