@@ -420,3 +420,10 @@ cat > "$file"
 if [ "$(jq -r .tool_input.{field} "$file")" = publish ]; then echo "Use CI" >&2; exit 2; fi
 """
     assert project.script(text).failing() == rules
+
+
+def test_a_guard_that_acts_only_in_a_worktree(project):
+    text = """[[ $(pwd) == */.claude/worktrees/* ]] || exit 0
+if jq -r .tool_input.command | grep -q merge; then echo "Blocked: merge from the root" >&2; exit 1; fi
+"""
+    assert project.script(text).failing() == ["exit-1-does-not-block"]

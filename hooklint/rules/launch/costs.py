@@ -50,6 +50,8 @@ def cost_of_crash(analysis: Analysis, span: Span, status: int) -> str:
 def cost_of_late_crash(analysis: Analysis, span: Span, status: int) -> str:
     """For a fault before which the script may have done its work."""
     launch = first_launch(analysis, span.source.path) if _has_few_scripts(analysis) else None
+    if launch and launch.how == "source":
+        return cost_of_failure(analysis, launch, status)
     blocks = launch and _new_block(analysis, analysis.supposing(World(failing=(launch.path, status))))
     return "a run that gets this far fails" + (f", and blocks {analysis.event.action}" if blocks else "")
 
