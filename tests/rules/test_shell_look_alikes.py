@@ -147,7 +147,14 @@ def test_bash_gets_the_input_where_powershell_is_missing(project):
     assert "stdin-read-twice" not in project.rules()
 
 
-@pytest.mark.parametrize(("before", "level"), [("grep -q publish && exit 2", "note"), ("", "error")])
+@pytest.mark.parametrize(
+    ("before", "level"),
+    [
+        ("grep -q publish && exit 2", "note"),
+        ("", "error"),
+        (f"{COMMAND}case $line in *publish*) exit 2;; *push*) exit 0;; esac", "error"),
+    ],
+)
 def test_a_guards_misplaced_allow_only_means_no_objection(project, before, level):
     project.script(f"""{before}\necho '{{"permissionDecision": "allow"}}'\n""")
     assert [each.severity for each in project.findings() if each.rule == "misplaced-output-field"] == [level]

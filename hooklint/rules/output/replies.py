@@ -129,7 +129,9 @@ def misplaced_output_field(analysis: Analysis) -> Iterator[Problem]:
 
 
 def _is_a_guard(analysis: Analysis) -> bool:
-    """It refuses, or means to, so its `allow` only says that it has no objection."""
+    """It refuses, or means to, and passes no call in silence, so its `allow` only says that it has no objection."""
+    if any(each.status == 0 and not each.writes for each in analysis.usual):
+        return False
     words = (reply.plain(place) for _, reply in analysis.replies for place in reply.places())
     return analysis.can_object or any(word in ("deny", "block") for word in words)
 

@@ -35,7 +35,7 @@ from hooklint.scripts.domain.values import (
     has_words,
     wording,
 )
-from hooklint.scripts.interpreter.remembered import Remembered, contradicts
+from hooklint.scripts.interpreter.remembered import Remembered
 
 _CAREFUL_PICKS = 20_000  # after these, an outcome takes as many new arms as it can
 
@@ -59,7 +59,9 @@ class Outcome:
         "verdict",
     )
 
-    def __init__(self, hook: Hook, facts: Facts, status: Value, entries: list[Write | Ending], read: Outputs) -> None:
+    def __init__(
+        self, hook: Hook, facts: Facts, status: Value, entries: list[Write | Ending], read: Outputs, is_impossible: bool
+    ) -> None:
         self.hook = hook
         self.facts = facts
         self.status_value = status
@@ -77,7 +79,7 @@ class Outcome:
                 streams[entry.channel].append(entry)
             else:
                 (self.exits if entry.how == "ended" else self.endings).append(entry)
-        self.is_impossible = contradicts(facts, facts)  # it is kept, since no other outcome may have its writes
+        self.is_impossible = is_impossible  # it is kept, since no other outcome may have its writes
         self.is_unusual = self.is_impossible or _is_unusual(facts)
         self.stdout, self.stderr = read[tuple(streams["stdout"])], read[tuple(streams["stderr"])]
         # As if the client waited for the hook; `async-cannot-block` deals with the difference.
@@ -207,16 +209,25 @@ class _Unfolder:
                 options.append(((holder, mask, context), learned, arm))
         if not options:
             raise _Impossible
-        if len(options) > 1 and self.picks <= _CAREFUL_PICKS:
-            options = [each for each in options if not self.remembered.rule_out(each[1], facts)] or options
         if len(options) > 1:
             options.sort(key=(lambda option: _is_unusual(option[1])) if is_detail else self.rank)
+            if self.picks <= _CAREFUL_PICKS:
+                options = self.agreeing(options, explore) or options
             if explore:
                 self.queue(options)
         key, learned, arm = options[0]
         self.taken.add(key)
         self.follow(learned)
         return arm
+
+    def agreeing(self, options: list[tuple[Any, Facts, Any]], explore: bool) -> list[tuple[Any, Facts, Any]]:
+        """The first that the remembered tests allow, and those after it that are still to be queued."""
+        kept: list[tuple[Any, Facts, Any]] = []
+        for option in options:
+            is_of_use = not kept or (explore and option[0] not in self.queued)
+            if is_of_use and not self.remembered.rule_out(option[1], self.facts):
+                kept.append(option)
+        return kept
 
     def queue(self, options: list[tuple[Any, Facts, Any]]) -> None:
         for key, learned, arm in options[1:]:
@@ -319,5 +330,6 @@ def unfold(hook: Hook, state: State, status: Value, is_exhaustive: bool, most: i
         except _Impossible:
             continue
         unfolder.through = []
-        outcomes.append(Outcome(hook, unfolder.facts, unfolder.status(final), entries, read))
+        is_impossible = unfolder.remembered.contradict(unfolder.facts, unfolder.facts)
+        outcomes.append(Outcome(hook, unfolder.facts, unfolder.status(final), entries, read, is_impossible))
     return outcomes, True

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from hooklint.scripts.domain.choices import consequences
-from hooklint.scripts.domain.values import Choice, Facts, Question, Value
+from hooklint.scripts.domain.choices import learn, narrow
+from hooklint.scripts.domain.values import Choice, Const, Facts, Question, Value
 
 
 def remember(test: Value, if_true: Facts, if_false: Facts) -> None:
@@ -14,13 +14,23 @@ def remember(test: Value, if_true: Facts, if_false: Facts) -> None:
     if_true[question], if_false[question] = Question.OTHER, Question.FALSY
 
 
-def contradicts(facts: Facts, questions: Iterable[Question]) -> bool:
-    """Whether one of these tests was passed one way, and by the facts could only go the other."""
-    for question in questions:
-        if question.test and (answer := facts.get(question)) in (Question.OTHER, Question.FALSY):
-            if_true, if_false = consequences(question.test, facts)
-            if (if_true if answer == Question.OTHER else if_false) is None:
-                return True
+def _way_to(test: Value, wanted: bool, facts: Facts, so_far: Facts) -> Facts | None:
+    """Answers that agree with the facts and make the test go as wanted, if there are any."""
+    if type(test) is not Choice:
+        return so_far if type(test) is not Const or bool(test.value) == wanted else None
+    for mask, arm in test.arms:
+        if type(arm) is Const and bool(arm.value) != wanted:
+            continue
+        learned = narrow(test.question, mask, facts)
+        if learned is not None and learn(learned, so_far) and (way := _way_to(arm, wanted, facts, learned)):
+            return way
+    return None
+
+
+def _disagree(way: Facts, facts: Facts) -> bool:
+    for question, mask in way.items():  # noqa: SIM110, a generator is twice as slow
+        if not mask & facts.get(question, -1):
+            return True
     return False
 
 
@@ -30,6 +40,7 @@ class Remembered:
     def __init__(self) -> None:
         self.met: set[Question] = set()
         self.asking: dict[Question, list[Question]] = {}
+        self.ways: dict[tuple[Question, int | None], Facts] = {}  # the last that was found, which mostly still holds
 
     def meet(self, learned: Facts) -> None:
         for question in learned:
@@ -39,12 +50,24 @@ class Remembered:
                     self.asking.setdefault(asked, []).append(question)
 
     def rule_out(self, learned: Facts, facts: Facts) -> bool:
-        touched = [test for asked in learned for test in self.asking.get(asked, ()) if test in facts]
-        touched += (question for question in learned if question.test)
+        touched = {test for asked in learned for test in self.asking.get(asked, ()) if test in facts}
+        touched.update(question for question in learned if question.test)
         if not touched:
             return False
         together = facts | {question: mask & facts.get(question, -1) for question, mask in learned.items()}
-        return contradicts(together, set(touched))
+        return self.contradict(together, touched)
+
+    def contradict(self, facts: Facts, questions: Iterable[Question]) -> bool:
+        """Whether one of these tests was passed one way, and by the facts could only go the other."""
+        for question in questions:
+            if question.test and (answer := facts.get(question)) in (Question.OTHER, Question.FALSY):
+                way = self.ways.get((question, answer))
+                if way is None or _disagree(way, facts):
+                    way = _way_to(question.test, answer == Question.OTHER, facts, {})
+                    if way is None:
+                        return True
+                    self.ways[question, answer] = way
+        return False
 
 
 def _questions_in(test: Value) -> Iterator[Question]:
