@@ -102,9 +102,17 @@ class Discovery(View):
             plugin_marks = (f"{folder}/{MANIFEST}", f"{folder}/{PLUGIN_HOOKS}")
             is_variant = name.startswith("template-") and not any(map(self.files.exists, plugin_marks))
             is_sample = (name in _SAMPLES or is_variant) and not is_in_collection
-            if is_sample or name in DEPENDENCIES or name in _OTHER_AGENTS or "{{" in name:
+            is_foreign = name in DEPENDENCIES or name in _OTHER_AGENTS
+            if is_sample or is_foreign or "{{" in name or self._is_hidden_copy(folder, root):
                 return name
         return None
+
+    def _is_hidden_copy(self, folder: str, root: str) -> bool:
+        """A project in a hidden folder of another, such as a backup. A plugin works from any folder."""
+        parent, _, name = folder.rpartition("/")
+        if not name.startswith(".") or name == CLAUDE or not self.files.exists(f"{root}/{CLAUDE}"):
+            return False
+        return self.files.exists(f"{parent}/{CLAUDE}") and not self.files.exists(f"{root}/{MANIFEST_FOLDER}")
 
     def _search(self, folder: str) -> Iterator[str]:
         repository = self.repository(folder)
