@@ -61,3 +61,18 @@ def test_exit_1_behind_another_fault(project, text, event, cause):
 def test_a_placeholder_behind_an_invented_event(project):
     project.write({SETTINGS: json.dumps({"hooks": {"preEditHook": {"command": "fmt", "args": ["${file}"]}}})})
     assert project.rules() == ["unknown-event", "unexpanded-variable"]
+
+
+def test_a_search_of_the_whole_input_judges_it(project):
+    text = """import json, sys
+if "verdict: pass" not in json.dumps(json.load(sys.stdin)).lower():
+    print("The verifier gave no verdict", file=sys.stderr)
+    sys.exit(1)
+"""
+    assert project.script(text, ".py", event="SubagentStop").failing() == ["exit-1-does-not-block"]
+
+
+@pytest.mark.parametrize(("name", "is_reported"), [('"hookEventName": "PostToolUse", ', True), ("", False)])
+def test_a_reply_that_names_the_event_is_checked_behind_another_fault(project, name, is_reported):
+    text = f"""[ "$(jq -r .tool_result.code)" = 0 ] || exit 0\necho '{{{name}"additionalContext": "Commit"}}'\n"""
+    assert ("misplaced-output-field" in project.script(text, event="PostToolUse").rules()) == is_reported

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.projects import HOOKS, SETTINGS, group, handler
+from tests.projects import GUARD, HOOKS, SETTINGS, group, handler
 
 FILES = {
     ".claude/hooks/guard.py": "pass\n",
@@ -70,3 +70,40 @@ def test_each_tool_has_its_condition_in_a_group_of_its_own(project):
 def test_a_stray_copy_of_the_local_settings(project):
     text = json.dumps({"hooks": {"SessionEnd": [group("date")]}})
     assert project.write({".claude/settings.local.json": text, ".claude/hooks.json": text}).failing() == []
+
+
+def test_in_a_command_dollar_0_is_the_shell(project):
+    project.write({".claude/hooks/guard.sh": GUARD}).hook('bash "$(dirname "$0")/../../.claude/hooks/guard.sh"')
+    (finding,) = project.findings()
+    assert (finding.rule, finding.message.partition(":")[0]) == (
+        "missing-script",
+        "in a command, `$0` is the shell and no file of the project",
+    )
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text"),
+    [
+        (".js", 'if (process.platform === "PLATFORM") require("child_process").exec("play (sound)");'),
+        (".js", 'require("child_process").exec(process.platform === "PLATFORM" ? "play (sound)" : "date");'),
+        (".py", 'import subprocess, sys\nif sys.platform == "PLATFORM": subprocess.run("play (sound)", shell=True)'),
+    ],
+)
+@pytest.mark.parametrize(("platform", "rules"), [("win32", []), ("darwin", ["script-syntax-error"])])
+def test_on_windows_a_command_line_goes_to_cmd(project, suffix, text, platform, rules):
+    assert project.script(text.replace("PLATFORM", platform), suffix, event="Stop").failing() == rules
+
+
+@pytest.mark.parametrize(
+    ("line", "rules"),
+    [("(set -o pipefail) 2>/dev/null && set -o pipefail", []), ("set -o pipefail || true", ["bashism-in-sh"])],
+)
+def test_an_option_that_sh_is_first_asked_for(project, line, rules):
+    project.write({".claude/hooks/hook.sh": f"#!/bin/sh\n{line}\ndate\n"}).hook(f"{HOOKS}/hook.sh", event="Stop")
+    assert project.failing() == rules
+
+
+@pytest.mark.parametrize(("test", "rules"), [("[ -f docs/tasks.json ]", []), ("true", ["relative-script-path"])])
+def test_a_relative_script_behind_a_relative_file_test(project, test, rules):
+    project.write({".claude/hooks/summary.py": "pass\n", "docs/tasks.json": "{}"})
+    assert project.script(f"if {test}; then python3 .claude/hooks/summary.py; fi\n", event="Stop").failing() == rules

@@ -9,6 +9,7 @@ from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Span
 from hooklint.core.text import code
 from hooklint.project.hook import Hook
+from hooklint.rules.helpers.project_files import finds_file
 from hooklint.rules.helpers.rewrites import anchor_in_powershell
 from hooklint.rules.launch.costs import cost_of_absence, is_optional
 from hooklint.rules.launch.paths import own_file_under_project, shown_path
@@ -57,7 +58,9 @@ def relative_script_path(analysis: Analysis) -> Iterator[Problem]:
         inherits_fault = starts_relative and any(
             move.order < launch.order for move in analysis.trace.every(FolderChange)
         )
-        is_at_fault = launch.in_command or (is_own_part and _is_literal(launch) and not inherits_fault)
+        is_at_fault = launch.in_command or (
+            is_own_part and _is_literal(launch) and not inherits_fault and not _is_known_to_be_home(analysis, launch)
+        )
         if Tag.CWD not in launch.sources or not is_at_fault or _is_searched_for(analysis, launch):
             continue
         if own_file_under_project(analysis, launch):
@@ -97,6 +100,13 @@ def _from_the_nearest_repository(analysis: Analysis) -> Iterator[Problem]:
             cost = cost_of_absence(analysis, launch)
             message = f"once the model has run `cd` into a submodule, git names that one's top: {cost}"
             yield Problem(launch.span, message, 'start the path with `"$CLAUDE_PROJECT_DIR"/`')
+
+
+def _is_known_to_be_home(analysis: Analysis, launch: Launch) -> bool:
+    """The script has found another file by a relative path, and from any other folder does not get this far."""
+    relative = (test for test in analysis.trace.every(FileTest) if Tag.CWD in test.path.sources)
+    others = [test.span for test in relative if known_text(test.path) != launch.path]
+    return any(finds_file(cause, span) for cause in launch.cause.chain() for span in others)
 
 
 def _is_searched_for(analysis: Analysis, launch: Launch) -> bool:

@@ -52,6 +52,7 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
     """A script or a sourced library does not exist, or differs in letter case.
 
     A missing script lets everything through, except under `python3` or `sh`: they exit 2, which blocks everything.
+    In a command, `$0` is the shell, so no path from it leads to the project.
     Paths behind an existence test, build outputs, ignored files and what the hook itself makes are left alone.
 
     Bad (command on PreToolUse Bash):
@@ -72,7 +73,7 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
                 "start the path with `${CLAUDE_PLUGIN_ROOT}`",
                 replace(variable, "CLAUDE_PLUGIN_ROOT") if variable != launch.span else None,
             )
-        if not launch.real and launch.in_command and (problem := _outside_the_project(analysis, launch)):
+        if launch.in_command and (problem := _beside_the_shell(analysis, launch) or _outside(analysis, launch)):
             yield problem
         if not launch.real or Tag.GUESSED in launch.sources or not _must_exist(launch, hook):
             continue
@@ -100,6 +101,7 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
             )
         else:
             state = "is not a regular file" if spelling else "does not exist"
+            state = "is a link to no file" if spelling and files.is_link(launch.real) else state
             state = f"cannot be reached ({obstacle})" if (obstacle := files.obstacle(launch.real)) else state
             yield Problem(launch.span, f"{shown_path(analysis, launch)} {state}: {cost}", _where_else(launch, hook))
 
@@ -114,10 +116,20 @@ def _may_be_made(analysis: Analysis, launch: Launch) -> bool:
     return analysis.host.may_appear(launch.path) or any(is_within(launch.path, path) for path in below_the_root)
 
 
-def _outside_the_project(analysis: Analysis, launch: Launch) -> Problem | None:
+def _beside_the_shell(analysis: Analysis, launch: Launch) -> Problem | None:
+    is_from_the_shell = Tag.OWN_PATH in launch.sources and not launch.path.startswith(VIRTUAL)
+    if not is_from_the_shell or "." not in launch.path or launch.is_tried or analysis.host.is_probed(launch.path):
+        return None
+    message = f"in a command, `$0` is the shell and no file of the project: {cost_of_absence(analysis, launch)}"
+    anchor = "${CLAUDE_PLUGIN_ROOT}" if analysis.hook.project.is_plugin else '"$CLAUDE_PROJECT_DIR"'
+    return Problem(launch.span, message, f"start the path with `{anchor}/`")
+
+
+def _outside(analysis: Analysis, launch: Launch) -> Problem | None:
     """A plugin is installed without its surroundings. Personal settings are for this very machine."""
     hook, host = analysis.hook, analysis.host
-    if host.is_probed(launch.path) or launch.is_tried or Tag.GUESSED in launch.sources or not _must_exist(launch, hook):
+    is_allowed_for = launch.real or host.is_probed(launch.path) or launch.is_tried
+    if is_allowed_for or Tag.GUESSED in launch.sources or not _must_exist(launch, hook):
         return None
     from_plugin = any(read.name == ("CLAUDE_PLUGIN_ROOT",) for read in reads(launch.sources, "env"))
     if hook.project.is_plugin and hook.plugin_root and from_plugin and not is_within(launch.path, host.plugin):

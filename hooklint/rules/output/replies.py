@@ -98,7 +98,7 @@ def misplaced_output_field(analysis: Analysis) -> Iterator[Problem]:
         echo '{"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": "Amounts are in cents."}}'
     """
     event = analysis.event
-    for outcome, reply in analysis.replies:
+    for outcome, reply in _replies_for_the_client(analysis):
         found = misplaced(event, reply)
         if not found or outcome.objects_on_stderr:
             continue
@@ -190,9 +190,14 @@ def _fate(outcome: Outcome, reply: Reply) -> str:
 
 
 def _replies_for_the_client(analysis: Analysis) -> list[tuple[Outcome, Reply]]:
-    """Also those behind a switch in the environment, unless they may be for another agent that the variable reveals."""
-    switched = [(each, reply) for each in analysis.outcomes if each.is_switched for reply in each.stdout.replies]
-    named = [pair for pair in switched if pair[1].plain(f"{NESTED}.{EVENT_NAME}") == analysis.event.name]
+    """Also those on an unusual path, if they name the event. Others there may be for another agent."""
+    unusual = (each for each in analysis.outcomes if each.is_unusual and not each.is_guess)
+    named = [
+        (outcome, reply)
+        for outcome in unusual
+        for reply in outcome.stdout.replies
+        if analysis.event.name in (reply.plain(f"{NESTED}.{EVENT_NAME}"), reply.plain(EVENT_NAME))
+    ]
     return [*analysis.replies, *named]
 
 

@@ -328,7 +328,6 @@ class Host:
             sources | {Tag.EVENT_DATA} if is_imagined else sources, "string", truthy=is_set
         )
         value.question = self.question(name, unusual=not expected)
-        value.question.is_switch = not expected
         if is_imagined and self.event.has_tool and field == self.event.matcher["field"]:
             # As its author means it, it names one of the matcher's tools.
             tool = Unknown(value.sources, "string", truthy=True)

@@ -43,7 +43,7 @@ class Question:
     """
 
     __slots__ = (
-        "options", "implies", "unusual", "judges", "compares", "is_state", "is_guess", "is_switch", "causes", "prints",
+        "options", "implies", "unusual", "judges", "compares", "is_state", "is_guess", "causes", "prints",
         "test", "is_search",
     )  # fmt: skip
     OTHER, FALSY = 1, 2
@@ -52,7 +52,6 @@ class Question:
         self.options: dict[Any, int] = {}
         self.implies = implies
         self.unusual = unusual  # a truthy answer takes a crash, or an environment variable of the user's own
-        self.is_switch = False  # it is about such a variable
         self.causes: Sequence[Cause] = ()  # of each path that was merged
         self.test: Value | None = None  # a tree of tests, which holds if the answer is truthy
         self.prints = False  # one of those paths wrote to stdout

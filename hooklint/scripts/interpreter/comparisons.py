@@ -145,7 +145,8 @@ def test_sources(m: Machine, subject: Value, other: Value, span: Span) -> Source
     sources = subject.sources | other.sources
     if mentioned := mentioned_fields(m, subject, other, span):
         sources = sources - {Tag.PAYLOAD} | mentioned
-    return sources | {Tag.JUDGED} if Tag.EVENT_DATA in sources or is_payload(subject) else sources
+    is_whole = is_payload(subject) or (sources == {Tag.PAYLOAD} and type(other) is Const and bool(other.value))
+    return sources | {Tag.JUDGED} if Tag.EVENT_DATA in sources or is_whole else sources
 
 
 def ask(m: Machine, key: Hashable, sources: Sources, is_search: bool = False) -> Value:

@@ -20,7 +20,6 @@ from hooklint.scripts.domain.effects import Ending, Entry, Fork, Write
 from hooklint.scripts.domain.origins import Tag
 from hooklint.scripts.domain.state import State
 from hooklint.scripts.domain.values import (
-    UNUSUAL,
     Cause,
     Choice,
     Const,
@@ -90,14 +89,6 @@ class Outcome:
         """Whether it cannot happen, or needs an argument that the command may not give."""
         guesses = (mask for question, mask in self.facts.items() if question.is_guess)
         return self.is_impossible or any(not mask & Question.FALSY for mask in guesses)
-
-    @property
-    def is_switched(self) -> bool:
-        """Whether all that is unusual about it is a variable of the user's own, set to a value that the hook names."""
-        needed = [(question, mask) for question, mask in self.facts.items() if _needs_unusual(question, mask)]
-        needed = [(question, mask) for question, mask in needed if question is not UNUSUAL]
-        is_named = all(question.is_switch and not mask & Question.OTHER for question, mask in needed)
-        return bool(needed) and is_named and not self.is_impossible
 
     @property
     def objects_on_stderr(self) -> bool:

@@ -14,6 +14,8 @@ from hooklint.scripts.interpreter.operations import to_text
 from hooklint.scripts.interpreter.streams import connected
 from hooklint.scripts.launch.commands import start
 
+DEFAULT_SHELL = Const("sh")
+
 
 class Finished(NamedTuple):
     status: Value
@@ -29,8 +31,15 @@ def command_words(m: Machine, command: Value, span: Span) -> list[Word]:
     return [*words[:1], Word(m.derive(command, kind="string"), span, is_open=True)]
 
 
-def shell_words(m: Machine, line: Value, span: Span) -> list[Word]:
-    return [Word(value, span) for value in (Const("bash"), Const("-c"), to_text(m, line, span))]
+def _start(m: Machine, words: list[Word], span: Span) -> Value:
+    """cmd.exe has no model, so it is the default shell only for a line that no other platform gets."""
+
+    def in_the_shell(line: Value) -> Value:
+        shell = ("cmd", "/c") if m.host.platforms_in(m.state.facts) == ["windows"] else ("sh", "-c")
+        return start(m, [*(Word(Const(each), span) for each in shell), Word(line, words[2].span), *words[3:]], span)
+
+    is_a_line = len(words) > 2 and words[0].value is DEFAULT_SHELL
+    return m.each(words[2].value, in_the_shell) if is_a_line else start(m, words, span)
 
 
 def run_child(
@@ -40,7 +49,7 @@ def run_child(
     outer = m.language, m.context.in_background
     m.language, m.context.in_background = m.installed.language("shell"), outer[1] or in_background
     with connected(m, streams), in_folder(m, None if type(cwd) is Const and not cwd.value else cwd):
-        status = start(m, words, span)
+        status = _start(m, words, span)
     m.language, m.context.in_background = outer
     pipes = [streams.get(descriptor) for descriptor in (1, 2)]
     out, error = (m.get(pipe.buffer) if type(pipe) is Stream and pipe.kind == "pipe" else ABSENT for pipe in pipes)

@@ -21,7 +21,7 @@ def start_hook(m: Machine) -> Value:
         return start(m, [Word(_substituted(m, word), word.whole) for word in hook.words], place)
     if hook.text("shell") == "powershell":
         return run_process(m, "powershell", hook.words[0], Invocation("pwsh", Const("pwsh"), source="text"), place)
-    return run_process(m, "shell", hook.words[0], Invocation("sh", Const("sh"), source="text"), place)
+    return run_process(m, "shell", hook.words[0], Invocation("sh", Const("/bin/sh"), source="text"), place)
 
 
 def _substituted(m: Machine, word: Source) -> Value:

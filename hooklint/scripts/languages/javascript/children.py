@@ -53,7 +53,7 @@ from hooklint.scripts.languages.javascript.values import (
     no_value,
     some_object,
 )
-from hooklint.scripts.launch.children import Finished, command_words, run_child
+from hooklint.scripts.launch.children import DEFAULT_SHELL, Finished, command_words, run_child
 from hooklint.scripts.library.common import descriptor_of
 
 _CANNOT_START = (126, 127)
@@ -75,7 +75,7 @@ class Command:
         if self.has_shell:
             line = concat([part for word in self.words for part in (SPACE, word.value)][1:])
             self.words = [
-                Word(value, a.span) for value in (shell if known_text(shell) else Const("sh"), Const("-c"), line)
+                Word(value, a.span) for value in (shell if known_text(shell) else DEFAULT_SHELL, Const("-c"), line)
             ]
         self.streams = self._connect(m, shares_stderr)
 

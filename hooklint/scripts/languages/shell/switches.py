@@ -4,14 +4,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 from hooklint.core.source import Span
 from hooklint.scripts.domain.process import Word, list_of_words
-from hooklint.scripts.domain.values import ABSENT, ZERO, Unknown, Value, known_text, wording
+from hooklint.scripts.domain.values import ABSENT, FALSE, TRUE, ZERO, Const, Unknown, Value, known_text, wording
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.streams import write
 from hooklint.scripts.languages.shell.registry import builtin, leading_options
-from hooklint.scripts.languages.shell.runtime import bashism, complain, inexact, needs_bash_4, option, set_option
+from hooklint.scripts.languages.shell.runtime import (
+    bashism,
+    complain,
+    inexact,
+    is_sh,
+    needs_bash_4,
+    option,
+    set_option,
+    shell,
+)
 from hooklint.scripts.launch.options import status_of
 
 _LETTERS = {"e": "errexit", "u": "nounset", "C": "noclobber", "f": "noglob", "a": "allexport", "E": "errtrace"}
@@ -29,9 +39,17 @@ def apply_switches(m: Machine, texts: Sequence[str], span: Span) -> int:
             if letter in ("o", "O") and at < len(texts):
                 name, at = texts[at], at + 1
             if name in ("pipefail", "errtrace"):
-                bashism(m, span.find(name), f"`{name}` in `set`")
+                _needs_bash(m, name, span)
             _switch(m, name, text[0] == "-", span)
     return at
+
+
+def _needs_bash(m: Machine, name: str, span: Span) -> None:
+    """To try an option in a tested subshell is the portable way to ask for it. dash ends that subshell."""
+    if is_sh(m) and shell(m).in_subshell and m.context.in_condition:
+        fail = partial(m.exit, Const(2), span, "last")
+        m.branch(m.host.by_platform(TRUE, FALSE, FALSE), fail, lambda: ZERO, is_test=False)
+    bashism(m, span.find(name), f"`{name}` in `set`")
 
 
 def _switch(m: Machine, name: str, is_on: bool, span: Span) -> None:

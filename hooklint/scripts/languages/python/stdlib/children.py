@@ -48,7 +48,7 @@ from hooklint.scripts.languages.python.values import (
     settled,
     type_name,
 )
-from hooklint.scripts.launch.children import run_child
+from hooklint.scripts.launch.children import DEFAULT_SHELL, run_child
 
 _STREAMS = ("stdin", "stdout", "stderr")
 
@@ -65,7 +65,7 @@ def _words(m: Machine, a: Arguments) -> list[Word]:
         words = [Word(as_text(m, command, a.span), span_of(command) or a.span)]
     if not is_set(m, a, "shell"):
         return words
-    return [Word(a.keywords.get("executable", Const("sh")), a.span), Word(Const("-c"), a.span), *words]
+    return [Word(a.keywords.get("executable", DEFAULT_SHELL), a.span), Word(Const("-c"), a.span), *words]
 
 
 def _streams(m: Machine, a: Arguments) -> dict[int, Value]:
