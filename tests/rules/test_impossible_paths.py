@@ -72,3 +72,20 @@ if is_bad:
     exit(2)
 """
     assert project.script(text, ".py").failing() == []
+
+
+@pytest.mark.parametrize(("check", "rules"), [("if not found: exit()", []), ("", ["invalid-output"])])
+def test_a_test_that_a_helper_repeats(project, check, rules):
+    text = f"""{LINE}found = []
+state = json.load(open("/tmp/state.json"))
+if "tasks" in state:
+    if state.get("open"): found.append("tasks")
+elif state.get("task"):
+    if state.get("paused"): found.append("task")
+def explain(found):
+    if not found: return None
+    return "Use CI"
+{check}
+reason = explain(found)
+{DENY}"""
+    assert project.script(text, ".py").failing() == rules

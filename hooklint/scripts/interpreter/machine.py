@@ -25,7 +25,7 @@ from hooklint.scripts.domain.trace import Gap
 from hooklint.scripts.domain.values import ABSENT, EMPTY, Cell, Choice, Const, Facts, List, Question, Unknown, Value
 from hooklint.scripts.interpreter.history import History
 from hooklint.scripts.interpreter.reasoning import Reasoner
-from hooklint.scripts.interpreter.remembered import remember
+from hooklint.scripts.interpreter.remembered import recall
 from hooklint.scripts.ir import Exit, Function, Node
 
 Thunk = Callable[[], Value]
@@ -165,7 +165,10 @@ class Machine(Reasoner):
         if if_true is None or if_false is None:
             return no() if if_true is None else yes()
         if truth.depth > 1 and not self.host.is_exact:
-            remember(truth, if_true, if_false)
+            question, true, false = recall(truth, self.host.question)
+            if (known := self.state.facts.get(question)) in (true, false):
+                return yes() if known == true else no()
+            if_true[question], if_false[question] = true, false
         return self._fan_out([(if_true, yes), (if_false, no)], truth.sources, is_test)
 
     def each(self, value: Value, action: Callable[[Value], Value]) -> Value:

@@ -2,16 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from hooklint.scripts.domain.choices import learn, narrow
 from hooklint.scripts.domain.values import Choice, Const, Facts, Question, Value
 
 
-def remember(test: Value, if_true: Facts, if_false: Facts) -> None:
-    question = Question()
-    question.test = test
-    if_true[question], if_false[question] = Question.OTHER, Question.FALSY
+def recall(test: Value, named: Callable[[Hashable], Question]) -> tuple[Question, int, int]:
+    """The question for a test, with its answers for true and false. The same test, or its negation, shares it."""
+    first = _first_leaf(test)
+    question = named(("test", _shape(test, first)))
+    question.test = question.test or test
+    is_negated = _first_leaf(question.test) != first
+    return (question, Question.FALSY, Question.OTHER) if is_negated else (question, Question.OTHER, Question.FALSY)
+
+
+def _first_leaf(test: Value) -> bool:
+    while type(test) is Choice:
+        test = test.arms[0][1]
+    return type(test) is Const and bool(test.value)
+
+
+def _shape(test: Value, first: bool) -> Hashable:
+    if type(test) is Choice:
+        return test.question, *((mask, _shape(arm, first)) for mask, arm in test.arms)
+    return bool(test.value) == first if type(test) is Const else object()
 
 
 def _way_to(test: Value, wanted: bool, facts: Facts, so_far: Facts) -> Facts | None:
