@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.rules.tallies import SPELLINGS, sound_guard
 from tests.rules.test_false_alarms import READ_PY
 
 LINE = READ_PY + 'line = event["tool_input"]["command"]\n'
@@ -89,3 +90,9 @@ def explain(found):
 reason = explain(found)
 {DENY}"""
     assert project.script(text, ".py").failing() == rules
+
+
+@pytest.mark.parametrize("suffix", SPELLINGS)
+def test_generated_guards_that_keep_a_tally(project, suffix):
+    for text in (sound_guard(suffix, seed) for seed in range(150)):
+        assert project.script(text, suffix).failing() == [], text

@@ -105,9 +105,14 @@ def message_at(outcome: Outcome, site: Site) -> str:
 def can_meet(one: Write, other: Write) -> bool:
     """False if each has a test of its own on the same thing, as for two suffixes: those may exclude each other."""
     tests = _own_test(one, other), _own_test(other, one)
-    answers = (pair for test in tests for pair in test.learned.items())
     subjects = ({each[:2] for each in test.sources if type(each) is Read} for test in tests)
-    return any(asked.is_search and not mask & Question.FALSY for asked, mask in answers) or set.isdisjoint(*subjects)
+    return any(map(_is_a_find, tests)) or set.isdisjoint(*subjects)
+
+
+def _is_a_find(test: Cause) -> bool:
+    """The test is itself a search that succeeds, and not one of a flag or a count that searches have set."""
+    is_direct = not any(asked.implies for asked in test.learned)
+    return is_direct and any(asked.is_search and not mask & Question.FALSY for asked, mask in test.learned.items())
 
 
 def _own_test(write: Write, other: Write) -> Cause:
@@ -118,8 +123,7 @@ def _own_test(write: Write, other: Write) -> Cause:
 
 
 def _is_among(test: Cause, known: Collection[tuple[Question, int]]) -> bool:
-    learned = [pair for pair in test.learned.items() if not pair[0].test]
-    return bool(learned) and all(pair in known for pair in learned)
+    return bool(test.learned) and all(pair in known for pair in test.learned.items())
 
 
 def needs_a_match(facts: Facts) -> bool:

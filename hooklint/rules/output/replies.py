@@ -231,7 +231,7 @@ def _may_be_ruled_out(analysis: Analysis, reply: Reply, place: str) -> bool:
     """The same print, after the same test, is right on another run. That test may well keep the wrong value away."""
     cause = reply.write.cause
     test = next((each.sources for each in cause.chain() if each.tested), NOTHING)
-    if test.isdisjoint({Tag.JUDGED, Tag.COMMAND}):
+    if test.isdisjoint({Tag.JUDGED, Tag.COMMAND}) and not reads(test, "key"):
         return False
     alike = (other for _, other in analysis.replies if other.value.span == reply.value.span)
     twins = (other for other in alike if other.write.cause is cause)
