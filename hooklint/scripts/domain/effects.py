@@ -307,6 +307,7 @@ class ImportFault(Effect):
 class ModuleTypeFault(Effect):
     word: Literal["require", "import"]
     kind: Literal["module", "commonjs"]
+    is_tried: bool = False  # a `try` is around it
 
 
 # Slips of the shell

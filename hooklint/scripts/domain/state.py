@@ -9,7 +9,7 @@ from hooklint.core.record import record
 from hooklint.scripts.domain.choices import in_both, learn, merge
 from hooklint.scripts.domain.effects import Entry, Fork, Write
 from hooklint.scripts.domain.origins import NOTHING, Sources
-from hooklint.scripts.domain.values import NO_CAUSE, ZERO, Cause, Cell, Choice, Facts, Object, Question, Value
+from hooklint.scripts.domain.values import NO_CAUSE, UNUSUAL, ZERO, Cause, Cell, Choice, Facts, Object, Question, Value
 
 _REMEMBERED_TESTS = 16
 _MAX_PINNED = 32  # every merge looks at each of them
@@ -184,6 +184,8 @@ def _learned_since(mark: Mark, state: State) -> tuple[Facts, Sources]:
         if cause.sources and cause.sources is not sources:
             sources = sources | cause.sources if sources else cause.sources
         cause = cause.earlier
+    if cause.depth > mark.cause.depth and UNUSUAL in facts:  # an early test may be all that makes the path unusual
+        learned[UNUSUAL] = facts[UNUSUAL]
     for question, at_start in state.pinned.items():
         if facts.get(question, at_start) != at_start:
             learned[question] = facts[question]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from hooklint.core.source import Source, Span
 from hooklint.scripts.client.host import VIRTUAL
-from hooklint.scripts.domain.effects import ProgramRun, SplitAgain, StrayOutput
+from hooklint.scripts.domain.effects import FileRead, ProgramRun, SplitAgain, StrayOutput
 from hooklint.scripts.domain.origins import Tag, reads
 from hooklint.scripts.domain.process import Invocation, LanguageName, Word
 from hooklint.scripts.domain.values import (
@@ -233,6 +233,8 @@ def run_file(m: Machine, invocation: Invocation, place: Span, span: Span) -> Val
         return Const(status, span)
     if source is None:
         return unfollowed(m, span, None)
+    if not m.host.is_exact and _rests_on_its_text(m, m.trace.launches[-1].path):
+        return unfollowed(m, span, "whether this script is started depends on a test of its text")
     if not program:
         program, switches = shebang_of(source)
         if not program and re.match(":(?!:)", source.text):  # a label to cmd.exe, and a command to the shell
@@ -248,6 +250,12 @@ def run_file(m: Machine, invocation: Invocation, place: Span, span: Span) -> Val
     if m.host.is_exact and (is_misread or (language == "shell" and "\r" in source.text)):
         m.gap(place, "the script's encoding or line ends may stop its interpreter")
     return run_process(m, language, source, invocation, span)
+
+
+def _rests_on_its_text(m: Machine, path: str) -> bool:
+    places = {each.span for each in m.trace.every(FileRead) if path in map(known_text, m.leaves(each.path))}
+    tests = (cause.sources for cause in m.state.cause.chain() if cause.tested) if places else ()
+    return any(read.span in places for sources in tests for read in reads(sources, "file"))
 
 
 def _check_direct_start(m: Machine, source: Source, place: Span) -> None:

@@ -109,6 +109,9 @@ def exists(m: Machine, path: Value, span: Span, kind: FileKind = "any") -> Value
             return Const(_is_there(m, real, kind))
         if name and kind != "folder" and name.endswith(SCRIPT_SUFFIXES) and m.host.is_file(name):
             return TRUE
+        folder, program = posixpath.split(name or "")
+        if folder in ("/bin", "/usr/bin") and program in m.host.bundle.programs["expected"] and not m.host.is_exact:
+            return m.host.has_program(program)
         if name and name in (m.host.root, m.host.plugin):
             return Const(kind != "file")
         question = m.host.question(("exists", identity(each), kind, len(m.trace.every(FileChange))))

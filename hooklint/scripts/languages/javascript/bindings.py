@@ -86,7 +86,7 @@ def global_value(m: Machine, name: str, span: Span) -> Value:
     if _is_global(m, name):
         return member(m, _GLOBAL_OBJECT, Const(name), span)
     if name == "require" and not m.host.is_exact:  # it has its own rule, and the rest is analysed as it was meant
-        m.note(ModuleTypeFault(span, "require", "module"))
+        m.note(ModuleTypeFault(span, "require", "module", m.context.in_try))
         return External("require", m.scope.path)
     if name in ("Bun", "Deno") and not m.host.is_exact:
         return External(name)
