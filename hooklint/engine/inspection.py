@@ -157,7 +157,17 @@ class Inspection:
             if hook and hook not in first.hooks[-1:]:
                 first.hooks.append(hook)
         users = users_by_script(self.studies.values())
-        return [located for located in merged.values() if _holds_for_all(located, users)]
+        return self._once_for_each_file([each for each in merged.values() if _holds_for_all(each, users)])
+
+    def _once_for_each_file(self, found: list[Located]) -> list[Located]:
+        """Hooks may reach one script both by its own path and through a link."""
+
+        def identity(each: Located, path: str) -> Hashable:
+            return path, each.span.start, each.rule.name, each.problem.message
+
+        direct = {identity(each, each.span.source.path) for each in found}
+        targets = ((each, self.project.files.real(each.span.source.path)) for each in found)
+        return [each for each, real in targets if real == each.span.source.path or identity(each, real) not in direct]
 
 
 def _holds_for_all(located: Located, users: dict[str, list[Study]]) -> bool:

@@ -30,7 +30,7 @@ from hooklint.project.paths import is_within
 
 # Below these lie copies that no session starts in, or another agent's files.
 _SAMPLES = frozenset([
-    "fixtures", "fixture", "__fixtures__", "testdata", "test-data", "test_data", "test-fixtures", "test_fixtures",
+    "fixtures", "fixture", "__fixtures__", "testdata", "test-data", "test_data", "test_fixtures",
     "__snapshots__", "tests", "test", "__tests__", "template", "templates", "_templates", "skeleton", "scaffold",
     "scaffolds",
 ])  # fmt: skip
@@ -101,7 +101,7 @@ class Discovery(View):
             folder += f"/{name}"
             plugin_marks = (f"{folder}/{MANIFEST}", f"{folder}/{PLUGIN_HOOKS}")
             is_variant = name.startswith("template-") and not any(map(self.files.exists, plugin_marks))
-            is_sample = (name in _SAMPLES or is_variant) and not is_in_collection
+            is_sample = (name in _SAMPLES or name.endswith("-fixtures") or is_variant) and not is_in_collection
             is_foreign = name in DEPENDENCIES or name in _OTHER_AGENTS
             if is_sample or is_foreign or "{{" in name or self._is_hidden_copy(folder, root):
                 return name

@@ -31,6 +31,7 @@ LEFT_ALONE = {
     "node_modules/x/.claude/settings.json": BROKEN,
     "tests/fixtures/x/.claude/settings.json": BROKEN,
     "templates/.claude/settings.json": BROKEN,
+    "shop-fixtures/.claude/settings.json": BROKEN,
     ".backup/.claude/settings.json": BROKEN,
     ".cursor/hooks.json": BROKEN,
     ".gemini/settings.json": BROKEN,

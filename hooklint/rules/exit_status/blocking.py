@@ -186,7 +186,7 @@ def _is_past_a_loop_guard(analysis: Analysis, failure: _Failure, test: Cause) ->
         is_guarded
         and (bool(reads(test.sources, "program")) or test.sources == {Tag.UNFOLLOWED})
         and failure.has_words
-        and not says(failure.message, "trouble")
+        and (not says(failure.message, "trouble") or len({each.ending.span for each in _failures(analysis)}) == 1)
     )
 
 
@@ -318,6 +318,8 @@ def _announces_a_block(analysis: Analysis, write: Write) -> bool:
     if write.channel == "stdout" and analysis.event.stdout == "context":  # a briefing may speak of anything
         text = text.strip().partition("\n")[0]
     if not announces_refusal(text) or says(text, "notice"):
+        return False
+    if write.through and analysis.can_object:  # a test that we have lost may keep this message for the real refusal
         return False
     site = Site(write.span, write)
     return Tag.JUDGED in site.last_test or (_matches_the_call(site) and Tag.FAILURE not in site.last_test)

@@ -22,6 +22,7 @@ from hooklint.scripts.analysis import (
     Read,
     StrayOutput,
     Tag,
+    Write,
     parts_of,
     span_of,
     wording,
@@ -49,13 +50,14 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
     reported = set()
     explained = [each.ending for each in analysis.usual if each.ending and each.objects_on_stderr]
     stray = {stray.span: stray.cure for stray in analysis.effects(StrayOutput)}
-    for outcome in analysis.outcomes:
+    for outcome in sorted(analysis.outcomes, key=lambda each: not _said_at_the_source(each)):
         ending = outcome.ending if outcome.status == 2 and outcome.verdict.because == "status" else None
         if not ending or not outcome.stdout.texts or outcome.stdout.replies:
             continue
         if outcome.is_impossible or _has_reason_otherwise(outcome, ending, explained):
             continue
-        decided = [write for write in outcome.said(ending.cause) if write.span not in stray]
+        messages = _said_at_the_source(outcome) or outcome.said(ending.cause)
+        decided = [write for write in messages if write.span not in stray]
         beside = [
             write
             for write in decided or outcome.stdout.texts
@@ -80,6 +82,12 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
         place = spans[0] if decided else spans[-1]
         level: Severity | None = "note" if analysis.hook.rewakes else None
         yield Problem(place, message, "print it to stderr", repair, level, [(ending.span, "exit 2 is given here")])
+
+
+def _said_at_the_source(outcome: Outcome) -> list[Write]:
+    """The messages where status 2 was decided, which may be a function's `return`."""
+    ending = outcome.ending if outcome.status == 2 else None
+    return outcome.said(Site(ending.span, ending).deciding_cause) if ending else []
 
 
 def _has_reason_otherwise(outcome: Outcome, ending: Ending, explained: list[Ending]) -> bool:

@@ -27,7 +27,7 @@ def meant_field(event: Event, tools: list[str | None], path: Path) -> Path | Non
         if holder == tuple(parent):
             found = (
                 found
-                or next((each for each in names if name in mistaken.get(each, ())), None)
+                or next((each for each in names if respelling(name, mistaken.get(each, ()))), None)
                 or nearest(name, names, 0.88)
                 or next((each for each in names if _is_shortened(name, each)), None)
             )

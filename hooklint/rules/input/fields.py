@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 from hooklint.core.bundle import Event
 from hooklint.core.edits import Repair
+from hooklint.core.finding import Severity
 from hooklint.core.observation import digest
 from hooklint.core.source import Span
 from hooklint.core.text import code, respelling, series
 from hooklint.project.hook import Hook
 from hooklint.rules.helpers.input_names import Path, meant_field
 from hooklint.rules.helpers.intent import says
-from hooklint.rules.helpers.sites import is_stuck_in, text_tests
+from hooklint.rules.helpers.sites import deeds_of, is_stuck_in, text_tests
 from hooklint.rules.registry import Problem, Survey, also, family, replace
 from hooklint.rules.study import Study
 from hooklint.scripts.analysis import (
@@ -63,8 +64,14 @@ def _beside(analysis: Analysis, own: list[Read]) -> list[Read]:
 
 
 def has_real_alternative(analysis: Analysis, read: Read) -> bool:
-    """Whether the value only ever stands in a fallback chain with a field that does exist."""
-    others = [other for other in _beside(analysis, [read]) if other.name != read.name[: len(other.name)]]
+    """Whether the value, or the part that is at once taken of it, stands in a fallback chain with a real field."""
+    below = analysis.reads_of("input", *read.name) if read.kind == "input" else ()
+    parts = (each for each in below if each.name != read.name and each.span.line == read.span.line)
+    return any(_is_backed(analysis, read, part) for part in (read, *parts))
+
+
+def _is_backed(analysis: Analysis, read: Read, part: Read) -> bool:
+    others = [other for other in _beside(analysis, [part]) if other.name != read.name[: len(other.name)]]
     names = {other.name for other in others if is_sent(analysis, other)} - {("tool_name",), ("hook_event_name",)}
     meant = meant_field(analysis.event, _senders(analysis, read), read.name) if names and read.kind == "input" else None
     if meant:  # the session's id or folder may flow into the same variable, but does not stand in for the call's data
@@ -78,8 +85,9 @@ def unknown_input_field(survey: Survey) -> Iterator[Problem]:
     """A script reads an input field that none of its events or tools sends.
 
     The value is always empty, so a guard that tests it never refuses. Fallback chains with one real field are left
-    alone, and a value that is only logged is a note. If only some of the matched tools lack every field that a guard
-    reads, that is a warning, or a note for NotebookEdit in a repository that has no notebook.
+    alone. A value that is only logged is a note, or a warning if the log has nothing else of the event. If only some
+    of the matched tools lack every field that a guard reads, that is a warning, or a note for NotebookEdit in a
+    repository that has no notebook.
 
     Bad (script on PreToolUse Write):
         if jq -r .tool_input.path | grep -q '[.]lock$'; then echo "Generated" >&2; exit 2; fi
@@ -198,8 +206,18 @@ def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]
     )
     if not (is_fault or meant or is_worth_a_note):
         return
+    minor: Severity = "warning" if meant and is_logged and _logs_nothing_else(analysis) else "note"
     repair = _rename(analysis, span, path, meant) if meant and is_fault and len(below) == 1 else None
-    yield Problem(span, message, cure, repair, None if is_fault else "note", hook=analysis.hook)
+    yield Problem(span, message, cure, repair, None if is_fault else minor, hook=analysis.hook)
+
+
+def _logs_nothing_else(analysis: Analysis) -> bool:
+    """The hook's only work is a log, and nothing else of the event's own data gets into it."""
+    logged = reads(NOTHING.union(*(each.text.sources for each in analysis.trace.every(FileText))), "input")
+    data = (read for read in logged if read.name and read.name[0] not in (*analysis.event.common_input, "tool_name"))
+    deeds = deeds_of(analysis)
+    is_quiet = analysis.is_complete and not deeds.objections and not deeds.messages
+    return is_quiet and not any(is_sent(analysis, read) for read in data)
 
 
 def _would_be_there(analysis: Analysis, below: list[Read], path: Path, meant: Path) -> bool:

@@ -15,6 +15,7 @@ from hooklint.scripts.analysis import (
     EarlyRead,
     FileText,
     Launch,
+    PayloadStored,
     SplitInput,
     StdinHoldsProgram,
     StdinRead,
@@ -129,16 +130,18 @@ def stdio_device_path(analysis: Analysis) -> Iterator[Problem]:
             is_input = name.endswith(("in", "0"))
             cure = "read descriptor 0 itself" if is_input else "write to the descriptor itself, as in `>&2`"
             message = f"on Linux, opening `{name}` fails in a hook, whose streams are sockets"
-            is_idle = is_input and opened.has_fallback and not _uses_the_input(analysis)
+            is_idle = is_input and opened.has_fallback and not _uses_the_input(analysis, span)
             yield Problem(span, message, cure, _by_descriptor(analysis, opened), "note" if is_idle else None)
 
 
-def _uses_the_input(analysis: Analysis) -> bool:
+def _uses_the_input(analysis: Analysis, read_at: Span) -> bool:
     trace = analysis.trace
     written = (write.value.sources for outcome in analysis.outcomes for write in outcome.writes)
     uses = trace.tested.union(trace.used, *written, *(each.text.sources for each in trace.every(FileText)))
     takes_a_field = any(read.name for read in analysis.reads_of("input"))
-    return takes_a_field or bool(uses & {Tag.PAYLOAD, Tag.EVENT_DATA}) or not analysis.is_complete
+    line, is_kept = read_at.in_file().line, bool(trace.every(PayloadStored))
+    may_reach_a_gap = any(is_kept or gap.span.in_file().line == line for gap in trace.gaps)
+    return takes_a_field or bool(uses & {Tag.PAYLOAD, Tag.EVENT_DATA}) or may_reach_a_gap
 
 
 def _has_other_way(analysis: Analysis, opened: DeviceOpen) -> bool:

@@ -204,7 +204,8 @@ def module_type_mismatch(analysis: Analysis) -> Iterator[Problem]:
         what = "an ES module" if kind == "module" else "CommonJS"
         cure = "rename the file to `.cjs`, or use `import`" if kind == "module" else "rename the file to `.mjs`"
         is_rare = kind == "module" and any(test.tested for test in fault.cause.chain())
-        cost = (cost_of_late_crash if is_rare else cost_of_crash)(analysis, span, 1)
+        crash = cost_of_late_crash if is_rare else cost_of_crash
+        cost = "the rest of this `try` never runs" if fault.is_tried else crash(analysis, span, 1)
         yield Problem(span, f"Node loads this file as {what}, where `{word}` fails: {cost}", cure)
 
 

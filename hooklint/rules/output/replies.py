@@ -13,7 +13,7 @@ from hooklint.core.source import Span
 from hooklint.core.text import code, nearest, respelling
 from hooklint.core.validation import Violation
 from hooklint.rules.helpers.rewrites import add_event_name, lift, nest
-from hooklint.rules.helpers.sites import Site, needs_a_match
+from hooklint.rules.helpers.sites import Site, deeds_of, needs_a_match
 from hooklint.rules.registry import Problem, family, replace
 from hooklint.scripts.analysis import (
     NOTHING,
@@ -298,7 +298,8 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
     """A reply whose meaning rests on an invented or misspelt key.
 
     The client ignores keys that it does not know, snake_case ones included. Extra keys in a reply that works are left
-    alone. On an event that blocks, a message for a call in which nothing was found is a note.
+    alone. A message is a note in a status record that every run prints, and, on an event that blocks, for a call in
+    which nothing was found.
 
     Bad (script on UserPromptSubmit):
         echo '{"block": true, "message": "No customer data"}'
@@ -326,7 +327,7 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
                     reply.key_span(place),
                     f"the client does not know {code(field_name(place))}, so it has no effect",
                     cure,
-                    level="note" if not refuses and event.exit2 == "block" and _has_found_nothing(reply) else None,
+                    level="note" if not refuses and _is_no_news(analysis, reply) else None,
                 )
             )
     yield from found[True] or _one_for_each_key(found[False])
@@ -339,6 +340,19 @@ def _one_for_each_key(problems: list[Problem]) -> Iterator[Problem]:
         alike.setdefault((problem.span.source.path, problem.message), {}).setdefault(problem.span.in_file(), problem)
     for first, *others in (each.values() for each in alike.values()):
         yield first._replace(related=[(other.span, "and here") for other in others])
+
+
+def _is_no_news(analysis: Analysis, reply: Reply) -> bool:
+    return _is_a_status_record(analysis, reply) or (analysis.event.exit2 == "block" and _has_found_nothing(reply))
+
+
+def _is_a_status_record(analysis: Analysis, reply: Reply) -> bool:
+    """One print reports on every run of a hook that does other work, and the text is one of several fields in it."""
+    own = [place for place in reply.places() if field_name(place) not in (NESTED, EVENT_NAME)]
+    printed = (
+        {each.write.span for each in outcome.stdout.replies} for outcome in analysis.usual if outcome.status == 0
+    )
+    return len(own) > 2 and all(reply.write.span in spans for spans in printed) and bool(deeds_of(analysis).actions)
 
 
 def _has_found_nothing(reply: Reply) -> bool:
