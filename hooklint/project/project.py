@@ -185,7 +185,9 @@ def _has_our_hooks_file(plugin: Project) -> bool:
     if not text or f"/{CLAUDE}/" in path or _is_for_others(plugin):
         return False
     has_event = any(key in plugin.bundle.events for key in re.findall(r'"(\w+)"\s*:', text))
-    return "CLAUDE_PLUGIN_" in text or (has_event and "version" not in plugin.read_data(path))
+    data = plugin.read_data(path)
+    names_other_format = "version" in data or "claude" not in str(data.get("$schema", "claude")).lower()
+    return "CLAUDE_PLUGIN_" in text or (has_event and not names_other_format)
 
 
 def _is_for_others(plugin: Project) -> bool:

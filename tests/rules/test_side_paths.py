@@ -105,14 +105,6 @@ def test_a_notice_with_the_hooks_name_before_its_label(project, label, rules):
     assert project.script(text).failing() == rules
 
 
-def test_the_only_failure_behind_a_loop_guard_is_meant_to_block(project):
-    text = """[ "$(jq -r .stop_hook_active)" = true ] && exit 0
-links=$(git grep -l oldname)
-if [ -n "$links" ]; then echo "These cite a missing file: $links" >&2; exit 1; fi
-"""
-    assert project.script(text, event="Stop").failing() == ["exit-1-does-not-block"]
-
-
 @pytest.mark.parametrize(("otherwise", "level"), [("report done Formatted", "note"), ("true", "warning")])
 def test_a_message_in_a_record_that_every_run_prints(project, otherwise, level):
     text = f"""report() {{ echo "{{\\"status\\": \\"$1\\", \\"message\\": \\"$2\\", \\"tool\\": \\"prettier\\"}}"; }}

@@ -116,7 +116,8 @@ def _looks_at_the_turn(analysis: Analysis, outcome: Outcome, site: Site) -> bool
     """The decision rests on the transcript's turns or tool calls, or on whether it holds the hook's own reason."""
     if not _is_transcript(site.tests):
         return False
-    reason = wording(outcome.verdict.reason) if outcome.verdict.reason else ""
+    said = outcome.verdict.reason or outcome.verdict.effects.get("context")
+    reason = wording(said) if said else ""
     tests = [test for test in text_tests(analysis) if _is_transcript(test.subject.sources)]
     for literal in (str(test.literal.value) for test in tests):
         if any(kind in literal for kind in _ENTRY_TYPES) or (len(literal) > 8 and literal in reason):

@@ -20,7 +20,6 @@ from hooklint.scripts.analysis import (
     Piped,
     Tag,
     reads,
-    sources_of,
     wording,
 )
 
@@ -50,16 +49,17 @@ def masked_exit_code(analysis: Analysis) -> Iterator[Problem]:
             if getattr(ending.status, "value", 0) == 2 and ending.how in ("exit", "dropped"):
                 by_place.setdefault(ending.span, []).append((outcome, ending))
     for uses in by_place.values():
-        if any(_is_passed_on(outcome) for outcome, _ in uses):
+        if any(_is_passed_on(*use) for use in uses):
             continue
         sure = [(outcome, ending) for outcome, ending in uses if not outcome.verdict.is_unsure]
         if refusal := next((use for use in sure if _is_refusal(analysis, *use)), None):
             yield _lost(analysis, *refusal)
 
 
-def _is_passed_on(outcome: Outcome) -> bool:
+def _is_passed_on(outcome: Outcome, ending: Ending) -> bool:
     """The caller may also take the message, and hand it on in a reply."""
-    is_relayed = bool(outcome.verdict.effects) and not outcome.stderr.texts
+    reply, later = outcome.verdict.reply, outcome.entries[outcome.entries.index(ending) :]
+    is_relayed = bool(outcome.verdict.effects and reply and reply.write in later) and not outcome.stderr.texts
     return outcome.status in (2, None) or bool(outcome.verdict.decision) or is_relayed
 
 
@@ -164,8 +164,8 @@ def _refusal_after_the_fact(analysis: Analysis, outcome: Outcome) -> tuple[Span,
             read.name[-1] in ("file_path", "notebook_path", "command", "tool_name") for read in reads(test, "input")
         )
     )
-    undoing = (run for run in analysis.trace.every(InstalledRun) if Tag.EVENT_DATA in sources_of(run.words))
-    may_undo = any(run.cause is site.entry.cause for run in undoing)
+    given = (word for run in analysis.trace.every(InstalledRun) if run.cause is site.entry.cause for word in run.words)
+    may_undo = any(Tag.EVENT_DATA in word.sources and " " not in wording(word) for word in given)
     message = f"the tool has already run when {outcome.hook.event.name} fires, so this prevents nothing"
     return (site.span, message) if only_the_call and not may_undo else None
 

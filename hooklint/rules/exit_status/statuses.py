@@ -99,7 +99,9 @@ def _has_reason_otherwise(outcome: Outcome, ending: Ending, explained: list[Endi
 def _is_explained(outcome: Outcome, ending: Ending) -> bool:
     """The check that set the verdict has given its reason on stderr, so what follows only sums up."""
     grounds = {each for each in Site(ending.span, ending).last_test if type(each) is Read}
-    return any(grounds & Site(write.span, write).last_test for write in outcome.stderr.texts)
+    on_the_way = set(map(id, ending.cause.chain()))  # so a line that is printed there only tells of progress
+    tests = (next(Site(write.span, write).passed(), None) for write in outcome.stderr.texts)
+    return any(test and id(test) not in on_the_way and grounds & test.sources for test in tests)
 
 
 @rule("note")

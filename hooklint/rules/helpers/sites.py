@@ -106,13 +106,30 @@ def can_meet(one: Write, other: Write) -> bool:
     """False if each has a test of its own on the same thing, as for two suffixes: those may exclude each other."""
     tests = _own_test(one, other), _own_test(other, one)
     subjects = ({each[:2] for each in test.sources if type(each) is Read} for test in tests)
-    return any(map(_is_a_find, tests)) or set.isdisjoint(*subjects)
+    ends = [each for each in map(_ends_found, tests) if each]
+    if ("", "") in ends or any(map(_only_needs_a_value, tests)) or set.isdisjoint(*subjects):
+        return True
+    return len(ends) == 2 and _agree(ends[0][0], ends[1][0]) and _agree(ends[0][1][::-1], ends[1][1][::-1])
 
 
-def _is_a_find(test: Cause) -> bool:
-    """The test is itself a search that succeeds, and not one of a flag or a count that searches have set."""
-    is_direct = not any(asked.implies for asked in test.learned)
-    return is_direct and any(asked.is_search and not mask & Question.FALSY for asked, mask in test.learned.items())
+def _agree(start: str, other: str) -> bool:
+    return start.startswith(other) or other.startswith(start)
+
+
+def _is_direct(test: Cause) -> bool:
+    """And not a test of a flag or a count that other tests have set."""
+    return not any(asked.implies for asked in test.learned)
+
+
+def _ends_found(test: Cause) -> tuple[str, str] | None:
+    found = (asked.ends for asked, mask in test.learned.items() if asked.ends and not mask & Question.FALSY)
+    return next(found, None) if _is_direct(test) else None
+
+
+def _only_needs_a_value(test: Cause) -> bool:
+    """It shows no more than that a field of the input is not empty."""
+    is_of_the_input = Tag.EVENT_DATA in test.sources and test.sources.isdisjoint({Tag.JUDGED, Tag.COMMAND})
+    return is_of_the_input and _is_direct(test) and all(mask == ~Question.FALSY for mask in test.learned.values())
 
 
 def _own_test(write: Write, other: Write) -> Cause:

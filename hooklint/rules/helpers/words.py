@@ -66,7 +66,7 @@ IN_MESSAGES = {
     ),
     # The message leads with a label that makes it a notice.
     "notice": (
-        r"^\W*(?:[\w .-]{1,24}[]:]\W*|(?-i:[A-Z -]{1,24} ))?"
+        r"^\W*(?:[\w .-]{1,24}[]:]\W*|(?-i:[A-Z ]{1,24} )(?!.*\bblock))?"
         r"(?:warn(?:ing)?|note|notice|info|hint|tip|reminder|heads[- ]up|hinweis|warnung"
         r"|aviso|advertencia|nota|avertissement|remarque|avviso|предупреждение|警告|注意|提示|경고|참고)\s*[]:\uff1a!-]"
     ),

@@ -14,6 +14,7 @@ from hooklint.rules.registry import Problem, Survey, family
 from hooklint.scripts.analysis import (
     EXPORTS,
     Analysis,
+    FileRead,
     FileText,
     KeyRead,
     ProgramRun,
@@ -123,12 +124,18 @@ def _is_excused(analysis: Analysis, name: str, field: str, real: str | None) -> 
         return True
     if not trace.reads_stdin:
         return False
-    is_lost = Tag.PAYLOAD in trace.tested or not analysis.is_complete
+    is_lost = Tag.PAYLOAD in trace.tested or _passes_through_a_file(analysis) or not analysis.is_complete
     if not field or analysis.reads_of("input", *field.split(".")):
         return True
     return is_lost and not (
         analysis.is_complete and analysis.can_object and is_stuck_in(analysis, World(unset=(name,)))
     )
+
+
+def _passes_through_a_file(analysis: Analysis) -> bool:
+    trace = analysis.trace
+    copies = {wording(each.path) for each in trace.every(FileText) if Tag.PAYLOAD in each.text.sources}
+    return any(wording(read.path) in copies for read in trace.every(FileRead))
 
 
 def _taken_for_the_input(analysis: Analysis, read: Read) -> bool:

@@ -285,7 +285,9 @@ def _blind_spots(analysis: Analysis) -> Iterator[Problem]:
     ):
         return
     arguments = [read for read in analysis.reads_of("input", "tool_input") if len(read.name) == 2]
-    if any(type(each.subject) is Json for each in text_tests(analysis)) or Tag.PAYLOAD in trace.tested:
+    searched = [each.subject for each in trace.every(PatternTest)]
+    searched += (each.subject for each in trace.every(Comparison) if each.literal.value)
+    if any(type(each) is Json or Tag.PAYLOAD in each.sources for each in searched):
         return
     guarded = {tool for each in analysis.outcomes if each.verdict.objects for tool in analysis.tools_of(each)}
     former = hook.event.bundle.former_names

@@ -11,6 +11,7 @@ from hooklint.core.text import code
 from hooklint.project.hook import Hook
 from hooklint.rules.helpers.project_files import finds_file
 from hooklint.rules.helpers.rewrites import anchor_in_powershell
+from hooklint.rules.helpers.words import FOLDER_MARKS
 from hooklint.rules.launch.costs import cost_of_absence, is_optional
 from hooklint.rules.launch.paths import own_file_under_project, shown_path
 from hooklint.rules.registry import Problem, family
@@ -103,9 +104,10 @@ def _from_the_nearest_repository(analysis: Analysis) -> Iterator[Problem]:
 
 
 def _is_known_to_be_home(analysis: Analysis, launch: Launch) -> bool:
-    """The script has found another file by a relative path, and from any other folder does not get this far."""
+    """The script has found one of the root's own files by a relative path, so it is in the root."""
     relative = (test for test in analysis.trace.every(FileTest) if Tag.CWD in test.path.sources)
-    others = [test.span for test in relative if known_text(test.path) != launch.path]
+    paths = ((test.span, wording(test.path)) for test in relative)
+    others = [span for span, path in paths if path != launch.path and not re.search(f"/(?:{FOLDER_MARKS})$", path)]
     return any(finds_file(cause, span) for cause in launch.cause.chain() for span in others)
 
 

@@ -32,6 +32,8 @@ def ignored_output(analysis: Analysis) -> Iterator[Problem]:
         if type(next(iter(parts_of(lost.text)), None)) is Json or event.stdout == "context":
             message = "this ends the process without flushing stdout, so what it has printed is lost"
             yield Problem(lost.span, message, "flush stdout first", related=[(lost.written_at, "printed here")])
+    blocks = (outcome for outcome in analysis.usual if outcome.objects_on_stderr)
+    beside_a_block = {reply.write.span for outcome in blocks for reply in outcome.stdout.replies}
     for outcome in analysis.usual:
         verdict = outcome.verdict
         if verdict.objects_or_asks or verdict.too_late:
@@ -51,7 +53,7 @@ def ignored_output(analysis: Analysis) -> Iterator[Problem]:
                     "print it to stdout",
                 )
         if verdict.reply and not verdict.violations and not misplaced(event, verdict.reply):
-            yield from _foreign_fields(analysis, verdict.reply)
+            yield from () if verdict.reply.write.span in beside_a_block else _foreign_fields(analysis, verdict.reply)
 
 
 def _foreign_fields(analysis: Analysis, reply: Reply) -> Iterator[Problem]:

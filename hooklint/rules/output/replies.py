@@ -115,6 +115,8 @@ def misplaced_output_field(analysis: Analysis) -> Iterator[Problem]:
                 and event.fields.get(target) != "continue"
             )
             repair = nest(reply, names, event.name) if can_nest else None
+            if event.fields.get(target) == "continue" and reply.plain("decision") == "approve":
+                cure, effect = "to tell the user, write `systemMessage`", "it has no effect"
         else:
             cure, repair = (
                 "move it to the top level",
@@ -190,15 +192,18 @@ def _fate(outcome: Outcome, reply: Reply) -> str:
 
 
 def _replies_for_the_client(analysis: Analysis) -> list[tuple[Outcome, Reply]]:
-    """Also those on an unusual path, if they name the event. Others there may be for another agent."""
+    """Also those on an unusual path, if the author has named the event in them. Others may be for another agent."""
+
+    def is_named(reply: Reply, place: str) -> bool:
+        name = reply.get(place)
+        return type(name) is Const and name.value == analysis.event.name and not reads(name.sources, "input")
+
+    nested = f"{NESTED}.{EVENT_NAME}"
+    knows_the_shape = any(reply.get(nested) for _, reply in analysis.replies)
+    places = [nested] if knows_the_shape else [nested, EVENT_NAME]
     unusual = (each for each in analysis.outcomes if each.is_unusual and not each.is_guess)
-    named = [
-        (outcome, reply)
-        for outcome in unusual
-        for reply in outcome.stdout.replies
-        if analysis.event.name in (reply.plain(f"{NESTED}.{EVENT_NAME}"), reply.plain(EVENT_NAME))
-    ]
-    return [*analysis.replies, *named]
+    others = ((outcome, reply) for outcome in unusual for reply in outcome.stdout.replies)
+    return [*analysis.replies, *(pair for pair in others if any(is_named(pair[1], place) for place in places))]
 
 
 def _lacks_shape(value: Value | None, tool: dict[str, Any]) -> bool:

@@ -70,9 +70,7 @@ def _not_a_program(entry: Entry) -> Miss | None:
     if not entry.is_guard or not re.match(rf"--?\w|{_SQL}", entry.pattern):
         return None
     text = re.sub(r"[: ]?\*$", "", entry.pattern)
-    return Miss(
-        f"a pattern starts at the program's name, and {code(text.split()[0])} is no program", mended=f"*{text}*"
-    )
+    return Miss(f"a pattern starts at the program's name, and {code(text)} is an argument", mended=f"*{text}*")
 
 
 def _cut_word(entry: Entry, project: Root) -> Miss | None:

@@ -44,7 +44,7 @@ class Question:
 
     __slots__ = (
         "options", "implies", "unusual", "judges", "compares", "is_state", "is_guess", "causes", "prints",
-        "test", "is_search",
+        "test", "ends",
     )  # fmt: skip
     OTHER, FALSY = 1, 2
 
@@ -57,7 +57,7 @@ class Question:
         self.prints = False  # one of those paths wrote to stdout
         self.judges = False  # a truthy answer means that the input matched something
         self.compares = False  # so does an answer that is one of its constants
-        self.is_search = False  # its text may be found anywhere, so it can hold beside any other test
+        self.ends: tuple[str, str] | None = None  # all that its test asks of how a text starts and ends
         self.is_state = False  # a truthy answer means that some file exists
         self.is_guess = False  # its answer is the same on every run, but we lost track of it
 

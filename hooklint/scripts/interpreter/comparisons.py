@@ -128,7 +128,9 @@ def _judge(m: Machine, op: Operator, subject: Value, other: Value, span: Span, d
             subject.ask().unusual = subject.ask().is_guess = True
         subject.ask().compares |= Tag.JUDGED in sources
         return yes_or_no(subject.ask(), subject.ask().bit(right.value), sources)
-    return ask(m, (op, identity(subject), identity(other)), sources, is_search=op == "contains")
+    sought = known_text(other)
+    ends = {"prefix": (sought, ""), "suffix": ("", sought)}.get(op) if sought else None
+    return ask(m, (op, identity(subject), identity(other)), sources, ("", "") if op == "contains" else ends)
 
 
 def hides_the_answer(text: object, other: object, op: str) -> bool:
@@ -145,16 +147,16 @@ def test_sources(m: Machine, subject: Value, other: Value, span: Span) -> Source
     sources = subject.sources | other.sources
     if mentioned := mentioned_fields(m, subject, other, span):
         sources = sources - {Tag.PAYLOAD} | mentioned
-    is_whole = is_payload(subject) or (sources == {Tag.PAYLOAD} and type(other) is Const and bool(other.value))
+    is_whole = is_payload(subject) or (sources == {Tag.PAYLOAD} and any(map(str.isalpha, known_text(other) or "")))
     return sources | {Tag.JUDGED} if Tag.EVENT_DATA in sources or is_whole else sources
 
 
-def ask(m: Machine, key: Hashable, sources: Sources, is_search: bool = False) -> Value:
+def ask(m: Machine, key: Hashable, sources: Sources, ends: tuple[str, str] | None = None) -> Value:
     """An open test. The same key gets the same answer on one path."""
     question = m.host.question(key)
     question.judges = Tag.JUDGED in sources
     question.unusual = question.judges and m.host.is_of_another_event(sources)
-    question.is_search = is_search
+    question.ends = ends
     return yes_or_no(question, ~Question.FALSY, sources - {Tag.CODE} if Tag.CODE in sources else sources)
 
 

@@ -29,6 +29,10 @@ _UV_OPTIONS = (
     "--with", "--with-requirements", "--with-editable", "--project", "--directory", "--python", "-p", "--group",
     "--extra", "--env-file", "--package", "--cache-dir", "--config-file",
 )  # fmt: skip
+_TAKE_NO_VALUE = (
+    "--script", "-s", "--quiet", "-q", "--silent", "--yes", "-y", "--no-install", "--no-project", "--no-sync",
+    "--frozen", "--locked", "--offline", "--isolated",
+)  # fmt: skip
 _TAKE_VARIABLES = ("env", "cross-env", "sudo")
 WRAPPERS = {
     **dict.fromkeys(("nohup", "setsid", "time", "cross-env", "caffeinate", "command"), Wrapper()),
@@ -55,7 +59,8 @@ def unwrap(m: Machine, name: str, words: Sequence[Word]) -> Unwrapped | None:
         text = wording(rest[0].value)
         if text.startswith("-"):
             option, value = _take_option(m, rest, valued)
-            if has_more and value is None and rest and "/" in wording(rest[0].value) and may_be_a_value(text, rest[0]):
+            is_open = has_more and value is None and text not in _TAKE_NO_VALUE
+            if is_open and rest and "/" in wording(rest[0].value) and may_be_a_value(text, rest[0]):
                 return None
             clears |= name == "env" and text in ("-", "-i", "--ignore-environment")
             if value and option in ("--directory", "-C", "--chdir", "--cwd"):

@@ -46,14 +46,19 @@ def _matches(m: Machine, subject: Value, pattern: Pattern, span: Span, anchoring
     if lost := test_of_lost_event(m, subject, spelling):
         return lost
     key, sources = (anchoring, identity(subject), identity(pattern)), test_sources(m, subject, pattern.text, span)
-    return ask(m, key, sources, _floats(spelling, pattern.dialect, anchoring))
+    return ask(m, key, sources, _ends(spelling, pattern.dialect, anchoring))
 
 
-def _floats(spelling: str, dialect: str, anchoring: Anchoring) -> bool:
-    """Whether the pattern may be found anywhere in a text."""
+def _ends(spelling: str, dialect: str, anchoring: Anchoring) -> tuple[str, str] | None:
+    """How a text must start and end to match, if the pattern says that in plain letters."""
     if dialect in ("glob", "fnmatch"):
-        return spelling.startswith("*") and spelling.endswith("*")
-    return anchoring == "search" and not re.search(r"^\(?\^(?!\|)|(?<!\|)\$\)?$", spelling)
+        found = re.fullmatch(r"([\w ./-]*)\*(?:.*\*)?([\w ./-]*)", spelling)
+        return (found[1], found[2]) if found else None
+    if anchoring != "search":
+        return None
+    if found := re.fullmatch(r"\^([\w /-]+)|((?:[\w /-]|\\\.)+)\$", spelling):
+        return found[1] or "", (found[2] or "").replace("\\", "")
+    return None if re.search(r"^\(?\^(?!\|)|(?<!\|)\$\)?$", spelling) else ("", "")
 
 
 def run_pattern(pattern: Pattern, text: str, anchoring: Anchoring = "search") -> bool | None:
@@ -68,6 +73,6 @@ def run_pattern(pattern: Pattern, text: str, anchoring: Anchoring = "search") ->
         is_found = compiled.is_found(text, anchoring) if isinstance(compiled, Regex) else None
     except Undecided:
         return None
-    is_open = anchoring != "whole" or _floats(source, pattern.dialect, anchoring)
+    is_open = anchoring != "whole" or _ends(source, pattern.dialect, anchoring)
     may_be_in_the_real_folder = not is_found and VIRTUAL in text and VIRTUAL not in source and is_open
     return None if may_be_in_the_real_folder else is_found

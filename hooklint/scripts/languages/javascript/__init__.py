@@ -7,7 +7,7 @@ from hooklint.scripts.domain.edits import Edits
 from hooklint.scripts.domain.process import Arguments, LanguageName
 from hooklint.scripts.domain.values import TRUE, Const, External, List, Unknown, Value, known_text
 from hooklint.scripts.interpreter.machine import Language, Machine, Program
-from hooklint.scripts.languages.javascript import arrays, children, regexps, strings  # noqa: F401 (they fill the tables)
+from hooklint.scripts.languages.javascript import arrays, children, options, regexps, strings  # noqa: F401 (for tables)
 from hooklint.scripts.languages.javascript.bindings import assign_name, global_value
 from hooklint.scripts.languages.javascript.edits import JavaScriptEdits
 from hooklint.scripts.languages.javascript.functions import call_named, call_value

@@ -34,7 +34,10 @@ from hooklint.scripts.languages.shell.variables import assign
 @evaluates(nodes.Subshell)
 def _subshell(m: Machine, node: nodes.Subshell) -> Value:
     if not node.background:
-        return finish(m, subshell(m, partial(status_after, m, node.body), node.span), node.span)
+        inner = node.body.body if type(node.body) is nodes.Redirected else node.body
+        with with_state(m, lone_command=inner.span if type(inner) is nodes.Command else None):
+            status = subshell(m, partial(status_after, m, node.body), node.span)
+        return finish(m, status, node.span)
     outer, m.context.in_background = m.context.in_background, True
     with connected(m, {0: NOWHERE}):
         status = racing(m, partial(_apart, m, node.body, node.span), node.span)

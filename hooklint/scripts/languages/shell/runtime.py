@@ -27,6 +27,7 @@ class ShellState:
         self.functions: list[str] = []  # that are running
         self.may_return = False
         self.in_subshell = False
+        self.lone_command: Span | None = None  # that is all of the innermost `( )`
         self.loops = 0  # that `break` can leave
         self.given: Value | None = None  # the arguments that the process was started with
         self.captured: Cell | None = None  # within an assignment, the status of its last command substitution

@@ -45,8 +45,8 @@ def apply_switches(m: Machine, texts: Sequence[str], span: Span) -> int:
 
 
 def _needs_bash(m: Machine, name: str, span: Span) -> None:
-    """To try an option in a tested subshell is the portable way to ask for it. dash ends that subshell."""
-    if is_sh(m) and shell(m).in_subshell and m.context.in_condition:
+    """To try an option alone in a tested subshell is the portable way to ask for it. dash ends that subshell."""
+    if is_sh(m) and shell(m).lone_command == span and m.context.in_condition:
         fail = partial(m.exit, Const(2), span, "last")
         m.branch(m.host.by_platform(TRUE, FALSE, FALSE), fail, lambda: ZERO, is_test=False)
     bashism(m, span.find(name), f"`{name}` in `set`")
