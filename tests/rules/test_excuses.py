@@ -161,3 +161,8 @@ def test_context_beside_an_approved_stop_is_for_the_user(project):
 def test_a_look_at_the_inputs_first_sign_judges_nothing(project):
     text = 'import sys\nif sys.stdin.read().lstrip()[:1] != "{":\n    sys.exit("The input is not JSON")\n'
     assert project.script(text, ".py", event="PostToolUse").failing() == []
+
+
+def test_a_search_for_the_event_and_for_more(project):
+    text = """if grep -qE '"hook_event_name": ?"PreToolUse".*sudo'; then echo No >&2; exit 1; fi\n"""
+    assert project.script(text).failing() == ["exit-1-does-not-block"]

@@ -251,6 +251,9 @@ def specimen_for(m: Machine, subject: Value, program: str) -> str | None:
     """An input on which a pattern or a sed program does what it does on any, since it digs only for the event."""
     if type(subject) is not Json or not is_payload(subject) or _fields_named(m, program) != ["hook_event_name"]:
         return None
+    words = set(re.findall(r"[A-Za-z_]{2,}", re.sub(r"\[\[:\w+:]]|\[[^]]*]|\\.", " ", program)))
+    if words - {"hook_event_name", *m.host.bundle.events}:  # the rest of the input decides too
+        return None
     return f'{{"cwd":"{HOLE}","hook_event_name":"{m.host.event.name}","{HOLE}":"{HOLE}"}}'
 
 
