@@ -1,8 +1,7 @@
-"""JSON replies with a misplaced, invalid or unknown field."""
+"""JSON replies with a misplaced or invalid field."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
@@ -10,17 +9,14 @@ from typing import Any
 from hooklint.core.bundle import EVENT_NAME, NESTED, Event, field_name, is_outer
 from hooklint.core.edits import Repair
 from hooklint.core.source import Span
-from hooklint.core.text import code, nearest, respelling
+from hooklint.core.text import respelling
 from hooklint.core.validation import Violation
 from hooklint.rules.helpers.rewrites import add_event_name, lift, nest
-from hooklint.rules.helpers.sites import Site, deeds_of, needs_a_match
 from hooklint.rules.registry import Problem, family, replace
 from hooklint.scripts.analysis import (
     NOTHING,
     Analysis,
     Const,
-    Input,
-    InputChanged,
     Object,
     Outcome,
     Reply,
@@ -28,11 +24,9 @@ from hooklint.scripts.analysis import (
     Text,
     Value,
     describe_violation,
-    known_text,
     reads,
     reply_violations,
     span_of,
-    wording,
 )
 
 rule = family("Output")
@@ -296,127 +290,3 @@ def does_something(event: Event, reply: Reply) -> bool:
         if reply.get(place) is not None and event.fields[place] not in ("reason", "other")
     )
     return any(reply.plain(place) not in (True, "approve", "allow") for place in effective)
-
-
-@rule("warning")
-def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
-    """A reply whose meaning rests on an invented or misspelt key.
-
-    The client ignores keys that it does not know, snake_case ones included. Extra keys in a reply that works are left
-    alone. A message is a note in a status record that every run prints, and, on an event that blocks, for a call in
-    which nothing was found.
-
-    Bad (script on UserPromptSubmit):
-        echo '{"block": true, "message": "No customer data"}'
-    Good:
-        echo '{"decision": "block", "reason": "No customer data"}'
-    """
-    event = analysis.event
-    found: dict[bool, list[Problem]] = {True: [], False: []}
-    yield from _echoed_input(analysis)
-    for outcome, reply in analysis.replies:
-        if (
-            reply.value.rest
-            or outcome.status == 2
-            or does_something(event, reply)
-            or misplaced(event, reply)
-            or reply_violations(event, reply)
-        ):
-            continue
-        meanings = [(place, _meaning(event, reply, place)) for place in reply.places()]
-        for place, (refuses, cure) in sorted(
-            ((place, each) for place, each in meanings if each), key=lambda pair: not pair[1][0]
-        )[:1]:
-            found[refuses].append(
-                Problem(
-                    reply.key_span(place),
-                    f"the client does not know {code(field_name(place))}, so it has no effect",
-                    cure,
-                    level="note" if not refuses and _is_no_news(analysis, reply) else None,
-                )
-            )
-    yield from found[True] or _one_for_each_key(found[False])
-
-
-def _one_for_each_key(problems: list[Problem]) -> Iterator[Problem]:
-    """A script that puts its messages under a wrong key has made one mistake."""
-    alike: dict[tuple[str, str], dict[Span, Problem]] = {}
-    for problem in sorted(problems, key=lambda each: (each.level is not None, each.span.in_file().start)):
-        alike.setdefault((problem.span.source.path, problem.message), {}).setdefault(problem.span.in_file(), problem)
-    for first, *others in (each.values() for each in alike.values()):
-        yield first._replace(related=[(other.span, "and here") for other in others])
-
-
-def _is_no_news(analysis: Analysis, reply: Reply) -> bool:
-    return _is_a_status_record(analysis, reply) or (analysis.event.exit2 == "block" and _has_found_nothing(reply))
-
-
-def _is_a_status_record(analysis: Analysis, reply: Reply) -> bool:
-    """One print reports on every run of a hook that does other work, and the text is one of several fields in it."""
-    own = [place for place in reply.places() if field_name(place) not in (NESTED, EVENT_NAME)]
-    printed = (
-        {each.write.span for each in outcome.stdout.replies} for outcome in analysis.usual if outcome.status == 0
-    )
-    return len(own) > 2 and all(reply.write.span in spans for spans in printed) and bool(deeds_of(analysis).actions)
-
-
-def _has_found_nothing(reply: Reply) -> bool:
-    """The reply is for a call in which no test has found a match, so its text is no news."""
-    site = Site(reply.write.span, reply.write)
-    is_of_the_call = Tag.EVENT_DATA in site.last_test and Tag.COMMAND not in site.last_test
-    return is_of_the_call and not reads(site.last_test, "file") and not needs_a_match(site.facts)
-
-
-def _echoed_input(analysis: Analysis) -> Iterator[Problem]:
-    """The hook changes its input and prints all of it, as if the client went on with that."""
-    field, changes = analysis.event.field_for("rewrite-input"), analysis.effects(InputChanged)
-    for _, reply in analysis.replies if field and changes else ():
-        rest, site = reply.value.rest, Site(reply.write.span, reply.write)
-        if type(rest) is Input and not rest.path and not does_something(analysis.event, reply):
-            for change in filter(site.allows, changes):
-                message = "the client ignores an input that is printed back, so this change has no effect"
-                yield Problem(change.span, message, f"return the new `tool_input` in `{field}`")
-                return
-
-
-def _is_envelope(event: Event, value: Value | None) -> bool:
-    inner = value.fields if type(value) is Object else {}
-    return NESTED in inner or ("decision" in event.fields and known_text(inner.get("decision", Const(""))) == "block")
-
-
-def _meaning(event: Event, reply: Reply, place: str) -> tuple[bool, str] | None:
-    """Whether an unknown key tries to refuse, and the cure; None if it means nothing to us."""
-    known, name, value = event.bundle.output_fields, field_name(place), reply.plain(place)
-    if place in event.fields or not is_outer(place) or (name in known and name not in ("message", "action", "content")):
-        return None
-    if "." not in place and _is_envelope(event, reply.get(place)):
-        return True, "print what it holds, without the envelope"
-    refuses = (name in ("block", "blocked", "deny", "denied") and value is True) or value in (
-        "block",
-        "deny",
-        "blocked",
-        "denied",
-        "reject",
-    )
-    refuses |= value is False and bool(re.fullmatch(r"approved?|allow(?:ed)?|ok|proceed|permit|valid", name))
-    own = [field_name(field) for field in (*event.fields, NESTED)]
-    spelling = respelling(name, own) or nearest(name, own, 0.87)
-    is_idle = spelling == "stopReason" and reply.get("continue") is None  # even if it were spelt right
-    if spelling and spelling != name and value is not True and not is_idle:
-        return refuses, f"did you mean `{known[spelling]}`?"
-    if refuses:
-        field = event.field_for("permission")
-        return (
-            True,
-            f"to refuse, set `{field}` to `deny`"
-            if field
-            else 'to refuse, print `"decision": "block"` with a `reason`',
-        )
-    if (
-        re.fullmatch(r"(?i)(?:user_?|system_?)?(?:message|feedback|context|warning|reminder)s?", name)
-        and wording(reply.get(place) or Const("")).strip()
-    ):
-        return False, "text for the user goes in `systemMessage`" + (
-            f", and for the model in `{event.context_field}`" if event.context_field else ""
-        )
-    return None
