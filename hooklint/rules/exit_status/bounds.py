@@ -28,14 +28,18 @@ _ENTRY_TYPES = ("user", "human", "tool_use")  # of the transcript; the hook's ow
 
 def is_bounded(analysis: Analysis, outcome: Outcome, site: Site) -> bool:
     changes = [change for change in analysis.trace.every(FileChange) if change.how != "mode" and site.allows(change)]
-    if any(change.how == "lock" and not _is_undone(change, changes) for change in changes):
+    by_path: dict[str, list[FileChange]] = {}
+    for change in changes:
+        by_path.setdefault(wording(change.path), []).append(change)
+    kept = {path: same for path, same in by_path.items() if path == _UNKNOWN_PATH or not _is_undone(same)}
+    if any(change.how == "lock" for same in kept.values() for change in same):
         return True
     sourced = {launch.path for launch in analysis.trace.launches if launch.how == "source"}
     if any(known_text(change.path) in sourced for change in changes):  # any variable may be its state
         return True
     consulted = _consulted_paths(analysis, site)
-    own = [change for change in changes if any(_may_be_same(change.path, path) for path in consulted)]
-    lasting = [change for change in own if not _is_undone(change, changes)]
+    own = {path for path in kept if any(_may_be_same(path, other) for other in consulted)}
+    lasting = [change for change in changes if wording(change.path) in own]
     if lasting and not _only_records(analysis, site, lasting) and not _counts_up_to_blocking(analysis, site, lasting):
         return True
     return _looks_at_the_turn(analysis, outcome, site)
@@ -45,17 +49,16 @@ def _is_transcript(sources: Sources) -> bool:
     return any(read.name[0].endswith("transcript_path") for read in reads(sources, "input"))
 
 
-def _consulted_paths(analysis: Analysis, site: Site) -> list[Value]:
+def _consulted_paths(analysis: Analysis, site: Site) -> set[str]:
     places = {read.span for read in reads(site.tests, "file")}
     paths = [look.path for look in looks_of(analysis) if look.span in places and type(look.path) is not Input]
     runs = {read.span for read in reads(site.tests, "program")}  # a program may read the file that it is given
     given = (word for run in analysis.trace.every(InstalledRun) if run.span in runs for word in run.words[1:])
-    return [*paths, *(word for word in given if "/" in wording(word))]
+    return {*map(wording, paths), *(text for text in map(wording, given) if "/" in text)}
 
 
-def _may_be_same(changed: Value, consulted: Value) -> bool:
-    """A folder that is listed counts as consulting what is in it."""
-    one, other = wording(changed), wording(consulted)
+def _may_be_same(one: str, other: str) -> bool:
+    """For a changed path and a consulted one. A folder that is listed counts as consulting what is in it."""
     if _UNKNOWN_PATH not in one + other:
         return one == other or one.startswith(f"{other}/")
     start, other_start = (text.partition(_UNKNOWN_PATH)[0] for text in (one, other))
@@ -64,9 +67,8 @@ def _may_be_same(changed: Value, consulted: Value) -> bool:
     return starts_alike and (end.endswith(other_end) or other_end.endswith(end) or one.startswith(f"{other}/"))
 
 
-def _is_undone(change: FileChange, changes: list[FileChange]) -> bool:
+def _is_undone(same: list[FileChange]) -> bool:
     """The same run makes the file and removes it again, as with a lock or a temporary file."""
-    same = [each for each in changes if wording(each.path) == wording(change.path) != _UNKNOWN_PATH]
     if len(same) < 2 or same[-1].how != "remove" or same[0].how == "remove":
         return False
     return not any(cause.tested for cause in same[-1].cause.chain() if cause.depth > same[0].cause.depth)
