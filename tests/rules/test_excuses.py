@@ -46,10 +46,21 @@ CASES = {
         f'{BASH}if [[ $line == *sudo* ]]; then echo "SECURITY WARNING: command blocked" >&2; fi',
         ["refusal-exits-0"],
     ),
-    "a refusal under a rule of signs": (
+    "a briefing under a rule of signs": (
         "UserPromptSubmit",
-        "if jq -r .prompt | grep -q secret; then printf '=====\\nBLOCKED: no secrets\\n'; fi",
-        ["refusal-exits-0"],
+        "if jq -r .prompt | grep -q deploy; then printf '=====\\nBLOCKED COMMANDS: destroy\\n'; fi",
+        [],
+    ),
+    "a reason on the way to a further test": (
+        "PreToolUse Bash",
+        f'{BASH}[[ $line == *push* ]] || exit 0\necho "Blocked: use CI" >&2\n'
+        "if [[ $line == *force* ]]; then echo Logged; exit 2; fi\nexit 2",
+        [],
+    ),
+    "a log that has the whole input": (
+        "PostToolUse Bash",
+        'input=$(cat)\necho "$input $(jq -r .tool_output <<<$input)" >> /tmp/log',
+        [],
     ),
     "a log line undoes nothing": (
         "PostToolUse Write",
@@ -166,3 +177,17 @@ def test_a_look_at_the_inputs_first_sign_judges_nothing(project):
 def test_a_search_for_the_event_and_for_more(project):
     text = """if grep -qE '"hook_event_name": ?"PreToolUse".*sudo'; then echo No >&2; exit 1; fi\n"""
     assert project.script(text).failing() == ["exit-1-does-not-block"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"""bash -c 'if [[ $1 == *.py ]]; then exec python3 "$1"; fi; exec bash "$1"' - {HOOKS}/log.sh""",
+        f"go build -o {HOOKS}/guard ./guard >&2; {HOOKS}/guard",
+        f"python3 -uX utf8 {HOOKS}/log.py",
+        'notify-send Claude "${NOTIFICATION_MESSAGE:-Claude needs you}"',
+    ],
+)
+def test_working_command(project, command):
+    project.write({".claude/hooks/log.sh": "if true; then date >> /tmp/log; fi\n", ".claude/hooks/log.py": "pass\n"})
+    assert project.hook(command, event="Notification").failing() == []

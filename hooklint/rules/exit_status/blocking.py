@@ -316,7 +316,7 @@ def _is_idle(outcome: Outcome) -> bool:
 def _announces_a_block(analysis: Analysis, write: Write) -> bool:
     text = "".join(wording(part) for part in parts_of(write.value) if type(part) is not Sample)  # may lack any line
     if write.channel == "stdout" and analysis.event.stdout == "context":  # a briefing may speak of anything
-        text = next((line for line in text.splitlines() if any(map(str.isalpha, line))), "")
+        text = text.strip().partition("\n")[0]
     if not announces_refusal(text) or says(text, "notice"):
         return False
     if write.through and analysis.can_object:  # a test that we have lost may keep this message for the real refusal

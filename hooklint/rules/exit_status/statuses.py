@@ -8,10 +8,12 @@ from hooklint.core.finding import Severity
 from hooklint.core.source import Span
 from hooklint.rules.exit_status.blocking import approves, stops_before_status_test
 from hooklint.rules.helpers.evidence import encloses, reads_of_status_0
+from hooklint.rules.helpers.intent import refuses
 from hooklint.rules.helpers.rewrites import to_stderr
 from hooklint.rules.helpers.sites import Site, deeds_of
 from hooklint.rules.registry import Problem, Survey, family
 from hooklint.scripts.analysis import (
+    NO_CAUSE,
     Analysis,
     Effect,
     Ending,
@@ -99,9 +101,12 @@ def _has_reason_otherwise(outcome: Outcome, ending: Ending, explained: list[Endi
 def _is_explained(outcome: Outcome, ending: Ending) -> bool:
     """The check that set the verdict has given its reason on stderr, so what follows only sums up."""
     grounds = {each for each in Site(ending.span, ending).last_test if type(each) is Read}
-    on_the_way = set(map(id, ending.cause.chain()))  # so a line that is printed there only tells of progress
-    tests = (next(Site(write.span, write).passed(), None) for write in outcome.stderr.texts)
-    return any(test and id(test) not in on_the_way and grounds & test.sources for test in tests)
+    on_the_way = set(map(id, ending.cause.chain()))  # a line that is printed there may only tell of progress
+    tests = ((write, next(Site(write.span, write).passed(), NO_CAUSE)) for write in outcome.stderr.texts)
+    return any(
+        grounds & test.sources and (id(test) not in on_the_way or refuses(wording(write.value)))
+        for write, test in tests
+    )
 
 
 @rule("note")

@@ -45,6 +45,10 @@ def checkers_in(analysis: Analysis, sources: Sources) -> list[InstalledRun]:
     return [run for run in analysis.effects(InstalledRun) if run.span in places and is_checker(run)]
 
 
+def builds_nothing(run: InstalledRun) -> bool:
+    return not _CHECKERS.isdisjoint(_words(run)[:2])
+
+
 def only_judges(run: InstalledRun) -> bool:
     """Whether it is run for its answer, and not to mend or format."""
     words = _words(run)

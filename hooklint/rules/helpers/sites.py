@@ -109,11 +109,11 @@ def can_meet(one: Write, other: Write) -> bool:
     ends = [each for each in map(_ends_found, tests) if each]
     if ("", "") in ends or any(map(_only_needs_a_value, tests)) or set.isdisjoint(*subjects):
         return True
-    return len(ends) == 2 and _agree(ends[0][0], ends[1][0]) and _agree(ends[0][1][::-1], ends[1][1][::-1])
+    return len(ends) == 2 and (_implies(*ends) or _implies(*reversed(ends)))
 
 
-def _agree(start: str, other: str) -> bool:
-    return start.startswith(other) or other.startswith(start)
+def _implies(ends: tuple[str, str], other: tuple[str, str]) -> bool:
+    return ends[0].startswith(other[0]) and ends[1].endswith(other[1])
 
 
 def _is_direct(test: Cause) -> bool:

@@ -93,7 +93,9 @@ def _never_set(analysis: Analysis, read: Read, is_exported: bool) -> Problem | N
         if _is_excused(analysis, name, field, real) or any(has_real_alternative(analysis, other) for other in same):
             return None
         cure = f"use `{real}`" if real else f"read {f'`{field}` from ' * bool(field)}the JSON on stdin"
-        is_minor = (real and read in trace.defaulted) or not (
+        is_bare = not name.startswith(tuple(event.bundle.environment["imaginedPrefixes"]))
+        may_be_own = is_bare and bool(field) and read not in trace.tested
+        is_minor = ((real or may_be_own) and read in trace.defaulted) or not (
             matters
             or in_command
             or any(read in write.value.sources for each in analysis.outcomes for write in each.stdout.writes)

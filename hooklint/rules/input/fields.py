@@ -211,11 +211,12 @@ def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]
 
 def _logs_nothing_else(analysis: Analysis) -> bool:
     """The hook's only work is a log, and nothing else of the event's own data gets into it."""
-    logged = reads(NOTHING.union(*(each.text.sources for each in analysis.trace.every(FileText))), "input")
+    sources = NOTHING.union(*(each.text.sources for each in analysis.trace.every(FileText)))
+    logged = reads(sources, "input")
     data = (read for read in logged if read.name and read.name[0] not in (*analysis.event.common_input, "tool_name"))
     deeds = deeds_of(analysis)
     is_quiet = analysis.is_complete and not deeds.objections and not deeds.messages
-    return is_quiet and not any(is_sent(analysis, read) for read in data)
+    return is_quiet and Tag.PAYLOAD not in sources and not any(is_sent(analysis, read) for read in data)
 
 
 def _would_be_there(analysis: Analysis, below: list[Read], path: Path, meant: Path) -> bool:

@@ -10,7 +10,7 @@ from hooklint.core.edits import Repair
 from hooklint.core.text import code, nearest
 from hooklint.project.hook import Hook
 from hooklint.project.paths import is_native, is_users_own, is_within, relative
-from hooklint.rules.helpers.checkers import is_checker
+from hooklint.rules.helpers.checkers import builds_nothing
 from hooklint.rules.launch.costs import cost_of_absence, cost_of_failure
 from hooklint.rules.registry import Problem, family, replace
 from hooklint.scripts.analysis import (
@@ -109,7 +109,7 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
 
 def _may_be_made(analysis: Analysis, launch: Launch) -> bool:
     """By a build or an installer, or by the hook itself: it has written the path, or handed it to a program."""
-    trace, installed = analysis.trace, {run.span for run in analysis.effects(InstalledRun) if not is_checker(run)}
+    trace, installed = analysis.trace, {run.span for run in analysis.effects(InstalledRun) if not builds_nothing(run)}
     made = [wording(each.path) for each in trace.every(FileChange) if each.order < launch.order and each.how != "mode"]
     for run in (run for run in trace.every(ProgramRun) if run.order < launch.order and run.span in installed):
         made += (posixpath.normpath(posixpath.join(wording(run.folder), wording(word))) for word in run.words[1:])

@@ -21,7 +21,8 @@ def dead_condition(hook: Hook) -> Iterator[Problem]:
 
     An `if` holds one exact tool name, optionally with one pattern, and works on tool events only. Unlike in
     permissions, `Edit(path)` does not cover Write. A relative path such as `src/**` follows the working directory, and
-    so stops holding after the model's `cd`; that is a note.
+    so stops holding after the model's `cd`; that is a note. So is an unknown tool, where another handler runs the same
+    command.
 
     Bad (handler on PreToolUse Bash):
         {"type": "command", "if": "Bash(git push *) || Bash(git commit *)", "command": "date"}

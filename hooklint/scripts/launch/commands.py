@@ -164,7 +164,8 @@ def _names_a_script(m: Machine, invocation: Invocation, word: Word) -> bool:
     if program in ("bun", "deno", "go"):
         is_doubtful = may_be_a_value("-", word) or bool(re.match(r"\w\w+:", wording(word.value)))
     else:
-        has_other_options = INTERPRETERS[program].language not in ("shell", "python")
+        language = INTERPRETERS[program].language
+        has_other_options = language != "shell" and not (language == "python" and re.fullmatch("-[BEIOPSqsu]+", last))
         is_doubtful = has_other_options and bool(known_text(word.value)) and may_be_a_value(last, word)
     path = known_text(m.look(resolve(m, word.value))) or ""
     return not is_doubtful or any(m.host.is_file(path + ending) for ending in ("", *INTERPRETERS[program].endings))

@@ -73,6 +73,6 @@ def run_pattern(pattern: Pattern, text: str, anchoring: Anchoring = "search") ->
         is_found = compiled.is_found(text, anchoring) if isinstance(compiled, Regex) else None
     except Undecided:
         return None
-    is_open = anchoring != "whole" or _ends(source, pattern.dialect, anchoring)
+    is_open = anchoring != "whole" or _ends(source, pattern.dialect, anchoring) == ("", "")
     may_be_in_the_real_folder = not is_found and VIRTUAL in text and VIRTUAL not in source and is_open
     return None if may_be_in_the_real_folder else is_found
