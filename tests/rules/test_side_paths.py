@@ -118,9 +118,10 @@ def test_a_require_that_fails_inside_a_try(project):
     assert project.findings()[0].message.endswith("the rest of this `try` never runs")
 
 
-def test_a_commented_handler_is_not_among_the_lost(project):
+@pytest.mark.parametrize("key", ["", '"statusLine": '])
+def test_a_commented_handler_is_not_among_the_lost(project, key):
     project.hook("date", event="Stop")
-    project.write({SETTINGS: project.read(SETTINGS) + '// {"type": "command", "command": "pwd"}\n'})
+    project.write({SETTINGS: project.read(SETTINGS) + f'// {key}{{"type": "command", "command": "pwd"}}\n'})
     assert "its 1 hook " in project.findings()[0].message
 
 

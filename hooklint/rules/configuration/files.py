@@ -24,7 +24,7 @@ def _seen_in(source: Source) -> tuple[int, bool]:
     """How many handlers a broken file seems to have, and whether it has deny rules."""
     live = re.sub(r"(?m)^[ \t]*(?://|#).*", "", source.text)
     handlers = re.findall(r'\btype"?\s*:\s*"?(?:command|http|prompt|agent|mcp_tool)', live)
-    lookalikes = re.findall(r'"(?:\w*[sS]tatusLine|fileSuggestion)"\s*:\s*\{', source.text)  # have a `type` too
+    lookalikes = re.findall(r'"(?:\w*[sS]tatusLine|fileSuggestion)"\s*:\s*\{', live)  # have a `type` too
     return max(len(handlers) - len(lookalikes), 0), bool(re.search(r'"deny"\s*:\s*\[\s*"', source.text))
 
 
