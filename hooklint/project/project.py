@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from hooklint.core.bundle import Bundle
@@ -185,9 +185,11 @@ def _has_our_hooks_file(plugin: Project) -> bool:
     if not text or f"/{CLAUDE}/" in path or _is_for_others(plugin):
         return False
     has_event = any(key in plugin.bundle.events for key in re.findall(r'"(\w+)"\s*:', text))
-    data = plugin.read_data(path)
-    names_other_format = "version" in data or "claude" not in str(data.get("$schema", "claude")).lower()
-    return "CLAUDE_PLUGIN_" in text or (has_event and not names_other_format)
+    return "CLAUDE_PLUGIN_" in text or (has_event and not _names_another_format(plugin.read_data(path)))
+
+
+def _names_another_format(data: Mapping[str, object]) -> bool:
+    return "version" in data or "claude" not in str(data.get("$schema", "claude")).lower()
 
 
 def _is_for_others(plugin: Project) -> bool:

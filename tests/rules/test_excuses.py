@@ -5,9 +5,9 @@ import json
 import pytest
 
 from tests.projects import HOOKS, SETTINGS, WEAK_GUARD, group
+from tests.rules.test_shell_look_alikes import READ as FILE
 
 BASH = "input=$(cat)\nline=$(jq -r .tool_input.command <<<$input)\n"
-FILE = "input=$(cat)\nfile=$(jq -r .tool_input.file_path <<<$input)\n"
 DENY = """echo '{"decision": "block", "reason": "No"}'"""
 START = '"hookEventName": "SessionStart", "additionalContext": "Hi"'
 CASES = {

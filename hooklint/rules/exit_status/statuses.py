@@ -13,7 +13,6 @@ from hooklint.rules.helpers.rewrites import to_stderr
 from hooklint.rules.helpers.sites import Site, deeds_of
 from hooklint.rules.registry import Problem, Survey, family
 from hooklint.scripts.analysis import (
-    NO_CAUSE,
     Analysis,
     Effect,
     Ending,
@@ -52,14 +51,14 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
     reported = set()
     explained = [each.ending for each in analysis.usual if each.ending and each.objects_on_stderr]
     stray = {stray.span: stray.cure for stray in analysis.effects(StrayOutput)}
-    for outcome in sorted(analysis.outcomes, key=lambda each: not _said_at_the_source(each)):
+    with_messages = [(outcome, _said_at_the_source(outcome)) for outcome in analysis.outcomes]
+    for outcome, messages in sorted(with_messages, key=lambda pair: not pair[1]):
         ending = outcome.ending if outcome.status == 2 and outcome.verdict.because == "status" else None
         if not ending or not outcome.stdout.texts or outcome.stdout.replies:
             continue
         if outcome.is_impossible or _has_reason_otherwise(outcome, ending, explained):
             continue
-        messages = _said_at_the_source(outcome) or outcome.said(ending.cause)
-        decided = [write for write in messages if write.span not in stray]
+        decided = [write for write in messages or outcome.said(ending.cause) if write.span not in stray]
         beside = [
             write
             for write in decided or outcome.stdout.texts
@@ -102,7 +101,7 @@ def _is_explained(outcome: Outcome, ending: Ending) -> bool:
     """The check that set the verdict has given its reason on stderr, so what follows only sums up."""
     grounds = {each for each in Site(ending.span, ending).last_test if type(each) is Read}
     on_the_way = set(map(id, ending.cause.chain()))  # a line that is printed there may only tell of progress
-    tests = ((write, next(Site(write.span, write).passed(), NO_CAUSE)) for write in outcome.stderr.texts)
+    tests = ((write, Site(write.span, write).innermost) for write in outcome.stderr.texts)
     return any(
         grounds & test.sources and (id(test) not in on_the_way or refuses(wording(write.value)))
         for write, test in tests

@@ -29,10 +29,12 @@ from hooklint.scripts.analysis import (
     PatternTest,
     Question,
     Read,
+    Sources,
     Tag,
     World,
     input_schema,
     reads,
+    sources_of,
 )
 
 rule = family("Input")
@@ -198,25 +200,27 @@ def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]
     is_missed = meant is not None and is_tested and _would_be_there(analysis, below, path, meant)
     is_fault = is_needed or (is_missed and not _tells_agents_apart(analysis, below, meant))
     is_another_tools = any(input_schema(event, tool, path) for tool in event.bundle.tools) and len(path) > 1
-    is_logged = any(other in written.text.sources for written in trace.every(FileText) for other in below)
+    logged = sources_of(written.text for written in trace.every(FileText))
+    is_logged = not logged.isdisjoint(below)
     is_worth_a_note = (
         (is_tested or is_logged) and not is_another_tools and not _is_one_of_several_guesses(analysis, below)
     )
     if not (is_fault or meant or is_worth_a_note):
         return
-    minor: Severity = "warning" if meant and is_logged and _logs_nothing_else(analysis) else "note"
+    level: Severity | None = None
+    if not is_fault:
+        level = "warning" if meant and is_logged and _logs_nothing_else(analysis, logged) else "note"
     repair = _rename(analysis, span, path, meant) if meant and is_fault and len(below) == 1 else None
-    yield Problem(span, message, cure, repair, None if is_fault else minor, hook=analysis.hook)
+    yield Problem(span, message, cure, repair, level, hook=analysis.hook)
 
 
-def _logs_nothing_else(analysis: Analysis) -> bool:
+def _logs_nothing_else(analysis: Analysis, logged: Sources) -> bool:
     """The hook's only work is a log, and nothing else of the event's own data gets into it."""
-    sources = NOTHING.union(*(each.text.sources for each in analysis.trace.every(FileText)))
-    logged = reads(sources, "input")
-    data = (read for read in logged if read.name and read.name[0] not in (*analysis.event.common_input, "tool_name"))
+    general = (*analysis.event.common_input, "tool_name")
+    data = (read for read in reads(logged, "input") if read.name and read.name[0] not in general)
     deeds = deeds_of(analysis)
     is_quiet = analysis.is_complete and not deeds.objections and not deeds.messages
-    return is_quiet and Tag.PAYLOAD not in sources and not any(is_sent(analysis, read) for read in data)
+    return is_quiet and Tag.PAYLOAD not in logged and not any(is_sent(analysis, read) for read in data)
 
 
 def _would_be_there(analysis: Analysis, below: list[Read], path: Path, meant: Path) -> bool:

@@ -59,10 +59,10 @@ def relative_script_path(analysis: Analysis) -> Iterator[Problem]:
         inherits_fault = starts_relative and any(
             move.order < launch.order for move in analysis.trace.every(FolderChange)
         )
-        is_at_fault = launch.in_command or (
-            is_own_part and _is_literal(launch) and not inherits_fault and not _is_known_to_be_home(analysis, launch)
-        )
+        is_at_fault = launch.in_command or (is_own_part and _is_literal(launch) and not inherits_fault)
         if Tag.CWD not in launch.sources or not is_at_fault or _is_searched_for(analysis, launch):
+            continue
+        if not launch.in_command and _is_known_to_be_home(analysis, launch):
             continue
         if own_file_under_project(analysis, launch):
             shown, cost = shown_path(analysis, launch), cost_of_absence(analysis, launch)

@@ -74,7 +74,7 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
                 "start the path with `${CLAUDE_PLUGIN_ROOT}`",
                 replace(variable, "CLAUDE_PLUGIN_ROOT") if variable != launch.span else None,
             )
-        if launch.in_command and (problem := _beside_the_shell(analysis, launch) or _outside(analysis, launch)):
+        if launch.in_command and (problem := _outside_the_project(analysis, launch)):
             yield problem
         if not launch.real or Tag.GUESSED in launch.sources or not _must_exist(launch, hook):
             continue
@@ -117,21 +117,22 @@ def _may_be_made(analysis: Analysis, launch: Launch) -> bool:
     return analysis.host.may_appear(launch.path) or any(is_within(launch.path, path) for path in below_the_root)
 
 
-def _beside_the_shell(analysis: Analysis, launch: Launch) -> Problem | None:
-    is_from_the_shell = Tag.OWN_PATH in launch.sources and not launch.path.startswith(VIRTUAL)
-    is_from_the_shell &= launch.span.source is analysis.hook.words[0]  # an inner shell can be given another
-    if not is_from_the_shell or "." not in launch.path or launch.is_tried or analysis.host.is_probed(launch.path):
-        return None
-    message = f"in a command, `$0` is the shell and no file of the project: {cost_of_absence(analysis, launch)}"
-    anchor = "${CLAUDE_PLUGIN_ROOT}" if analysis.hook.project.is_plugin else '"$CLAUDE_PROJECT_DIR"'
-    return Problem(launch.span, message, f"start the path with `{anchor}/`")
+def _is_beside_the_shell(launch: Launch, hook: Hook) -> bool:
+    """A path from the command's own `$0`. An inner shell can be given another."""
+    is_from_the_shell = Tag.OWN_PATH in launch.sources and launch.span.source is hook.words[0]
+    return is_from_the_shell and not launch.path.startswith(VIRTUAL) and "." in launch.path
 
 
-def _outside(analysis: Analysis, launch: Launch) -> Problem | None:
+def _outside_the_project(analysis: Analysis, launch: Launch) -> Problem | None:
     """A plugin is installed without its surroundings. Personal settings are for this very machine."""
     hook, host = analysis.hook, analysis.host
-    is_allowed_for = launch.real or host.is_probed(launch.path) or launch.is_tried
-    if is_allowed_for or Tag.GUESSED in launch.sources or not _must_exist(launch, hook):
+    if launch.is_tried or host.is_probed(launch.path):
+        return None
+    if _is_beside_the_shell(launch, hook):
+        message = f"in a command, `$0` is the shell and no file of the project: {cost_of_absence(analysis, launch)}"
+        anchor = "${CLAUDE_PLUGIN_ROOT}" if hook.project.is_plugin else '"$CLAUDE_PROJECT_DIR"'
+        return Problem(launch.span, message, f"start the path with `{anchor}/`")
+    if launch.real or Tag.GUESSED in launch.sources or not _must_exist(launch, hook):
         return None
     from_plugin = any(read.name == ("CLAUDE_PLUGIN_ROOT",) for read in reads(launch.sources, "env"))
     if hook.project.is_plugin and hook.plugin_root and from_plugin and not is_within(launch.path, host.plugin):

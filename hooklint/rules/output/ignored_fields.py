@@ -52,8 +52,9 @@ def ignored_output(analysis: Analysis) -> Iterator[Problem]:
                     "the client never parses JSON on stderr, so this reply has no effect",
                     "print it to stdout",
                 )
-        if verdict.reply and not verdict.violations and not misplaced(event, verdict.reply):
-            yield from () if verdict.reply.write.span in beside_a_block else _foreign_fields(analysis, verdict.reply)
+        taken = None if verdict.violations else verdict.reply
+        if taken and taken.write.span not in beside_a_block and not misplaced(event, taken):
+            yield from _foreign_fields(analysis, taken)
 
 
 def _foreign_fields(analysis: Analysis, reply: Reply) -> Iterator[Problem]:

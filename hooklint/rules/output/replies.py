@@ -195,7 +195,7 @@ def _replies_for_the_client(analysis: Analysis) -> list[tuple[Outcome, Reply]]:
     nested = f"{NESTED}.{EVENT_NAME}"
     knows_the_shape = any(reply.get(nested) for _, reply in analysis.replies)
     places = [nested] if knows_the_shape else [nested, EVENT_NAME]
-    unusual = (each for each in analysis.outcomes if each.is_unusual and not each.is_guess)
+    unusual = (each for each in analysis.outcomes if each.is_unusual and each.stdout.replies and not each.is_guess)
     others = ((outcome, reply) for outcome in unusual for reply in outcome.stdout.replies)
     return [*analysis.replies, *(pair for pair in others if any(is_named(pair[1], place) for place in places))]
 

@@ -10,7 +10,8 @@ from hooklint.core.edits import Repair
 from hooklint.rules.helpers.checkers import checkers_in
 from hooklint.rules.helpers.intent import says
 from hooklint.rules.helpers.rewrites import to_stderr
-from hooklint.rules.helpers.sites import Site, can_meet, needs_a_match
+from hooklint.rules.helpers.sites import Site, needs_a_match
+from hooklint.rules.output.meeting import can_meet
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import (
     Analysis,

@@ -167,8 +167,10 @@ def _names_a_script(m: Machine, invocation: Invocation, word: Word) -> bool:
         language = INTERPRETERS[program].language
         has_other_options = language != "shell" and not (language == "python" and re.fullmatch("-[BEIOPSqsu]+", last))
         is_doubtful = has_other_options and bool(known_text(word.value)) and may_be_a_value(last, word)
+    if not is_doubtful:
+        return True
     path = known_text(m.look(resolve(m, word.value))) or ""
-    return not is_doubtful or any(m.host.is_file(path + ending) for ending in ("", *INTERPRETERS[program].endings))
+    return any(m.host.is_file(path + ending) for ending in ("", *INTERPRETERS[program].endings))
 
 
 def _of_text(interpreter: Interpreter, invocation: Invocation) -> Invocation:
