@@ -13,6 +13,7 @@ from hooklint.scripts.analysis import (
     Analysis,
     Comparison,
     FileChange,
+    InputCapped,
     PayloadStored,
     ProgramRun,
     Tag,
@@ -64,8 +65,10 @@ def _holds_the_input(value: Value) -> bool:
 
 
 def _tests_the_size(analysis: Analysis) -> bool:
-    """Whether a measure of the whole input is compared with a number that could be a limit."""
+    """Whether the input is cut short, or a measure of it is compared with a number that could be a limit."""
     limit = analysis.event.bundle.client["limits"]["argumentBytes"]
+    if any(cap.size < limit for cap in analysis.trace.every(InputCapped)):
+        return True
     for test in analysis.trace.every(Comparison):
         bound = test.literal.value
         is_limit = test.op in ("less", "greater") and isinstance(bound, int) and _LEAST_LIMIT <= bound <= limit

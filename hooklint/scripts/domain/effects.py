@@ -161,6 +161,13 @@ class StdinRead(Effect):
     may_be_empty: bool  # it only drains the stream, or asks for the next piece
 
 
+@record
+class InputCapped(Effect):
+    """Only the first `size` bytes are kept, which is all of a usual input."""
+
+    size: int
+
+
 class StdinHoldsProgram(Effect):
     """A program that was read from stdin looks for its input there."""
 

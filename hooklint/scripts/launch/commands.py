@@ -170,7 +170,7 @@ def _names_a_script(m: Machine, invocation: Invocation, word: Word) -> bool:
     if not is_doubtful:
         return True
     path = known_text(m.look(resolve(m, word.value))) or ""
-    return any(m.host.is_file(path + ending) for ending in ("", *INTERPRETERS[program].endings))
+    return any(map(m.host.is_file, INTERPRETERS[program].files_for(path)))
 
 
 def _of_text(interpreter: Interpreter, invocation: Invocation) -> Invocation:
@@ -232,8 +232,7 @@ def _run_module(m: Machine, command: list[Word], words: list[Word], span: Span) 
 def run_file(m: Machine, invocation: Invocation, place: Span, span: Span) -> Value:
     """Runs the script that is named at `place`: through the invocation's program, or else directly."""
     program = invocation.program
-    endings = INTERPRETERS[program].endings if program in INTERPRETERS else ()
-    source = locate(m, Word(invocation.script, place), "interpreter" if program else "direct", program, endings)
+    source = locate(m, Word(invocation.script, place), "interpreter" if program else "direct", program)
     if status := supposed_failure(m):
         return Const(status, span)
     if source is None:

@@ -19,6 +19,12 @@ class Interpreter(NamedTuple):
     verbs: tuple[str, ...] = ()
     idle: tuple[str, ...] = ("--version", "--help")  # options with which no script runs
     endings: tuple[str, ...] = ()  # that it may add to a script's name
+    finds_typescript: bool = False  # `hook.js` may stand for `hook.ts`
+
+    def files_for(self, path: str) -> list[str]:
+        """Those that it tries for a script's name, in order."""
+        typed = [re.sub(r"\.([cm]?)js$", r".\1ts", path)] * self.finds_typescript
+        return [path, *typed, *(path + ending for ending in self.endings)]
 
 
 SHELL = Interpreter("shell", ("-c",), ("-o", "-O", "+o"), idle=("-n", "--version", "--help"))
@@ -36,7 +42,8 @@ _NODE = Interpreter(
 INTERPRETERS = {
     **dict.fromkeys(("sh", "bash", "dash", "zsh", "ksh"), SHELL),
     **dict.fromkeys(("python", "pythonw", "py", "pyw", "pypy"), _PYTHON),
-    **dict.fromkeys(("node", "nodejs", "bun", "deno", "tsx", "ts-node", "zx"), _NODE),
+    **dict.fromkeys(("node", "nodejs", "deno", "ts-node", "zx"), _NODE),
+    **dict.fromkeys(("bun", "tsx"), _NODE._replace(finds_typescript=True)),
     **dict.fromkeys(("ruby", "perl", "php", "lua", "osascript"), Interpreter(None, ("-e", "-r", "-ne", "-pe"))),
     **dict.fromkeys(("pwsh", "powershell"), Interpreter("powershell")),  # whose command line is read by its own model
     "go": Interpreter(None, verbs=("run",)),

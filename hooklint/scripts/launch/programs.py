@@ -13,6 +13,7 @@ from hooklint.scripts.interpreter.environment import resolve
 from hooklint.scripts.interpreter.machine import Context, Machine, Program
 from hooklint.scripts.interpreter.streams import unfollowed
 from hooklint.scripts.ir import ParseError
+from hooklint.scripts.launch.interpreters import INTERPRETERS
 
 _MAX_PROCESS_DEPTH = 8
 
@@ -65,15 +66,16 @@ def module_source(m: Machine, path: str, span: Span) -> Source | None:
     return source
 
 
-def locate(m: Machine, word: Word, how: Start, program: str, endings: tuple[str, ...] = ()) -> Source | None:
-    """Notes that the script at `word` is wanted, and reads it. The interpreter may add one of `endings` to its name."""
+def locate(m: Machine, word: Word, how: Start, program: str) -> Source | None:
+    """Notes that the script at `word` is wanted, and reads it."""
     resolved = m.look(resolve(m, word.value))
     path = known_text(resolved)
     m.trace.used |= resolved.sources
     if not path:
         m.gap(word.span, "the script's path is computed")
         return None
-    path = next((path + ending for ending in ("", *endings) if m.host.is_file(path + ending)), path)
+    if how == "interpreter" and program in INTERPRETERS:
+        path = next(filter(m.host.is_file, INTERPRETERS[program].files_for(path)), path)
     is_tried = m.context.in_condition or m.context.in_try
     m.note(Launch(word.span, path, m.host.real(path), how, program, resolved.sources, m.process.in_command, is_tried))
     return script_source(m, path, word.span)

@@ -16,7 +16,7 @@ _MODELS = {
     "stdlib.logs": "logging traceback warnings",
     "stdlib.options": "argparse",
     "stdlib.records": "dataclasses enum typing typing_extensions collections types",
-    "stdlib.functional": "functools contextlib itertools collections copy operator asyncio typing",
+    "stdlib.functional": "functools contextlib itertools collections copy operator asyncio typing unittest",
     "stdlib.pure": "shlex textwrap string math base64 urllib html unicodedata time datetime random uuid hashlib dotenv",
     "stdlib.loading": "importlib runpy site types",
     "stdlib.serialising packages.cchooks": "cchooks",

@@ -9,7 +9,7 @@ from functools import cache
 
 from hooklint.core.source import Span
 from hooklint.scripts.client.host import VIRTUAL
-from hooklint.scripts.domain.effects import PatternTest
+from hooklint.scripts.domain.effects import InputCapped, PatternTest
 from hooklint.scripts.domain.origins import Read
 from hooklint.scripts.domain.process import Word
 from hooklint.scripts.domain.template import HOLE
@@ -194,6 +194,8 @@ def _ends(m: Machine, command: Command, content: Value) -> tuple[Value, Value]:
     count = _amount(arguments)
     keeps_all = _is_past_any_input(arguments) and is_payload(content) if arguments.has("c") else count > 0
     if keeps_all and is_one_line(content):
+        if arguments.has("c"):
+            m.note(InputCapped(command.span, count))
         return content, ZERO
     kept = _some_text(m, command, content)
     kept.raw = is_raw(content) and (arguments.has("c") or count != 1)

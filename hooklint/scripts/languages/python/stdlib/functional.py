@@ -146,6 +146,24 @@ def _redirect(m: Machine, manager: Value, body: Body, span: Span) -> Value:
     return finally_run(m, lambda: body(target), restore)
 
 
+@FUNCTIONS("unittest.mock.patch")
+def _patch(m: Machine, a: Arguments) -> Value:
+    return _patched(m, wording(a.get(0, "target")), a.get(1, "new"), a.span)
+
+
+@FUNCTIONS("unittest.mock.patch.object")
+def _patch_member(m: Machine, a: Arguments) -> Value:
+    module = a.get(0, "target")
+    name = f"{module.name}.{wording(a.get(1, 'attribute'))}" if type(module) is External else ""
+    return _patched(m, name, a.get(2, "new"), a.span)
+
+
+def _patched(m: Machine, name: str, replacement: Value, span: Span) -> Value:
+    if name not in VARIABLES or replacement is ABSENT:
+        return unfollowed(m, span, "a mock is not followed")
+    return Native("redirect", name=Const(name), target=replacement)
+
+
 @CONTEXTS("generated")
 def _generated(m: Machine, manager: Value, body: Body, span: Span) -> Value:
     """The body runs at the generator's `yield`. A jump out of it waits until the generator has ended."""
