@@ -164,9 +164,8 @@ def _names_a_script(m: Machine, invocation: Invocation, word: Word) -> bool:
     if program in ("bun", "deno", "go"):
         is_doubtful = may_be_a_value("-", word) or bool(re.match(r"\w\w+:", wording(word.value)))
     else:
-        language = INTERPRETERS[program].language
-        has_other_options = language != "shell" and not (language == "python" and re.fullmatch("-[BEIOPSqsu]+", last))
-        is_doubtful = has_other_options and bool(known_text(word.value)) and may_be_a_value(last, word)
+        is_plain = re.fullmatch(INTERPRETERS[program].plain, last)
+        is_doubtful = not is_plain and bool(known_text(word.value)) and may_be_a_value(last, word)
     if not is_doubtful:
         return True
     path = known_text(m.look(resolve(m, word.value))) or ""

@@ -19,6 +19,7 @@ class Interpreter(NamedTuple):
     verbs: tuple[str, ...] = ()
     idle: tuple[str, ...] = ("--version", "--help")  # options with which no script runs
     endings: tuple[str, ...] = ()  # that it may add to a script's name
+    plain: str = ""  # a pattern for the options that are known to take no value
     finds_typescript: bool = False  # `hook.js` may stand for `hook.ts`
 
     def files_for(self, path: str) -> list[str]:
@@ -27,9 +28,14 @@ class Interpreter(NamedTuple):
         return [path, *typed, *(path + ending for ending in self.endings)]
 
 
-SHELL = Interpreter("shell", ("-c",), ("-o", "-O", "+o"), idle=("-n", "--version", "--help"))
+SHELL = Interpreter("shell", ("-c",), ("-o", "-O", "+o"), idle=("-n", "--version", "--help"), plain=".*")
 _PYTHON = Interpreter(
-    "python", ("-c",), ("-W", "-X"), idle=("-V", "--version", "-h", "--help"), endings=("/__main__.py",)
+    "python",
+    ("-c",),
+    ("-W", "-X"),
+    idle=("-V", "--version", "-h", "--help"),
+    endings=("/__main__.py",),
+    plain="-[BEIOPSqsu]+",
 )
 _NODE = Interpreter(
     "javascript",

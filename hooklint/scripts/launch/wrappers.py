@@ -15,7 +15,7 @@ from hooklint.scripts.launch.interpreters import INTERPRETERS, may_be_a_value, p
 class Wrapper(NamedTuple):
     verb: str = ""  # a pattern for the one word that comes before the command
     valued: tuple[str, ...] = ()  # options that take a value
-    has_more: bool = False  # such options than these
+    plain: tuple[str, ...] | None = None  # options that take none, where any that is in neither list may take one
 
 
 class Unwrapped(NamedTuple):
@@ -29,10 +29,10 @@ _UV_OPTIONS = (
     "--with", "--with-requirements", "--with-editable", "--project", "--directory", "--python", "-p", "--group",
     "--extra", "--env-file", "--package", "--cache-dir", "--config-file",
 )  # fmt: skip
-_TAKE_NO_VALUE = (
-    "--script", "-s", "--quiet", "-q", "--silent", "--yes", "-y", "--no-install", "--no-project", "--no-sync",
-    "--frozen", "--locked", "--offline", "--isolated",
-)  # fmt: skip
+_QUIET = ("--quiet", "-q")
+_NPM_FLAGS = (*_QUIET, "--silent", "-s", "--yes", "-y", "--no-install", "--offline")
+_LOCK_FLAGS = (*_QUIET, "--frozen", "--locked", "--no-install")
+_UV_FLAGS = (*_QUIET, "--script", "-s", "--no-project", "--no-sync", "--frozen", "--locked", "--offline", "--isolated")
 _TAKE_VARIABLES = ("env", "cross-env", "sudo")
 WRAPPERS = {
     **dict.fromkeys(("nohup", "setsid", "time", "cross-env", "caffeinate", "command"), Wrapper()),
@@ -41,25 +41,25 @@ WRAPPERS = {
     "env": Wrapper("", ("-u", "--unset", "-C", "--chdir")),
     "nice": Wrapper("", ("-n",)),
     **dict.fromkeys(("timeout", "gtimeout"), Wrapper(r".*", ("-s", "--signal", "-k", "--kill-after"))),
-    **dict.fromkeys(("npx", "bunx", "pnpx"), Wrapper("", ("-p", "--package", "--prefix"), has_more=True)),
-    **dict.fromkeys(("pnpm", "yarn", "npm"), Wrapper("exec|dlx", has_more=True)),
-    **dict.fromkeys(("poetry", "pipenv", "pdm", "hatch", "pixi", "devbox"), Wrapper("run", has_more=True)),
+    **dict.fromkeys(("npx", "bunx", "pnpx"), Wrapper("", ("-p", "--package", "--prefix"), _NPM_FLAGS)),
+    **dict.fromkeys(("pnpm", "yarn", "npm"), Wrapper("exec|dlx", plain=_NPM_FLAGS)),
+    **dict.fromkeys(("poetry", "pipenv", "pdm", "hatch", "pixi", "devbox"), Wrapper("run", plain=_LOCK_FLAGS)),
     **dict.fromkeys(("conda", "mamba", "micromamba"), Wrapper("run", ("-n", "--name", "-p", "--prefix", "--cwd"))),
-    "mise": Wrapper("exec|x", has_more=True),
-    "uv": Wrapper("run", _UV_OPTIONS, has_more=True),
+    "mise": Wrapper("exec|x", plain=(*_QUIET, "--silent", "--yes", "-y", "--locked")),
+    "uv": Wrapper("run", _UV_OPTIONS, _UV_FLAGS),
 }
 
 
 def unwrap(m: Machine, name: str, words: Sequence[Word]) -> Unwrapped | None:
     """None if the wrapper is used for something else, as in `npm install`."""
-    verb, valued, has_more = WRAPPERS[name]
+    verb, valued, plain = WRAPPERS[name]
     rest, variables = list(words), dict[str, Value]()
     clears, folder = False, None
     while rest:
         text = wording(rest[0].value)
         if text.startswith("-"):
             option, value = _take_option(m, rest, valued)
-            is_open = has_more and value is None and text not in _TAKE_NO_VALUE
+            is_open = plain is not None and value is None and text not in plain
             if is_open and rest and "/" in wording(rest[0].value) and may_be_a_value(text, rest[0]):
                 return None
             clears |= name == "env" and text in ("-", "-i", "--ignore-environment")
