@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import cast
 
@@ -45,6 +46,7 @@ from hooklint.scripts.languages.shell.runtime import (
     bashism,
     complain,
     function_cell,
+    is_dash,
     lose_track,
     option,
     shell,
@@ -57,6 +59,7 @@ from hooklint.scripts.launch.interpreters import INTERPRETERS
 from hooklint.scripts.launch.wrappers import WRAPPERS
 from hooklint.scripts.library.paths import flatten
 
+_Redirecting = Callable[[Thunk], Value]
 _PRINTERS = frozenset(("echo", "printf", "eval"))
 
 
@@ -77,26 +80,37 @@ def unchecked(m: Machine, node: Node) -> Value:
     if type(node) is nodes.Command:
         return _run_command(m, node)
     if type(node) is nodes.Redirected and type(node.body) is nodes.Command:
-        return redirected(m, node, partial(_run_command, m, node.body))
+        return _run_command(m, node.body, partial(redirected, m, node))
     return status_after(m, node)
 
 
-def _run_command(m: Machine, node: nodes.Command) -> Value:
+def _run_command(m: Machine, node: nodes.Command, redirecting: _Redirecting = operator.call) -> Value:
+    """The words are expanded before the redirections are made. So are the assignments, except in dash."""
+
+    def with_settings(action: Thunk) -> Value:
+        if is_dash(m):
+            return redirecting(partial(_with_settings, m, node, action))
+        return _with_settings(m, node, partial(redirecting, action))
+
+    def only_assign() -> Value:
+        if is_dash(m):
+            return redirecting(partial(_assign_all, m, node))
+        status = _assign_all(m, node)
+        return redirecting(lambda: status)
+
     if not node.words:
-        return _assign_all(m, node)
+        return only_assign()
     if node.name in nodes.DECLARERS:
-        return run_declarer(m, node)
+        return redirecting(partial(run_declarer, m, node))
     words = cast("Sequence[nodes.WordNode]", node.words)
     function = function_cell(m, node.name)
     closure = m.look(function) if function and len(words) == 2 else None
     if type(closure) is Closure and is_whole_array(words[1]):
-        return with_items(
-            m, words[1:], lambda items: _with_settings(m, node, partial(_call, m, closure, items, node.span))
-        )
+        return with_items(m, words[1:], lambda items: with_settings(partial(_call, m, closure, items, node.span)))
 
     def run(fields: list[Word]) -> Value:
         if not fields:
-            return _assign_all(m, node)
+            return only_assign()
         first = fields[0]
         if (
             type(first.value) is Const
@@ -108,7 +122,7 @@ def _run_command(m: Machine, node: nodes.Command) -> Value:
             fields = [Word(guessed, first.span), *fields[1:]]
         if node.name not in _PRINTERS:
             _note_literal_variables(m, fields)
-        return _with_settings(m, node, partial(run_words, m, fields, node.span))
+        return with_settings(partial(run_words, m, fields, node.span))
 
     is_taken_apart = node.name == "set" or type(closure) is Closure
     purpose: Purpose = "printed" if node.name in _PRINTERS else "listed" if is_taken_apart else "arguments"
