@@ -83,10 +83,17 @@ def peek_stdin(m: Machine) -> Value:
 
 def read_stdin(m: Machine, span: Span, rest: Value = EMPTY, may_be_empty: bool = False) -> Value:
     """Gives all that waits on descriptor 0, and leaves `rest` there."""
-    if m.process.invocation.source == "stdin" and may_be(m, 0, "pipe") and known_text(peek_stdin(m)) == "":
+    if _held_the_program(m) and known_text(peek_stdin(m)) == "":
         m.note(StdinHoldsProgram(span))
         return EMPTY if m.host.is_exact else Unknown()
     return m.each(stream_at(m, 0), lambda stream: read_from(m, stream, span, rest, may_be_empty))
+
+
+def _held_the_program(m: Machine) -> bool:
+    parent = m.process.parent
+    if m.process.invocation.source != "stdin" or parent is None:
+        return False
+    return may_be(m, 0, "pipe") and stream_at(m, 0) is m.look(parent.streams[0])
 
 
 def read_from(m: Machine, stream: Value, span: Span, rest: Value = EMPTY, may_be_empty: bool = False) -> Value:

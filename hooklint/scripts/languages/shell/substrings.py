@@ -8,7 +8,8 @@ from functools import partial
 
 from hooklint.core.source import Span
 from hooklint.scripts.domain.choices import sampled
-from hooklint.scripts.domain.values import EMPTY, Const, List, Unknown, Value, known_text, sources_of, wording
+from hooklint.scripts.domain.values import EMPTY, Const, Json, List, Unknown, Value, known_text, sources_of, wording
+from hooklint.scripts.interpreter.comparisons import is_payload
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.languages.shell.arithmetic import calculate
 from hooklint.scripts.languages.shell.fields import is_path_field
@@ -47,7 +48,9 @@ def sliced(m: Machine, node: Parameter, value: Value) -> Value:
             return List(items[_range(m, len(items), start, size, span)])
         text = known_text(each := text_of(m, each, span))
         if text is None or not is_known or not text.isascii():
-            return Unknown(sources_of([each, start or EMPTY, size or EMPTY]), "string", getattr(each, "raw", False))
+            is_one_character = type(size) is Const and size.value == 1  # taken to be looked at, as an escaper does
+            is_raw = getattr(each, "raw", False) and not is_one_character
+            return Unknown(sources_of([each, start or EMPTY, size or EMPTY]), "string", is_raw)
         return Const(text[_range(m, len(text), start, size, span)], None, each.sources)
 
     return m.map(value, cut)
@@ -89,10 +92,26 @@ def editor(m: Machine, node: Parameter) -> Callable[[Value], Value]:
             return text
         if known_text(text) == "" and operator[0] != "/":
             return text
+        if operator[0] != "/" and (cut := _cut_from_any(operator, text, pattern)):
+            return cut
         result = compute(m, partial(_edited, operator, flags), text, pattern, replacement, kind="string")
         return text if known_text(result) is not None and known_text(result) == known_text(text) else result
 
     return edit
+
+
+def _cut_from_any(operator: str, text: Value, pattern: Value) -> Value | None:
+    """What trimming does to a text that is not known. The input starts and ends with a brace."""
+    spelling = known_text(pattern)
+    if spelling == "":
+        return text
+    if spelling is None or type(text) is not Json or not is_payload(text):
+        return None
+    if re.fullmatch(r"(?:\\?[^!-~])+", spelling):
+        return text
+    all_but_blanks = r"\[[!^](?:\[:(?:space|blank):]|\\?\s)+]"
+    takes_all = {"##": rf"\*{all_but_blanks}", "%%": rf"{all_but_blanks}\*"}.get(operator)
+    return EMPTY if takes_all and re.fullmatch(takes_all, spelling) else None
 
 
 def _replacement(m: Machine, word: WordNode | None) -> Value:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from hooklint.core.source import Span
-from hooklint.scripts.domain.choices import has_items
+from hooklint.scripts.domain.choices import has_items, yes_or_no
 from hooklint.scripts.domain.effects import How, StatusRead
 from hooklint.scripts.domain.origins import NOTHING, Tag
 from hooklint.scripts.domain.process import INHERITED, Cells
@@ -25,6 +25,7 @@ from hooklint.scripts.domain.values import (
     Const,
     List,
     Object,
+    Question,
     Unknown,
     Value,
     Variable,
@@ -54,7 +55,7 @@ def lookup(m: Machine, name: str, span: Span) -> Value:
     if name in _COMPUTED:
         return _COMPUTED[name](m, span)
     if name.isdigit():
-        return member(m, positional(m, span), Const(int(name) - 1), span)
+        return m.map(positional(m, span), lambda given: _argument(m, given, int(name) - 1, span))
     name = _referent(m, name, span)
     content = m.get(_cell(m, name, INHERITED))
     if content is not INHERITED and type(content) is not Choice:
@@ -88,6 +89,17 @@ def is_set(m: Machine, name: str, value: Value) -> Value:
 def positional(m: Machine, span: Span) -> Value:
     given = m.get(m.process.arguments)
     return argument_list(m, [], span) if given is shell(m).given else given
+
+
+def _argument(m: Machine, given: Value, index: int, span: Span) -> Value:
+    """Where the number of arguments is lost, no rule may rest on a subcommand other than the one that was written."""
+    found = member(m, given, Const(index), span)
+    written = given.items[: index + 1] if type(given) is List and given.filled else ()
+    if len(written) <= index or m.host.is_exact or not all(map(known_text, written)):
+        return found
+    is_shifted = m.host.question(("order", given), unusual=True)
+    is_shifted.is_guess = True
+    return m.choose(yes_or_no(is_shifted, Question.OTHER, NOTHING), found, written[index])
 
 
 def _status(m: Machine, span: Span) -> Value:
