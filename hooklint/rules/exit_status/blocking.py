@@ -33,6 +33,7 @@ from hooklint.scripts.analysis import (
     has_words,
     parts_of,
     reads,
+    sources_of,
     span_of,
     wording,
 )
@@ -214,22 +215,29 @@ def _rests_on_a_verdict(analysis: Analysis, failure: _Failure, test: Cause) -> b
     if checkers := checkers_in(analysis, sources):
         return is_heard and (not is_trouble or any(map(only_judges, checkers)))
     if Tag.COMMAND in sources or reads(sources, "file"):
-        return bool(message) and not is_trouble and _judges_the_project(analysis, message, test, has_match)
+        return bool(message) and not is_trouble and _judges_the_project(analysis, failure, test, has_match)
     if Tag.JUDGED in sources:
         return is_heard and (has_match or not is_trouble)
     return (not sources or bool(reads(sources, "input"))) and says(message, "instruction") and not is_trouble
 
 
-def _judges_the_project(analysis: Analysis, message: str, test: Cause, has_match: bool) -> bool:
+def _judges_the_project(analysis: Analysis, failure: _Failure, test: Cause, has_match: bool) -> bool:
     """A file that is absent, or a program that fails, may also be the hook's own trouble."""
-    is_about_the_call = has_match or Tag.JUDGED in test.sources
+    message, is_about_the_call = failure.message, has_match or Tag.JUDGED in test.sources
     if is_about_the_call and analysis.event.exit2 == "block":
         return True
-    if analysis.event.exit2 == "feedback" and not is_about_the_call:
+    if analysis.event.exit2 == "feedback" and not (is_about_the_call and _has_news(failure, test)):
         return False
     is_absence = any(question.is_state and mask == Question.FALSY for question, mask in test.learned.items())
     has_failed = Tag.COMMAND in test.sources and says(message, "failure")
     return not (is_absence or has_failed) or says(message, "instruction")
+
+
+def _has_news(failure: _Failure, test: Cause) -> bool:
+    """The test looked at the call, or the hook tells what it found or what to do."""
+    told = sources_of(write.value for write in failure.outcome.writes)
+    has_looked = not test.sources.isdisjoint({Tag.EVENT_DATA, Tag.PAYLOAD})
+    return has_looked or not told.isdisjoint({Tag.EVENT_DATA, *test.sources}) or says(failure.message, "instruction")
 
 
 def _last_checker(analysis: Analysis, failure: _Failure) -> InstalledRun | None:

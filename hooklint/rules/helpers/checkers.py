@@ -36,7 +36,7 @@ def is_checker(run: InstalledRun) -> bool:
     if name in _CHECKERS or name in _FAILING_WITH_2:
         return True
     is_named = any(word in _CHECKERS or word in _FAILING_WITH_2 or word in _CHECKING_OPTIONS for word in rest)
-    return name in _RUNNERS and (is_named or any(re.fullmatch(_CHECKING_VERB, word) for word in rest[:3]))
+    return name in _RUNNERS and (is_named or any(re.fullmatch(_CHECKING_VERB, word) for word in rest[:4]))
 
 
 def checkers_in(analysis: Analysis, sources: Sources) -> list[InstalledRun]:

@@ -60,9 +60,9 @@ IN_MESSAGES = {
     ),
     # The hook says that the action goes ahead.
     "goes ahead": (
-        r"(?<!before )\b(?:continuing|proceeding)\b|non-?blocking|not block\w*|dry[- ]run|advisory|\banyway\b|\bfyi\b"
-        r"|would (?:be|have been) (?:blocked|denied|refused|rejected)|would (?:block|deny|refuse|reject)"
-        r"|\btrotzdem\b|quand même|de todos modos|mesmo assim|続行|继续执行|계속"
+        r"(?<!before )\b(?:continuing|proceeding)\b|non-?blocking|not block\w*+(?! again)|dry[- ]run|advisory"
+        r"|\banyway\b|\bfyi\b|would (?:be|have been) (?:blocked|denied|refused|rejected)"
+        r"|would (?:block|deny|refuse|reject)|\btrotzdem\b|quand même|de todos modos|mesmo assim|続行|继续执行|계속"
     ),
     # The message leads with a label that makes it a notice.
     "notice": (

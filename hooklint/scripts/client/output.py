@@ -114,7 +114,7 @@ class Output:
         else:
             self.has_unknown = True
             self.may_hold_reply |= any(
-                Tag.UNFOLLOWED in part.sources or Tag.COMMAND not in part.sources for part in parts
+                Tag.UNFOLLOWED in part.sources or not (self.texts or Tag.COMMAND in part.sources) for part in parts
             )
 
     def _add_serialised(self, text: Json, write: Write) -> None:

@@ -8,7 +8,7 @@ from hooklint.core.source import Span
 from hooklint.scripts.domain.effects import InstalledRun
 from hooklint.scripts.domain.origins import NOTHING, Read, Tag
 from hooklint.scripts.domain.process import Word
-from hooklint.scripts.domain.values import ABSENT, Unknown, Value, known_text, wording
+from hooklint.scripts.domain.values import ABSENT, EMPTY, Unknown, Value, known_text, wording
 from hooklint.scripts.interpreter.comparisons import is_payload
 from hooklint.scripts.interpreter.environment import resolve
 from hooklint.scripts.interpreter.machine import Machine
@@ -38,10 +38,11 @@ class Located(Unknown):
 def run_installed(m: Machine, words: Sequence[Word], span: Span) -> Value:
     """Its status and output are unknown. That is a gap where it may well answer for the hook."""
     values, name = [word.value for word in words], program_name(known_text(words[0].value) or "")
-    given = peek_stdin(m)
+    has_client_stdin = any(stream.kind == "stdin" and m.get(stream.read_at) is ABSENT for stream in streams_at(m, 0))
+    is_used_up = may_be(m, 0, "stdin") and not has_client_stdin and not m.host.is_exact
+    given = EMPTY if is_used_up else peek_stdin(m)
     result = m.derive(*values, given, kind="number", tags=[Tag.COMMAND, Read("program", (name,), span)])
     m.trace.used |= m.derive(*values).sources
-    has_client_stdin = any(stream.kind == "stdin" and m.get(stream.read_at) is ABSENT for stream in streams_at(m, 0))
     gets_input = has_client_stdin or (may_be(m, 0, "pipe") and any(map(is_payload, m.leaves(given))))
     m.note(InstalledRun(span, values, m.context.in_background, has_client_stdin))
     forget_written(m, values[1:])
