@@ -49,6 +49,15 @@ def _is_for_windows(hook: Hook) -> bool:
     return any(word.endswith(tuple(facts["ownSuffixes"])) or re.match(r"[a-z]:[/\\]|\$env:", word) for word in words)
 
 
+def may_run_on_linux(hook: Hook, project: Project) -> bool:
+    """Not if the team rules that out, or if it is a script in the home folder of someone who uses a Mac."""
+    if project.options.platforms is not None:
+        return "linux" in project.options.platforms
+    is_ones_own = project.scope == "user" or re.search(r"(?:~|\$\{?HOME\}?)\"?/", hook.summary)
+    programs = (program_name(word) for each in project.hooks if each.command for word in each.summary.split()[:1])
+    return not is_ones_own or set(programs).isdisjoint(project.bundle.platforms["macos"]["ownPrograms"])
+
+
 def reported(
     survey: Survey, platform: Platform, find: Callable[[Analysis], Iterable[Lack]], has_one_cause: bool = False
 ) -> Iterator[Problem]:

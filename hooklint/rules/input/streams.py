@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from hooklint.core.edits import Repair
 from hooklint.core.source import Span
+from hooklint.rules.helpers.audience import may_run_on_linux
 from hooklint.rules.helpers.evidence import first_launch
-from hooklint.rules.registry import Problem, family
+from hooklint.rules.registry import Problem, Survey, also, family
 from hooklint.scripts.analysis import (
     TERMINAL,
     Analysis,
@@ -110,23 +111,36 @@ def stdin_not_ready(analysis: Analysis) -> Iterator[Problem]:
 
 
 @rule("warning")
-def stdio_device_path(analysis: Analysis) -> Iterator[Problem]:
+def stdio_device_path(survey: Survey) -> Iterator[Problem]:
     """`/dev/stdin`, `/dev/stderr` or `/dev/tty` is opened by name.
 
     The client's streams are sockets, which Linux cannot open by path, and hooks have no terminal. A read whose
-    failure is handled, in a hook that has no use for the input, is a note.
+    failure is handled, in a hook that has no use for the input, is a note. So is any of this where `platforms`
+    leaves out Linux, or in the personal hooks of a Mac.
 
     Bad (script on PreToolUse Bash):
         if grep -q publish; then echo "Use CI" >/dev/stderr; exit 2; fi
     Good:
         if grep -q publish; then echo "Use CI" >&2; exit 2; fi
     """
+    for study in survey.studies:
+        for problem in study.ask_all(_sockets_opened):
+            level = problem.level if may_run_on_linux(study.hook, survey.project) else "note"
+            yield problem._replace(hook=study.hook, level=level)
+
+
+@also(stdio_device_path)
+def _terminal_opened(analysis: Analysis) -> Iterator[Problem]:
+    for opened in analysis.effects(DeviceOpen):
+        if opened.name == TERMINAL and not opened.has_fallback:
+            cure = "return `terminalSequence` or `systemMessage` in JSON"
+            yield Problem(opened.span, "hooks have no terminal, so opening `/dev/tty` fails", cure)
+
+
+def _sockets_opened(analysis: Analysis) -> Iterator[Problem]:
     for opened in analysis.effects(DeviceOpen):
         span, name = opened.span, opened.name
-        if name == TERMINAL and not opened.has_fallback:
-            cure = "return `terminalSequence` or `systemMessage` in JSON"
-            yield Problem(span, "hooks have no terminal, so opening `/dev/tty` fails", cure)
-        elif name != TERMINAL and not _has_other_way(analysis, opened):
+        if name != TERMINAL and not _has_other_way(analysis, opened):
             is_input = name.endswith(("in", "0"))
             cure = "read descriptor 0 itself" if is_input else "write to the descriptor itself, as in `>&2`"
             message = f"on Linux, opening `{name}` fails in a hook, whose streams are sockets"

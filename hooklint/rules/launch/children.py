@@ -50,7 +50,7 @@ def input_in_argv_or_env(analysis: Analysis) -> Iterator[Problem]:
         if not variable and not any(map(_holds_the_input, run.words)):
             continue
         is_unbounded = _has_unbounded_input(hook)
-        is_costly = _has_unbounded(hook, "tool_response") or (is_unbounded and analysis.can_object)
+        is_costly = _has_field(hook, "tool_response", "wholeFiles") or (is_unbounded and analysis.can_object)
         if (is_unbounded or runs_commands(hook.tools, hook.event.bundle)) and not _tests_the_size(analysis):
             limit = hook.event.bundle.client["limits"]["argumentBytes"] // 1024
             how = f"in the variable {code(variable)}" if variable else "as an argument"
@@ -86,11 +86,11 @@ def _has_unbounded_input(hook: Hook) -> bool:
     names = hook.event.bundle.input_roles["unbounded"]
     if not hook.event.has_tool:
         return any(name in hook.event.input_schema["properties"] for name in names)
-    return _has_unbounded(hook, "tool_input") or _has_unbounded(hook, "tool_response")
+    return any(_has_field(hook, holder, "unbounded") for holder in ("tool_input", "tool_response"))
 
 
-def _has_unbounded(hook: Hook, holder: str) -> bool:
-    names = hook.event.bundle.input_roles["unbounded"]
+def _has_field(hook: Hook, holder: str, role: str) -> bool:
+    names = hook.event.bundle.input_roles[role]
     return any(input_schema(hook.event, tool, (holder, name)) for tool in hook.tools for name in names)
 
 

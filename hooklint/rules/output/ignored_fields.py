@@ -29,9 +29,12 @@ def ignored_output(analysis: Analysis) -> Iterator[Problem]:
     """
     event = analysis.event
     for lost in analysis.effects(LostOutput):
-        if type(next(iter(parts_of(lost.text)), None)) is Json or event.stdout == "context":
+        is_reply = type(next(iter(parts_of(lost.text)), None)) is Json
+        if is_reply or event.stdout == "context":
             message = "this ends the process without flushing stdout, so what it has printed is lost"
-            yield Problem(lost.span, message, "flush stdout first", related=[(lost.written_at, "printed here")])
+            related = [(lost.written_at, "printed here")]
+            is_aside = not is_reply and lost.written_at.source is not lost.span.source  # a library's progress line
+            yield Problem(lost.span, message, "flush stdout first", level="note" if is_aside else None, related=related)
     blocks = (outcome for outcome in analysis.usual if outcome.objects_on_stderr)
     beside_a_block = {reply.write.span for outcome in blocks for reply in outcome.stdout.replies}
     for outcome in analysis.usual:

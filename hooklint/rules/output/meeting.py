@@ -3,14 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from itertools import product, starmap
 
-from hooklint.rules.helpers.sites import Site
+from hooklint.rules.helpers.sites import Site, needs_a_match
 from hooklint.scripts.analysis import NO_CAUSE, Cause, Question, Read, Tag, Write
 
 
 def can_meet(one: Write, other: Write) -> bool:
     """False if each has a test of its own on the same thing, as for two suffixes: those may exclude each other."""
-    tests = _own_test(one, other), _own_test(other, one)
+    first, second = _own_tests(one, other), _own_tests(other, one)
+    matches = (filter(_has_matched, own) for own in (first, second))
+    return _agree(first[0], second[0]) and all(starmap(_agree, product(*matches)))
+
+
+def _has_matched(test: Cause) -> bool:
+    return needs_a_match(test.learned)
+
+
+def _agree(*tests: Cause) -> bool:
     subjects = ({each[:2] for each in test.sources if type(each) is Read} for test in tests)
     ends = [each for each in map(_ends_found, tests) if each]
     if ("", "") in ends or any(map(_only_needs_a_value, tests)) or set.isdisjoint(*subjects):
@@ -38,11 +48,11 @@ def _only_needs_a_value(test: Cause) -> bool:
     return is_of_the_input and _is_direct(test) and all(mask == ~Question.FALSY for mask in test.learned.values())
 
 
-def _own_test(write: Write, other: Write) -> Cause:
-    """The innermost test that leads to the one write, and not to the other."""
+def _own_tests(write: Write, other: Write) -> list[Cause]:
+    """The tests that lead to the one write, and not to the other, the innermost first."""
     known, shared = Site(other.span, other).facts.items(), set(map(id, other.cause.chain()))
     own = (test for test in write.cause.chain() if test.tested and id(test) not in shared)
-    return next((test for test in own if not _is_among(test, known)), NO_CAUSE)
+    return [test for test in own if not _is_among(test, known)] or [NO_CAUSE]
 
 
 def _is_among(test: Cause, known: Collection[tuple[Question, int]]) -> bool:

@@ -275,6 +275,11 @@ def _cure(event: Event, reply: Reply, violation: Violation, place: str) -> tuple
         return f"write `{event.name}`, or copy `hook_event_name` from the input", repair
     if violation.value is None:
         return "leave the field out instead", None
+    permission = event.field_for("permission")
+    if place == "decision" and permission and violation.value == "ask" and "decision" in event.fields:
+        return f"set `{permission}` to `ask`", None
+    if place == "decision" and permission and violation.value in ("allow", "deny") and "decision" not in event.fields:
+        return f"set `{permission}` to `{violation.value}`", None
     meant = None
     if violation.keyword == "enum" and isinstance(violation.value, str):
         meant = respelling(violation.value, violation.expected) or _VERDICT_WORDS.get(violation.value.lower())
