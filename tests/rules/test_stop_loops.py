@@ -60,3 +60,15 @@ if os.path.exists(path):
     elif state["busy"]:
         print(json.dumps({"decision": "block", "reason": "Go on"}))"""
     assert levels(project.write({"mission.json": '{"phase": "idle"}'}), text, ".py") == [("note", False)]
+
+
+@pytest.mark.parametrize(
+    ("test", "log", "is_reported"), [("-z", "notes.md", False), ("-z", "hook.log", True), ("-n", "notes.md", True)]
+)
+def test_a_hook_that_waits_for_a_change_and_makes_one(project, test, log, is_reported):
+    text = f"""if [ {test} "$(git status --porcelain)" ]; then
+  date >>"$CLAUDE_PROJECT_DIR/{log}"; echo "Not done yet" >&2; exit 2
+fi
+"""
+    project.write({".gitignore": "*.log\n"}).script(text, event="Stop").commit()
+    assert ("missing-stop-guard" in project.failing()) == is_reported

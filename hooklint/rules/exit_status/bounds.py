@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from hooklint.rules.helpers.project_files import looks_of
+import re
+
+from hooklint.rules.helpers.evidence import command_line
+from hooklint.rules.helpers.project_files import looks_of, name_in_project
 from hooklint.rules.helpers.sites import Site, text_tests
 from hooklint.scripts.analysis import (
     Analysis,
@@ -23,6 +26,7 @@ from hooklint.scripts.analysis import (
 )
 
 _UNKNOWN_PATH = "\u2026"
+_WHOLE_STATUS = r"git(?: -C \S+)? status(?: --porcelain| --short| -s)"
 _ENTRY_TYPES = ("user", "human", "tool_use")  # of the transcript; the hook's own feedback starts a new user turn
 
 
@@ -42,7 +46,22 @@ def is_bounded(analysis: Analysis, outcome: Outcome, site: Site) -> bool:
     lasting = [change for change in changes if wording(change.path) in own]
     if lasting and not _only_records(analysis, site, lasting) and not _counts_up_to_blocking(analysis, site, lasting):
         return True
+    if _needs_a_clean_tree(analysis, site) and any(_shows_in_git(analysis, same[-1]) for same in kept.values()):
+        return True
     return _looks_at_the_turn(analysis, outcome, site)
+
+
+def _needs_a_clean_tree(analysis: Analysis, site: Site) -> bool:
+    """The hook blocks only if `git status` prints nothing, about any file."""
+    runs = (run for run in analysis.trace.every(InstalledRun) if re.fullmatch(_WHOLE_STATUS, command_line(run)))
+    questions = (getattr(run.output, "question", None) for run in runs)
+    return any(question and site.facts.get(question) == Question.FALSY for question in questions)
+
+
+def _shows_in_git(analysis: Analysis, change: FileChange) -> bool:
+    name, repository = name_in_project(change.path, analysis), analysis.hook.project.repository
+    real = analysis.host.real(f"{analysis.host.root}/{name}") if name and not name.startswith(".git/") else None
+    return bool(real and not (repository and repository.ignores(real)))
 
 
 def _is_transcript(sources: Sources) -> bool:

@@ -106,6 +106,7 @@ class InstalledRun(Effect):
     words: Sequence[Value]
     in_background: bool
     inherits_stdin: bool  # the client's, which it may use up
+    output: Value
 
 
 @record

@@ -44,7 +44,9 @@ def run_installed(m: Machine, words: Sequence[Word], span: Span) -> Value:
     result = m.derive(*values, given, kind="number", tags=[Tag.COMMAND, Read("program", (name,), span)])
     m.trace.used |= m.derive(*values).sources
     gets_input = has_client_stdin or (may_be(m, 0, "pipe") and any(map(is_payload, m.leaves(given))))
-    m.note(InstalledRun(span, values, m.context.in_background, has_client_stdin))
+    is_joined = stream_at(m, 1) is stream_at(m, 2)  # otherwise what it says on stderr is not the hook's own word
+    output = Unknown(kind="string", raw=is_joined)
+    m.note(InstalledRun(span, values, m.context.in_background, has_client_stdin, output))
     forget_written(m, values[1:])
     if not is_unheard(m) and name not in m.host.bundle.programs["ordinary"]:
         reason = _reason_for_gap(m, words, gets_input)
@@ -55,8 +57,8 @@ def run_installed(m: Machine, words: Sequence[Word], span: Span) -> Value:
         m.gap(span, "the project's own code runs here, and is not followed")
     if m.host.is_exact and may_be(m, 0, "stdin", "pipe") and known_text(given) != "":
         read_stdin(m, span, rest=m.derive(given, kind="string"))  # it may use up any part
-    is_joined = stream_at(m, 1) is stream_at(m, 2)  # otherwise what it says on stderr is not the hook's own word
-    write(m, 1, Unknown(result.sources, "string", raw=is_joined), span)
+    output.sources = result.sources
+    write(m, 1, output, span)
     return result
 
 

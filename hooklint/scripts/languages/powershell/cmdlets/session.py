@@ -146,7 +146,7 @@ def _start_process(m: Machine, call: Call) -> Value:
     """Its arguments are joined and split again by rules of the platform, so the program is not followed."""
     words = [to_text(m, call.get("filepath"), call.span), m.derive(call.get("argumentlist"), kind="string")]
     m.risk()
-    m.note(InstalledRun(call.span, words, not call.has("wait"), inherits_stdin=False))
+    m.note(InstalledRun(call.span, words, not call.has("wait"), inherits_stdin=False, output=NULL))
     result = m.derive(*words, tags=[Tag.COMMAND])
     m.trace.used |= result.sources
     if call.has("wait") or m.host.is_exact:
