@@ -161,3 +161,13 @@ def test_only_a_whole_file_makes_a_response_too_long(project, matcher, rules):
 def test_a_permission_given_as_a_decision(project, event, word, field):
     project.script(f"""echo '{{"decision": "{word}"}}'\n""", event=event)
     assert [each.help for each in project.findings()] == [f"set `hookSpecificOutput.{field}` to `{word}`"]
+
+
+@pytest.mark.parametrize(
+    ("test", "level"), [("$path != *.api.ts", "note"), ("$path == *.md", "error"), ("$tool == Edit", "error")]
+)
+def test_a_misplaced_allow_that_only_ends_the_hook(project, test, level):
+    text = f"""input=$(cat); tool=$(jq -r .tool_name <<<"$input"); path=$(jq -r .tool_input.file_path <<<"$input")
+if [[ {test} ]]; then echo '{{"permissionDecision": "allow"}}'; fi
+"""
+    assert [each.severity for each in project.script(text, matcher="Edit|Write").findings()] == [level]

@@ -12,6 +12,7 @@ from hooklint.core.source import Span
 from hooklint.core.text import respelling
 from hooklint.core.validation import Violation
 from hooklint.rules.helpers.rewrites import add_event_name, lift, nest
+from hooklint.rules.helpers.sites import Site, needs_a_match
 from hooklint.rules.registry import Problem, family, replace
 from hooklint.scripts.analysis import (
     NOTHING,
@@ -83,8 +84,8 @@ def misplaced_output_field(analysis: Analysis) -> Iterator[Problem]:
     """An output field stands at the wrong depth, such as `additionalContext` at the top level.
 
     The client ignores it without a word. `additionalContext`, `permissionDecision` and `updatedInput` belong inside
-    `hookSpecificOutput`, next to `hookEventName`; `decision`, `reason` and `systemMessage` belong outside. A guard's
-    misplaced `allow` is a note: in its place, it would skip the permission prompt.
+    `hookSpecificOutput`, next to `hookEventName`; `decision`, `reason` and `systemMessage` belong outside. A misplaced
+    `allow` that only says "no objection" is a note: in its place, it would skip the permission prompt.
 
     Bad (script on SessionStart):
         echo '{"additionalContext": "Amounts are in cents."}'
@@ -118,10 +119,23 @@ def misplaced_output_field(analysis: Analysis) -> Iterator[Problem]:
             )
         where = "at the top level" if "." not in place else f"inside `{NESTED}`"
         message = f"the client ignores `{field_name(place)}` {where}: {effect}"
-        if list(map(reply.plain, found)) == ["allow"] and _is_a_guard(analysis):
+        if list(map(reply.plain, found)) == ["allow"] and (_is_a_guard(analysis) or _is_an_early_exit(reply)):
             yield Problem(reply.key_span(place), message, "to let the call go on, print nothing", level="note")
         else:
             yield Problem(reply.key_span(place), message, cure, repair)
+
+
+def has_found_nothing(reply: Reply) -> bool:
+    """The reply is for a call in which no test has found a match."""
+    site = Site(reply.write.span, reply.write)
+    is_of_the_call = Tag.EVENT_DATA in site.last_test and Tag.COMMAND not in site.last_test
+    return is_of_the_call and not reads(site.last_test, "file") and not needs_a_match(site.facts)
+
+
+def _is_an_early_exit(reply: Reply) -> bool:
+    """The call is none of the hook's business. To pick a tool, though, is to find something."""
+    looked_at = reads(Site(reply.write.span, reply.write).last_test, "input")
+    return has_found_nothing(reply) and all(read.name != ("tool_name",) for read in looked_at)
 
 
 def _is_a_guard(analysis: Analysis) -> bool:

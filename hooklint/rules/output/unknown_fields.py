@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from hooklint.core.bundle import EVENT_NAME, NESTED, Event, field_name, is_outer
 from hooklint.core.source import Span
 from hooklint.core.text import code, nearest, respelling
-from hooklint.rules.helpers.sites import Site, deeds_of, needs_a_match
-from hooklint.rules.output.replies import does_something, misplaced
+from hooklint.rules.helpers.sites import Site, deeds_of
+from hooklint.rules.output.replies import does_something, has_found_nothing, misplaced
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import (
     Analysis,
@@ -18,10 +18,8 @@ from hooklint.scripts.analysis import (
     InputChanged,
     Object,
     Reply,
-    Tag,
     Value,
     known_text,
-    reads,
     reply_violations,
     wording,
 )
@@ -79,7 +77,7 @@ def _one_for_each_key(problems: list[Problem]) -> Iterator[Problem]:
 
 
 def _is_no_news(analysis: Analysis, reply: Reply) -> bool:
-    return _is_a_status_record(analysis, reply) or (analysis.event.exit2 == "block" and _has_found_nothing(reply))
+    return _is_a_status_record(analysis, reply) or (analysis.event.exit2 == "block" and has_found_nothing(reply))
 
 
 def _is_a_status_record(analysis: Analysis, reply: Reply) -> bool:
@@ -89,13 +87,6 @@ def _is_a_status_record(analysis: Analysis, reply: Reply) -> bool:
         {each.write.span for each in outcome.stdout.replies} for outcome in analysis.usual if outcome.status == 0
     )
     return len(own) > 2 and all(reply.write.span in spans for spans in printed) and bool(deeds_of(analysis).actions)
-
-
-def _has_found_nothing(reply: Reply) -> bool:
-    """The reply is for a call in which no test has found a match, so its text is no news."""
-    site = Site(reply.write.span, reply.write)
-    is_of_the_call = Tag.EVENT_DATA in site.last_test and Tag.COMMAND not in site.last_test
-    return is_of_the_call and not reads(site.last_test, "file") and not needs_a_match(site.facts)
 
 
 def _echoed_input(analysis: Analysis) -> Iterator[Problem]:
