@@ -168,6 +168,35 @@ def test_a_permission_given_as_a_decision(project, event, word, field):
 )
 def test_a_misplaced_allow_that_only_ends_the_hook(project, test, level):
     text = f"""input=$(cat); tool=$(jq -r .tool_name <<<"$input"); path=$(jq -r .tool_input.file_path <<<"$input")
-if [[ {test} ]]; then echo '{{"permissionDecision": "allow"}}'; fi
+if [[ {test} ]]; then echo '{{"permissionDecision": "allow"}}'; else echo {{}}; fi
 """
     assert [each.severity for each in project.script(text, matcher="Edit|Write").findings()] == [level]
+
+
+@pytest.mark.parametrize(("ending", "rules"), [(" || true", []), ("", ["stdio-device-path"])])
+def test_a_drain_that_may_fail(project, ending, rules):
+    text = f"set -e\nsource ./absent.sh || true\ncat /dev/stdin >/dev/null{ending}\n"
+    assert [rule for rule in project.script(text).failing() if rule == "stdio-device-path"] == rules
+
+
+@pytest.mark.parametrize(
+    ("event", "matcher", "level"), [("PreToolUse", "Write", "note"), ("UserPromptSubmit", None, "warning")]
+)
+def test_only_a_person_pastes_too_much_for_a_guard(project, event, matcher, level):
+    project.script('scan --event "$(cat)" >&2 || exit 2\n', event=event, matcher=matcher)
+    assert [each.severity for each in project.findings() if each.rule == "input-in-argv-or-env"] == [level]
+
+
+@pytest.mark.parametrize(("otherwise", "rules"), [("ask", []), ("allow", ["blanket-allow"])])
+def test_an_approval_under_a_policy_that_is_not_known(project, otherwise, rules):
+    text = f"""import json, os, re, sys
+command = json.load(sys.stdin)["tool_input"]["command"]
+if "sudo" in command:
+    sys.exit(2)
+decision = "allow"
+for part in re.findall(r"[^;]+", command):
+    if not re.search(open(os.path.expanduser("~/allowed")).read(), part):
+        decision = "{otherwise}"
+print(json.dumps({{"hookSpecificOutput": {{"hookEventName": "PreToolUse", "permissionDecision": decision}}}}))
+"""
+    assert [rule for rule in project.script(text, ".py").failing() if rule == "blanket-allow"] == rules

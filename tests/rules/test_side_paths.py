@@ -56,7 +56,9 @@ process.exit(check());
     assert [each.line for each in project.findings() if each.rule == "block-reason-on-stdout"] == [6]
 
 
-@pytest.mark.parametrize(("read", "level"), [("cat /dev/stdin >/dev/null", "note"), ("x=$(cat /dev/stdin)", "warning")])
+@pytest.mark.parametrize(
+    ("read", "level"), [("head /dev/stdin >/dev/null", "note"), ("x=$(cat /dev/stdin)", "warning")]
+)
 def test_an_input_that_is_only_drained_before_a_gap(project, read, level):
     project.script(f"{read} || true\nsource /opt/team.sh\n", event="Stop")
     assert levels(project, "stdio-device-path") == [level]

@@ -34,9 +34,9 @@ def input_in_argv_or_env(analysis: Analysis) -> Iterator[Problem]:
     """The whole input is exported or made an argument, which fails past 128 KB.
 
     Linux starts no program with a longer argument or variable. The input of an edit holds the file's text, and a prompt
-    may hold a pasted log. It is a warning where a tool's response holds a whole file, or where a long prompt or new
-    file gets past a guard; elsewhere it is a note. The shell's builtins, such as `echo`, have no limit, and a hook that
-    tests the size first is left alone.
+    may hold a pasted log. It is a warning where a tool's response holds a whole file, or where a long prompt gets
+    past a guard. Elsewhere it is a note, since the model seldom writes that much in one call. The shell's builtins,
+    such as `echo`, have no limit, and a hook that limits the size first is left alone.
 
     Bad (script on PostToolUse Edit):
         event=$(cat)
@@ -50,7 +50,8 @@ def input_in_argv_or_env(analysis: Analysis) -> Iterator[Problem]:
         if not variable and not any(map(_holds_the_input, run.words)):
             continue
         is_unbounded = _has_unbounded_input(hook)
-        is_costly = _has_field(hook, "tool_response", "wholeFiles") or (is_unbounded and analysis.can_object)
+        is_pasted = is_unbounded and not hook.event.has_tool
+        is_costly = _has_field(hook, "tool_response", "wholeFiles") or (is_pasted and analysis.can_object)
         if (is_unbounded or runs_commands(hook.tools, hook.event.bundle)) and not _tests_the_size(analysis):
             limit = hook.event.bundle.client["limits"]["argumentBytes"] // 1024
             how = f"in the variable {code(variable)}" if variable else "as an argument"

@@ -136,17 +136,18 @@ def blanket_allow(survey: Survey) -> Iterator[Problem]:
     """
     for study in survey.studies:
         for tools, problem in study.ask_all(_wide_approvals):
-            if not _leaves_an_ordinary_call(forecast_for(survey), study.hook, tools):
+            if _approves_an_ordinary_call(forecast_for(survey), study.hook, tools):
                 yield problem._replace(hook=study.hook)
 
 
-def _leaves_an_ordinary_call(forecast: Forecast, hook: Hook, tools: list[str]) -> bool:
+def _approves_an_ordinary_call(forecast: Forecast, hook: Hook, tools: list[str]) -> bool:
     """Not every test that narrows an approval shows as a match, so the claim is tried on a known call."""
     for call in ordinary_calls(forecast.policy.root):
         if call.tool in tools:
             payload = forecast.payload(*call) | {"hook_event_name": hook.event.name}
-            return {reply.verdict for reply in forecast.replies_to(Selection(hook, None, payload))} == {"proceed"}
-    return False
+            verdicts = {reply.verdict for reply in forecast.replies_to(Selection(hook, None, payload))}
+            return verdicts != {"proceed"} and "ask" not in verdicts  # an answer that is not known may be any
+    return True
 
 
 def _wide_approvals(analysis: Analysis) -> Iterator[tuple[list[str], Problem]]:

@@ -119,7 +119,7 @@ def misplaced_output_field(analysis: Analysis) -> Iterator[Problem]:
             )
         where = "at the top level" if "." not in place else f"inside `{NESTED}`"
         message = f"the client ignores `{field_name(place)}` {where}: {effect}"
-        if list(map(reply.plain, found)) == ["allow"] and (_is_a_guard(analysis) or _is_an_early_exit(reply)):
+        if list(map(reply.plain, found)) == ["allow"] and _only_has_no_objection(analysis, reply):
             yield Problem(reply.key_span(place), message, "to let the call go on, print nothing", level="note")
         else:
             yield Problem(reply.key_span(place), message, cure, repair)
@@ -138,12 +138,12 @@ def _is_an_early_exit(reply: Reply) -> bool:
     return has_found_nothing(reply) and all(read.name != ("tool_name",) for read in looked_at)
 
 
-def _is_a_guard(analysis: Analysis) -> bool:
-    """It refuses, or means to, and passes no call in silence, so its `allow` only says that it has no objection."""
+def _only_has_no_objection(analysis: Analysis, given: Reply) -> bool:
+    """The hook passes no call in silence, and it refuses some, or means to, or leaves early with this `allow`."""
     if any(each.status == 0 and not each.writes for each in analysis.usual):
         return False
     words = (reply.plain(place) for _, reply in analysis.replies for place in reply.places())
-    return analysis.can_object or any(word in ("deny", "block") for word in words)
+    return analysis.can_object or any(word in ("deny", "block") for word in words) or _is_an_early_exit(given)
 
 
 @rule("error")

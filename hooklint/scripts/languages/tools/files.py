@@ -25,6 +25,8 @@ from hooklint.scripts.library.paths import flatten
 @tool("cat", Syntax("u"))
 def _cat(m: Machine, command: Command) -> Value:
     files, span = command.operands, command.span
+    if command.texts == ["/dev/stdin"] and may_be(m, 1, "null") and m.context.in_condition and not m.host.is_exact:
+        files = []  # it only drains the input, and the hook goes on if it cannot
     contents = [input_of(m, [file], span) for file in files]
     fails = unreadable(m, files, contents)
     text = concat(contents) if files else read_stdin(m, span, may_be_empty=may_be(m, 1, "null"))
