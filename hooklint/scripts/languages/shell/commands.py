@@ -88,9 +88,10 @@ def _run_command(m: Machine, node: nodes.Command, redirecting: _Redirecting = op
     """The words are expanded before the redirections are made. So are the assignments, except in dash."""
 
     def with_settings(action: Thunk) -> Value:
-        if is_dash(m):
-            return redirecting(partial(_with_settings, m, node, action))
-        return _with_settings(m, node, partial(redirecting, action))
+        if not node.settings:
+            return redirecting(action)
+        values = None if is_dash(m) else _expand_settings(m, node)
+        return redirecting(lambda: _with_settings(m, values or _expand_settings(m, node), action))
 
     def only_assign() -> Value:
         if is_dash(m):
@@ -137,18 +138,28 @@ def _assign_all(m: Machine, node: nodes.Command) -> Value:
     return m.state.take(captured)
 
 
-def _with_settings(m: Machine, node: nodes.Command, action: Thunk) -> Value:
-    """The assignments in front of a command hold for it alone."""
-    if not node.settings:
-        return action()
-    outer, scope = m.scope, Scope(m.scope, is_function=False)
+def _expand_settings(m: Machine, node: nodes.Command) -> dict[str, Value]:
+    """Each sees the ones before it."""
+    outer = m.scope
     values: dict[str, Value] = {}
     for setting in node.settings:
         value = text_of(m, scalar_of(m, setting) or Unknown(), setting.span)
         before = text_of(m, lookup(m, setting.name, setting.span), setting.span) if setting.appends else EMPTY
         values[setting.name] = concat([before, value]) if setting.appends else value
-        scope.names[setting.name] = Cell(values[setting.name])
-        m.scope = scope
+        m.scope = _scope_with(outer, values)
+    m.scope = outer
+    return values
+
+
+def _scope_with(outer: Scope, values: dict[str, Value]) -> Scope:
+    scope = Scope(outer, is_function=False)
+    scope.names.update((name, Cell(value)) for name, value in values.items())
+    return scope
+
+
+def _with_settings(m: Machine, values: dict[str, Value], action: Thunk) -> Value:
+    """The assignments in front of a command hold for it alone."""
+    outer, m.scope = m.scope, _scope_with(m.scope, values)
     with with_variables(m, values):
         status = action()
     m.scope = outer
