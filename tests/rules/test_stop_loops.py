@@ -72,3 +72,26 @@ fi
 """
     project.write({".gitignore": "*.log\n"}).script(text, event="Stop").commit()
     assert ("missing-stop-guard" in project.failing()) == is_reported
+
+
+@pytest.mark.parametrize(("name", "is_reported"), [("gate-$id.env", False), ("settings.env", True)])
+def test_a_counter_in_a_sourced_file_of_the_session(project, name, is_reported):
+    text = f"""id=$(jq -r .session_id); tries=0
+[ -f "/tmp/{name}" ] && . "/tmp/{name}"
+[ "$tries" -ge 3 ] && exit 0
+echo "tries=$((tries + 1))" >"${{TMPDIR:-/tmp}}/gate-$id.env"
+make test >&2 || exit 2
+"""
+    assert ("missing-stop-guard" in project.script(text, event="Stop").failing()) == is_reported
+
+
+@pytest.mark.parametrize(("field", "is_reported"), [("count", False), ("runs", True)])
+def test_a_counter_that_is_laid_over_the_state(project, field, is_reported):
+    text = f"""const fs = require("fs");
+const state = JSON.parse(fs.readFileSync("/tmp/state.json", "utf8"));
+if (state.count >= 3) process.exit(0);
+state.last = Date.now();
+fs.writeFileSync("/tmp/state.json", JSON.stringify({{ ...state, {field}: state.{field} + 1 }}));
+console.log(JSON.stringify({{ decision: "block", reason: "Go on" }}));
+"""
+    assert ("missing-stop-guard" in project.script(text, ".js", event="Stop").rules()) == is_reported

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from posixpath import basename
 
-from hooklint.rules.helpers.evidence import command_line
+from hooklint.rules.helpers.evidence import command_line, members_of
 from hooklint.rules.helpers.project_files import looks_of, name_in_project
 from hooklint.rules.helpers.sites import Site, text_tests
 from hooklint.scripts.analysis import (
@@ -15,8 +17,10 @@ from hooklint.scripts.analysis import (
     Input,
     InstalledRun,
     KeyChange,
+    Object,
     Outcome,
     Question,
+    Sourced,
     Sources,
     Tag,
     Value,
@@ -38,8 +42,8 @@ def is_bounded(analysis: Analysis, outcome: Outcome, site: Site) -> bool:
     kept = {path: same for path, same in by_path.items() if path == _UNKNOWN_PATH or not _is_undone(same)}
     if any(change.how == "lock" for same in kept.values() for change in same):
         return True
-    sourced = {launch.path for launch in analysis.trace.launches if launch.how == "source"}
-    if any(known_text(change.path) in sourced for change in changes):  # any variable may be its state
+    sourced = {basename(wording(each.path)) for each in analysis.trace.every(Sourced)} - {_UNKNOWN_PATH}
+    if not sourced.isdisjoint(map(basename, by_path)):  # any variable may be its state
         return True
     consulted = _consulted_paths(analysis, site)
     own = {path for path in kept if any(_may_be_same(path, other) for other in consulted)}
@@ -112,7 +116,16 @@ def _only_records(analysis: Analysis, site: Site, changes: list[FileChange]) -> 
         return False
     tested |= {read.name[0] for read in reads(site.tests, "key")}
     changed = {name for edit in edits for name in edit.names}
+    changed.update(name for text in _texts_written(analysis, site, changes) for name in _laid_over(text))
     return tested.isdisjoint(changed) and _is_rewritten_from_itself(analysis, site, changes)
+
+
+def _laid_over(value: Value) -> Iterator[str]:
+    """The fields that a text spells out beside a copy of other data, as in `{...state, count}`."""
+    if type(value) is Object and value.rest:
+        yield from value.fields
+    for member in members_of(value):
+        yield from _laid_over(member)
 
 
 def _counts_up_to_blocking(analysis: Analysis, site: Site, changes: list[FileChange]) -> bool:

@@ -15,6 +15,7 @@ from hooklint.scripts.analysis import (
     Cause,
     Choice,
     Input,
+    InstalledRun,
     Json,
     Launch,
     List,
@@ -61,17 +62,17 @@ def encloses(outer: Span, inner: Span) -> bool:
     return outer.source is inner.source and outer.start <= inner.start and inner.end <= outer.end
 
 
-def program_of(run: ProgramRun) -> str:
+def program_of(run: ProgramRun | InstalledRun) -> str:
     """Its name without a folder or a version; empty if it is computed."""
     return program_name(known_text(run.words[0]) or "")
 
 
-def arguments_of(run: ProgramRun) -> list[str]:
+def arguments_of(run: ProgramRun | InstalledRun) -> list[str]:
     """With an ellipsis for whatever is not known."""
     return [wording(word) for word in run.words[1:]]
 
 
-def command_line(run: ProgramRun) -> str:
+def command_line(run: ProgramRun | InstalledRun) -> str:
     return " ".join([program_of(run), *arguments_of(run)])
 
 
@@ -87,11 +88,11 @@ def literals_in(value: Value, depth: int = 8) -> Iterator[str]:
     """The known pieces of a text, also inside its choices and in what it spells out as JSON."""
     if (text := known_text(value)) is not None:
         yield text
-    for member in _members(value) if text is None and depth else ():
+    for member in members_of(value) if text is None and depth else ():
         yield from literals_in(member, depth - 1)
 
 
-def _members(value: Value) -> Iterable[Value]:
+def members_of(value: Value) -> Iterable[Value]:
     match value:
         case Text():
             return value.parts

@@ -20,7 +20,7 @@ def ignored_output(analysis: Analysis) -> Iterator[Problem]:
 
     Each event acts on its own fields only, and JSON on stderr is never parsed. On PreToolUse, `"continue": false` ends
     the turn only after the tool has run. On Stop, exit 2 is ignored when stderr says "no such file" or "can't open".
-    Python's `os._exit` drops what has not been flushed.
+    Python's `os._exit` drops what has not been flushed; a library's text before `os.exec` is only a note.
 
     Bad (script on UserPromptSubmit):
         echo '{"hookSpecificOutput": {"hookEventName": "UserPromptSubmit", "permissionDecision": "deny"}}'
@@ -33,7 +33,7 @@ def ignored_output(analysis: Analysis) -> Iterator[Problem]:
         if is_reply or event.stdout == "context":
             message = "this ends the process without flushing stdout, so what it has printed is lost"
             related = [(lost.written_at, "printed here")]
-            is_aside = not is_reply and lost.written_at.source is not lost.span.source  # a library's progress line
+            is_aside = lost.goes_on and not is_reply and lost.written_at.source is not lost.span.source
             yield Problem(lost.span, message, "flush stdout first", level="note" if is_aside else None, related=related)
     blocks = (outcome for outcome in analysis.usual if outcome.objects_on_stderr)
     beside_a_block = {reply.write.span for outcome in blocks for reply in outcome.stdout.replies}

@@ -203,6 +203,7 @@ class LostOutput(Effect):
 
     text: Value
     written_at: Span
+    goes_on: bool  # as another program
 
 
 # Tests
@@ -232,6 +233,13 @@ class PatternTest(Effect):
 # Files. A path is absolute where it is known.
 
 FileKind = Literal["any", "file", "folder", "executable"]
+
+
+@record
+class Sourced(Effect):
+    """The shell runs a file as part of the script, also if its name is only partly known."""
+
+    path: Value
 
 
 @record

@@ -102,14 +102,14 @@ def check_buffer(m: Machine, span: Span) -> None:
         m.gap(span, "it is not known how much of the output is still buffered")
 
 
-def lose_buffer(m: Machine, span: Span) -> None:
+def lose_buffer(m: Machine, span: Span, goes_on: bool = False) -> None:
     """The process ends, or is replaced, without flushing."""
     check_buffer(m, span)
     state = python(m)
     flushes = [known_or(m, leaf, m.steps) or 0 for leaf in m.leaves(m.get(state.cells[_FLUSHED]))]
     for written in _writes(m, m.state.entries()):
         if written.channel == "stdout" and state.buffered.get(written.span, 0) > max(flushes, default=0):
-            m.note(LostOutput(span, written.value, written.span))
+            m.note(LostOutput(span, written.value, written.span, goes_on))
 
 
 def _writes(m: Machine, log: Sequence[object]) -> Iterator[Write]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from hooklint.core.errors import LimitError
 from hooklint.core.source import Source, Span, per_source
+from hooklint.scripts.domain.effects import Sourced
 from hooklint.scripts.domain.process import Word, list_of_words
 from hooklint.scripts.domain.values import ZERO, Cell, Const, Unknown, Value, known_text
 from hooklint.scripts.interpreter.environment import resolve
@@ -45,6 +46,7 @@ def _include(m: Machine, file: Word, arguments: list[Word], span: Span) -> Value
         return fatal_in_sh(m, span, 1)
     if is_sh(m) and "/" not in (known_text(file.value) or "/"):
         inexact(m, span, "sh looks for this file in PATH")
+    m.note(Sourced(span, m.look(resolve(m, file.value))))
     if _take_local_settings(m, file):
         return ZERO
     source = locate(m, file, "source", "source")

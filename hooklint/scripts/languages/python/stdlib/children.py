@@ -182,7 +182,7 @@ def _replacing(is_listed: bool) -> Model:
     def replace(m: Machine, a: Arguments) -> Value:
         given = List(a.values[1:], TRUE if a.is_open else None) if is_listed else items_of(m, a.get(1), a.span)
         command = List([a.get(0), *given.items[1:]], given.filled)
-        lose_buffer(m, a.span)
+        lose_buffer(m, a.span, goes_on=True)
         done = _start(m, Arguments([command], {} if is_listed else {"env": a.get(2, "env", NULL)}, a.span))
         return m.leave("exit", field(m, done, "returncode"))
 

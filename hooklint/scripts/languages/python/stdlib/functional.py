@@ -164,6 +164,15 @@ def _patched(m: Machine, name: str, replacement: Value, span: Span) -> Value:
     return Native("redirect", name=Const(name), target=replacement)
 
 
+@METHODS("redirect.start")
+def _start_patch(m: Machine, patch: Value, a: Arguments) -> Value:
+    m.set(python(m).cells[wording(field(m, patch, "name"))], field(m, patch, "target"))
+    return field(m, patch, "target")
+
+
+METHODS.add("redirect.stop redirect.__call__", lambda m, _, a: unfollowed(m, a.span, "a mock is not followed"))
+
+
 @CONTEXTS("generated")
 def _generated(m: Machine, manager: Value, body: Body, span: Span) -> Value:
     """The body runs at the generator's `yield`. A jump out of it waits until the generator has ended."""
