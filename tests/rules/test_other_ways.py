@@ -20,6 +20,7 @@ def main():
 def test_a_patched_stdin_lasts_for_its_block(project, patch):
     block = f"{REPLAYED}with mock.{patch}io.StringIO(raw)):\n"
     assert project.script(f"{block}    main()\n", ".py").failing() == []
+    assert project.script(f"{REPLAYED}mock.{patch}io.StringIO(raw)).start()\nmain()\n", ".py").failing() == []
     assert project.script(f"{block}    pass\nmain()\n", ".py").failing() == ["stdin-read-twice"]
 
 

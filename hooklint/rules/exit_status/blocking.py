@@ -141,6 +141,8 @@ def _means_to_object(analysis: Analysis, failure: _Failure) -> bool:
         return False
     if failure.ending.how == "return" and _is_about_the_set_up(site):
         return False
+    if _reports_a_failed_step(analysis, message, test) and not refuses(message):
+        return False
     is_verdict = _rests_on_a_verdict(analysis, failure, test)
     if announces_refusal(message) or (refuses(message) and (is_verdict or test.sources <= {Tag.UNFOLLOWED})):
         return True
@@ -170,6 +172,14 @@ def _lacks_a_program(site: Site) -> bool:
 
 def _only_seeks_a_program(test: Sources) -> bool:
     return Tag.AVAILABLE in test and not test & {Tag.COMMAND, Tag.JUDGED}
+
+
+def _reports_a_failed_step(analysis: Analysis, message: str, test: Cause) -> bool:
+    """A plain program that was not given the call has failed, and the message names it."""
+    if not says(message, "failure") or says(message, "instruction") or Tag.EVENT_DATA in test.sources:
+        return False
+    names = {read.name[0] for read in reads(test.sources, "program")} & {*analysis.event.bundle.programs["ordinary"]}
+    return not names.isdisjoint(message.split()) and not checkers_in(analysis, test.sources)
 
 
 def _is_about_the_set_up(site: Site) -> bool:
@@ -224,20 +234,23 @@ def _rests_on_a_verdict(analysis: Analysis, failure: _Failure, test: Cause) -> b
 def _judges_the_project(analysis: Analysis, failure: _Failure, test: Cause, has_match: bool) -> bool:
     """A file that is absent, or a program that fails, may also be the hook's own trouble."""
     message, is_about_the_call = failure.message, has_match or Tag.JUDGED in test.sources
-    if is_about_the_call and analysis.event.exit2 == "block":
+    is_absence = any(question.is_state and mask == Question.FALSY for question, mask in test.learned.items())
+    briefs = analysis.event.stdout == "context" and any("context" in each.verdict.effects for each in analysis.usual)
+    if is_about_the_call and analysis.event.exit2 == "block" and not (is_absence and briefs):
         return True
     if analysis.event.exit2 == "feedback" and not (is_about_the_call and _has_news(failure, test)):
         return False
-    is_absence = any(question.is_state and mask == Question.FALSY for question, mask in test.learned.items())
     has_failed = Tag.COMMAND in test.sources and says(message, "failure")
     return not (is_absence or has_failed) or says(message, "instruction")
 
 
 def _has_news(failure: _Failure, test: Cause) -> bool:
-    """The test looked at the call, or the hook tells what it found or what to do."""
+    """The test looked at the call or found a pattern, or the hook tells what it found or what to do."""
     told = sources_of(write.value for write in failure.outcome.writes)
     has_looked = not test.sources.isdisjoint({Tag.EVENT_DATA, Tag.PAYLOAD})
-    return has_looked or not told.isdisjoint({Tag.EVENT_DATA, *test.sources}) or says(failure.message, "instruction")
+    has_found = any(asked.ends and not mask & Question.FALSY for asked, mask in test.learned.items())
+    is_told = not told.isdisjoint({Tag.EVENT_DATA, *test.sources}) or says(failure.message, "instruction")
+    return has_looked or has_found or is_told or refuses(failure.message)
 
 
 def _last_checker(analysis: Analysis, failure: _Failure) -> InstalledRun | None:
@@ -309,7 +322,8 @@ def refusal_exits_0(analysis: Analysis) -> Iterator[Problem]:
     announced: dict[Span, bool] = {}
     for outcome in analysis.usual if any(map(_is_idle, analysis.usual)) else ():
         for write in (*outcome.stdout.texts, *outcome.stderr.texts):
-            if announced.get(write.span, True) and _announces_a_block(analysis, write):
+            is_briefing = analysis.event.stdout == "context" and write in outcome.stdout.texts[1:]
+            if announced.get(write.span, True) and not is_briefing and _announces_a_block(analysis, write):
                 announced[write.span] = _is_idle(outcome)
     message = f"the script says that it blocks, but exits 0: {analysis.event.action} goes ahead"
     for span in (span for span, is_idle in announced.items() if is_idle):

@@ -53,8 +53,9 @@ def may_run_on_linux(hook: Hook, project: Project) -> bool:
     """Not if the team rules that out, or if it is a script in the home folder of someone who uses a Mac."""
     if project.options.platforms is not None:
         return "linux" in project.options.platforms
-    is_ones_own = project.scope == "user" or re.search(r"(?:~|\$\{?HOME\}?)\"?/", hook.summary)
-    programs = (program_name(word) for each in project.hooks if each.command for word in each.summary.split()[:1])
+    is_ones_own = project.scope == "user" or re.match(r"(?:\w+ )?\"?(?:~|\$\{?HOME\}?)\"?/", hook.summary)
+    commands = (each.summary for each in project.hooks if each.command and "||" not in each.summary)
+    programs = (program_name(word) for command in commands for word in command.split()[:1])
     return not is_ones_own or set(programs).isdisjoint(project.bundle.platforms["macos"]["ownPrograms"])
 
 

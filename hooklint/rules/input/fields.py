@@ -231,13 +231,12 @@ def _would_be_there(analysis: Analysis, below: list[Read], path: Path, meant: Pa
 
 
 def _tells_agents_apart(analysis: Analysis, below: list[Read], meant: Path | None) -> bool:
-    """A working guard only asks whether the field is there, which under the right name it always is."""
+    """The hook only asks whether the field is there, which under the right name it always is."""
     is_respelt = meant == (respelling(below[0].name[0], analysis.event.input_schema["required"]),)
     compared = (each.subject for each in text_tests(analysis) if type(each.subject) is Input and each.literal.value)
     taken = analysis.trace.used.union(*(subject.sources for subject in compared))
     is_flag = meant == (analysis.event.loop_guard,)
-    works = any(outcome.verdict.objects for outcome in analysis.usual)
-    return is_respelt and not is_flag and works and len(below) == 1 and taken.isdisjoint(below)
+    return is_respelt and not is_flag and len(below) == 1 and taken.isdisjoint(below)
 
 
 def _is_needed(analysis: Analysis, read: Read) -> bool:
@@ -290,7 +289,8 @@ def _blind_spots(analysis: Analysis) -> Iterator[Problem]:
     arguments = [read for read in analysis.reads_of("input", "tool_input") if len(read.name) == 2]
     searched = [each.subject for each in trace.every(PatternTest)]
     searched += (each.subject for each in trace.every(Comparison) if each.literal.value)
-    if any(type(each) is Json or Tag.PAYLOAD in each.sources for each in searched):
+    whole = {Tag.PAYLOAD, *(read for read in analysis.reads_of("input", "tool_input") if len(read.name) == 1)}
+    if any(type(each) is Json or not whole.isdisjoint(each.sources) for each in searched):
         return
     guarded = {tool for each in analysis.outcomes if each.verdict.objects for tool in analysis.tools_of(each)}
     former = hook.event.bundle.former_names

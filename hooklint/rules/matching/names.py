@@ -107,8 +107,9 @@ def _acts_alike(analysis: Analysis, *names: str) -> bool:
 
 
 def _answers(analysis: Analysis, event: str) -> bool:
-    """The hook decides on this event all the same, so the other spelling is that of another agent."""
-    return analysis.event.name == event and any(outcome.verdict.decision for outcome in analysis.usual)
+    """The hook answers on this event all the same, so the other spelling is that of another agent."""
+    answers = (each.verdict.decision or (each.verdict.reply and each.verdict.effects) for each in analysis.usual)
+    return analysis.event.name == event and any(answers)
 
 
 def _is_idle(analysis: Analysis) -> bool:

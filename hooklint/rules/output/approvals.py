@@ -146,7 +146,7 @@ def _approves_an_ordinary_call(forecast: Forecast, hook: Hook, tools: list[str])
         if call.tool in tools:
             payload = forecast.payload(*call) | {"hook_event_name": hook.event.name}
             verdicts = {reply.verdict for reply in forecast.replies_to(Selection(hook, None, payload))}
-            return verdicts != {"proceed"} and "ask" not in verdicts  # an answer that is not known may be any
+            return "allow" in verdicts and "ask" not in verdicts  # an answer that is not known may be any
     return True
 
 

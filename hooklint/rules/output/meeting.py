@@ -6,7 +6,7 @@ from collections.abc import Collection
 from itertools import product, starmap
 
 from hooklint.rules.helpers.sites import Site, needs_a_match
-from hooklint.scripts.analysis import NO_CAUSE, Cause, Question, Read, Tag, Write
+from hooklint.scripts.analysis import NO_CAUSE, Cause, Question, Read, Tag, Write, reads
 
 
 def can_meet(one: Write, other: Write) -> bool:
@@ -17,7 +17,8 @@ def can_meet(one: Write, other: Write) -> bool:
 
 
 def _has_matched(test: Cause) -> bool:
-    return needs_a_match(test.learned)
+    """And in the input itself, not in a file that it names."""
+    return needs_a_match(test.learned) and Tag.COMMAND not in test.sources and not reads(test.sources, "file")
 
 
 def _agree(*tests: Cause) -> bool:

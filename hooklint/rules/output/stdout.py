@@ -20,15 +20,22 @@ from hooklint.scripts.analysis import (
     Json,
     Object,
     Outcome,
+    PatternTest,
+    Question,
     Reply,
     StrayOutput,
     Tag,
+    Unknown,
+    Value,
     Write,
+    identity,
     parts_of,
+    run_pattern,
     wording,
 )
 
 rule = family("Output")
+_PLAIN_WORDS = r"\^(?:\[[\w ./:@-]+][*+]?|[\w /-])+\$"  # a pattern that admits nothing else
 _SENTENCE = 20  # characters of literal text
 
 
@@ -119,12 +126,24 @@ def unescaped_json_output(analysis: Analysis) -> Iterator[Problem]:
     """
     for outcome, reply in analysis.replies:
         if (
-            any(getattr(hole, "raw", False) for hole in reply.pasted)
+            any(_may_hold_quotes(analysis, outcome, hole) for hole in reply.pasted)
             and _matters(analysis.event, reply)
             and outcome.status != 2
         ):
             message = "text is pasted into this JSON unescaped: a quote or a line end in it voids the reply"
             yield Problem(reply.write.span, message, "build the reply with `jq -n --arg`, or a JSON library")
+
+
+def _may_hold_quotes(analysis: Analysis, outcome: Outcome, text: Value) -> bool:
+    """Not if the tests on the way have shown it to be a known word, or free of quotes."""
+    if not isinstance(text, Unknown) or not text.raw or not outcome.facts.get(text.ask(), -1) & Question.OTHER:
+        return False
+    for test in (each for each in analysis.trace.every(PatternTest) if each.subject is text):
+        answer = outcome.facts.get(analysis.host.question((test.anchoring, identity(text), identity(test.pattern))), -1)
+        is_plain = re.fullmatch(_PLAIN_WORDS, wording(test.pattern.text)) and not answer & Question.FALSY
+        if is_plain or (answer == Question.FALSY and run_pattern(test.pattern, 'a"a', test.anchoring)):
+            return False
+    return True
 
 
 @rule("note")

@@ -80,6 +80,7 @@ def parse_template(parts: Sequence[Value], span: Span) -> Parsed:
     except ValueError as error:
         # A hole outside a string may bring its own commas and keys.
         certain = "\\u0000" + HOLE not in text or "control character" in str(error)
+        certain &= not re.search(rf"\\u[0-9a-fA-F]{{0,3}}{HOLE}", text)  # or may end an escape
         return Parsed(None, getattr(error, "msg", "a bad number") if certain else "")
     return Parsed(None) if is_too_deep(data) else Parsed(_Reader(source, holes).value(data), "", inside)
 

@@ -52,7 +52,7 @@ def _member(m: Machine, holder: Value, content: Value, key: Value, span: Span) -
 
 
 def with_key(m: Machine, content: Value, key: Value, found: Value, span: Span) -> Value:
-    """A field of unknown data remembers its name. An input that we have lost track of still names its event."""
+    """A field of unknown data remembers its name. An input that we have lost track of most likely names its event."""
     if (
         type(content) in (Unknown, Variable)
         and type(found) is Unknown
@@ -62,7 +62,7 @@ def with_key(m: Machine, content: Value, key: Value, found: Value, span: Span) -
         m.note(KeyRead(span, content.sources, name))
         found.sources |= {Read("key", (name,), span)}
         if name == "hook_event_name" and Tag.PAYLOAD in content.sources and not reads(content.sources, "file"):
-            return m.host.input((name,), span, m.state.facts)
+            return m.presume(("event", content), Const(m.host.event.name, None, found.sources), found)
     return found
 
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 
 from hooklint.scripts.client.host import Host
 from hooklint.scripts.domain.choices import choice, condense, consequences, leaves, settle, spread, yes_or_no
-from hooklint.scripts.domain.origins import Origin, Tag
+from hooklint.scripts.domain.origins import NOTHING, Origin, Tag
 from hooklint.scripts.domain.state import State
 from hooklint.scripts.domain.values import (
     FALSE,
@@ -177,6 +177,12 @@ class Reasoner:
         if type(truth) is Choice and truth.depth == 1 and truth.question not in self.state.facts:  # the usual test
             return choice(truth.question, [(mask, side(arm)) for mask, arm in truth.arms], truth.sources)
         return self.map(truth, side)
+
+    def presume(self, key: Hashable, likely: Value, otherwise: Value) -> Value:
+        """A value that is the same on every run, and that we lost. No rule rests on its not being the likely one."""
+        is_other = self.host.question(key, unusual=True)
+        is_other.is_guess = True
+        return self.choose(yes_or_no(is_other, Question.OTHER, NOTHING), otherwise, likely)
 
     def decided(self, test: Value) -> bool | None:
         """The answer to a test, if the facts leave only one."""

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from hooklint.core.source import Span
-from hooklint.scripts.domain.choices import has_items, yes_or_no
+from hooklint.scripts.domain.choices import has_items
 from hooklint.scripts.domain.effects import How, StatusRead
 from hooklint.scripts.domain.origins import NOTHING, Tag
 from hooklint.scripts.domain.process import INHERITED, Cells
@@ -25,7 +25,6 @@ from hooklint.scripts.domain.values import (
     Const,
     List,
     Object,
-    Question,
     Unknown,
     Value,
     Variable,
@@ -97,9 +96,7 @@ def _argument(m: Machine, given: Value, index: int, span: Span) -> Value:
     written = given.items[: index + 1] if type(given) is List and given.filled else ()
     if len(written) <= index or m.host.is_exact or not all(map(known_text, written)):
         return found
-    is_shifted = m.host.question(("order", given), unusual=True)
-    is_shifted.is_guess = True
-    return m.choose(yes_or_no(is_shifted, Question.OTHER, NOTHING), found, written[index])
+    return m.presume(("order", given), written[index], found)
 
 
 def _status(m: Machine, span: Span) -> Value:

@@ -31,7 +31,7 @@ from hooklint.scripts.domain.values import (
 from hooklint.scripts.interpreter.comparisons import is_payload, mentioned_fields, specimen_for
 from hooklint.scripts.interpreter.machine import Machine
 from hooklint.scripts.interpreter.operations import trim
-from hooklint.scripts.interpreter.streams import peek_stdin, read_stdin, write
+from hooklint.scripts.interpreter.streams import may_be, peek_stdin, read_stdin, write
 from hooklint.scripts.languages.tools.common import TOOLS, Command, tool
 from hooklint.scripts.languages.tools.exact import FILTERS, Filter, grep
 from hooklint.scripts.languages.tools.exact.arguments import UNKNOWN, Arguments, Refused, Result
@@ -194,7 +194,7 @@ def _ends(m: Machine, command: Command, content: Value) -> tuple[Value, Value]:
     count = _amount(arguments)
     keeps_all = _is_past_any_input(arguments) and is_payload(content) if arguments.has("c") else count > 0
     if keeps_all and is_one_line(content):
-        if arguments.has("c"):
+        if arguments.has("c") and may_be(m, 1, "pipe"):
             m.note(InputCapped(command.span, count))
         return content, ZERO
     kept = _some_text(m, command, content)
