@@ -117,3 +117,15 @@ def test_a_librarys_text_is_lost(project, ending, level):
     project.write({".claude/hooks/helper.py": 'def speak():\n    print("Repaired")\n'})
     project.script(f"import os, helper\nhelper.speak()\nos.{ending}\n", ".py", event="SessionStart")
     assert [each.severity for each in project.findings() if each.rule == "ignored-output"] == [level]
+
+
+@pytest.mark.parametrize(("test", "level"), [("true", "error"), ("[ -f /srv/verbose ]", "warning")])
+def test_two_prints_that_may_not_meet(project, test, level):
+    project.script(f"{LINE}if {test}; then echo Checking; fi\nif [[ $line == ls ]]; then {QUOTING}fi\n")
+    assert [each.severity for each in project.findings() if each.rule == "polluted-json"] == [level]
+
+
+@pytest.mark.parametrize(("marker", "level"), [(".claude/freeze", "warning"), (".freeze", "note")])
+def test_a_marker_that_the_root_does_not_have(project, marker, level):
+    project.script(f"if [ -f {marker} ]; then echo Frozen >&2; exit 2; fi\n")
+    assert [each.severity for each in project.findings() if each.rule == "relative-state-path"] == [level]

@@ -32,8 +32,9 @@ def relative_state_path(analysis: Analysis) -> Iterator[Problem]:
 
     The working directory and the input's `cwd` follow the model's `cd`. The hook then finds no marker, policy or state
     file, and decides as if there were none. A search up the folders, and files that each package has, such as
-    `package.json`, are left alone. It is a warning if the root has the file, or if the hook refuses nothing without
-    it. Otherwise it is a note, and so is a file that is not hidden under the input's own `cwd`.
+    `package.json`, are left alone. It is a warning if the root has the file, or if it belongs in `.claude` and
+    the hook refuses nothing without it. Otherwise it is a note, and so is a file that is not hidden under the input's
+    own `cwd`.
 
     Bad (script on PreToolUse Bash):
         if [ -f .claude/freeze ]; then echo "The release is frozen" >&2; exit 2; fi
@@ -71,13 +72,14 @@ def relative_state_path(analysis: Analysis) -> Iterator[Problem]:
 
 
 def _is_surely_missed(analysis: Analysis, span: Span, name: str, path: Value) -> bool:
-    """The root has the file, or the hook refuses nothing without it."""
+    """The root has the file, or it is the client's folder that should, and the hook refuses nothing without it."""
     may_follow_the_model = Tag.CWD not in path.sources and not name.startswith(".")
     if may_follow_the_model or "\u2026" in name:
         return False
     if project_has(analysis, name):
         return True
-    return all(any(finds_file(test, span) for test in site.passed()) for site in refusal_sites(analysis))
+    needs = (any(finds_file(test, span) for test in site.passed()) for site in refusal_sites(analysis))
+    return name.startswith(".claude/") and all(needs)
 
 
 def _below_working_directory(path: Value, analysis: Analysis) -> str | None:

@@ -16,6 +16,11 @@ def can_meet(one: Write, other: Write) -> bool:
     return _agree(first[0], second[0]) and all(starmap(_agree, product(*matches)))
 
 
+def must_meet(one: Write, other: Write) -> bool:
+    """Whether each run that gets to one of them gets to the other."""
+    return NO_CAUSE in (_own_tests(one, other)[0], _own_tests(other, one)[0])
+
+
 def _has_matched(test: Cause) -> bool:
     """And in the input itself, not in a file that it names."""
     return needs_a_match(test.learned) and Tag.COMMAND not in test.sources and not reads(test.sources, "file")

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 
 from hooklint.core.bundle import Event
 from hooklint.core.edits import Repair
+from hooklint.core.finding import Severity
 from hooklint.rules.helpers.checkers import checkers_in
 from hooklint.rules.helpers.intent import says
 from hooklint.rules.helpers.rewrites import to_stderr
 from hooklint.rules.helpers.sites import Site, needs_a_match
-from hooklint.rules.output.meeting import can_meet
+from hooklint.rules.output.meeting import can_meet, must_meet
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import (
     Analysis,
@@ -50,7 +51,8 @@ def _matters(event: Event, reply: Reply) -> bool:
 def polluted_json(analysis: Analysis) -> Iterator[Problem]:
     """Other text, or a second object, is on stdout with the reply.
 
-    The client parses stdout only if all of it is one JSON object. One progress line turns a denial into plain text.
+    The client parses stdout only if all of it is one JSON object. One progress line turns a denial into plain text. If
+    each of the two prints has a test of its own, no run is proven to reach both, and this is a warning.
 
     Bad (script on PreToolUse Bash):
         echo "Checking..."
@@ -72,13 +74,19 @@ def polluted_json(analysis: Analysis) -> Iterator[Problem]:
         if texts := [write for write in stdout.texts if can_meet(write, lost.write)]:
             spans = list(dict.fromkeys(write.span for write in texts))
             repair = to_stderr(spans, analysis) if event.stdout == "dropped" and len(replies) == 1 else None
+            level = _level_of_meeting(texts, lost.write)
             message = "this text is on stdout with the JSON reply, so the client does not parse the reply"
-            yield Problem(spans[0], message, stray.get(spans[0], "print it to stderr"), repair, related=related)
+            yield Problem(spans[0], message, stray.get(spans[0], "print it to stderr"), repair, level, related)
         elif other := next(
             (each for each in others if each.write.span != lost.write.span or each.write.span in stray), None
         ):
             message = "this is a second JSON object on stdout, so the client drops both"
-            yield Problem(other.write.span, message, "exit after the first reply, or merge the two", related=related)
+            cure = "exit after the first reply, or merge the two"
+            yield Problem(other.write.span, message, cure, None, _level_of_meeting([other.write], lost.write), related)
+
+
+def _level_of_meeting(writes: list[Write], reply: Write) -> Severity | None:
+    return None if any(must_meet(write, reply) for write in writes) else "warning"
 
 
 @rule("error")
