@@ -28,7 +28,13 @@ PAIRS = {
         "unescaped-json-output",
         "PreToolUse Bash",
         f"{LINE}case $line in @) exit 0;; esac\n{QUOTING}",
-        (r"*[\"\\[:cntrl:]]*", "*sudo*"),
+        (r"*[\"\\[:cntrl:]]*", r"*\"*"),
+    ),
+    "but grep validates only one line": (
+        "unescaped-json-output",
+        "PreToolUse Bash",
+        f"{LINE}@ || exit 0\n{QUOTING}",
+        ("[[ $line =~ ^ls$ ]]", 'grep -q "^ls$" <<<"$line"'),
     ),
     "a number may end an escape": (
         "malformed-json-output",
@@ -39,14 +45,14 @@ PAIRS = {
     "a step of the hook's own fails": (
         "exit-1-does-not-block",
         "PreToolUse Bash",
-        f'{LINE}[[ $line == *reset* ]] || exit 0\n@ >/dev/null || {{ echo "git or npm failed" >&2; exit 1; }}',
-        ("git stash create", "npm test"),
+        f'{LINE}[[ $line == *reset* ]] || exit 0\n@ >/dev/null || {{ echo "git failed" >&2; exit 1; }}',
+        ("git stash create", "git diff --cached --check"),
     ),
     "a briefing lacks its file": (
         "exit-1-does-not-block",
         "UserPromptSubmit",
         f"{TICKET}@",
-        ('echo "Ticket: $(cat "/srv/$id.md")"', "true"),
+        ('echo "Ticket: $(cat "/srv/$id.md")"', "echo Hello"),
     ),
     "feedback on what a search has found": (
         "exit-1-does-not-block",
@@ -58,7 +64,7 @@ PAIRS = {
         "refusal-exits-0",
         "UserPromptSubmit",
         'if jq -r .prompt | grep -q status; then @; echo "Blocked: 2"; fi',
-        ('echo "Done: 4"', "true"),
+        ('echo "Done: 4"', "echo ====="),
     ),
     "a file's name does not rule out its content": (
         "polluted-json",

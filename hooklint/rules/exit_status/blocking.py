@@ -8,7 +8,7 @@ from typing import NamedTuple
 from hooklint.core.source import Span
 from hooklint.rules.exit_status.status_fix import exit_2
 from hooklint.rules.helpers.arguments import awaited_argument
-from hooklint.rules.helpers.checkers import checkers_in, may_fail_with_2, only_judges
+from hooklint.rules.helpers.checkers import checkers_in, is_of_own_work, may_fail_with_2, only_judges
 from hooklint.rules.helpers.intent import announces_refusal, declares_notice, refuses, says
 from hooklint.rules.helpers.sites import Site, deeds_of, message_at, needs_a_match
 from hooklint.rules.registry import Problem, family
@@ -19,6 +19,8 @@ from hooklint.scripts.analysis import (
     Cause,
     Comparison,
     Ending,
+    FileRead,
+    FileTest,
     InstalledRun,
     Outcome,
     ProgramRun,
@@ -141,7 +143,7 @@ def _means_to_object(analysis: Analysis, failure: _Failure) -> bool:
         return False
     if failure.ending.how == "return" and _is_about_the_set_up(site):
         return False
-    if _reports_a_failed_step(analysis, message, test) and not refuses(message):
+    if is_of_own_work(analysis, test.sources) and not refuses(message):
         return False
     is_verdict = _rests_on_a_verdict(analysis, failure, test)
     if announces_refusal(message) or (refuses(message) and (is_verdict or test.sources <= {Tag.UNFOLLOWED})):
@@ -172,14 +174,6 @@ def _lacks_a_program(site: Site) -> bool:
 
 def _only_seeks_a_program(test: Sources) -> bool:
     return Tag.AVAILABLE in test and not test & {Tag.COMMAND, Tag.JUDGED}
-
-
-def _reports_a_failed_step(analysis: Analysis, message: str, test: Cause) -> bool:
-    """A plain program that was not given the call has failed, and the message names it."""
-    if not says(message, "failure") or says(message, "instruction") or Tag.EVENT_DATA in test.sources:
-        return False
-    names = {read.name[0] for read in reads(test.sources, "program")} & {*analysis.event.bundle.programs["ordinary"]}
-    return not names.isdisjoint(message.split()) and not checkers_in(analysis, test.sources)
 
 
 def _is_about_the_set_up(site: Site) -> bool:
@@ -235,13 +229,20 @@ def _judges_the_project(analysis: Analysis, failure: _Failure, test: Cause, has_
     """A file that is absent, or a program that fails, may also be the hook's own trouble."""
     message, is_about_the_call = failure.message, has_match or Tag.JUDGED in test.sources
     is_absence = any(question.is_state and mask == Question.FALSY for question, mask in test.learned.items())
-    briefs = analysis.event.stdout == "context" and any("context" in each.verdict.effects for each in analysis.usual)
-    if is_about_the_call and analysis.event.exit2 == "block" and not (is_absence and briefs):
+    if is_about_the_call and analysis.event.exit2 == "block" and not (is_absence and _is_for_context(analysis, test)):
         return True
     if analysis.event.exit2 == "feedback" and not (is_about_the_call and _has_news(failure, test)):
         return False
     has_failed = Tag.COMMAND in test.sources and says(message, "failure")
     return not (is_absence or has_failed) or says(message, "instruction")
+
+
+def _is_for_context(analysis: Analysis, test: Cause) -> bool:
+    """The test is for a file that the hook would read, in order to tell the model."""
+    places = {read.span for read in reads(test.sources, "file")}
+    sought = {wording(each.path) for each in analysis.trace.every(FileTest) if each.span in places}
+    is_read = any(wording(each.path) in sought for each in analysis.trace.every(FileRead))
+    return is_read and analysis.event.stdout == "context" and not analysis.can_object
 
 
 def _has_news(failure: _Failure, test: Cause) -> bool:
@@ -322,12 +323,19 @@ def refusal_exits_0(analysis: Analysis) -> Iterator[Problem]:
     announced: dict[Span, bool] = {}
     for outcome in analysis.usual if any(map(_is_idle, analysis.usual)) else ():
         for write in (*outcome.stdout.texts, *outcome.stderr.texts):
-            is_briefing = analysis.event.stdout == "context" and write in outcome.stdout.texts[1:]
+            is_briefing = analysis.event.stdout == "context" and _follows_other_lines(outcome, write)
             if announced.get(write.span, True) and not is_briefing and _announces_a_block(analysis, write):
                 announced[write.span] = _is_idle(outcome)
     message = f"the script says that it blocks, but exits 0: {analysis.event.action} goes ahead"
     for span in (span for span, is_idle in announced.items() if is_idle):
         yield Problem(span, message, "exit 2 after the message")
+
+
+def _follows_other_lines(outcome: Outcome, write: Write) -> bool:
+    """Under the same test, and apart from rulers."""
+    beside = (each for each in outcome.stdout.texts if each.cause is write.cause)
+    lines = (each for each in beside if any(map(str.isalpha, wording(each.value))))
+    return write.channel == "stdout" and next(lines, write) is not write
 
 
 def _is_idle(outcome: Outcome) -> bool:

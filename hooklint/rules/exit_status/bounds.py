@@ -42,8 +42,8 @@ def is_bounded(analysis: Analysis, outcome: Outcome, site: Site) -> bool:
     kept = {path: same for path, same in by_path.items() if path == _UNKNOWN_PATH or not _is_undone(same)}
     if any(change.how == "lock" for same in kept.values() for change in same):
         return True
-    sourced = {basename(wording(each.path)) for each in analysis.trace.every(Sourced)} - {_UNKNOWN_PATH}
-    if not sourced.isdisjoint(map(basename, by_path)):  # any variable may be its state
+    sourced = {_telling_part(wording(each.path)) for each in analysis.trace.every(Sourced)} - {_UNKNOWN_PATH}
+    if not sourced.isdisjoint(map(_telling_part, by_path)):  # any variable may be its state
         return True
     consulted = _consulted_paths(analysis, site)
     own = {path for path in kept if any(_may_be_same(path, other) for other in consulted)}
@@ -53,6 +53,11 @@ def is_bounded(analysis: Analysis, outcome: Outcome, site: Site) -> bool:
     if _needs_a_clean_tree(analysis, site) and any(_shows_in_git(analysis, same[-1]) for same in kept.values()):
         return True
     return _looks_at_the_turn(analysis, outcome, site)
+
+
+def _telling_part(path: str) -> str:
+    """A name with a hole, such as the session's, is enough. Its folder is often a choice."""
+    return basename(path) if _UNKNOWN_PATH in basename(path) else path
 
 
 def _needs_a_clean_tree(analysis: Analysis, site: Site) -> bool:
@@ -65,7 +70,7 @@ def _needs_a_clean_tree(analysis: Analysis, site: Site) -> bool:
 def _shows_in_git(analysis: Analysis, change: FileChange) -> bool:
     name, repository = name_in_project(change.path, analysis), analysis.hook.project.repository
     real = analysis.host.real(f"{analysis.host.root}/{name}") if name and not name.startswith(".git/") else None
-    return bool(real and not (repository and repository.ignores(real)))
+    return bool(real and change.how != "remove" and not (repository and repository.ignores(real)))
 
 
 def _is_transcript(sources: Sources) -> bool:

@@ -21,6 +21,7 @@ _RUNNERS = frozenset(
 )  # fmt: skip
 _CHECKING_VERB = r"(?:\w+[:-])?(?:test|lint|check|typecheck|clippy|vet|verify|validate|analyze|build)s?(?:[:-]\w+)*"
 _CHECKING_OPTIONS = ("--check", "-l", "-n", "py_compile", "unittest", "--noEmit")
+_GIT_STEP = r"git (?:-C \S+ )?(?:add|commit|push|pull|fetch|stash (?:create|push|store))\b"
 _CHANGING_OPTIONS = ("--write", "-w", "--fix", "--apply", "-a", "-A", "format")
 
 
@@ -41,8 +42,18 @@ def is_checker(run: InstalledRun) -> bool:
 
 def checkers_in(analysis: Analysis, sources: Sources) -> list[InstalledRun]:
     """The checkers whose status or output is among the sources."""
+    return list(filter(is_checker, _runs_in(analysis, sources)))
+
+
+def is_of_own_work(analysis: Analysis, sources: Sources) -> bool:
+    """Whether the only programs among the sources are steps that change the repository, and so judge nothing."""
+    steps = [" ".join(_words(run)) for run in _runs_in(analysis, sources)]
+    return bool(steps) and all(re.match(_GIT_STEP, step) and "--dry-run" not in step for step in steps)
+
+
+def _runs_in(analysis: Analysis, sources: Sources) -> list[InstalledRun]:
     places = {read.span for read in reads(sources, "program")}
-    return [run for run in analysis.effects(InstalledRun) if run.span in places and is_checker(run)]
+    return [run for run in analysis.effects(InstalledRun) if run.span in places]
 
 
 def builds_nothing(run: InstalledRun) -> bool:

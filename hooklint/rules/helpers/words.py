@@ -20,7 +20,7 @@ AT_START_UP = r"(?i)\b(?:restart|relaunch|launch|start(?:ing)? (?:claude|the ses
 # In a pattern for commands, a bar before one of these stands for the shell's pipe.
 PIPE_READERS = (
     r"(?:(?:ba|z|da|k)?sh|sudo|python3?|perl|ruby|node|iex|tee|xargs|grep|head|tail|nc|base64|curl|jq|sed|awk"
-    r"|sort|uniq|wc|cut|less)\b"
+    r"|sort|uniq|wc)\b"
 )
 
 # In backticks, these are run for their output.

@@ -231,12 +231,15 @@ def _would_be_there(analysis: Analysis, below: list[Read], path: Path, meant: Pa
 
 
 def _tells_agents_apart(analysis: Analysis, below: list[Read], meant: Path | None) -> bool:
-    """The hook only asks whether the field is there, which under the right name it always is."""
+    """A hook that works without it only asks whether the field is there. Under the right name it always is."""
     is_respelt = meant == (respelling(below[0].name[0], analysis.event.input_schema["required"]),)
     compared = (each.subject for each in text_tests(analysis) if type(each.subject) is Input and each.literal.value)
     taken = analysis.trace.used.union(*(subject.sources for subject in compared))
     is_flag = meant == (analysis.event.loop_guard,)
-    return is_respelt and not is_flag and len(below) == 1 and taken.isdisjoint(below)
+    if not is_respelt or is_flag or len(below) > 1 or not taken.isdisjoint(below):
+        return False
+    is_guard = any(outcome.verdict.objects for outcome in analysis.usual)
+    return is_guard or deeds_of(analysis) == deeds_of(analysis.supposing(World(absent=frozenset([below[0].name]))))
 
 
 def _is_needed(analysis: Analysis, read: Read) -> bool:
@@ -276,6 +279,13 @@ def _has_own_refusal(analysis: Analysis, tool: str, fields: list[Read]) -> bool:
     return any(tool in tools and not _is_sent_by(analysis, tools, fields) for tools in refused)
 
 
+def _searches_all_arguments(analysis: Analysis) -> bool:
+    subjects = (
+        test.subject for test in text_tests(analysis) if test.op != "equals" and type(test.subject) is not Input
+    )
+    return any(read.name == ("tool_input",) for each in subjects for read in reads(each.sources, "input"))
+
+
 @also(unknown_input_field)
 def _blind_spots(analysis: Analysis) -> Iterator[Problem]:
     hook, trace = analysis.hook, analysis.trace
@@ -289,8 +299,7 @@ def _blind_spots(analysis: Analysis) -> Iterator[Problem]:
     arguments = [read for read in analysis.reads_of("input", "tool_input") if len(read.name) == 2]
     searched = [each.subject for each in trace.every(PatternTest)]
     searched += (each.subject for each in trace.every(Comparison) if each.literal.value)
-    whole = {Tag.PAYLOAD, *(read for read in analysis.reads_of("input", "tool_input") if len(read.name) == 1)}
-    if any(type(each) is Json or not whole.isdisjoint(each.sources) for each in searched):
+    if any(type(each) is Json or Tag.PAYLOAD in each.sources for each in searched) or _searches_all_arguments(analysis):
         return
     guarded = {tool for each in analysis.outcomes if each.verdict.objects for tool in analysis.tools_of(each)}
     former = hook.event.bundle.former_names

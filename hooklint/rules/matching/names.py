@@ -108,7 +108,9 @@ def _acts_alike(analysis: Analysis, *names: str) -> bool:
 
 def _answers(analysis: Analysis, event: str) -> bool:
     """The hook answers on this event all the same, so the other spelling is that of another agent."""
-    answers = (each.verdict.decision or (each.verdict.reply and each.verdict.effects) for each in analysis.usual)
+    only_tells = analysis.event.exit2 != "block"
+    verdicts = (each.verdict for each in analysis.usual)
+    answers = (verdict.decision or (only_tells and verdict.reply and verdict.effects) for verdict in verdicts)
     return analysis.event.name == event and any(answers)
 
 

@@ -8,7 +8,6 @@ from hooklint.core.source import Span
 from hooklint.core.text import code, series
 from hooklint.permissions.firing import Selection
 from hooklint.permissions.forecast import Forecast
-from hooklint.project.hook import Hook
 from hooklint.rules.configuration.handlers import overlap
 from hooklint.rules.helpers.evidence import runs_commands
 from hooklint.rules.helpers.examples import ordinary_calls
@@ -136,18 +135,25 @@ def blanket_allow(survey: Survey) -> Iterator[Problem]:
     """
     for study in survey.studies:
         for tools, problem in study.ask_all(_wide_approvals):
-            if _approves_an_ordinary_call(forecast_for(survey), study.hook, tools):
+            if _approves_an_ordinary_call(forecast_for(survey), study, tools):
                 yield problem._replace(hook=study.hook)
 
 
-def _approves_an_ordinary_call(forecast: Forecast, hook: Hook, tools: list[str]) -> bool:
+def _approves_an_ordinary_call(forecast: Forecast, study: Study, tools: list[str]) -> bool:
     """Not every test that narrows an approval shows as a match, so the claim is tried on a known call."""
+    hook = study.hook
     for call in ordinary_calls(forecast.policy.root):
         if call.tool in tools:
             payload = forecast.payload(*call) | {"hook_event_name": hook.event.name}
             verdicts = {reply.verdict for reply in forecast.replies_to(Selection(hook, None, payload))}
-            return "allow" in verdicts and "ask" not in verdicts  # an answer that is not known may be any
+            return "allow" in verdicts and not ("ask" in verdicts and study.ask(_asks_about_some_calls))
     return True
+
+
+def _asks_about_some_calls(analysis: Analysis) -> bool:
+    """Then asking may be the rule, and approval the exception."""
+    sites = (deciding_site(each) for each in analysis.usual if each.verdict.decision == "ask")
+    return any(site and Tag.JUDGED in site.tests for site in sites)
 
 
 def _wide_approvals(analysis: Analysis) -> Iterator[tuple[list[str], Problem]]:

@@ -148,10 +148,17 @@ def _may_hold_quotes(analysis: Analysis, outcome: Outcome, text: Value) -> bool:
         return False
     for test in (each for each in analysis.trace.every(PatternTest) if each.subject is text):
         answer = outcome.facts.get(analysis.host.question((test.anchoring, identity(text), identity(test.pattern))), -1)
-        is_plain = re.fullmatch(_PLAIN_WORDS, wording(test.pattern.text)) and not answer & Question.FALSY
-        if is_plain or (answer == Question.FALSY and run_pattern(test.pattern, 'a"a', test.anchoring)):
+        if _rules_out_quotes(test, answer):
             return False
     return True
+
+
+def _rules_out_quotes(test: PatternTest, answer: int) -> bool:
+    if answer == Question.FALSY:
+        found = [run_pattern(test.pattern, f"a{sign}a", test.anchoring) for sign in 'a"\\\n']
+        return found == [False, True, True, True]
+    is_by_line = "m" in (test.pattern.flags or "")
+    return not (is_by_line or answer & Question.FALSY) and bool(re.fullmatch(_PLAIN_WORDS, wording(test.pattern.text)))
 
 
 @rule("note")

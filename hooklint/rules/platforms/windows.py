@@ -156,8 +156,7 @@ def python_stdio_encoding(survey: Survey) -> Iterator[Problem]:
 def _code_page_uses(analysis: Analysis) -> Iterator[Lack]:
     code_page = analysis.event.bundle.platforms["windows"]["codePage"]
     uses = [use for use in analysis.trace.every(DefaultEncoding) if happens_on("windows", use, analysis)]
-    escaped = {each.span for outcome in analysis.outcomes for each in outcome.stderr.writes}  # stderr does not crash
-    for write in (use for use in uses if use.direction == "write" and use.span not in escaped):
+    for write in (use for use in uses if use.direction == "write"):
         text = "".join(literal for literal in literals_in(write.text) if not literal.isascii())
         if lost := next((each for each in text if not each.encode(code_page, "ignore")), None):
             message = f"on Windows Python cannot print {code(lost)} (U+{ord(lost):04X}) in {code_page}, and crashes"

@@ -55,7 +55,7 @@ def _write(m: Machine, file: Value, a: Arguments) -> Value:
     if type_name(m, given) not in (None, "bytes" if is_binary else "str") and not is_absent(given):
         return fail(m, "TypeError", a.span)
     text, descriptor = as_text(m, bare_text(m, given), a.span), descriptor_number(m, file)
-    if descriptor is not None and may_be(m, descriptor, "stdout", "stderr"):
+    if descriptor == 1 and may_be(m, 1, "stdout", "stderr"):  # sys.stderr escapes what it cannot encode
         note_encoding(m, file, "write", text, a.span)
     if descriptor == 1 and not has_flag(m, file, "is_unbuffered"):
         _write_buffered(m, text, is_binary, a.span)
