@@ -10,7 +10,7 @@ from hooklint.rules.exit_status.status_fix import exit_2
 from hooklint.rules.helpers.arguments import awaited_argument
 from hooklint.rules.helpers.checkers import checkers_in, is_of_own_work, may_fail_with_2, only_judges
 from hooklint.rules.helpers.intent import announces_refusal, declares_notice, refuses, says
-from hooklint.rules.helpers.sites import Site, deeds_of, message_at, needs_a_match
+from hooklint.rules.helpers.sites import Site, deeds_of, matches_the_call, message_at
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import (
     NO_CAUSE,
@@ -26,14 +26,11 @@ from hooklint.scripts.analysis import (
     ProgramRun,
     Question,
     Read,
-    Sample,
     Sources,
     StatusRead,
     Tag,
     World,
-    Write,
     has_words,
-    parts_of,
     reads,
     sources_of,
     span_of,
@@ -151,7 +148,7 @@ def _means_to_object(analysis: Analysis, failure: _Failure) -> bool:
     if analysis.can_object_or_ask or (approves(analysis) and not message):
         return False
     if failure.ending.how == "throw":
-        return _matches_the_call(site) and failure.has_words and not says(message, "trouble")
+        return matches_the_call(site) and failure.has_words and not says(message, "trouble")
     return is_verdict or _is_past_a_loop_guard(analysis, failure, test)
 
 
@@ -180,7 +177,7 @@ def _is_about_the_set_up(site: Site) -> bool:
     """The last test is of variables alone, and no earlier one has found anything in the call."""
     looked_at = {each.kind for each in site.last_test if type(each) is Read}
     is_of_variables = looked_at == {"env"} and site.last_test.isdisjoint({Tag.EVENT_DATA, Tag.PAYLOAD, Tag.COMMAND})
-    return is_of_variables and not _matches_the_call(site)
+    return is_of_variables and not matches_the_call(site)
 
 
 def _is_past_a_loop_guard(analysis: Analysis, failure: _Failure, test: Cause) -> bool:
@@ -207,13 +204,9 @@ def _is_crash_handler(failure: _Failure, test: Sources) -> bool:
     return is_after_a_crash and not test & {Tag.COMMAND, Tag.JUDGED}
 
 
-def _matches_the_call(site: Site) -> bool:
-    return Tag.JUDGED in site.tests and needs_a_match(site.facts)
-
-
 def _rests_on_a_verdict(analysis: Analysis, failure: _Failure, test: Cause) -> bool:
     """Whether the test judged the call or the project, and not whether the hook can do its work."""
-    message, sources, has_match = failure.message, test.sources, _matches_the_call(failure.site)
+    message, sources, has_match = failure.message, test.sources, matches_the_call(failure.site)
     is_heard = bool(failure.outcome.writes) or analysis.event.exit2 != "feedback"
     is_trouble = says(message, "trouble") and not (has_match and says(message, "instruction"))
     if checkers := checkers_in(analysis, sources):
@@ -256,7 +249,7 @@ def _has_news(failure: _Failure, test: Cause) -> bool:
 
 def _last_checker(analysis: Analysis, failure: _Failure) -> InstalledRun | None:
     """The checker whose status becomes that of a gate: a hook that runs it only for certain calls."""
-    is_gate = analysis.hook.condition or _matches_the_call(failure.site)
+    is_gate = analysis.hook.condition or matches_the_call(failure.site)
     if analysis.event.exit2 != "block" or not is_gate or analysis.can_object_or_ask:
         return None
     status = failure.ending.status
@@ -300,56 +293,3 @@ def _problem(analysis: Analysis, failure: _Failure, is_sure: bool) -> Problem:
     repair = exit_2(analysis, literal, ending) if is_sure and not outcome.stdout.replies else None
     place = ending.span if is_inside and ending.how != "return" else literal
     return Problem(place, effect_of_exit_2(analysis), cure, repair)
-
-
-@rule("warning")
-def refusal_exits_0(analysis: Analysis) -> Iterator[Problem]:
-    """A guard announces that it has blocked, and then exits 0 with no decision.
-
-    The action goes ahead, and neither the model nor the user sees the message.
-
-    Bad (script on PreToolUse Bash):
-        if jq -r .tool_input.command | grep -q 'rm -rf'; then
-          echo "Blocked: no recursive deletes" >&2
-        fi
-    Good:
-        if jq -r .tool_input.command | grep -q 'rm -rf'; then
-          echo "Blocked: no recursive deletes" >&2
-          exit 2
-        fi
-    """
-    if analysis.event.exit2 != "block" or analysis.hook.is_async:
-        return
-    announced: dict[Span, bool] = {}
-    for outcome in analysis.usual if any(map(_is_idle, analysis.usual)) else ():
-        for write in (*outcome.stdout.texts, *outcome.stderr.texts):
-            is_briefing = analysis.event.stdout == "context" and _follows_other_lines(outcome, write)
-            if announced.get(write.span, True) and not is_briefing and _announces_a_block(analysis, write):
-                announced[write.span] = _is_idle(outcome)
-    message = f"the script says that it blocks, but exits 0: {analysis.event.action} goes ahead"
-    for span in (span for span, is_idle in announced.items() if is_idle):
-        yield Problem(span, message, "exit 2 after the message")
-
-
-def _follows_other_lines(outcome: Outcome, write: Write) -> bool:
-    """Under the same test, and apart from rulers."""
-    beside = (each for each in outcome.stdout.texts if each.cause is write.cause)
-    lines = (each for each in beside if any(map(str.isalpha, wording(each.value))))
-    return write.channel == "stdout" and next(lines, write) is not write
-
-
-def _is_idle(outcome: Outcome) -> bool:
-    stdout = outcome.stdout
-    return outcome.status == 0 and not (outcome.has_failure or stdout.replies or stdout.may_hold_reply)
-
-
-def _announces_a_block(analysis: Analysis, write: Write) -> bool:
-    text = "".join(wording(part) for part in parts_of(write.value) if type(part) is not Sample)  # may lack any line
-    if write.channel == "stdout" and analysis.event.stdout == "context":  # a briefing may speak of anything
-        text = text.strip().partition("\n")[0]
-    if not announces_refusal(text) or says(text, "notice"):
-        return False
-    if write.through and analysis.can_object:  # a test that we have lost may keep this message for the real refusal
-        return False
-    site = Site(write.span, write)
-    return Tag.JUDGED in site.last_test or (_matches_the_call(site) and Tag.FAILURE not in site.last_test)

@@ -111,6 +111,10 @@ def needs_a_match(facts: Facts) -> bool:
     return facts.get(MATCHED) == Question.OTHER
 
 
+def matches_the_call(site: Site) -> bool:
+    return Tag.JUDGED in site.tests and needs_a_match(site.facts)
+
+
 class Deeds(NamedTuple):
     """The places where a hook does something, from what matters most to what matters least."""
 

@@ -21,12 +21,9 @@ from hooklint.rules.study import Study
 from hooklint.scripts.analysis import (
     NOTHING,
     Analysis,
-    Comparison,
     FileText,
     Input,
     InputChanged,
-    Json,
-    PatternTest,
     Question,
     Read,
     Sources,
@@ -41,7 +38,7 @@ rule = family("Input")
 Use = tuple[Span, Path]  # a place in a file where a field is read
 
 
-def _senders(analysis: Analysis, read: Read) -> list[str | None]:
+def senders(analysis: Analysis, read: Read) -> list[str | None]:
     """The tools that can be current at a read; None stands for an event without tools, or a tool we do not know."""
     mask = analysis.trace.reads.get(read, -1)
     tools: list[str | None] = [*analysis.host.tools_in(mask)]
@@ -49,12 +46,12 @@ def _senders(analysis: Analysis, read: Read) -> list[str | None]:
 
 
 @lru_cache(4096)
-def _sends(event: Event, tools: tuple[str | None, ...], path: Path) -> bool:
+def sends(event: Event, tools: tuple[str | None, ...], path: Path) -> bool:
     return any(input_schema(event, tool, path) is not None for tool in tools)
 
 
 def is_sent(analysis: Analysis, read: Read, path: Path | None = None) -> bool:
-    return _sends(analysis.event, tuple(_senders(analysis, read)), read.name if path is None else path)
+    return sends(analysis.event, tuple(senders(analysis, read)), read.name if path is None else path)
 
 
 def _beside(analysis: Analysis, own: list[Read]) -> list[Read]:
@@ -73,7 +70,7 @@ def has_real_alternative(analysis: Analysis, read: Read) -> bool:
 def _is_backed(analysis: Analysis, read: Read, part: Read) -> bool:
     others = [other for other in _beside(analysis, [part]) if other.name != read.name[: len(other.name)]]
     names = {other.name for other in others if is_sent(analysis, other)} - {("tool_name",), ("hook_event_name",)}
-    meant = meant_field(analysis.event, _senders(analysis, read), read.name) if names and read.kind == "input" else None
+    meant = meant_field(analysis.event, senders(analysis, read), read.name) if names and read.kind == "input" else None
     if meant:  # the session's id or folder may flow into the same variable, but does not stand in for the call's data
         names = {name for name in names if name == meant or name[0] not in analysis.event.common_input}
         return meant in names or (bool(names) and not _is_needed(analysis, read))
@@ -169,7 +166,7 @@ def _in_placeholders(hook: Hook) -> Iterator[Problem]:
     for source in (hook.string("input", name) for name, value in given.items() if isinstance(value, str)):
         for found in re.finditer(r"\$\{([a-z]\w*(?:\.\w+)*)\}", source.text):
             path = tuple(found[1].split("."))
-            if path[0] != "user_config" and not _sends(hook.event, tuple(tools), path):
+            if path[0] != "user_config" and not sends(hook.event, tuple(tools), path):
                 meant = meant_field(hook.event, tools, path)
                 cure = f"write {code('.'.join(meant))}" if meant else "name a field of the input"
                 yield Problem(
@@ -179,7 +176,7 @@ def _in_placeholders(hook: Hook) -> Iterator[Problem]:
 
 def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]:
     trace, event, path = analysis.trace, analysis.event, read.name
-    tools = _senders(analysis, read)
+    tools = senders(analysis, read)
     meant = meant_field(event, tools, path)
     if any(change.name in (path[-1], None) for change in trace.every(InputChanged)):
         return
@@ -267,72 +264,3 @@ def _rename(analysis: Analysis, span: Span, path: Path, meant: Path) -> Repair |
         return replace(word, meant[-1])
     edits = analysis.edits_at(span).read_deeper(span, word, meant) if len(path) == 1 else None
     return Repair(f"Read `{'.'.join(meant)}`", edits) if edits else None
-
-
-def _is_sent_by(analysis: Analysis, tools: tuple[str, ...], fields: list[Read]) -> bool:
-    return any(_sends(analysis.event, tools, read.name) for read in fields)
-
-
-def _has_own_refusal(analysis: Analysis, tool: str, fields: list[Read]) -> bool:
-    """Whether some refusal is only for tools that send none of the fields, and so cannot be meant to rest on them."""
-    refused = (analysis.tools_of(outcome) for outcome in analysis.usual if outcome.verdict.objects)
-    return any(tool in tools and not _is_sent_by(analysis, tools, fields) for tools in refused)
-
-
-def _searches_all_arguments(analysis: Analysis) -> bool:
-    subjects = (
-        test.subject for test in text_tests(analysis) if test.op != "equals" and type(test.subject) is not Input
-    )
-    return any(read.name == ("tool_input",) for each in subjects for read in reads(each.sources, "input"))
-
-
-@also(unknown_input_field)
-def _blind_spots(analysis: Analysis) -> Iterator[Problem]:
-    hook, trace = analysis.hook, analysis.trace
-    if (
-        hook.group.matcher.kind != "list"
-        or not 1 < len(hook.tools) < 10
-        or not analysis.is_complete
-        or hook.event.exit2 != "block"
-    ):
-        return
-    arguments = [read for read in analysis.reads_of("input", "tool_input") if len(read.name) == 2]
-    searched = [each.subject for each in trace.every(PatternTest)]
-    searched += (each.subject for each in trace.every(Comparison) if each.literal.value)
-    if any(type(each) is Json or Tag.PAYLOAD in each.sources for each in searched) or _searches_all_arguments(analysis):
-        return
-    guarded = {tool for each in analysis.outcomes if each.verdict.objects for tool in analysis.tools_of(each)}
-    former = hook.event.bundle.former_names
-    handled_by_old_name = {
-        former.get(str(each.literal.value)) for each in trace.every(Comparison)
-    }  # see dead-tool-check
-    for tool in (tool for tool in hook.tools if tool in guarded and tool not in handled_by_old_name):
-        reached = [
-            read
-            for read in arguments
-            if tool in _senders(analysis, read) and read in trace.tested and is_sent(analysis, read)
-        ]
-        reached.sort(key=lambda read: "path" not in read.name[1])
-        if (
-            reached
-            and not _is_sent_by(analysis, (tool,), arguments)
-            and not _has_own_refusal(analysis, tool, arguments)
-        ):
-            own = hook.event.bundle.tools[tool].get("input", {}).get("required", ())
-            message = (
-                f"{tool} has no {code('.'.join(reached[0].name))}, "
-                "so this guard is blind to a tool that its matcher names"
-            )
-            yield Problem(
-                reached[0].span,
-                message,
-                f"also read {series(map(code, own), 'or')}" if own else f"take {tool} out of the matcher",
-                level="note" if _has_nothing_to_edit(hook, tool) else "warning",
-                hook=hook,
-            )
-
-
-def _has_nothing_to_edit(hook: Hook, tool: str) -> bool:
-    project, suffix = hook.project, hook.event.bundle.tools[tool].get("onlyFor")
-    repository = project.repository if project.scope == "project" and not project.is_personal else None
-    return bool(suffix and repository and not repository.tracks_any(suffix))
