@@ -182,7 +182,7 @@ def _has_our_hooks_file(plugin: Project) -> bool:
     """By its text, since it may not be valid JSON."""
     path = f"{plugin.root}/{PLUGIN_HOOKS}"
     text = plugin.read_text(path)
-    if not text or f"/{CLAUDE}/" in path or _is_for_others(plugin):
+    if not text or f"/{CLAUDE}/" in path or plugin.root.endswith(f"/{MANIFEST_FOLDER}") or _is_for_others(plugin):
         return False
     has_event = any(key in plugin.bundle.events for key in re.findall(r'"(\w+)"\s*:', text))
     return "CLAUDE_PLUGIN_" in text or (has_event and not _names_another_format(plugin.read_data(path)))

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from hooklint.core.errors import LimitError
 from hooklint.core.source import Source, Span
+from hooklint.scripts.client.host import VIRTUAL
 from hooklint.scripts.domain.effects import Launch, Start, SyntaxFault
-from hooklint.scripts.domain.origins import Tag
+from hooklint.scripts.domain.origins import Tag, reads
 from hooklint.scripts.domain.process import Invocation, LanguageName, Process, Word
 from hooklint.scripts.domain.template import HOLE, embed
-from hooklint.scripts.domain.values import Cell, Const, Value, constant, known_text
+from hooklint.scripts.domain.values import Cell, Const, Value, constant, known_text, wording
 from hooklint.scripts.interpreter.environment import resolve
 from hooklint.scripts.interpreter.machine import Context, Machine, Program
 from hooklint.scripts.interpreter.streams import unfollowed
@@ -71,7 +72,7 @@ def locate(m: Machine, word: Word, how: Start, program: str) -> Source | None:
     resolved = m.look(resolve(m, word.value))
     path = known_text(resolved)
     m.trace.used |= resolved.sources
-    if not path:
+    if not path or _is_respelt(m, word.value, path):
         m.gap(word.span, "the script's path is computed")
         return None
     if how == "interpreter" and program in INTERPRETERS:
@@ -79,6 +80,13 @@ def locate(m: Machine, word: Word, how: Start, program: str) -> Source | None:
     is_tried = m.context.in_condition or m.context.in_try
     m.note(Launch(word.span, path, m.host.real(path), how, program, resolved.sources, m.process.in_command, is_tried))
     return script_source(m, path, word.span)
+
+
+def _is_respelt(m: Machine, written: Value, path: str) -> bool:
+    """A virtual folder has been taken apart letter by letter, which says nothing about the real one."""
+    names = (read.name[0] for read in reads(written.sources, "env"))
+    is_from_a_folder = any(name in m.host.bundle.variables and m.host.hook.is_given(name) for name in names)
+    return is_from_a_folder and not m.host.is_exact and VIRTUAL not in wording(written) and not m.host.real(path)
 
 
 def supposed_failure(m: Machine) -> int | None:
