@@ -22,6 +22,7 @@ from hooklint.scripts.domain.values import (
     Unknown,
     Value,
     concat,
+    known_text,
     parts_of,
     sources_of,
 )
@@ -287,9 +288,12 @@ def _merge_lists(question: Question, arms: list[tuple[int, List]], sources: Sour
     filled = [(mask, has_items(value)) for mask, value in arms]
     is_filled = choice(question, filled, sources)
     # As one question, so that two tests of the same list agree.
-    return sampled(
+    merged = sampled(
         samples, condense(is_filled, {}) if type(is_filled) is Choice and is_filled.is_constant else is_filled
     )
+    firsts = {known_text(v.items[0]) if v.items and (v.is_led or not v.filled) else None for _, v in arms}
+    merged.is_led = len(firsts) == 1 and None not in firsts
+    return merged
 
 
 def sampled(items: Sequence[Value], filled: Value) -> List:

@@ -219,11 +219,12 @@ class Object(Value):
 class List(Value):
     """With `filled`, the items are only samples, and `filled` says whether there are any."""
 
-    __slots__ = ("items", "filled", "depth")
+    __slots__ = ("items", "filled", "depth", "is_led")
 
     def __init__(self, items: Iterable[Value], filled: Value | None = None) -> None:
         self.items = tuple(items)
         self.filled = filled
+        self.is_led = False  # the first sample is surely the first item, as with a command that may get options
         self.sources, self.depth = _summary(self.items, filled)
 
 

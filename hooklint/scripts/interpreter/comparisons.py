@@ -191,6 +191,8 @@ def _against_constant(m: Machine, op: Operator, subject: Value, literal: Any, de
         return FALSE
     if is_text and type(literal) is int and (op, literal) in (("greater", 0), ("less", 1)):
         return m.choose(subject, *((TRUE, FALSE) if op == "greater" else (FALSE, TRUE)))
+    if op == "prefix" and literal == "{" and type(subject) is Json and is_payload(subject):
+        return TRUE
     if op == "contains" and type(subject) is Text and isinstance(literal, str):
         return TRUE if any(literal in (known_text(part) or "") for part in subject.parts) else None
     return None

@@ -14,10 +14,14 @@ from hooklint.core.source import Source, Span, new_span
 from hooklint.scripts.ir import ParseError
 from hooklint.scripts.library.syntax import parse_tree
 
+# Python 3.14 needs no brackets here. Putting them in moves no other place in the text.
+_BARE_KINDS = r"(?m)^([ \t]*except) ([\w.]+), ([\w.]+(?:, [\w.]+)*):"
+
 
 def parse_module(source: Source) -> tuple[ast.Module, Places]:
     """Raises ParseError."""
     text = source.text.encode(errors="replace").decode()  # without lone surrogates
+    text = re.sub(_BARE_KINDS, r"\1(\2,\3):", text)
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(text), Places(source, text)

@@ -178,6 +178,9 @@ class _Splitter:
 
     def add_items(self, items: List, piece: Piece) -> None:
         if items.filled is not None and self.purpose != "listed":
+            if items.is_led and not self.words and self.purpose == "arguments":  # the program is known, at least
+                self.add(Piece(items.items[0], piece.kind, piece.node))
+                self.end_field()
             self.is_open = True
             self.extend(Piece(text_of(self.m, items, self.span), "quoted", piece.node))
             return
