@@ -125,7 +125,8 @@ def _awaited_patterns(analysis: Analysis) -> set[str] | None:
 def blanket_allow(survey: Survey) -> Iterator[Problem]:
     """A hook approves every call that it does not refuse.
 
-    `allow` skips the permission prompt. To leave a call to the usual checks, print no decision.
+    `allow` skips the permission prompt. To leave a call to the usual checks, print no decision. If `allow` rules
+    already approve the whole of each tool, this is a note.
 
     Bad (script on PreToolUse Bash):
         if grep -q production; then echo "Not in production" >&2; exit 2; fi
@@ -136,7 +137,9 @@ def blanket_allow(survey: Survey) -> Iterator[Problem]:
     for study in survey.studies:
         for tools, problem in study.ask_all(_wide_approvals):
             if _approves_an_ordinary_call(forecast_for(survey), study, tools):
-                yield problem._replace(hook=study.hook)
+                allowed = (each.rule for each in forecast_for(survey).policy.entries if each.kind == "allow")
+                is_idle = {rule.tool for rule in allowed if rule.is_bare}.issuperset(tools)
+                yield problem._replace(hook=study.hook, level="note" if is_idle else None)
 
 
 def _approves_an_ordinary_call(forecast: Forecast, study: Study, tools: list[str]) -> bool:

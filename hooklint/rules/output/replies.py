@@ -112,6 +112,8 @@ def misplaced_output_field(analysis: Analysis) -> Iterator[Problem]:
             repair = nest(reply, names, event.name) if can_nest else None
             if event.fields.get(target) == "continue" and reply.plain("decision") == "approve":
                 cure, effect = "to tell the user, write `systemMessage`", "it has no effect"
+            elif event.fields.get(target) == "continue":
+                cure += ", which continues the turn; to only tell the user, write `systemMessage`"
         else:
             cure, repair = (
                 "move it to the top level",
@@ -159,7 +161,7 @@ def invalid_output(analysis: Analysis) -> Iterator[Problem]:
         echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask"}}'
     """
     event = analysis.event
-    for outcome, reply in _replies_for_the_client(analysis):
+    for outcome, reply in sorted(_replies_for_the_client(analysis), key=_plainest_first):
         if outcome.objects_on_stderr:
             continue
         replacement = (
@@ -193,9 +195,15 @@ def invalid_output(analysis: Analysis) -> Iterator[Problem]:
             yield Problem(reply.key_span(place), message, cure, repair)
 
 
+def _plainest_first(given: tuple[Outcome, Reply]) -> tuple[bool, bool, bool]:
+    """A place is reported once, and should be for a run in which nothing else goes on."""
+    outcome, reply = given
+    return outcome.is_unusual, outcome.verdict.objects, outcome.verdict.reply is not reply
+
+
 def _fate(outcome: Outcome, reply: Reply) -> str:
     if outcome.verdict.objects:
-        return "the hook still objects, but this part of its reply is lost"
+        return "this part of the reply is lost, though a block still counts"
     return f"the client {'drops' if outcome.verdict.reply is reply else 'would drop'} this reply as a hook error"
 
 
