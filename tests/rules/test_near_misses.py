@@ -1,7 +1,10 @@
 """Pairs of hooks that differ in one fact, which decides whether they are at fault."""
 
+import json
+
 import pytest
 
+from tests.projects import SETTINGS
 from tests.rules.test_false_alarms import READ_PY
 
 EDITED = "file=$(jq -r .tool_input.file_path)\n"
@@ -47,6 +50,37 @@ PAIRS = {
         "PreToolUse Bash",
         f'{LINE}[[ $line == *reset* ]] || exit 0\n@ >/dev/null || {{ echo "git failed" >&2; exit 1; }}',
         ("git stash create", "git diff --cached --check"),
+    ),
+    "a crash handler after tests of the call": (
+        "exit-1-does-not-block",
+        "PostToolUse Edit",
+        f"""{READ_PY}import re
+try:
+    path = event["tool_input"]["file_path"]
+    if not path.endswith(".md"):
+        sys.exit()
+    if re.search("TODO", open(path).read()):
+        @
+except Exception as error:
+    print(f"Error formatting: {{error}}", file=sys.stderr)
+    sys.exit(1)""",
+        ('open(path, "a").write("Draft")', 'sys.exit("A TODO is left")'),
+    ),
+    "the message that an exit prints itself": (
+        "exit-1-does-not-block",
+        "PreToolUse Bash",
+        f"""{READ_PY}line = event["tool_input"]["command"]
+if "push" in line:
+    sys.exit(2)
+if "tag" in line:
+    sys.exit("@")""",
+        ("warning: tags are slow", "Blocked: tag from CI"),
+    ),
+    "a refusal behind a way out": (
+        "exit-1-does-not-block",
+        "PreToolUse Edit",
+        '[ "$(git branch --show-current)" = main ] || exit 0\n[ -f "$HOME/.off" ] && exit 0\necho "@" >&2; exit 1',
+        ("Cannot edit the log: .off not found", "Cannot edit files on main"),
     ),
     "a briefing lacks its file": (
         "exit-1-does-not-block",
@@ -135,3 +169,64 @@ def test_two_prints_that_may_not_meet(project, test, level):
 def test_a_marker_that_the_root_does_not_have(project, marker, level):
     project.script(f"if [ -f {marker} ]; then echo Frozen >&2; exit 2; fi\n")
     assert [each.severity for each in project.findings() if each.rule == "relative-state-path"] == [level]
+
+
+@pytest.mark.parametrize(("program", "rules"), [("git", ["exit-1-does-not-block"]), ("$TOOL", [])])
+def test_a_command_in_an_array_keeps_its_program(project, program, rules):
+    text = f"{LINE}run=(git); [[ $line == cd* ]] && run=({program} -C web)\n[[ $line == *commit* ]] || exit 0\n"
+    assert project.script(text + '"${run[@]}" status; echo "Blocked: not now" >&2; exit 1\n').failing() == rules
+
+
+@pytest.mark.parametrize(("allowed", "level"), [(["Edit", "Write"], "note"), (["Edit", "Write(docs/**)"], "warning")])
+def test_an_approval_of_what_the_rules_approve(project, allowed, level):
+    reply = {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow"}}
+    project.script(f"{EDITED}[[ $file == *.pem ]] && exit 2\necho '{json.dumps(reply)}'\n", matcher="Edit|Write")
+    project.write({SETTINGS: json.dumps(json.loads(project.read(SETTINGS)) | {"permissions": {"allow": allowed}})})
+    assert [each.severity for each in project.findings() if each.rule == "blanket-allow"] == [level]
+
+
+def plugin(project, command, folder=""):
+    hooks = {"hooks": {"Notification": [{"hooks": [{"type": "command", "command": command}]}]}}
+    files = {".claude-plugin/plugin.json": '{"name": "tell"}', "hooks/tell.js": "let done;\n"}
+    return project.write(files | {f"{folder}hooks/hooks.json": json.dumps(hooks)})
+
+
+@pytest.mark.parametrize(("path", "rules"), [("'/mnt/' + r[0] + r.slice(2)", []), ("r + '/..'", ["missing-script"])])
+def test_a_plugins_folder_that_is_spelt_anew(project, path, rules):
+    text = f"let r = process.env.CLAUDE_PLUGIN_ROOT; if (/^[a-z]:/.test(r)) r = {path}; "
+    text += "require('child_process').execFileSync('node', [r + '/hooks/tell.js'])"
+    assert plugin(project, f'node -e "{text}"').failing() == rules
+
+
+def test_the_manifests_folder_is_no_plugin(project):
+    plugin(project, 'node "${CLAUDE_PLUGIN_ROOT}/hooks/tell.js"', ".claude-plugin/")
+    assert project.failing() == ["misplaced-hooks"]
+
+
+def test_a_look_at_the_first_brace_reads_no_field(project):
+    text = """const raw = require("fs").readFileSync(0, "utf8");
+const input = raw.trim().startsWith("{") ? JSON.parse(raw) : {};
+if (/publish/.test(input.tool_params?.command)) { console.error("Use CI"); process.exit(2); }
+"""
+    assert project.script(text, ".js").failing() == ["unknown-input-field"]
+
+
+def test_kinds_of_exception_without_brackets(project):
+    text = "import json, sys\ntry:\n    event = json.load(sys.stdin)\nexcept OSError, json.JSONDecodeError:\n"
+    text += '    sys.exit(0)\nif "publish" in event["tool_input"]["cmd"]:\n    sys.exit("Use CI")\n'
+    found = [(each.line, each.column) for each in project.script(text, ".py").findings() if "cmd" in each.message]
+    assert found == [(6, 37)]
+
+
+def test_a_pattern_for_urls_is_no_secret(project):
+    project.script(f"{LINE}grep -qE 'db://[^:\\s]+:[^@\\s]+@' <<<$line && {{ echo No >&2; exit 2; }}\nexit 0\n")
+    assert ["*" in each.message for each in project.findings() if each.rule == "dead-pattern"] == [False]
+
+
+def test_an_invalid_reply_is_described_for_its_plainest_run(project):
+    reply = {"hookSpecificOutput": {"hookEventName": "PreCompact"}, "systemMessage": "Saved"}
+    text = f"echo '{json.dumps(reply)}'\nif [ -f /srv/hold ]; then exit 2; fi\n"
+    messages = [
+        each.message for each in project.script(text, event="PreCompact").findings() if each.severity == "error"
+    ]
+    assert [each.rpartition(": ")[2] for each in messages] == ["the client drops this reply as a hook error"]

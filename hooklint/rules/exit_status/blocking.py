@@ -143,13 +143,19 @@ def _means_to_object(analysis: Analysis, failure: _Failure) -> bool:
     if is_of_own_work(analysis, test.sources) and not refuses(message):
         return False
     is_verdict = _rests_on_a_verdict(analysis, failure, test)
-    if announces_refusal(message) or (refuses(message) and (is_verdict or test.sources <= {Tag.UNFOLLOWED})):
+    if announces_refusal(message) or (refuses(message) and (is_verdict or _may_have_grounds(failure, test))):
         return True
     if analysis.can_object_or_ask or (approves(analysis) and not message):
         return False
     if failure.ending.how == "throw":
         return matches_the_call(site) and failure.has_words and not says(message, "trouble")
     return is_verdict or _is_past_a_loop_guard(analysis, failure, test)
+
+
+def _may_have_grounds(failure: _Failure, test: Cause) -> bool:
+    """The last test is not followed, or is for a way out of what an earlier one has found."""
+    site, is_trouble = failure.site, says(failure.message, "trouble")
+    return test.sources <= {Tag.UNFOLLOWED} or matches_the_call(site) or (Tag.COMMAND in site.tests and not is_trouble)
 
 
 def _is_a_mode(analysis: Analysis, failure: _Failure) -> bool:
@@ -201,7 +207,8 @@ def _deciding_test(analysis: Analysis, site: Site) -> Cause:
 
 def _is_crash_handler(failure: _Failure, test: Sources) -> bool:
     is_after_a_crash = failure.outcome.is_unusual and Tag.FAILURE in failure.site.tests
-    return is_after_a_crash and not test & {Tag.COMMAND, Tag.JUDGED}
+    is_judged = Tag.JUDGED in test and Tag.FAILURE not in test  # or else the crash is only one of several, merged
+    return is_after_a_crash and not is_judged and Tag.COMMAND not in test
 
 
 def _rests_on_a_verdict(analysis: Analysis, failure: _Failure, test: Cause) -> bool:
@@ -209,6 +216,8 @@ def _rests_on_a_verdict(analysis: Analysis, failure: _Failure, test: Cause) -> b
     message, sources, has_match = failure.message, test.sources, matches_the_call(failure.site)
     is_heard = bool(failure.outcome.writes) or analysis.event.exit2 != "feedback"
     is_trouble = says(message, "trouble") and not (has_match and says(message, "instruction"))
+    only_seems_to_judge = Tag.JUDGED in sources and not has_match and not analysis.trace.reads_stdin
+    is_trouble |= only_seems_to_judge and says(message, "failure")
     if checkers := checkers_in(analysis, sources):
         return is_heard and (not is_trouble or any(map(only_judges, checkers)))
     if Tag.COMMAND in sources or reads(sources, "file"):

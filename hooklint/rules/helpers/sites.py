@@ -103,7 +103,8 @@ def message_at(outcome: Outcome, site: Site) -> str:
     own = outcome.said(site.deciding_cause) or outcome.said(site.causes[0])
     grounds = {each for each in site.last_test if type(each) is Read}
     writes = own or [write for write in outcome.writes if grounds & Site(write.span, write).last_test]
-    return words_of(write for write in writes if write in before or write is site.entry)
+    # An exit may print its own message later, as Python's does.
+    return words_of(write for write in writes if write in before or write is site.entry or write.span == site.span)
 
 
 def needs_a_match(facts: Facts) -> bool:
