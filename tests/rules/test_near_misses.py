@@ -76,6 +76,12 @@ if "tag" in line:
     sys.exit("@")""",
         ("warning: tags are slow", "Blocked: tag from CI"),
     ),
+    "a failing command after a message": (
+        "exit-1-does-not-block",
+        "PreToolUse Bash",
+        f'{LINE}if [[ $line == *tag* ]]; then echo "@" >&2; false; fi',
+        ("Tags are slow", "Blocked: tag from CI"),
+    ),
     "a refusal behind a way out": (
         "exit-1-does-not-block",
         "PreToolUse Edit",
@@ -230,3 +236,12 @@ def test_an_invalid_reply_is_described_for_its_plainest_run(project):
         each.message for each in project.script(text, event="PreCompact").findings() if each.severity == "error"
     ]
     assert [each.rpartition(": ")[2] for each in messages] == ["the client drops this reply as a hook error"]
+
+
+@pytest.mark.parametrize(("said", "rules"), [("Blocked: tag from CI", ["exit-1-does-not-block"]), ("Note: slow", [])])
+def test_a_message_after_the_exit_code_is_set(project, said, rules):
+    text = f"""const line = JSON.parse(require("fs").readFileSync(0, "utf8")).tool_input.command;
+if (line.includes("push")) {{ console.error("Use CI"); process.exit(2); }}
+if (line.includes("tag")) {{ process.exitCode = 1; console.error("{said}"); }}
+"""
+    assert project.script(text, ".js").failing() == rules

@@ -117,8 +117,10 @@ def _failures(analysis: Analysis) -> Iterator[_Failure]:
 
 
 def _is_deliberate(failure: _Failure) -> bool:
-    """A shell function's `return 1` after a message counts as an exit, if the script ends with it."""
+    """A shell function's `return 1` after a message counts as an exit, and so does a `false` after a refusal."""
     outcome, how = failure.outcome, failure.ending.how
+    if how in ("last", "errexit"):
+        return bool(outcome.status) and Tag.JUDGED in failure.site.last_test and announces_refusal(failure.message)
     is_failure = bool(outcome.status or getattr(outcome.status_value, "truthy", False))
     return is_failure and (how in ("exit", "throw") or (how == "return" and failure.has_words))
 

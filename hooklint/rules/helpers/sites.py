@@ -103,8 +103,9 @@ def message_at(outcome: Outcome, site: Site) -> str:
     own = outcome.said(site.deciding_cause) or outcome.said(site.causes[0])
     grounds = {each for each in site.last_test if type(each) is Read}
     writes = own or [write for write in outcome.writes if grounds & Site(write.span, write).last_test]
-    # An exit may print its own message later, as Python's does.
-    return words_of(write for write in writes if write in before or write is site.entry or write.span == site.span)
+    # The status may be given first: Python prints an exit's message later, and Node goes on after `exitCode`.
+    beside = [write for write in writes if write.span == site.span or write.cause is site.entry.cause]
+    return words_of(write for write in writes if write in before or write in beside)
 
 
 def needs_a_match(facts: Facts) -> bool:
