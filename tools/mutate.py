@@ -41,7 +41,7 @@ SCRIPTS_PER_REPOSITORY = 12  # so that one large collection does not decide the 
 def replacing(pattern: str, new: str) -> Callable[[str, str], str]:
     """An edit of every match that is not on a comment's line."""
     return lambda text, _: "".join(
-        line if re.match(r"\s*(#|//|\*)", line) else re.sub(pattern, new, line) for line in text.splitlines(True)
+        line if re.match(r"\s*(#|//|\*(\s|/))", line) else re.sub(pattern, new, line) for line in text.splitlines(True)
     )
 
 
