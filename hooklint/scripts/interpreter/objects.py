@@ -178,7 +178,20 @@ def with_member(m: Machine, content: Value, key: Value, value: Value, span: Span
         return content.with_field(str(known.value), value, span)
     if value is ABSENT:
         return m.derive(content, kind="object")
-    return Object(content.fields, content.keys, m.derive(key, value, content.rest or ABSENT), content.span)
+    fields = _under(m, content.fields, m.derive(key, value)) if isinstance(key, Unknown) else content.fields
+    return Object(fields, content.keys, m.derive(key, value, content.rest or ABSENT), content.span)
+
+
+def _under(m: Machine, fields: dict[str, Value], more: Value | None) -> dict[str, Value]:
+    """The fields once unknown ones are laid over them. The input has none of an author's own names."""
+    if more is None or type(more) is Input:
+        return fields
+
+    def covered(field: Value) -> Value:
+        is_data = Tag.CODE not in field.sources
+        return m.choose(Unknown(more.sources - {Tag.EVENT_DATA}), m.derive(more), field) if is_data else field
+
+    return {name: field if name == CLASS else covered(field) for name, field in fields.items()}
 
 
 def _with_item(m: Machine, content: List, index: Const | None, value: Value) -> Value:
@@ -198,9 +211,9 @@ def combine(m: Machine, base: Value, extra: Value) -> Value:
             return first
         left = first if type(first) is Object else Object({}, None, None if type(first) is Const else first)
         if type(second) is not Object:
-            replaced: dict[str, Value] = {name: m.derive(field, second) for name, field in left.fields.items()}
-            return Object(left.fields if type(second) is Input else replaced, left.keys, second, left.span)
-        fields = left.fields | {name: _over(m, left.fields.get(name), value) for name, value in second.fields.items()}
+            return Object(_under(m, left.fields, second), left.keys, second, left.span)
+        below = _under(m, left.fields, second.rest)
+        fields = below | {name: _over(m, below.get(name), value) for name, value in second.fields.items()}
         return Object(fields, left.keys | second.keys, second.rest or left.rest, left.span or second.span)
 
     return m.map(base, lambda first: m.map(extra, lambda second: both(first, second)))

@@ -118,10 +118,10 @@ def equals(m: Machine, span: Span, left: Value, right: Value, depth: int = 6) ->
 
 def _scalars_equal(m: Machine, span: Span, left: Value, right: Value) -> Value:
     answer = judge(m, "equals", left, right, span)
-    if not m.host.is_exact:
-        return answer
     for one, other in ((left, right), (right, left)):  # to be false is not yet to equal one of the false constants
         if type(one) is Const and not one.value and type(other) is Unknown:
+            if not (m.host.is_exact or (is_none(one) and other.kind is None and reads(other.sources, "key"))):
+                break  # a field of unknown data may be false and set; other values seldom are
             kind = type_name(m, other)
             if (kind is None and other.kind is None) or (kind == "str" and not _is_never_none(other)):
                 return m.choose(answer, ask(m, ("is", repr(one.value), identity(other)), other.sources), FALSE)

@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from hooklint.core.record import record
 from hooklint.core.source import Span
 from hooklint.scripts import ir
-from hooklint.scripts.domain.origins import Tag
 from hooklint.scripts.domain.process import Arguments
 from hooklint.scripts.domain.scopes import Closure, Scope
 from hooklint.scripts.domain.values import (
@@ -154,9 +153,6 @@ def or_default(m: Machine, found: Value, default: Value) -> Value:
     """What `dict.get` gives."""
     if type(default) is Const and not default.value and not default.sources:
         return for_arms(m, found, lambda each: tainted(default, each) if is_absent(each) else each)
-    if type(found) is Unknown and found.kind is None:  # it may be there and be false
-        m.trace.defaulted |= found.sources
-        return m.choose(Unknown(found.sources - {Tag.EVENT_DATA}), found, default)
     return fallback(m, found, lambda: default, "absent")
 
 

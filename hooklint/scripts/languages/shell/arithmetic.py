@@ -61,11 +61,11 @@ _OPERATIONS: dict[str, Callable[[int, int], int]] = {
 
 def as_number(m: Machine, value: Value) -> Value:
     """An unknown text as a number. Whether that is 0 is another question than whether the text is empty."""
-    if type(value) in (Input, Variable) or (type(value) is Unknown and value.kind in (None, "number")):
+    if type(value) in (Input, Variable) or (type(value) is Unknown and value.kind == "number"):
         return value
     number = Unknown(value.sources, "number")
     number.question = m.host.question(("number", identity(value)))
-    return number
+    return m.choose(value, number, value) if type(value) is Unknown and value.kind is None else number
 
 
 def _is_two_lines(m: Machine, text: Value) -> bool:
