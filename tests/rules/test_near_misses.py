@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.projects import SETTINGS
+from tests.projects import SETTINGS, WEAK_GUARD, settings
 from tests.rules.test_false_alarms import READ_PY
 
 EDITED = "file=$(jq -r .tool_input.file_path)\n"
@@ -245,3 +245,17 @@ if (line.includes("push")) {{ console.error("Use CI"); process.exit(2); }}
 if (line.includes("tag")) {{ process.exitCode = 1; console.error("{said}"); }}
 """
     assert project.script(text, ".js").failing() == rules
+
+
+@pytest.mark.parametrize(
+    ("command", "rule"),
+    [
+        ("bash hooks/guard.sh", "relative-script-path"),
+        ("bash '${CLAUDE_PLUGIN_ROOT}/hooks/guard.sh'", "unexpanded-variable"),
+        ('bash "$CLAUDE_PROJECT_DIR"/hooks/guard.sh', "missing-script"),
+    ],
+)
+def test_a_script_behind_a_wrong_path_is_analysed(project, command, rule):
+    files = {"hooks/guard.sh": 'source "$(dirname "$0")/checks.sh"\n', "hooks/checks.sh": WEAK_GUARD}
+    project.write(files | {".claude-plugin/plugin.json": '{"name": "guard"}', "hooks/hooks.json": settings(command)})
+    assert sorted(project.failing()) == ["exit-1-does-not-block", rule]

@@ -120,7 +120,8 @@ def _is_deliberate(failure: _Failure) -> bool:
     """A shell function's `return 1` after a message counts as an exit, and so does a `false` after a refusal."""
     outcome, how = failure.outcome, failure.ending.how
     if how in ("last", "errexit"):
-        return bool(outcome.status) and Tag.JUDGED in failure.site.last_test and announces_refusal(failure.message)
+        is_own = bool(outcome.status) and outcome.endings[0] is failure.ending  # and not what became of an exit 2
+        return is_own and Tag.JUDGED in failure.site.last_test and announces_refusal(failure.message)
     is_failure = bool(outcome.status or getattr(outcome.status_value, "truthy", False))
     return is_failure and (how in ("exit", "throw") or (how == "return" and failure.has_words))
 

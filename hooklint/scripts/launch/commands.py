@@ -231,7 +231,10 @@ def _run_module(m: Machine, command: list[Word], words: list[Word], span: Span) 
 def run_file(m: Machine, invocation: Invocation, place: Span, span: Span) -> Value:
     """Runs the script that is named at `place`: through the invocation's program, or else directly."""
     program = invocation.program
+    tries = len(m.trace.launches)
     source = locate(m, Word(invocation.script, place), "interpreter" if program else "direct", program)
+    if len(m.trace.launches) > tries + 1:  # found where it was meant to be
+        invocation = invocation._replace(script=Const(m.trace.launches[-1].path))
     if status := supposed_failure(m):
         return Const(status, span)
     if source is None:

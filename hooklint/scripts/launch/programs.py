@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from hooklint.core.errors import LimitError
 from hooklint.core.source import Source, Span
 from hooklint.scripts.client.host import VIRTUAL
@@ -79,7 +81,23 @@ def locate(m: Machine, word: Word, how: Start, program: str) -> Source | None:
         path = next(filter(m.host.is_file, INTERPRETERS[program].files_for(path)), path)
     is_tried = m.context.in_condition or m.context.in_try
     m.note(Launch(word.span, path, m.host.real(path), how, program, resolved.sources, m.process.in_command, is_tried))
+    if m.process.in_command and not (is_tried or m.host.is_exact or supposed_failure(m)) and (meant := _meant(m, path)):
+        return locate(m, Word(Const(meant), word.span), how, program)
     return script_source(m, path, word.span)
+
+
+def _meant(m: Machine, path: str) -> str | None:
+    """The file behind a variable that has stayed literal, or a plugin's own file that is sought in the project.
+
+    It is analysed now, so that mending the path uncovers no other fault.
+    """
+    host, rest = m.host, path.removeprefix(m.host.root)
+    if rest == path or host.is_file(path) or host.is_tested(path):
+        return None
+    folder = host.plugin if host.project.is_plugin else None
+    if literal := re.match(r"/\$\{?CLAUDE_(PLUGIN_ROOT|PROJECT_DIR)\}?(?=/)", rest):
+        folder, rest = host.plugin if literal[1] == "PLUGIN_ROOT" else host.root, rest[literal.end() :]
+    return folder + rest if folder and host.is_file(folder + rest) else None
 
 
 def _is_respelt(m: Machine, written: Value, path: str) -> bool:
