@@ -82,6 +82,13 @@ if "tag" in line:
         f'{LINE}if [[ $line == *tag* ]]; then echo "@" >&2; false; fi',
         ("Tags are slow", "Blocked: tag from CI"),
     ),
+    "a failure that is told once": (
+        "exit-1-does-not-block",
+        "Stop",
+        'mark=/tmp/told-$(jq -r .session_id)\n@\n[ -f "$mark" ] && exit 0\necho 1 >"$mark"\n'
+        'echo "Die Suite ist rot" >&2; exit 1',
+        ("[ -d /srv/suite ] && exit 0", "/srv/suite/run >&2 && exit 0"),
+    ),
     "a refusal behind a way out": (
         "exit-1-does-not-block",
         "PreToolUse Edit",
@@ -259,3 +266,9 @@ def test_a_script_behind_a_wrong_path_is_analysed(project, command, rule):
     files = {"hooks/guard.sh": 'source "$(dirname "$0")/checks.sh"\n', "hooks/checks.sh": WEAK_GUARD}
     project.write(files | {".claude-plugin/plugin.json": '{"name": "guard"}', "hooks/hooks.json": settings(command)})
     assert sorted(project.failing()) == ["exit-1-does-not-block", rule]
+
+
+@pytest.mark.parametrize(("other", "level"), [("Bash(*| sh*)", "note"), ("Bash(*| zsh*)", "error")])
+def test_a_pipe_without_spaces_beside_one_with_them(project, other, level):
+    project.write({SETTINGS: json.dumps({"permissions": {"deny": [other, "Bash(*|sh*)"]}})})
+    assert [each.severity for each in project.findings() if each.rule == "invalid-permission-rule"] == [level]

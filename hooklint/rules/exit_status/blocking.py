@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hooklint.core.source import Span
+from hooklint.rules.exit_status.bounds import is_of_own_marker
 from hooklint.rules.exit_status.status_fix import exit_2
 from hooklint.rules.helpers.arguments import awaited_argument
 from hooklint.rules.helpers.checkers import checkers_in, is_of_own_work, may_fail_with_2, only_judges
@@ -190,9 +191,10 @@ def _is_about_the_set_up(site: Site) -> bool:
 
 
 def _is_past_a_loop_guard(analysis: Analysis, failure: _Failure, test: Cause) -> bool:
-    """Only a hook that means to block has a reason to test `stop_hook_active`, and this one fails with a program."""
-    guard = (analysis.event.loop_guard,)
-    is_guarded = any(read.name == guard for read in reads(failure.site.tests, "input"))
+    """Only a hook that means to block has a reason to bound its loop, and this one fails with a program."""
+    guard, site = (analysis.event.loop_guard,), failure.site
+    is_guarded = any(read.name == guard for read in reads(site.tests, "input"))
+    is_guarded |= any(is_of_own_marker(analysis, each.sources) for each in site.passed())
     return (
         is_guarded
         and (bool(reads(test.sources, "program")) or test.sources == {Tag.UNFOLLOWED})
@@ -202,10 +204,11 @@ def _is_past_a_loop_guard(analysis: Analysis, failure: _Failure, test: Cause) ->
 
 
 def _deciding_test(analysis: Analysis, site: Site) -> Cause:
-    """The innermost test, apart from those of a mode that the environment picks."""
+    """The innermost test, apart from those of a mode that the environment picks, and of a Stop hook's own marker."""
     compared = (each for each in analysis.trace.every(Comparison) if each.op == "equals" and each.literal.value)
     modes = NOTHING.union(*(reads(each.subject.sources, "env") for each in compared))
-    return next((test for test in site.passed() if not test.sources or not test.sources <= modes), NO_CAUSE)
+    tests = (test for test in site.passed() if not is_of_own_marker(analysis, test.sources))
+    return next((test for test in tests if not test.sources or not test.sources <= modes), NO_CAUSE)
 
 
 def _is_crash_handler(failure: _Failure, test: Sources) -> bool:

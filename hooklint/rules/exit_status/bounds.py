@@ -55,6 +55,16 @@ def is_bounded(analysis: Analysis, outcome: Outcome, site: Site) -> bool:
     return _looks_at_the_turn(analysis, outcome, site)
 
 
+def is_of_own_marker(analysis: Analysis, test: Sources) -> bool:
+    """Whether a Stop hook's test looks only at files that the hook itself writes."""
+    places = {read.span for read in reads(test, "file")}
+    if not analysis.event.loop_guard or not places or not test.isdisjoint({Tag.COMMAND, Tag.UNFOLLOWED}):
+        return False
+    written = {wording(change.path) for change in analysis.trace.every(FileChange) if change.how == "write"}
+    sought = {wording(look.path) for look in looks_of(analysis) if look.span in places}
+    return bool(sought) and sought <= written - {_UNKNOWN_PATH}
+
+
 def _telling_part(path: str) -> str:
     """A name with a hole, such as the session's, is enough. Its folder is often a choice."""
     return basename(path) if _UNKNOWN_PATH in basename(path) else path

@@ -134,7 +134,8 @@ def _pattern_flaw(rule: ToolRule, kind: str, project: Root) -> Flaw | None:
     if compared_with == "path" and (flaw := _path_flaw(tool, pattern, kind, project)):
         return flaw
     found = pattern_flaw(pattern, compared_with)
-    return Flaw(*found) if found else None
+    spaced = (f"{tool}({pattern.replace('*|', pipe)})" for pipe in ("* | ", "*| ") if "*|" in pattern)
+    return Flaw(*found, tuple(spaced), has_fix=False) if found else None
 
 
 def from_the_root(pattern: str, project: Root) -> str | None:

@@ -45,6 +45,7 @@ def _parse_error(source: Source, error: Any) -> ParseError:
     message = getattr(error, "msg", str(error))
     is_old_error = isinstance(error, IndentationError) or "Missing parentheses" in message
     certain = is_old_error or ("f-string" not in message and parse_tree("python", source.text).has_error)
+    message += "" if certain else "; it may need a newer Python than the one that runs hooklint"
     return ParseError(line.part(start, min(start + 1, len(line.text))), message, certain)
 
 
