@@ -89,6 +89,13 @@ if "tag" in line:
         'echo "Die Suite ist rot" >&2; exit 1',
         ("[ -d /srv/suite ] && exit 0", "/srv/suite/run >&2 && exit 0"),
     ),
+    "a subshell that signals the script": (
+        "masked-exit-code",
+        "PreToolUse Bash",
+        f"{LINE}trap 'exit 2' TERM\n"
+        'echo "$line" | while read -r l; do [[ $l == *tag* ]] && { echo Blocked >&2; @; exit 2; }; done\nexit 0',
+        ("kill -TERM $$", "kill -0 $$"),
+    ),
     "a refusal behind a way out": (
         "exit-1-does-not-block",
         "PreToolUse Edit",

@@ -19,7 +19,7 @@ from hooklint.scripts.domain.values import (
 )
 from hooklint.scripts.interpreter.environment import with_variables
 from hooklint.scripts.interpreter.machine import Machine
-from hooklint.scripts.interpreter.streams import write
+from hooklint.scripts.interpreter.streams import unfollowed, write
 from hooklint.scripts.languages.shell.arithmetic import calculate
 from hooklint.scripts.languages.shell.conditions import run_test
 from hooklint.scripts.languages.shell.processes import evaluate_text
@@ -77,6 +77,8 @@ def _coproc(m: Machine, words: list[Word], span: Span) -> Value:
 def _kill(m: Machine, words: list[Word], span: Span) -> Value:
     if any(word.value is shell(m).pid for word in words) and known_text(words[0].value) != "-0":
         m.gap(span, "the script sends itself a signal")
+        if shell(m).in_subshell and not m.context.in_background:  # the way to end the whole script from there
+            return m.exit(unfollowed(m, span, None), span, "last")
     return start(m, [Word(Const("kill"), span), *words], span)
 
 
