@@ -84,7 +84,8 @@ class Project(Root):
     def _load_plugin(self) -> Iterator[Contents]:
         paths = [f"{self.root}/{PLUGIN_HOOKS}"]
         for manifest in self._load(f"{self.root}/{MANIFEST}", "manifest"):
-            paths += (self.named_file(manifest.document.get(path)) for path in manifest.named_files)
+            names = map(manifest.document.get, manifest.named_files)
+            paths += (self.named_file(name) for name in names if name.endswith(".json"))
             if "hooks" in manifest.document.source.text or self.files.exists(paths[0]):
                 yield manifest
         for path in dict.fromkeys(paths):

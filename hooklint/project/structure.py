@@ -13,6 +13,7 @@ from hooklint.project.root import Root
 from hooklint.project.shapes import groups_in, handlers_in, numbered, records_in
 
 Loss = Literal["file", "key", "hooks", "event", "group", "handler", "nothing"]
+_ENTRY_FIELDS = ("event", "matcher", "type", "command")
 
 
 class Defect(NamedTuple):
@@ -81,8 +82,10 @@ class Contents:
             if isinstance(source, str):
                 self.named_files.append(path)
                 self._note("structure", path, violations(schema("plugin/path"), source), "file")
-            else:
+            elif isinstance(source, dict):
                 self._read_events(path, source)
+            else:
+                self._note("structure", path, [Violation((), "type", ["string", "object"], source)], "file")
         name_only = {"name": data["name"]} if "name" in data else {}
         if not isinstance(data.get("name"), str) or " " in data["name"] or not data["name"]:
             self._note("structure", (), violations(schema("plugin"), name_only), "file")
@@ -127,7 +130,7 @@ class Contents:
                 elif name not in self.project.options.extra_events:
                     self.defects.append(Defect("unknown-event", (*path, index, "event"), "event"))
             return
-        for name, groups in events.items():
+        for name, groups in self._apart_from_an_entry(path, events).items():
             here = (*path, name)
             if name in self.bundle.events:
                 self._read_groups(here, self.bundle.events[name], groups, dropped=False)
@@ -140,6 +143,20 @@ class Contents:
                 elif meant := self.bundle.event_meant_by(name):
                     for at, data in groups_in(groups):
                         self._add_group((*here, *at), self.bundle.events[meant], data)
+
+    def _apart_from_an_entry(self, path: KeyPath, table: dict[str, Any]) -> dict[str, Any]:
+        """A group or a handler may stand in place of the table of events. Its fields are no misspelt events."""
+        is_listed = self.document.kind in ("manifest", "marketplace")
+        is_group = _is_group(table) and bool(table["hooks"]) and ("matcher" in table or is_listed)
+        events = {name: groups for name, groups in table.items() if name in self.bundle.events}
+        if not is_group and (events or not any(isinstance(table.get(name), str) for name in _ENTRY_FIELDS)):
+            return table
+        loss: Loss = "file" if is_group else "handler" if is_listed else "hooks"
+        self._note("structure", path, [Violation((), "events", None, table)], loss)
+        for _, name, record in records_in([table]):
+            if name in self.bundle.events:
+                self._add_group(path, self.bundle.events[name], record)
+        return events
 
     def _read_groups(self, path: KeyPath, event: Event, groups: Any, dropped: bool) -> None:
         if self.document.kind == "agent" and "inAgent" in event.facts:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.projects import SETTINGS, WEAK_GUARD, settings
+from tests.projects import SETTINGS, WEAK_GUARD, group, settings
 from tests.rules.test_false_alarms import READ_PY
 
 EDITED = "file=$(jq -r .tool_input.file_path)\n"
@@ -279,3 +279,25 @@ def test_a_script_behind_a_wrong_path_is_analysed(project, command, rule):
 def test_a_pipe_without_spaces_beside_one_with_them(project, other, level):
     project.write({SETTINGS: json.dumps({"permissions": {"deny": [other, "Bash(*|sh*)"]}})})
     assert [each.severity for each in project.findings() if each.rule == "invalid-permission-rule"] == [level]
+
+
+@pytest.mark.parametrize(("value", "rules"), [("$RUN_ID", []), ("$(date +%s)", ["unknown-env-var"])])
+def test_an_export_that_only_passes_a_variable_on(project, value, rules):
+    writer = f'[ -n "{value}" ] && echo "export RUN_ID={value}" >>"$CLAUDE_ENV_FILE"; exit 0'
+    reader = '[ -n "$RUN_ID" ] && touch /tmp/done; exit 0'
+    project.write({SETTINGS: json.dumps({"hooks": {"SessionStart": [group(writer)], "Stop": [group(reader)]}})})
+    assert project.failing() == rules
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_misplaced"),
+    [
+        ({"decision": "approve", "permissionDecision": "allow"}, False),
+        ({"decision": "approve", "permissionDecision": "ask"}, True),
+        ({"hookSpecificOutput": {"hookEventName": "PreToolUse", "decision": "go_on"}}, False),
+        ({"hookSpecificOutput": {"hookEventName": "PreToolUse", "decision": "block"}}, True),
+    ],
+)
+def test_a_misplaced_field_that_asks_for_nothing(project, reply, is_misplaced):
+    project.script(f"{LINE}[[ $line == ls* ]] && echo '{json.dumps(reply)}'\nexit 0\n")
+    assert ("misplaced-output-field" in project.failing()) == is_misplaced

@@ -262,6 +262,9 @@ def invalid_structure(contents: Contents) -> Iterator[Problem]:
 def _explain(contents: Contents, violation: Violation) -> tuple[str, str, Repair | None]:
     document, (path, keyword, expected, value) = contents.document, violation
     field = path[-1] if path else ""
+    if keyword == "events":
+        cure = 'put it under its event: `{"EVENT": [{"hooks": [{"type": "command", ...}]}]}`'
+        return "a group or a handler stands where the names of events belong", cure, None
     if keyword == "required" and expected == "hooks":
         cure = 'put the handlers in a list: `{"matcher": ..., "hooks": [{"type": "command", ...}]}`'
         if "command" in value or "type" in value:

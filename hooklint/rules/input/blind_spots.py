@@ -85,5 +85,7 @@ def _blind_spots(analysis: Analysis) -> Iterator[Problem]:
 
 def _has_nothing_to_edit(hook: Hook, tool: str) -> bool:
     project, suffix = hook.project, hook.event.bundle.tools[tool].get("onlyFor")
-    repository = project.repository if project.scope == "project" and not project.is_personal else None
+    repository = (
+        project.repository if project.is_plugin or (project.scope == "project" and not project.is_personal) else None
+    )
     return bool(suffix and repository and not repository.tracks_any(suffix))

@@ -51,9 +51,11 @@ def unknown_env_var(survey: Survey) -> Iterator[Problem]:
 
 
 def _exported(analysis: Analysis) -> Iterator[str]:
+    """Not one that the hook only passes on: that comes from the client's own environment, which hooks inherit."""
     for written in analysis.trace.every(FileText):
         if known_text(written.path) == EXPORTS:
-            yield from re.findall(r"export (\w+)=", wording(written.text))
+            inherited = {read.name[0] for read in reads(written.text.sources, "env")}
+            yield from (name for name in re.findall(r"export (\w+)=", wording(written.text)) if name not in inherited)
 
 
 def _variables(analysis: Analysis) -> list[str]:

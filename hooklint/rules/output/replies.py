@@ -71,12 +71,11 @@ def _asks_for_something(reply: Reply, place: str) -> bool:
         return not has_other and any(each in ("block", "deny", "ask") for each in verdicts)
     if name in ("decision", "permissionDecision") and value in ("block", "deny"):
         return not (reply.plain("decision") == "block" or reply.plain(f"{NESTED}.permissionDecision") == "deny")
-    return value != "" and (name, value) not in (
-        ("continue", True),
-        ("suppressOutput", False),
-        ("decision", "approve"),
-        ("decision", "allow"),
-    )
+    if name == "decision" and isinstance(value, str):
+        return value == "ask"
+    if (name, value) == ("permissionDecision", "allow"):
+        return bool(reply.plain("decision") != "approve")
+    return value != "" and (name, value) not in (("continue", True), ("suppressOutput", False))
 
 
 @rule("error")
