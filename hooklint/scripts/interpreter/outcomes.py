@@ -17,7 +17,6 @@ from hooklint.scripts.client.output import Outputs
 from hooklint.scripts.client.verdict import Verdict
 from hooklint.scripts.domain.choices import narrow
 from hooklint.scripts.domain.effects import Ending, Entry, Fork, Write
-from hooklint.scripts.domain.origins import Tag
 from hooklint.scripts.domain.state import State
 from hooklint.scripts.domain.values import (
     Cause,
@@ -132,14 +131,6 @@ def _is_unusual(facts: Facts) -> bool:
     return any(map(_needs_unusual, facts, facts.values()))
 
 
-def _is_foreign(entry: Write | Ending) -> bool:
-    return (
-        isinstance(entry, Write)
-        and type(entry.value) is Unknown
-        and entry.value.sources & {Tag.COMMAND, Tag.UNFOLLOWED} == {Tag.COMMAND}
-    )
-
-
 def _arms_within(holder: Choice | Fork, allowed: int) -> Sequence[tuple[int, Any]]:
     """The arms of a merge are numbered like its paths, so the one that is allowed needs no search."""
     arms: Sequence[tuple[int, Any]] = holder.arms
@@ -162,7 +153,6 @@ class _Unfolder:
         self.facts: Facts = {}
         self.context: Any = None
         self.weights: dict[int, int] = {}
-        self.telling: dict[int, bool] = {}
         self.picks = 0
         self.through: list[Cause] = []
         self.remembered = Remembered()
@@ -221,8 +211,8 @@ class _Unfolder:
         return kept
 
     def queue(self, options: list[tuple[Any, Facts, Any]]) -> None:
-        for key, learned, arm in options[1:]:
-            if key not in self.queued and (self.is_exhaustive or self.tells(arm) or self.tells(options[0][2])):
+        for key, learned, _ in options[1:]:
+            if key not in self.queued:
                 self.queued.add(key)
                 self.pending.append((key, self.trail, len(self.trail), learned))
 
@@ -231,17 +221,6 @@ class _Unfolder:
         if self.picks > _CAREFUL_PICKS:
             return _is_unusual(learned), key in self.taken, -self.weight(arm)
         return _is_unusual(learned), -self.weight(arm), key in self.taken
-
-    def tells(self, arm: Any) -> bool:
-        """False for a part of the log that holds only the output of other programs."""
-        if not isinstance(arm, list):
-            return True
-        if id(arm) not in self.telling:
-            self.telling[id(arm)] = any(
-                any(self.tells(inner) for _, inner in entry.arms) if type(entry) is Fork else not _is_foreign(entry)
-                for entry in arm
-            )
-        return self.telling[id(arm)]
 
     def weight(self, arm: Any) -> int:
         """Arms that print are preferred, so that two writes which can meet do so in some outcome."""
