@@ -16,7 +16,7 @@ from hooklint.scripts import ir
 from hooklint.scripts.domain.choices import one_of
 from hooklint.scripts.domain.scopes import Scope
 from hooklint.scripts.domain.state import State, changed_cells
-from hooklint.scripts.domain.values import ABSENT, Choice, Const, Input, Unknown, Value
+from hooklint.scripts.domain.values import ABSENT, Choice, Const, Input, List, Unknown, Value
 from hooklint.scripts.interpreter.machine import End, Machine, Thunk, evaluates
 from hooklint.scripts.interpreter.objects import elements
 from hooklint.scripts.interpreter.renewal import another
@@ -83,12 +83,22 @@ class _Round:
 
     def needs_another(self, m: Machine) -> bool:
         """Either the next round starts from other values, or two rounds can set what no single one sets together."""
-        flags = [value for cell in self.changed if type(value := m.state.get(cell)) is Choice and value.is_constant]
+        flags = filter(None, (_as_flag(self.watch.at_start(cell), m.state.get(cell)) for cell in self.changed))
         return bool(self.carried) or len(set(map(_tests_behind, flags))) > 1
 
 
+def _as_flag(before: Value, after: Value) -> Value | None:
+    """What tells whether a round has set a variable or filled a list, if only some rounds do."""
+    if type(after) is List and type(before) is List and not before.items:
+        return after.filled if type(after.filled) is Choice else None
+    was_blank = type(before) is Const and before is not ABSENT and not before.value
+    return after if type(after) is Choice and (after.is_constant or was_blank) else None
+
+
 def _tests_behind(flag: Value) -> Hashable:
-    return (flag.question, *((mask, _tests_behind(arm)) for mask, arm in flag.arms)) if type(flag) is Choice else None
+    if type(flag) is not Choice:
+        return type(flag) is not Const or bool(flag.value)
+    return (flag.question, *((mask, _tests_behind(arm)) for mask, arm in flag.arms))
 
 
 def _in_any_order(m: Machine, items: Sequence[Value], visit: Callable[[Value], Value]) -> Value:

@@ -30,6 +30,7 @@ from hooklint.scripts.domain.values import (
     known_text,
 )
 from hooklint.scripts.interpreter.machine import Machine, Thunk
+from hooklint.scripts.interpreter.renewal import another
 
 CLASS = "__class__"
 _MAX_KEYS = 24
@@ -117,7 +118,9 @@ def item_of(m: Machine, content: List, index: Value, span: Span) -> Value:
     if position is None or content.filled is not None:
         if not content.items:
             return m.derive(content, index)
-        return m.choose(has_items(content), one_of(content.items), ABSENT)
+        is_another = position != 0 and all(type(item) is Unknown for item in content.items)
+        item = one_of(content.items)
+        return m.choose(has_items(content), another(m, item) if is_another else item, ABSENT)
     if -len(content.items) <= position < len(content.items):
         return content.items[position]
     if not any(read.name == ("*",) for read in reads(content.sources, "argument")):
@@ -178,7 +181,8 @@ def with_member(m: Machine, content: Value, key: Value, value: Value, span: Span
         return content.with_field(str(known.value), value, span)
     if value is ABSENT:
         return m.derive(content, kind="object")
-    fields = _under(m, content.fields, m.derive(key, value)) if isinstance(key, Unknown) else content.fields
+    is_from_data = isinstance(key, Unknown) and not reads(key.sources, "input")
+    fields = _under(m, content.fields, m.derive(key, value)) if is_from_data else content.fields
     return Object(fields, content.keys, m.derive(key, value, content.rest or ABSENT), content.span)
 
 

@@ -35,6 +35,8 @@ def widened(m: Machine, before: Value, after: Value) -> Value:
     def widen(new: Value) -> Value:
         if any(new is each for each in old):
             return new
+        if type(new) is List and type(before) is List and _has_same_slots(before, new):
+            return List(widened(m, *pair) for pair in zip(before.items, new.items, strict=True))
         if type(new) is List:
             return sampled(list(dict.fromkeys(new.items)), _may_have_items(m, old, new))
         if type(new) is Object:
@@ -50,6 +52,13 @@ def widened(m: Machine, before: Value, after: Value) -> Value:
         return _other_constant(old, new)
 
     return spread(after, widen, m.state.facts) if type(after) is Choice else widen(after)
+
+
+def _has_same_slots(before: List, after: List) -> bool:
+    """Only numbers have changed, each in its place."""
+    pairs = zip(before.items, after.items, strict=False)
+    is_counted = all(old is new or (type(old) is Const and type(old.value) is int) for old, new in pairs)
+    return before.filled is after.filled is None and len(before.items) == len(after.items) and is_counted
 
 
 def _may_have_items(m: Machine, old: list[Value], new: List) -> Value:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from hooklint.core.source import Source, Span
+from hooklint.project.paths import is_within
 from hooklint.scripts.client.host import VIRTUAL
 from hooklint.scripts.domain.effects import FileRead, ProgramRun, SplitAgain, StrayOutput
 from hooklint.scripts.domain.origins import Tag, reads
@@ -93,7 +94,8 @@ def _start(m: Machine, words: list[Word], span: Span, runner: str) -> Value:
         others = ABSENT if inner.clears_environment else None
         with with_variables(m, inner.variables, others), in_folder(m, inner.folder):
             return start(m, inner.command, span, name if WRAPPERS[name].verb == "run" else runner)
-    if is_own and not re.match(_IN_THE_SYSTEM, path):
+    is_the_users = is_within(path, m.host.home) and name in m.host.bundle.programs["ordinary"]
+    if is_own and not is_the_users and not re.match(_IN_THE_SYSTEM, path):
         return run_file(m, Invocation("", words[0].value, words[1:]), words[0].span, span)
     return run_installed(m, words, span)
 

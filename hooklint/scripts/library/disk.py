@@ -115,10 +115,20 @@ def exists(m: Machine, path: Value, span: Span, kind: FileKind = "any") -> Value
         if name and name in (m.host.root, m.host.plugin):
             return Const(kind != "file")
         question = m.host.question(("exists", identity(each), kind, len(m.trace.every(FileChange))))
+        while question in m.state.facts and _has_been_awaited(m, question):
+            question = m.host.question(("exists again", question))
         question.is_state = True
         return yes_or_no(question, ~Question.FALSY, _consult(m, each, span))
 
     return m.map(resolve(m, path), test)
+
+
+def _has_been_awaited(m: Machine, is_there: Question) -> bool:
+    """The hook has run a program for lack of the file, or has slept on finding it as it was."""
+    runs = (cause.learned.get(is_there) for run in m.trace.every(InstalledRun) for cause in run.cause.chain())
+    sleeps = (cause for sleep in m.trace.every(Sleep) for cause in sleep.cause.chain())
+    is_made = m.state.facts[is_there] == Question.FALSY and Question.FALSY in runs
+    return is_made or any(is_there in cause.learned for cause in sleeps)
 
 
 def read(m: Machine, path: Value, span: Span) -> Value:

@@ -14,8 +14,8 @@ from hooklint.core.source import Source, Span, new_span
 from hooklint.scripts.ir import ParseError
 from hooklint.scripts.library.syntax import parse_tree
 
-# Python 3.14 needs no brackets here. Putting them in moves no other place in the text.
-_BARE_KINDS = r"(?m)^([ \t]*except) ([\w.]+), ([\w.]+(?:, [\w.]+)*):"
+# Python 3.14 needs no brackets here. Putting them in moves no other place in the text. `except A, e` is Python 2.
+_BARE_KINDS = r"(?m)^([ \t]*except) ([\w.]+), (?![a-z_]+:)([\w.]+(?:, [\w.]+)*):"
 
 
 def parse_module(source: Source) -> tuple[ast.Module, Places]:

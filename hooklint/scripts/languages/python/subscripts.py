@@ -90,9 +90,8 @@ def subscript(m: Machine, span: Span, holder: Value, key: Value) -> Value:
         return holder if is_generic else invoke_method(m, holder, "__getitem__", span, key)
     found = entry(m, holder, key, span)
     if factory := factory_of(holder):
-        return m.branch(
-            is_present(m, found), lambda: found, lambda: _made_up(m, holder, factory, key, span), is_test=False
-        )
+        is_there = Unknown() if type(found) is Unknown and isinstance(key, Unknown) else is_present(m, found)
+        return m.branch(is_there, lambda: found, lambda: _made_up(m, holder, factory, key, span), is_test=False)
     if isinstance(found, Unknown) and not (found.truthy and (kind == "environ" or type(found) is Input)):
         content = m.look(holder)
         if type(content) is not Object or known_text(key) not in content.fields:

@@ -178,7 +178,7 @@ class _Splitter:
 
     def add_items(self, items: List, piece: Piece) -> None:
         if items.filled is not None and self.purpose != "listed":
-            if items.is_led and not self.words and self.purpose == "arguments":  # the program is known, at least
+            if self.purpose == "arguments" and not self.words and _names_a_program(self.m, items):
                 self.add(Piece(items.items[0], piece.kind, piece.node))
                 self.end_field()
             self.is_open = True
@@ -202,7 +202,8 @@ class _Splitter:
                 m.host.is_exact or self.purpose == "listed"
             )
             self.is_open |= may_split or not _is_one_field(m, value, piece)
-            self.extend(piece)
+            is_free_text = may_split and type(value) is Input and value.raw  # whose words differ from each other
+            self.extend(piece._replace(value=m.derive(value, kind="string")) if is_free_text else piece)
         elif separators is None:
             self.is_open = True
             self.extend(piece._replace(value=m.derive(value, kind="string")))
@@ -252,6 +253,11 @@ class _Splitter:
             return None
         pattern = pattern_text(m, self.field, "glob", self.span)
         return pattern if is_wild(wording(pattern)) else None
+
+
+def _names_a_program(m: Machine, command: List) -> bool:
+    """One that does not answer the client, whatever its options. The model of a tool would need to know those."""
+    return command.is_led and known_text(command.items[0]) in m.host.bundle.programs["ordinary"]
 
 
 def is_path_field(m: Machine, value: Value) -> bool:
