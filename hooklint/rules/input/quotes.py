@@ -1,0 +1,72 @@
+"""Fields that are used as JSON, where their text is meant."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from hooklint.core.source import Span
+from hooklint.core.text import code
+from hooklint.rules.helpers.checkers import is_checker
+from hooklint.rules.helpers.evidence import is_absolute_path
+from hooklint.rules.helpers.project_files import looks_of
+from hooklint.rules.helpers.sites import TextTest, text_tests
+from hooklint.rules.registry import Problem, family
+from hooklint.scripts.analysis import Analysis, Input, InstalledRun, Json, Value
+
+rule = family("Input")
+_NO_QUOTE = r"[\w/.-]"
+
+
+@rule("warning")
+def field_keeps_quotes(analysis: Analysis) -> Iterator[Problem]:
+    """A text from the input is used with its JSON quotes around it.
+
+    Without `-r`, jq prints a text in double quotes. It then equals no plain word, has no suffix and names no file. A
+    search anywhere in the text, and a test that spells the quotes, are left alone.
+
+    Bad (script on PreToolUse Write):
+        case "$(jq .tool_input.file_path)" in *.lock) echo "Generated" >&2; exit 2;; esac
+    Good:
+        case "$(jq -r .tool_input.file_path)" in *.lock) echo "Generated" >&2; exit 2;; esac
+    """
+    reported: set[Span] = set()
+    for field, place, cost in _misuses(analysis):
+        if field.span not in reported:
+            reported.add(field.span)
+            message = f"this gives the field in double quotes, so it {cost}"
+            cure = "add `-r` to jq" if analysis.language_at(field.span) == "shell" else "use the text as it is"
+            yield Problem(field.span, message, cure, related=[(place, "used here")])
+
+
+def _misuses(analysis: Analysis) -> Iterator[tuple[Json, Span, str]]:
+    tests = [(field, test) for test in text_tests(analysis) if (field := _quoted(test.subject))]
+    allowed_for = {field.span for field, test in tests if '"' in str(test.literal.value)}
+    for field, test in tests:
+        if field.span not in allowed_for and _needs_a_bare_end(test):
+            yield field, test.span, f"never matches {code(test.literal.value, 40)}"
+    paths = [(look.path, look.span) for look in looks_of(analysis)]
+    runs = (run for run in analysis.trace.every(InstalledRun) if is_checker(run))
+    paths += ((word, run.span) for run in runs for word in run.words[1:])
+    for path, place in paths:
+        if (field := _quoted(path)) and is_absolute_path(field.value, analysis):
+            yield field, place, "names no file"
+
+
+def _quoted(value: Value) -> Json | None:
+    if type(value) is Json and value.is_json and type(value.value) is Input and value.value.kind == "string":
+        return value
+    return None
+
+
+def _needs_a_bare_end(test: TextTest) -> bool:
+    """Whether the test wants something other than a quote at the start or at the end. An absent field is `null`."""
+    text = test.literal.value
+    if not isinstance(text, str) or not text or text.strip("^$") == "null":
+        return False
+    if test.op == "regex":
+        is_one_branch = "|" not in re.sub(r"\([^()]*\)", "", text)
+        return is_one_branch and bool(re.search(r"^\^\(?\w|(?<!\\)\w\)?\$$", text))
+    if test.op == "glob":
+        return bool(re.search(rf"^{_NO_QUOTE}|{_NO_QUOTE}$", text))
+    return test.op in ("equals", "prefix", "suffix")
