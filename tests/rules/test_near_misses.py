@@ -96,6 +96,59 @@ if "tag" in line:
         'echo "$line" | while read -r l; do [[ $l == *tag* ]] && { echo Blocked >&2; @; exit 2; }; done\nexit 0',
         ("kill -TERM $$", "kill -0 $$"),
     ),
+    "a refusal for a setting or for a way out": (
+        "exit-1-does-not-block",
+        "PreToolUse Bash",
+        f"{LINE}[[ $line == *push* ]] && exit 2\n[[ $line == *tag* ]] || exit 0\n"
+        'if [ -z "$LOGS" ]; then echo "I am refusing to go on" >&2; exit 1; fi\n@',
+        ('date >>"$LOGS/tags"', "exit 0"),
+    ),
+    "a marker before or after the work": (
+        "exit-1-does-not-block",
+        "Stop",
+        "@ >&2; exit 1; }",
+        (
+            "[ -f /tmp/told ] && exit 0; date >/tmp/told; notify-send done || { echo Notification failed",
+            "npx tsc --noEmit >/tmp/told; [ -s /tmp/told ] && { echo Type errors",
+        ),
+    ),
+    "a lost exit before another test": (
+        "masked-exit-code",
+        "PreToolUse Bash",
+        f'{LINE}(if [[ $line == *tag* ]]; then echo "Blocked: a tag" >&2; exit 2; fi) @\n'
+        'if [[ $line == *.env* ]]; then echo "Blocked: a secret" >&2; exit 2; fi',
+        ("|| exit 2", ""),
+    ),
+    "a checker in the user's folder": (
+        "masked-exit-code",
+        "PostToolUse Edit",
+        'out=$(~/.local/bin/ruff check . @) || { echo "$out" >&2; exit 2; }',
+        ("2>&1", "| tail"),
+    ),
+    "a gate that says that it blocks": (
+        "refusal-exits-0",
+        "Stop",
+        'npm test >&2 || echo "@" >&2',
+        ("The tests fail", "STOP BLOCKED: the tests fail"),
+    ),
+    "a Stop guard the wrong way round": (
+        "missing-stop-guard",
+        "Stop",
+        '[ "$(jq -r .stop_hook_active)" @ true ] && exit 0\nnpm test >&2 || exit 2',
+        ("=", "!="),
+    ),
+    "a status from PIPESTATUS": (
+        "exit-1-does-not-block",
+        "PostToolUse Edit",
+        'set @\npytest | tail >&2\nstatus=${PIPESTATUS[0]}\nif [ "$status" != 0 ]; then exit 2; fi',
+        ("-e", "-eo pipefail"),
+    ),
+    "a backslash that no quantifier follows": (
+        "dead-pattern",
+        "PreToolUse Bash",
+        f"{LINE}grep -qE -- @ <<<$line && exit 2\nexit 0",
+        (r"'-m\s'", r"-m\s"),
+    ),
     "a refusal behind a way out": (
         "exit-1-does-not-block",
         "PreToolUse Edit",
@@ -189,6 +242,37 @@ def test_two_prints_that_may_not_meet(project, test, level):
 def test_a_marker_that_the_root_does_not_have(project, marker, level):
     project.script(f"if [ -f {marker} ]; then echo Frozen >&2; exit 2; fi\n")
     assert [each.severity for each in project.findings() if each.rule == "relative-state-path"] == [level]
+
+
+def test_a_tool_in_an_array_keeps_its_options(project):
+    reply = {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny"}}
+    text = f'{LINE}run=(grep -q); [ -f /srv/loose ] && run+=(-i)\n"${{run[@]}}" tag <<<$line || exit 0\n'
+    assert project.script(f"{text}echo '{json.dumps(reply)}'\n").failing() == []
+
+
+def test_an_approval_that_answers_a_prompt(project):
+    reply = {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}}
+    rules = {"allow": ["Bash"], "ask": ["Bash(git push *)"]}
+    project.script(f"echo '{json.dumps(reply)}'\n", event="PermissionRequest", matcher="Bash", permissions=rules)
+    assert "blanket-allow" in project.failing()
+
+
+def test_a_dropped_status_behind_a_helper_that_catches(project):
+    text = """import subprocess, sys
+def run():
+    try:
+        return subprocess.run(["ruff", "check"], capture_output=True, text=True)
+    except OSError:
+        return None
+def main():
+    done = run()
+    if done is None or done.returncode == 0:
+        return 0
+    sys.stderr.write(done.stdout)
+    return 2
+main()
+"""
+    assert project.script(text, ".py", event="PostToolUse").failing() == ["masked-exit-code"]
 
 
 @pytest.mark.parametrize(("program", "rules"), [("git", ["exit-1-does-not-block"]), ("$TOOL", [])])

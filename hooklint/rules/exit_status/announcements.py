@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hooklint.core.source import Span
+from hooklint.rules.helpers.checkers import checkers_in
 from hooklint.rules.helpers.intent import announces_refusal, says
 from hooklint.rules.helpers.sites import Site, matches_the_call
 from hooklint.rules.registry import Problem, family
@@ -37,7 +38,8 @@ def refusal_exits_0(analysis: Analysis) -> Iterator[Problem]:
           exit 2
         fi
     """
-    if analysis.event.exit2 != "block" or analysis.hook.is_async:
+    is_gate = analysis.event.exit2 == "continue" and analysis.is_complete and not analysis.can_object
+    if (analysis.event.exit2 != "block" and not is_gate) or analysis.hook.is_async:
         return
     announced: dict[Span, bool] = {}
     for outcome in analysis.usual if any(map(_is_idle, analysis.usual)) else ():
@@ -71,4 +73,6 @@ def _announces_a_block(analysis: Analysis, write: Write) -> bool:
     if write.through and analysis.can_object:  # a test that we have lost may keep this message for the real refusal
         return False
     site = Site(write.span, write)
+    if analysis.event.exit2 == "continue":
+        return bool(checkers_in(analysis, site.last_test))
     return Tag.JUDGED in site.last_test or (matches_the_call(site) and Tag.FAILURE not in site.last_test)

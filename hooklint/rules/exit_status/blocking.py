@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -39,6 +40,7 @@ from hooklint.scripts.analysis import (
 )
 
 rule = family("Exit status")
+_STATUS = re.compile(r"\$\?|\$\{PIPESTATUS")
 
 
 def effect_of_exit_2(analysis: Analysis) -> str:
@@ -96,7 +98,7 @@ def exit_1_does_not_block(analysis: Analysis) -> Iterator[Problem]:
     by_literal: dict[Span, list[_Failure]] = {}
     for failure in _failures(analysis):
         if lost := _verdict_lost_to_errexit(analysis, failure.outcome):
-            message = f"`set -e` ends the script here, before `$?` is tested, so {effect_of_exit_2(analysis)}"
+            message = f"`set -e` ends the script here, before the status is tested, so {effect_of_exit_2(analysis)}"
             yield Problem(lost, message, "add `|| status=$?` to the command, and test that")
         elif _is_deliberate(failure):
             by_literal.setdefault(failure.literal, []).append(failure)
@@ -147,7 +149,7 @@ def _means_to_object(analysis: Analysis, failure: _Failure) -> bool:
     if is_of_own_work(analysis, test.sources) and not refuses(message):
         return False
     is_verdict = _rests_on_a_verdict(analysis, failure, test)
-    if announces_refusal(message) or (refuses(message) and (is_verdict or _may_have_grounds(failure, test))):
+    if announces_refusal(message) or (refuses(message) and (is_verdict or _may_have_grounds(analysis, failure, test))):
         return True
     if analysis.can_object_or_ask or (approves(analysis) and not message):
         return False
@@ -156,10 +158,14 @@ def _means_to_object(analysis: Analysis, failure: _Failure) -> bool:
     return is_verdict or _is_past_a_loop_guard(analysis, failure, test)
 
 
-def _may_have_grounds(failure: _Failure, test: Cause) -> bool:
-    """The last test is not followed, or is for a way out of what an earlier one has found."""
-    site, is_trouble = failure.site, says(failure.message, "trouble")
-    return test.sources <= {Tag.UNFOLLOWED} or matches_the_call(site) or (Tag.COMMAND in site.tests and not is_trouble)
+def _may_have_grounds(analysis: Analysis, failure: _Failure, test: Cause) -> bool:
+    """The last test is not followed, or is for a way out of what an earlier one has found, and not for a setting."""
+    names = {read.name for read in reads(test.sources, "env") if read.name[0] not in analysis.host.bundle.variables}
+    is_of_a_setting = not reads(test.sources, "file") and any(
+        read.name in names for read in reads(analysis.trace.used, "env")
+    )
+    has_found = matches_the_call(failure.site) or Tag.COMMAND in failure.site.tests
+    return test.sources <= {Tag.UNFOLLOWED} or (has_found and not (is_of_a_setting or says(failure.message, "trouble")))
 
 
 def _is_a_mode(analysis: Analysis, failure: _Failure) -> bool:
@@ -194,7 +200,7 @@ def _is_past_a_loop_guard(analysis: Analysis, failure: _Failure, test: Cause) ->
     """Only a hook that means to block has a reason to bound its loop, and this one fails with a program."""
     guard, site = (analysis.event.loop_guard,), failure.site
     is_guarded = any(read.name == guard for read in reads(site.tests, "input"))
-    is_guarded |= any(is_of_own_marker(analysis, each.sources) for each in site.passed())
+    is_guarded |= is_of_own_marker(analysis, site.last_test)
     return (
         is_guarded
         and (bool(reads(test.sources, "program")) or test.sources == {Tag.UNFOLLOWED})
@@ -278,8 +284,8 @@ def stops_before_status_test(analysis: Analysis, outcome: Outcome) -> tuple[Span
     """Where `set -e` ends the hook although the next thing is a test of `$?`, and what it would do without that."""
     for ending in outcome.endings:
         span = ending.span
-        mention = span.source.text.find("$?", span.end) if ending.how == "errexit" else -1  # only spares an analysis
-        if mention >= 0 and _follows_at_once(analysis, span, mention):
+        mention = ending.how == "errexit" and _STATUS.search(span.source.text, span.end)  # only spares an analysis
+        if mention and _follows_at_once(analysis, span, mention.start()):
             spared = analysis.supposing(World(survives=span))
             failures = (read for read in spared.trace.every(StatusRead) if getattr(read.status, "value", 1))
             later = (read.span for read in failures if read.span.source is span.source and read.span.start >= span.end)

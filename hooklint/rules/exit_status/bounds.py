@@ -56,13 +56,14 @@ def is_bounded(analysis: Analysis, outcome: Outcome, site: Site) -> bool:
 
 
 def is_of_own_marker(analysis: Analysis, test: Sources) -> bool:
-    """Whether a Stop hook's test looks only at files that the hook itself writes."""
+    """Whether a Stop hook's test looks only at files that the hook itself writes afterwards."""
     places = {read.span for read in reads(test, "file")}
     if not analysis.event.loop_guard or not places or not test.isdisjoint({Tag.COMMAND, Tag.UNFOLLOWED}):
         return False
-    written = {wording(change.path) for change in analysis.trace.every(FileChange) if change.how == "write"}
-    sought = {wording(look.path) for look in looks_of(analysis) if look.span in places}
-    return bool(sought) and sought <= written - {_UNKNOWN_PATH}
+    writes = [change for change in analysis.trace.every(FileChange) if change.how == "write"]
+    first_written = {wording(change.path): change.order for change in reversed(writes)} | {_UNKNOWN_PATH: 0}
+    looks = [look for look in looks_of(analysis) if look.span in places]
+    return bool(looks) and all(look.order < first_written.get(wording(look.path), 0) for look in looks)
 
 
 def _telling_part(path: str) -> str:

@@ -49,9 +49,9 @@ def masked_exit_code(analysis: Analysis) -> Iterator[Problem]:
             if getattr(ending.status, "value", 0) == 2 and ending.how in ("exit", "dropped"):
                 by_place.setdefault(ending.span, []).append((outcome, ending))
     for uses in by_place.values():
-        if any(_is_passed_on(*use) for use in uses):
+        if any(_is_passed_on(*use) and not _refuses_anew(*use) for use in uses):
             continue
-        sure = [(outcome, ending) for outcome, ending in uses if not outcome.verdict.is_unsure]
+        sure = [use for use in uses if not (use[0].verdict.is_unsure or _is_passed_on(*use))]
         if refusal := next((use for use in sure if _is_refusal(analysis, *use)), None):
             yield _lost(analysis, *refusal)
 
@@ -61,6 +61,16 @@ def _is_passed_on(outcome: Outcome, ending: Ending) -> bool:
     reply, later = outcome.verdict.reply, outcome.entries[outcome.entries.index(ending) :]
     is_relayed = bool(outcome.verdict.effects and reply and reply.write in later) and not outcome.stderr.texts
     return outcome.status in (2, None) or bool(outcome.verdict.decision) or is_relayed
+
+
+def _refuses_anew(outcome: Outcome, lost: Ending) -> bool:
+    """The same script goes on to another test of the call, which has its own message and its own exit 2."""
+    last = outcome.ending
+    if not last or last.span == lost.span or last.span.source is not lost.span.source or lost.how != "exit":
+        return False
+    site, later = Site(last.span, last), outcome.entries[outcome.entries.index(lost) :]
+    is_of_the_call = Tag.JUDGED in site.last_test and needs_a_match(site.innermost.learned)
+    return is_of_the_call and any(write in later for write in outcome.said(last.cause))
 
 
 def _launch_of(analysis: Analysis, span: Span) -> Launch | None:
@@ -75,7 +85,8 @@ def _launch_of(analysis: Analysis, span: Span) -> Launch | None:
 def _is_refusal(analysis: Analysis, outcome: Outcome, ending: Ending) -> bool:
     site, launch = Site(ending.span, ending), _launch_of(analysis, ending.span)
     message = message_at(outcome, site) if ending.how == "exit" else words_of(outcome.writes)
-    if Tag.FAILURE in site.last_test or outcome.is_guess:
+    is_after_a_crash = Tag.FAILURE in site.last_test and (outcome.is_unusual or Tag.COMMAND not in site.last_test)
+    if is_after_a_crash or outcome.is_guess:
         return False
     if refuses(message):
         return True

@@ -30,7 +30,7 @@ from hooklint.scripts.analysis import (
 )
 
 rule = family("Exit status")
-_BEFORE_THE_TEST = "on a failure `set -e` ends the hook {}, before `$?` is tested"
+_BEFORE_THE_TEST = "on a failure `set -e` ends the hook {}, before the status is tested"
 _KEEP_THE_STATUS = "add `|| status=$?` to the command, and test that"
 
 

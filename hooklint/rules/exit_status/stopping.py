@@ -42,7 +42,8 @@ def missing_stop_guard(analysis: Analysis) -> Iterator[Problem]:
     changes, or the turns of the transcript. A prompt handler has to be told about the field.
 
     A loop that looks meant is a note: one that runs no checker and is switched on by a state file, or one that
-    blocks again on a further test once it has seen that the field is true.
+    blocks again on a further test once it has seen that the field is true. A checker that runs only
+    when the field is true is a warning: the test is the wrong way round, and the first stop passes.
 
     Bad (script on Stop):
         npm test >&2 || exit 2
@@ -62,8 +63,18 @@ def missing_stop_guard(analysis: Analysis) -> Iterator[Problem]:
                 yield _unguarded(analysis, site, field)
                 return
             meant = meant or site
-    if meant:
+    if meant and checkers_in(analysis, meant.tests) and _never_blocks_first(analysis):
+        message = f"this blocks only when `{field}` is true, which takes an earlier block: the first stop goes ahead"
+        yield Problem(meant.span, message, "turn the test around: exit 0 when it is true")
+    elif meant:
         yield _unguarded(analysis, meant, field)._replace(level="note", repair=None)
+
+
+def _never_blocks_first(analysis: Analysis) -> bool:
+    blocks = (outcome for outcome in analysis.outcomes if outcome.verdict.decision == "continue")
+    return analysis.is_complete and not any(
+        each.facts.get(analysis.host.looping, -1) & Question.FALSY for each in blocks
+    )
 
 
 def _unguarded(analysis: Analysis, site: Site, field: str) -> Problem:

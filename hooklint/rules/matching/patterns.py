@@ -164,7 +164,8 @@ def _misread_glob(search: Search) -> Flaw | None:
 
 def _lost_backslash(search: Search) -> Flaw | None:
     """The value cannot show this, only its literal: a JavaScript string or a bare shell word drops the backslash."""
-    lost = re.search(r"(?<!\\)\\[sdw][*+{]", search.span.text)
+    is_whole = search.span.text.strip("\"'`").replace("\\", "") == search.text.replace("\\", "")
+    lost = re.search(r"(?<!\\)\\[sdw]" + ("" if is_whole else "[*+{]"), search.span.text)
     if lost and lost[0] not in search.text and lost[0][1:] in search.text:
         what = f"the backslash of `{lost[0][:2]}` is dropped before the pattern is read"
         return Flaw(what, "double it, or in the shell put the pattern in single quotes, in a variable")

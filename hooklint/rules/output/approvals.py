@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from hooklint.core.bundle import NESTED
 from hooklint.core.source import Span
 from hooklint.core.text import code, series
 from hooklint.permissions.firing import Selection
@@ -139,6 +140,7 @@ def blanket_allow(survey: Survey) -> Iterator[Problem]:
             if _approves_an_ordinary_call(forecast_for(survey), study, tools):
                 allowed = (each.rule for each in forecast_for(survey).policy.entries if each.kind == "allow")
                 is_idle = {rule.tool for rule in allowed if rule.is_bare}.issuperset(tools)
+                is_idle &= f"{NESTED}.permissionDecision" in study.hook.event.fields  # or else it answers a prompt
                 yield problem._replace(hook=study.hook, level="note" if is_idle else None)
 
 
