@@ -6,16 +6,33 @@ They are checked like any other, so that mending the structure uncovers no furth
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 from hooklint.core.validation import KeyPath
 
 Written = tuple[KeyPath, dict[str, Any] | str]  # a string is a bare command
+OPAQUE = ("headers", "input", "env")  # the client looks for no hooks below these
 
 
 def numbered(value: Any) -> Iterator[tuple[Any, Any]]:
     return enumerate(value if isinstance(value, list) else ())
+
+
+def is_group(value: Any) -> bool:
+    return isinstance(value, dict) and isinstance(value.get("hooks"), list)
+
+
+def has_handlers(value: Any) -> bool:
+    return is_group(value) and bool(value["hooks"])
+
+
+def holds_a_group(key: str | int, value: Any, depth: int, events: Container[object]) -> bool:
+    """Within `depth` levels, and not under an event."""
+    if not depth or key in events or key in OPAQUE:
+        return False
+    inner = value.items() if isinstance(value, dict) else numbered(value)
+    return has_handlers(value) or any(holds_a_group(name, each, depth - 1, events) for name, each in inner)
 
 
 def _is_entry(value: Any) -> bool:

@@ -10,10 +10,20 @@ from hooklint.core.validation import KeyPath, Violation, violations
 from hooklint.project.document import Document
 from hooklint.project.hook import Group, Hook
 from hooklint.project.root import Root
-from hooklint.project.shapes import groups_in, handlers_in, numbered, records_in
+from hooklint.project.shapes import (
+    OPAQUE,
+    groups_in,
+    handlers_in,
+    has_handlers,
+    holds_a_group,
+    is_group,
+    numbered,
+    records_in,
+)
 
 Loss = Literal["file", "key", "hooks", "event", "group", "handler", "nothing"]
 _ENTRY_FIELDS = ("event", "matcher", "type", "command")
+_SEARCHED_FOR_GROUPS = ("user", "settings", "local", "plugin-hooks", "manifest")
 
 
 class Defect(NamedTuple):
@@ -50,7 +60,8 @@ class Contents:
             self._check_settings()
         if not unread and (base or document.kind != "marketplace"):
             outside = {key: value for key, value in document.get(base).items() if key not in ("hooks", "env")}
-            self._find_misplaced(base, outside)
+            if not self._find_misplaced(base, outside) and document.kind in _SEARCHED_FOR_GROUPS:
+                self._find_stray_groups(outside)
         self.hooks = [hook for group in self.groups for hook in group.hooks]
         self.lost_keys: set[str | int] = set()
         if document.kind == "managed":
@@ -86,9 +97,8 @@ class Contents:
                 self._read_events(path, source)
             else:
                 self._note("structure", path, [Violation((), "type", ["string", "object"], source)], "file")
-        name_only = {"name": data["name"]} if "name" in data else {}
-        if not isinstance(data.get("name"), str) or " " in data["name"] or not data["name"]:
-            self._note("structure", (), violations(schema("plugin"), name_only), "file")
+        others = {key: value for key, value in data.items() if key != "hooks"}
+        self._note("structure", (), violations(schema("plugin"), others), "file")
 
     def _read_listing(self, base: KeyPath) -> None:
         for path, source in _hook_sources(base, self.document.get(base)):
@@ -122,7 +132,9 @@ class Contents:
     def _read_events(self, path: KeyPath, events: Any) -> None:
         if not isinstance(events, dict):
             fatal = isinstance(events, list) and any(isinstance(each, dict) for each in events)
-            if events not in (None, []):
+            kind = self.document.kind
+            fatal |= events is not None and (kind == "plugin-hooks" or (kind == "agent" and events is not False))
+            if fatal or events not in (None, []):
                 self._note("structure", path, [Violation((), "type", "object", events)], "file" if fatal else "hooks")
             for index, name, record in records_in(events):
                 if name in self.bundle.events:
@@ -137,26 +149,34 @@ class Contents:
             elif name in self.project.options.extra_events:
                 self.extra_events.append(here)
             elif not self._find_misplaced(here, groups):
-                self.defects.append(Defect("unknown-event", here, "file" if _is_group(groups) else "event"))
-                if meant := respelling(name, self.bundle.events):
+                self.defects.append(Defect("unknown-event", here, "file" if is_group(groups) else "event"))
+                if (meant := respelling(name, self.bundle.events)) and not is_group(groups):
                     self._read_groups(here, self.bundle.events[meant], groups, dropped=True)
-                elif meant := self.bundle.event_meant_by(name):
+                elif meant := meant or self.bundle.event_meant_by(name):
                     for at, data in groups_in(groups):
                         self._add_group((*here, *at), self.bundle.events[meant], data)
 
     def _apart_from_an_entry(self, path: KeyPath, table: dict[str, Any]) -> dict[str, Any]:
         """A group or a handler may stand in place of the table of events. Its fields are no misspelt events."""
         is_listed = self.document.kind in ("manifest", "marketplace")
-        is_group = _is_group(table) and bool(table["hooks"]) and ("matcher" in table or is_listed)
-        events = {name: groups for name, groups in table.items() if name in self.bundle.events}
-        if not is_group and (events or not any(isinstance(table.get(name), str) for name in _ENTRY_FIELDS)):
+        is_one_group = has_handlers(table) and ("matcher" in table or is_listed)
+        events = {name: value for name, value in table.items() if self._may_be_an_event(name, value)}
+        is_in_a_list = any(isinstance(step, int) for step in path[-1:])
+        has_fields = any(isinstance(table.get(name), str) for name in (table if is_in_a_list else _ENTRY_FIELDS))
+        if not is_one_group and (events or not has_fields):
             return table
-        loss: Loss = "file" if is_group else "handler" if is_listed else "hooks"
+        is_fatal = is_one_group or (self.document.kind == "plugin-hooks" and {"type", "command"} <= table.keys())
+        loss: Loss = "file" if is_fatal else "handler" if is_listed else "hooks"
         self._note("structure", path, [Violation((), "events", None, table)], loss)
         for _, name, record in records_in([table]):
             if name in self.bundle.events:
                 self._add_group(path, self.bundle.events[name], record)
         return events
+
+    def _may_be_an_event(self, name: str, value: Any) -> bool:
+        inner = value if isinstance(value, list) else [value]
+        has_objects = any(isinstance(each, dict) for each in inner) and name not in ("hooks", "matcher", *OPAQUE)
+        return has_objects or name in self.bundle.events
 
     def _read_groups(self, path: KeyPath, event: Event, groups: Any, dropped: bool) -> None:
         if self.document.kind == "agent" and "inAgent" in event.facts:
@@ -181,6 +201,15 @@ class Contents:
         self.groups.append(group)
         return group.hooks
 
+    def _find_stray_groups(self, outside: dict[str, Any]) -> None:
+        """The client takes a `hooks` list under a key that it does not know for a guard that would be lost."""
+        depth = self.bundle.client["limits"]["strayGroupDepth"]
+        known = self.bundle.schema("plugin")["properties"] if self.document.kind == "manifest" else ()
+        known = self.bundle.settings if self.document.is_settings else known
+        for key, value in outside.items():
+            if key not in known and holds_a_group(key, value, depth, self.bundle.events):
+                self._note("structure", (key,), [Violation((), "stray", None, value)], "file")
+
     def _find_misplaced(self, path: KeyPath, value: Any, guards_only: bool = False) -> bool:
         """Notes event keys below `path`, where the client expects none."""
         found = False
@@ -189,7 +218,7 @@ class Contents:
             if event and inner and (event.is_guard or (not guards_only and isinstance(inner, list | dict))):
                 self.defects.append(Defect("misplaced", (*path, key), "file" if event.is_guard else "event"))
                 found = True
-            elif isinstance(inner, dict | list) and key not in ("headers", "input", "env"):
+            elif isinstance(inner, dict | list) and key not in OPAQUE:
                 found |= self._find_misplaced((*path, key), inner, guards_only)
         return found
 
@@ -200,7 +229,3 @@ def _hook_sources(base: KeyPath, holder: dict[str, Any]) -> list[tuple[KeyPath, 
     if isinstance(sources, list):
         return [((*base, "hooks", index), source) for index, source in enumerate(sources)]
     return [((*base, "hooks"), sources)]
-
-
-def _is_group(value: Any) -> bool:
-    return isinstance(value, dict) and isinstance(value.get("hooks"), list)

@@ -210,7 +210,7 @@ def unknown_event(contents: Contents) -> Iterator[Problem]:
     bundle, document = contents.bundle, contents.document
     for defect in (defect for defect in contents.defects if defect.kind == "unknown-event"):
         name, span, value = str(defect.path[-1]), document.key(defect.path), document.get(defect.path)
-        if name == "event" and isinstance(document.get(defect.path[:-2]), list):
+        if name == "event" and str(value) not in bundle.events and isinstance(document.get(defect.path[:-2]), list):
             name, span = value, document.value(defect.path)
         is_label = re.match(r"[_/$#]|comment|description|note", name) and defect.loss != "file"
         if is_label or value in ([], None):
@@ -218,6 +218,8 @@ def unknown_event(contents: Contents) -> Iterator[Problem]:
         spelling = respelling(name, bundle.events) or nearest(name, bundle.events, 0.9)
         meant = spelling or bundle.event_meant_by(name) or nearest(name, bundle.events, 0.7)
         cost = what_is_lost(contents) if defect.loss == "file" and not contents.unread else "its hooks never run"
+        if not isinstance(value, list | dict | str) or (name in bundle.settings and defect.loss != "file"):
+            cost = "it has no effect here"
         escape = "if your client is newer and has this event, list it under `extra-events`"
         cure = f"did you mean `{meant}`?" + ("" if spelling else f" Or, {escape}") if meant else escape
         if name in bundle.settings:
@@ -233,7 +235,8 @@ def invalid_structure(contents: Contents) -> Iterator[Problem]:
 
     Under PreToolUse, PermissionRequest and PreSkillShellCommand one such error makes the client skip the whole file.
     Under other events it drops the handler or the group. A plugin's `mcp_tool` handler must call its own server
-    `plugin:NAME:SERVER`.
+    `plugin:NAME:SERVER`. A `hooks` list under an unknown key costs the whole file too, and a bad path to any of a
+    plugin's parts costs the plugin.
 
     Bad (group on PreToolUse):
         {"matcher": "Bash", "type": "command", "command": "date"}
@@ -262,6 +265,8 @@ def invalid_structure(contents: Contents) -> Iterator[Problem]:
 def _explain(contents: Contents, violation: Violation) -> tuple[str, str, Repair | None]:
     document, (path, keyword, expected, value) = contents.document, violation
     field = path[-1] if path else ""
+    if keyword == "stray":
+        return f"{code(field)} holds a `hooks` list outside the events", "move it under its event, or delete it", None
     if keyword == "events":
         cure = 'put it under its event: `{"EVENT": [{"hooks": [{"type": "command", ...}]}]}`'
         return "a group or a handler stands where the names of events belong", cure, None
@@ -279,8 +284,12 @@ def _explain(contents: Contents, violation: Violation) -> tuple[str, str, Repair
     if keyword == "pattern" and field == "name":
         return "a plugin's name must be one word", "use hyphens for spaces", None
     if keyword == "pattern":
-        is_bare = value.endswith(".json") and re.match(r"\w", value)
+        is_bare = re.match(r"\w|\.\w", value) and re.search(expected, f"./{value}")
         repair = Repair("Add `./`", [Edit(document.string(path).whole.before, "./")]) if is_bare else None
+        if path[0] == "agents":
+            return "an agent's path must start with `./` and end with `.md`", "list each agent's file", repair
+        if path[0] != "hooks":
+            return f"a path under {code(path[0])} must start with `./`", "write it from the plugin's root", repair
         return "a hooks path must start with `./` and end with `.json`", "write it as `./hooks/NAME.json`", repair
     if field == "matcher" and isinstance(value, list) and value and all(isinstance(each, str) for each in value):
         return str(violation), "join the names with `|`", replace(document.value(path), json.dumps("|".join(value)))
