@@ -123,9 +123,10 @@ def registered(repository: Path) -> dict[Path, set[str]]:
     return events
 
 
-def reported(workspace: Workspace, repository: Path) -> Counter[tuple[str, str]]:
+def reported(workspace: Workspace, repository: Path) -> Counter[tuple[str, str, str]]:
     reports = (check_target(workspace, target) for target in workspace.targets([repository]))
-    return Counter((each.rule, each.path) for each in combine(reports).findings if each.severity != "note")
+    failing = (each for each in combine(reports).findings if each.severity != "note")
+    return Counter((each.rule, each.path, each.severity) for each in failing)
 
 
 def with_text(original: Workspace, path: Path, text: str) -> Workspace:
@@ -142,7 +143,7 @@ def trials(repository: Path) -> list[Trial]:
             mutant = mutation.edit(text, language)
             if mutant != text and events & mutation.events and re.search(mutation.needs, text):
                 new = reported(with_text(original, path, mutant), repository) - before
-                results.append(Trial(mutation.name, language, path, any(rule not in NOT_A_CATCH for rule, _ in new)))
+                results.append(Trial(mutation.name, language, path, any(rule not in NOT_A_CATCH for rule, *_ in new)))
     return results
 
 
