@@ -149,6 +149,19 @@ if "tag" in line:
         f"{LINE}grep -qE -- @ <<<$line && exit 2\nexit 0",
         (r"'-m\s'", r"-m\s"),
     ),
+    "a refusal that is captured and passed on": (
+        "masked-exit-code",
+        "PreToolUse Bash",
+        f'{LINE}scan() {{ case $1 in *tag*) echo "Blocked: $1"@; exit 2;; esac; }}\nout=$(scan "$line")\n'
+        'case $out in Blocked*) echo "$out" >&2; exit 2;; esac',
+        ("", " >&2"),
+    ),
+    "a Stop hook that refuses its own next step": (
+        "refusal-exits-0",
+        "Stop",
+        'if npm test >&2; then @; else echo "Refusing: the tests fail" >&2; fi',
+        ("git push", "exit 0"),
+    ),
     "a refusal behind a way out": (
         "exit-1-does-not-block",
         "PreToolUse Edit",
@@ -380,6 +393,7 @@ def test_an_export_that_only_passes_a_variable_on(project, value, rules):
         ({"decision": "approve", "permissionDecision": "ask"}, True),
         ({"hookSpecificOutput": {"hookEventName": "PreToolUse", "decision": "go_on"}}, False),
         ({"hookSpecificOutput": {"hookEventName": "PreToolUse", "decision": "block"}}, True),
+        ({"hookSpecificOutput": {"hookEventName": "PreToolUse", "decision": "reject"}}, True),
     ],
 )
 def test_a_misplaced_field_that_asks_for_nothing(project, reply, is_misplaced):

@@ -14,6 +14,10 @@ import pytest
         ("[[ $file == */etc/* ]]", False),
         ('[ "$file" = null ]', False),
         ('[ -z "$file" ]', False),
+        ('[ "$file" = false ]', False),
+        ('eval "ruff check $file"', False),
+        ('bash -c "ruff check $file"', False),
+        ("grep -qE '^(sudo )?.*rm' <<<$file", False),
         ("""[[ $file == *.lock || $file == *'.lock"' ]]""", False),
         ("grep -qE 'secret|[.]pem$' <<<$file", False),
         ('[ "$(echo "$file" | xargs)" = /etc/hosts ]', False),
@@ -30,3 +34,10 @@ def test_the_tools_name(project):
     assert [each.message for each in project.findings() if each.rule == "field-keeps-quotes"] == [
         "this gives the field in double quotes, so it never matches `Bash`"
     ]
+
+
+def test_json_as_quoting_for_a_shell(project):
+    text = """const file = JSON.parse(require("fs").readFileSync(0, "utf8")).tool_input.file_path;
+require("child_process").execSync(`npx prettier --write ${JSON.stringify(file)}`);
+"""
+    assert project.script(text, ".js", event="PostToolUse", matcher="Write").failing() == []

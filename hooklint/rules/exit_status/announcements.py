@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hooklint.core.source import Span
-from hooklint.rules.helpers.checkers import checkers_in
+from hooklint.rules.helpers.checkers import checkers_in, is_checker
 from hooklint.rules.helpers.intent import announces_refusal, says
 from hooklint.rules.helpers.sites import Site, matches_the_call
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import (
     Analysis,
+    InstalledRun,
     Outcome,
     Sample,
     Tag,
@@ -74,5 +75,7 @@ def _announces_a_block(analysis: Analysis, write: Write) -> bool:
         return False
     site = Site(write.span, write)
     if analysis.event.exit2 == "continue":
-        return bool(checkers_in(analysis, site.last_test))
+        checkers = checkers_in(analysis, site.last_test)
+        later = (run for run in analysis.trace.every(InstalledRun) if checkers and run.order > checkers[0].order)
+        return bool(checkers) and all(map(is_checker, later))  # or else it may refuse its own next step
     return Tag.JUDGED in site.last_test or (matches_the_call(site) and Tag.FAILURE not in site.last_test)

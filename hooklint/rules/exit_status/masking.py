@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from hooklint.core.source import Span
 from hooklint.rules.exit_status.blocking import effect_of_exit_2
 from hooklint.rules.exit_status.lost_failures import unreached_refusals
+from hooklint.rules.helpers.checkers import checkers_in
 from hooklint.rules.helpers.intent import refuses, says, words_of
 from hooklint.rules.helpers.sites import Site, deciding_site, message_at, needs_a_match
 from hooklint.rules.registry import Problem, family
@@ -18,6 +19,7 @@ from hooklint.scripts.analysis import (
     Launch,
     Outcome,
     Piped,
+    StatusRead,
     Tag,
     reads,
     wording,
@@ -49,7 +51,7 @@ def masked_exit_code(analysis: Analysis) -> Iterator[Problem]:
             if getattr(ending.status, "value", 0) == 2 and ending.how in ("exit", "dropped"):
                 by_place.setdefault(ending.span, []).append((outcome, ending))
     for uses in by_place.values():
-        if any(_is_passed_on(*use) and not _refuses_anew(*use) for use in uses):
+        if any(_is_passed_on(*use) and not _refuses_anew(analysis, *use) for use in uses):
             continue
         sure = [use for use in uses if not (use[0].verdict.is_unsure or _is_passed_on(*use))]
         if refusal := next((use for use in sure if _is_refusal(analysis, *use)), None):
@@ -63,10 +65,15 @@ def _is_passed_on(outcome: Outcome, ending: Ending) -> bool:
     return outcome.status in (2, None) or bool(outcome.verdict.decision) or is_relayed
 
 
-def _refuses_anew(outcome: Outcome, lost: Ending) -> bool:
+def _refuses_anew(analysis: Analysis, outcome: Outcome, lost: Ending) -> bool:
     """The same script goes on to another test of the call, which has its own message and its own exit 2."""
     last = outcome.ending
     if not last or last.span == lost.span or last.span.source is not lost.span.source or lost.how != "exit":
+        return False
+    is_heeded = any(
+        read.source is lost.span.source and read.start > lost.span.start for read in analysis.places(StatusRead)
+    )
+    if is_heeded or analysis.language_at(lost.span) != "shell" or not outcome.said(lost.cause):  # or else captured
         return False
     site, later = Site(last.span, last), outcome.entries[outcome.entries.index(lost) :]
     is_of_the_call = Tag.JUDGED in site.last_test and needs_a_match(site.innermost.learned)
@@ -85,7 +92,9 @@ def _launch_of(analysis: Analysis, span: Span) -> Launch | None:
 def _is_refusal(analysis: Analysis, outcome: Outcome, ending: Ending) -> bool:
     site, launch = Site(ending.span, ending), _launch_of(analysis, ending.span)
     message = message_at(outcome, site) if ending.how == "exit" else words_of(outcome.writes)
-    is_after_a_crash = Tag.FAILURE in site.last_test and (outcome.is_unusual or Tag.COMMAND not in site.last_test)
+    is_after_a_crash = Tag.FAILURE in site.last_test and (
+        outcome.is_unusual or not checkers_in(analysis, site.last_test)
+    )
     if is_after_a_crash or outcome.is_guess:
         return False
     if refuses(message):

@@ -15,6 +15,7 @@ from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import Analysis, Input, InstalledRun, Json, Value
 
 rule = family("Input")
+_WORDS = r"(?:\w|\(\w+(?:\|\w+)*\))"
 _NO_QUOTE = r"[\w/.-]"
 
 
@@ -60,13 +61,13 @@ def _quoted(value: Value) -> Json | None:
 
 
 def _needs_a_bare_end(test: TextTest) -> bool:
-    """Whether the test wants something other than a quote at the start or at the end. An absent field is `null`."""
+    """Whether the test wants something other than a quote at the start or at the end. A default may be bare."""
     text = test.literal.value
-    if not isinstance(text, str) or not text or text.strip("^$") == "null":
+    if not isinstance(text, str) or not text or re.fullmatch(r"\^?(?:null|true|false|-?\d+)\$?", text):
         return False
     if test.op == "regex":
         is_one_branch = "|" not in re.sub(r"\([^()]*\)", "", text)
-        return is_one_branch and bool(re.search(r"^\^\(?\w|(?<!\\)\w\)?\$$", text))
+        return is_one_branch and bool(re.search(rf"^\^{_WORDS}(?![?*{{])|(?<!\\){_WORDS}\$$", text))
     if test.op == "glob":
         return bool(re.search(rf"^{_NO_QUOTE}|{_NO_QUOTE}$", text))
     return test.op in ("equals", "prefix", "suffix")

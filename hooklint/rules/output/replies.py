@@ -11,6 +11,7 @@ from hooklint.core.edits import Repair
 from hooklint.core.source import Span
 from hooklint.core.text import respelling
 from hooklint.core.validation import Violation
+from hooklint.rules.helpers.intent import refuses
 from hooklint.rules.helpers.rewrites import add_event_name, lift, nest
 from hooklint.rules.helpers.sites import Site, needs_a_match
 from hooklint.rules.registry import Problem, family, replace
@@ -72,7 +73,7 @@ def _asks_for_something(reply: Reply, place: str) -> bool:
     if name in ("decision", "permissionDecision") and value in ("block", "deny"):
         return not (reply.plain("decision") == "block" or reply.plain(f"{NESTED}.permissionDecision") == "deny")
     if name == "decision" and isinstance(value, str):
-        return value == "ask"
+        return value == "ask" or refuses(value.upper())
     if (name, value) == ("permissionDecision", "allow"):
         return bool(reply.plain("decision") != "approve")
     return value != "" and (name, value) not in (("continue", True), ("suppressOutput", False))

@@ -84,7 +84,14 @@ def literal_text(text: str, span: Span) -> ir.Node:
 
 
 def pasted(m: Machine, span: Span, index: int) -> Value:
-    return m.process.holes[index] if index < len(m.process.holes) else Unknown()
+    value = m.process.holes[index] if index < len(m.process.holes) else Unknown()
+    return m.map(value, lambda each: _unquoted(m, each)) if value.depth else value
+
+
+def _unquoted(m: Machine, pasted: Value) -> Value:
+    """A JSON string that is pasted into a program is a literal there, and loses its quotes."""
+    is_string = type(pasted) is Json and type(pasted.value) is Input and pasted.value.kind == "string"
+    return m.derive(pasted, kind="string") if is_string else pasted
 
 
 def add(m: Machine, span: Span, left: Value, right: Value) -> Value:
