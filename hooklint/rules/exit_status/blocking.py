@@ -126,7 +126,10 @@ def _is_deliberate(failure: _Failure) -> bool:
         is_own = bool(outcome.status) and outcome.endings[0] is failure.ending  # and not what became of an exit 2
         return is_own and Tag.JUDGED in failure.site.last_test and announces_refusal(failure.message)
     is_failure = bool(outcome.status or getattr(outcome.status_value, "truthy", False))
-    return is_failure and (how in ("exit", "throw") or (how == "return" and failure.has_words))
+    return is_failure and (
+        how in ("exit", "throw")
+        or (how == "return" and bool(outcome.said(failure.site.deciding_cause)) and failure.has_words)
+    )
 
 
 def approves(analysis: Analysis) -> bool:
@@ -235,8 +238,14 @@ def _rests_on_a_verdict(analysis: Analysis, failure: _Failure, test: Cause) -> b
     if Tag.COMMAND in sources or reads(sources, "file"):
         return bool(message) and not is_trouble and _judges_the_project(analysis, failure, test, has_match)
     if Tag.JUDGED in sources:
-        return is_heard and (has_match or not is_trouble)
+        return is_heard and (has_match or not (is_trouble or _lacks_a_variable(analysis, test)))
     return (not sources or bool(reads(sources, "input"))) and says(message, "instruction") and not is_trouble
+
+
+def _lacks_a_variable(analysis: Analysis, test: Cause) -> bool:
+    """The test has only found that a variable, in which the hook expects the input, is empty."""
+    questions = {analysis.host.question(read.name[0]) for read in reads(test.sources, "env")}
+    return any(test.learned.get(question) == Question.FALSY for question in questions)
 
 
 def _judges_the_project(analysis: Analysis, failure: _Failure, test: Cause, has_match: bool) -> bool:
