@@ -16,6 +16,7 @@ from hooklint.scripts.analysis import (
     InputCapped,
     PayloadStored,
     ProgramRun,
+    Sources,
     Tag,
     Value,
     input_schema,
@@ -26,6 +27,7 @@ from hooklint.scripts.analysis import (
 )
 
 rule = family("Launch")
+_ENTRIES_OF_ONE_PROMPT = 2
 _LEAST_LIMIT = 1000  # bytes; a smaller number tests whether there is any input
 
 
@@ -142,5 +144,19 @@ def _ends_the_chain(run: ProgramRun, analysis: Analysis) -> bool:
     needs_a_transcript = any(read.name == ("transcript_path",) for read in reads(tested, "input"))
     if needs_a_transcript and analysis.event.bundle.client["program"]["withoutTranscript"] in arguments_of(run):
         return True
+    if needs_a_transcript and _needs_a_long_session(analysis, tested):
+        return True
     changed = {known_text(change.path) or "" for change in analysis.trace.every(FileChange) if change.order < run.order}
     return any(read.name[0] in changed for read in reads(tested, "file"))
+
+
+def _needs_a_long_session(analysis: Analysis, tested: Sources) -> bool:
+    """A number from the transcript is held against a threshold, which a session of one prompt may not reach."""
+    thresholds = (each for each in analysis.trace.every(Comparison) if each.op in ("less", "greater"))
+    return any(
+        type(each.literal.value) in (int, float)
+        and each.literal.value > _ENTRIES_OF_ONE_PROMPT
+        and each.subject.sources <= tested
+        and bool(reads(each.subject.sources, "key"))
+        for each in thresholds
+    )
