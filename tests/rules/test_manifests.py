@@ -57,6 +57,8 @@ def test_another_part_of_the_manifest(project, fields, is_refused):
         ({"oldHooks": [group("date")]}, ["invalid-structure"]),
         ({"oldHooks": [{"matcher": "Bash", "hooks": []}]}, []),
         ({"notes": {"a": {"b": {"c": group("date")}}}}, []),
+        ({"hooks": {"enabled": True}}, []),
+        ({"hooks": {"enabled": False}}, ["unknown-event"]),
         ({"hooks": {"preToolUse": group("date")}}, ["unknown-event"]),
         ({"hooks": {"matcher": "Bash", "preToolUse": [group("date")]}}, ["unknown-event"] * 2),
     ],

@@ -162,6 +162,21 @@ if "tag" in line:
         'if npm test >&2; then @; else echo "Refusing: the tests fail" >&2; fi',
         ("git push", "exit 0"),
     ),
+    "a variable that is empty, or that does not match": (
+        "exit-1-does-not-block",
+        "PreToolUse Bash",
+        '@ || { echo "Das geht nicht" >&2; exit 1; }',
+        ('[ -n "$CLAUDE_TOOL_INPUT" ]', "[[ $CLAUDE_TOOL_INPUT == *safe* ]]"),
+    ),
+    "a threshold that a child's session does not reach": (
+        "hook-starts-itself",
+        "Stop",
+        f"""{READ_PY}import subprocess
+entry = json.loads(open(event["transcript_path"]).readlines()[-1])
+if @:
+    subprocess.run(["claude", "-p", "Sum up"], capture_output=True)""",
+        ('entry["tokens"] > 90000', 'entry["tokens"]'),
+    ),
     "a refusal behind a way out": (
         "exit-1-does-not-block",
         "PreToolUse Edit",
@@ -399,3 +414,29 @@ def test_an_export_that_only_passes_a_variable_on(project, value, rules):
 def test_a_misplaced_field_that_asks_for_nothing(project, reply, is_misplaced):
     project.script(f"{LINE}[[ $line == ls* ]] && echo '{json.dumps(reply)}'\nexit 0\n")
     assert ("misplaced-output-field" in project.failing()) == is_misplaced
+
+
+def test_a_function_that_fails_in_silence_after_other_prints(project):
+    text = """said=$(jq -r .last_assistant_message)
+[[ $said == *done* ]] && echo "Ein langer Tag ist vorbei"
+bell() { date; if [ -n "$1" ]; then if ! notify-send "$1"; then return 1; fi; fi; }
+if [ -f /srv/bell ]; then bell "$said"; fi
+"""
+    assert project.script(text, event="Stop").failing() == []
+
+
+def test_a_command_in_a_variable_needs_an_array(project):
+    project.write({"tell.js": "let done;\n"}).script('run="node $CLAUDE_PROJECT_DIR/tell.js"\n$run\n', event="Stop")
+    helps = [each.help for each in project.findings() if each.rule == "unquoted-path-variable"]
+    assert helps == ["keep the command in an array, and quote that"]
+
+
+def test_mode_stands_for_the_permission_mode(project):
+    project.script('[ "$(jq -r .mode)" = plan ] && echo "Plan first"\nexit 0\n', event="UserPromptSubmit")
+    assert [each.help for each in project.findings() if each.severity == "error"] == ["read `permission_mode`"]
+
+
+def test_a_variable_for_data_that_the_event_lacks(project):
+    project.script('[ -n "$CLAUDE_FILE_PATH" ] && echo "One file"\nexit 0\n', event="Stop")
+    helps = [each.help for each in project.findings() if each.rule == "unknown-env-var"]
+    assert helps == ["remove it: the input of Stop has no `tool_input.file_path` either"]

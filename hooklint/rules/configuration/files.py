@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from hooklint.core.edits import Edit, Repair
+from hooklint.core.finding import Severity
 from hooklint.core.source import Source, per_source
 from hooklint.core.text import code, nearest, plural, respelling
 from hooklint.core.validation import KeyPath, Violation
@@ -224,9 +225,12 @@ def unknown_event(contents: Contents) -> Iterator[Problem]:
         cure = f"did you mean `{meant}`?" + ("" if spelling else f" Or, {escape}") if meant else escape
         if name in bundle.settings:
             cure = "this is a setting: move it out of `hooks`"
+        elif not isinstance(value, list | dict | str):
+            cure = "remove it"
+        level: Severity | None = "note" if (name, value) == ("enabled", True) else None  # as it is without the key
         is_free = spelling and isinstance(value, list) and spelling not in document.get(defect.path[:-1])
         repair = replace(span.find(name), spelling) if spelling and is_free else None
-        yield Problem(span, f"client {bundle.version} has no event {code(name)}: {cost}", cure, repair)
+        yield Problem(span, f"client {bundle.version} has no event {code(name)}: {cost}", cure, repair, level)
 
 
 @rule("error")

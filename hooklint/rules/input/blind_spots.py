@@ -72,7 +72,7 @@ def _blind_spots(analysis: Analysis) -> Iterator[Problem]:
             own = hook.event.bundle.tools[tool].get("input", {}).get("required", ())
             message = (
                 f"{tool} has no {code('.'.join(reached[0].name))}, "
-                "so this guard is blind to a tool that its matcher names"
+                "so this guard cannot tell its calls apart, though the matcher names it"
             )
             yield Problem(
                 reached[0].span,

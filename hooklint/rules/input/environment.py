@@ -21,6 +21,7 @@ from hooklint.scripts.analysis import (
     Read,
     Tag,
     World,
+    input_schema,
     known_text,
     reads,
     wording,
@@ -102,6 +103,8 @@ def _never_set(analysis: Analysis, read: Read, is_exported: bool) -> Problem | N
             or in_command
             or any(read in write.value.sources for each in analysis.outcomes for write in each.stdout.writes)
         )
+        if field and not real and input_schema(event, None, tuple(field.split(".")[:1])) is None:
+            cure = f"remove it: the input of {event.name} has no `{field}` either"
         return Problem(
             read.span,
             f"the client never sets `{name}`, so its value never arrives",

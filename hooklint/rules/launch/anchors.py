@@ -168,7 +168,8 @@ def unquoted_path_variable(analysis: Analysis) -> Iterator[Problem]:
             repair = Repair("Add double quotes", [Edit(span.before, '"'), Edit(span.after, '"')], safe=True)
             is_one_path = split.is_direct and not (names and '"' in span.text)
             message = f"{code(span.text)} is not quoted: the command breaks if the path has a space"
-            yield Problem(span, message, "put it in double quotes", repair if is_one_path else None)
+            cure = "keep the command in an array, and quote that" if split.has_words else "put it in double quotes"
+            yield Problem(span, message, cure, repair if is_one_path else None)
 
 
 @rule("warning")

@@ -381,6 +381,7 @@ class SplitPath(Effect):
 
     variables: list[str]
     is_direct: bool  # the expansion names the variable, or asks git
+    has_words: bool  # beside the path, so that it is meant to be split
 
 
 class SplitAgain(Effect):

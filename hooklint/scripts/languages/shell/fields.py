@@ -277,7 +277,8 @@ def _note_unquoted(m: Machine, pieces: list[Piece], word: Span) -> None:
             m.note(SplitInput(span))
         elif VIRTUAL in (known_text(value) or ""):
             names = [read.name[0] for read in reads(value.sources, "env") if read.name[0] in m.host.bundle.variables]
-            m.note(SplitPath(span, names, any(_names_folder(node, names) for node in ir.walk(piece.node))))
+            is_direct = any(_names_folder(node, names) for node in ir.walk(piece.node))
+            m.note(SplitPath(span, names, is_direct, " " in wording(value).strip()))
 
 
 def _names_folder(node: Node, variables: list[str]) -> bool:
