@@ -440,3 +440,9 @@ def test_a_variable_for_data_that_the_event_lacks(project):
     project.script('[ -n "$CLAUDE_FILE_PATH" ] && echo "One file"\nexit 0\n', event="Stop")
     helps = [each.help for each in project.findings() if each.rule == "unknown-env-var"]
     assert helps == ["remove it: the input of Stop has no `tool_input.file_path` either"]
+
+
+@pytest.mark.parametrize(("first", "rules"), [("tell.sh", []), ("other.sh", ["missing-script"])])
+def test_a_second_place_for_an_installed_script(project, first, rules):
+    project.hook(f'bash "$HOME"/.tell/{first} || bash "$CLAUDE_PROJECT_DIR"/.tell/tell.sh', event="Stop")
+    assert project.failing() == rules

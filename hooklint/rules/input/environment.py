@@ -75,7 +75,7 @@ def _unset_variables(analysis: Analysis, writers: tuple[tuple[str, bool], ...]) 
             yield None, problem
         elif exports.get(name) and _awaits_export(analysis, read):
             seen.add(name)
-            message = f"{code(name)} is only written to `CLAUDE_ENV_FILE`, which reaches the Bash tool and not hooks"
+            message = f"{code(name)} is written to `CLAUDE_ENV_FILE`, which reaches the Bash tool and not hooks"
             yield name, Problem(read.span, message, "keep the value in a file, or set it under `env`")
 
 

@@ -84,7 +84,9 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
             continue
         name = posixpath.basename(launch.path)
         has_fallback = any(
-            posixpath.basename(other.path) == name and other.real != launch.real and host.is_file(other.path)
+            posixpath.basename(other.path) == name
+            and other.real != launch.real
+            and (host.is_file(other.path) or (other.order < launch.order and _is_installed_copy(analysis, other)))
             for other in launches
         )
         is_tested_folder = spelling == launch.real and not launch.in_command and host.is_tested(launch.path)
@@ -105,6 +107,11 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
             state = "is a link to no file" if spelling and files.is_link(launch.real) else state
             state = f"cannot be reached ({obstacle})" if (obstacle := files.obstacle(launch.real)) else state
             yield Problem(launch.span, f"{shown_path(analysis, launch)} {state}: {cost}", _where_else(launch, hook))
+
+
+def _is_installed_copy(analysis: Analysis, launch: Launch) -> bool:
+    """The command first tries a script in the user's home, where we cannot look."""
+    return launch.is_tried and is_within(launch.path, analysis.host.home) and analysis.host.may_appear(launch.path)
 
 
 def _may_be_made(analysis: Analysis, launch: Launch) -> bool:
