@@ -202,6 +202,7 @@ def unknown_event(contents: Contents) -> Iterator[Problem]:
     """A misspelt or invented event name.
 
     Names are case-sensitive. An event that is newer than hooklint's bundle can be listed under `extra-events`.
+    `"enabled": true`, which changes nothing, is a note.
 
     Bad (.claude/settings.json):
         {"hooks": {"sessionStart": [{"hooks": [{"type": "command", "command": "date"}]}]}}
