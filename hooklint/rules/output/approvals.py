@@ -126,8 +126,8 @@ def _awaited_patterns(analysis: Analysis) -> set[str] | None:
 def blanket_allow(survey: Survey) -> Iterator[Problem]:
     """A hook approves every call that it does not refuse.
 
-    `allow` skips the permission prompt. To leave a call to the usual checks, print no decision. If `allow` rules
-    already approve the whole of each tool, this is a note.
+    `allow` skips the permission prompt. To leave a call to the usual checks, print no decision. On PreToolUse it is a
+    note if `allow` rules already approve the whole of each tool.
 
     Bad (script on PreToolUse Bash):
         if grep -q production; then echo "Not in production" >&2; exit 2; fi
@@ -137,8 +137,9 @@ def blanket_allow(survey: Survey) -> Iterator[Problem]:
     """
     for study in survey.studies:
         for tools, problem in study.ask_all(_wide_approvals):
-            if _approves_an_ordinary_call(forecast_for(survey), study, tools):
-                allowed = (each.rule for each in forecast_for(survey).policy.entries if each.kind == "allow")
+            forecast = forecast_for(survey)
+            if _approves_an_ordinary_call(forecast, study, tools):
+                allowed = (each.rule for each in forecast.policy.entries if each.kind == "allow")
                 is_idle = {rule.tool for rule in allowed if rule.is_bare}.issuperset(tools)
                 is_idle &= f"{NESTED}.permissionDecision" in study.hook.event.fields  # or else it answers a prompt
                 yield problem._replace(hook=study.hook, level="note" if is_idle else None)
