@@ -6,7 +6,7 @@ They are checked like any other, so that mending the structure uncovers no furth
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import Any
 
 from hooklint.core.validation import KeyPath
@@ -17,6 +17,10 @@ OPAQUE = ("headers", "input", "env")  # the client looks for no hooks below thes
 
 def numbered(value: Any) -> Iterator[tuple[Any, Any]]:
     return enumerate(value if isinstance(value, list) else ())
+
+
+def members(value: Any) -> Iterable[tuple[Any, Any]]:
+    return value.items() if isinstance(value, dict) else numbered(value)
 
 
 def is_group(value: Any) -> bool:
@@ -31,8 +35,7 @@ def holds_a_group(key: str | int, value: Any, depth: int, events: Container[obje
     """Within `depth` levels, and not under an event."""
     if not depth or key in events or key in OPAQUE:
         return False
-    inner = value.items() if isinstance(value, dict) else numbered(value)
-    return has_handlers(value) or any(holds_a_group(name, each, depth - 1, events) for name, each in inner)
+    return has_handlers(value) or any(holds_a_group(name, each, depth - 1, events) for name, each in members(value))
 
 
 def _is_entry(value: Any) -> bool:

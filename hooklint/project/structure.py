@@ -17,7 +17,7 @@ from hooklint.project.shapes import (
     has_handlers,
     holds_a_group,
     is_group,
-    numbered,
+    members,
     records_in,
 )
 
@@ -213,7 +213,7 @@ class Contents:
     def _find_misplaced(self, path: KeyPath, value: Any, guards_only: bool = False) -> bool:
         """Notes event keys below `path`, where the client expects none."""
         found = False
-        for key, inner in value.items() if isinstance(value, dict) else numbered(value):
+        for key, inner in members(value):
             event = self.bundle.events.get(key) if isinstance(key, str) else None
             if event and inner and (event.is_guard or (not guards_only and isinstance(inner, list | dict))):
                 self.defects.append(Defect("misplaced", (*path, key), "file" if event.is_guard else "event"))

@@ -220,13 +220,14 @@ def unknown_event(contents: Contents) -> Iterator[Problem]:
         spelling = respelling(name, bundle.events) or nearest(name, bundle.events, 0.9)
         meant = spelling or bundle.event_meant_by(name) or nearest(name, bundle.events, 0.7)
         cost = what_is_lost(contents) if defect.loss == "file" and not contents.unread else "its hooks never run"
-        if not isinstance(value, list | dict | str) or (name in bundle.settings and defect.loss != "file"):
+        may_hold_hooks = isinstance(value, list | dict | str)
+        if not may_hold_hooks or (name in bundle.settings and defect.loss != "file"):
             cost = "it has no effect here"
         escape = "if your client is newer and has this event, list it under `extra-events`"
         cure = f"did you mean `{meant}`?" + ("" if spelling else f" Or, {escape}") if meant else escape
         if name in bundle.settings:
             cure = "this is a setting: move it out of `hooks`"
-        elif not isinstance(value, list | dict | str):
+        elif not may_hold_hooks:
             cure = "remove it"
         level: Severity | None = "note" if (name, value) == ("enabled", True) else None  # as it is without the key
         is_free = spelling and isinstance(value, list) and spelling not in document.get(defect.path[:-1])

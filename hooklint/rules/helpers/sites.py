@@ -104,8 +104,8 @@ def message_at(outcome: Outcome, site: Site) -> str:
     grounds = {each for each in site.last_test if type(each) is Read}
     writes = own or [write for write in outcome.writes if grounds & Site(write.span, write).last_test]
     # The status may be given first: Python prints an exit's message later, and Node goes on after `exitCode`.
-    beside = [write for write in writes if write.span == site.span or write.cause is site.entry.cause]
-    return words_of(write for write in writes if write in before or write in beside)
+    cause = site.entry.cause
+    return words_of(write for write in writes if write.cause is cause or write.span == site.span or write in before)
 
 
 def needs_a_match(facts: Facts) -> bool:

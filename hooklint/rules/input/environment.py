@@ -9,7 +9,7 @@ from hooklint.core.text import code, series
 from hooklint.rules.helpers.arguments import awaited_argument
 from hooklint.rules.helpers.intent import says, words_of
 from hooklint.rules.helpers.sites import is_stuck_in
-from hooklint.rules.input.fields import has_real_alternative
+from hooklint.rules.input.fields import has_real_alternative, sends
 from hooklint.rules.registry import Problem, Survey, family
 from hooklint.scripts.analysis import (
     EXPORTS,
@@ -21,7 +21,6 @@ from hooklint.scripts.analysis import (
     Read,
     Tag,
     World,
-    input_schema,
     known_text,
     reads,
     wording,
@@ -103,7 +102,7 @@ def _never_set(analysis: Analysis, read: Read, is_exported: bool) -> Problem | N
             or in_command
             or any(read in write.value.sources for each in analysis.outcomes for write in each.stdout.writes)
         )
-        if field and not real and input_schema(event, None, tuple(field.split(".")[:1])) is None:
+        if field and not real and not sends(event, (None,), (field.partition(".")[0],)):
             cure = f"remove it: the input of {event.name} has no `{field}` either"
         return Problem(
             read.span,

@@ -12,7 +12,7 @@ from hooklint.rules.helpers.evidence import is_absolute_path
 from hooklint.rules.helpers.project_files import looks_of
 from hooklint.rules.helpers.sites import TextTest, text_tests
 from hooklint.rules.registry import Problem, family
-from hooklint.scripts.analysis import Analysis, Input, InstalledRun, Json, Value
+from hooklint.scripts.analysis import Analysis, InstalledRun, Json, Value, is_serialised_text
 
 rule = family("Input")
 _WORDS = r"(?:\w|\(\w+(?:\|\w+)*\))"
@@ -47,7 +47,7 @@ def _misuses(analysis: Analysis) -> Iterator[tuple[Json, Span, str]]:
         if field.span not in allowed_for and _needs_a_bare_end(test):
             yield field, test.span, f"never matches {code(test.literal.value, 40)}"
     paths = [(look.path, look.span) for look in looks_of(analysis)]
-    runs = (run for run in analysis.trace.every(InstalledRun) if is_checker(run))
+    runs = (run for run in analysis.trace.every(InstalledRun) if any(map(_quoted, run.words)) and is_checker(run))
     paths += ((word, run.span) for run in runs for word in run.words[1:])
     for path, place in paths:
         if (field := _quoted(path)) and is_absolute_path(field.value, analysis):
@@ -55,9 +55,7 @@ def _misuses(analysis: Analysis) -> Iterator[tuple[Json, Span, str]]:
 
 
 def _quoted(value: Value) -> Json | None:
-    if type(value) is Json and value.is_json and type(value.value) is Input and value.value.kind == "string":
-        return value
-    return None
+    return value if is_serialised_text(value) and value.is_json else None
 
 
 def _needs_a_bare_end(test: TextTest) -> bool:

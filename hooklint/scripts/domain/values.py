@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import count
-from typing import Any, Literal
+from typing import Any, Literal, TypeGuard
 
 from hooklint.core.errors import MAX_SCRIPT_BYTES
 from hooklint.core.record import record
@@ -323,6 +323,11 @@ def constant(value: Value) -> Const | None:
     if type(value) is Text and value.known is not None:
         return Const(value.known, span_of(value), value.sources)
     return None
+
+
+def is_serialised_text(value: Value) -> TypeGuard[Json]:
+    """Whether it is a text of the input, with the quotes that serialising has put around it."""
+    return type(value) is Json and type(value.value) is Input and value.value.kind == "string"
 
 
 def known_text(value: Value) -> str | None:

@@ -29,6 +29,7 @@ from hooklint.scripts.domain.values import (
     Value,
     concat,
     constant,
+    is_serialised_text,
     known_text,
     parts_of,
 )
@@ -90,8 +91,7 @@ def pasted(m: Machine, span: Span, index: int) -> Value:
 
 def _unquoted(m: Machine, pasted: Value) -> Value:
     """A JSON string that is pasted into a program is a literal there, and loses its quotes."""
-    is_string = type(pasted) is Json and type(pasted.value) is Input and pasted.value.kind == "string"
-    return m.derive(pasted, kind="string") if is_string else pasted
+    return m.derive(pasted, kind="string") if is_serialised_text(pasted) else pasted
 
 
 def add(m: Machine, span: Span, left: Value, right: Value) -> Value:

@@ -56,9 +56,10 @@ def widened(m: Machine, before: Value, after: Value) -> Value:
 
 def _has_same_slots(before: List, after: List) -> bool:
     """Only numbers have changed, each in its place."""
-    pairs = zip(before.items, after.items, strict=False)
-    is_counted = all(old is new or (type(old) is Const and type(old.value) is int) for old, new in pairs)
-    return before.filled is after.filled is None and len(before.items) == len(after.items) and is_counted
+    if before.filled is not None or after.filled is not None or len(before.items) != len(after.items):
+        return False
+    pairs = zip(before.items, after.items, strict=True)
+    return all(old is new or (type(old) is Const and type(old.value) is int) for old, new in pairs)
 
 
 def _may_have_items(m: Machine, old: list[Value], new: List) -> Value:

@@ -94,10 +94,15 @@ def _start(m: Machine, words: list[Word], span: Span, runner: str) -> Value:
         others = ABSENT if inner.clears_environment else None
         with with_variables(m, inner.variables, others), in_folder(m, inner.folder):
             return start(m, inner.command, span, name if WRAPPERS[name].verb == "run" else runner)
-    is_the_users = is_within(path, m.host.home) and name in m.host.bundle.programs["ordinary"]
-    if is_own and not is_the_users and not re.match(_IN_THE_SYSTEM, path):
+    if is_own and not _is_installed(m, name, path):
         return run_file(m, Invocation("", words[0].value, words[1:]), words[0].span, span)
     return run_installed(m, words, span)
+
+
+def _is_installed(m: Machine, name: str, path: str) -> bool:
+    """Any program of the system's, or a known one in the user's home."""
+    is_the_users = is_within(path, m.host.home) and name in m.host.bundle.programs["ordinary"]
+    return is_the_users or bool(re.match(_IN_THE_SYSTEM, path))
 
 
 def _parts_in(m: Machine, folder: Word) -> list[Word] | None:
