@@ -446,3 +446,8 @@ def test_a_variable_for_data_that_the_event_lacks(project):
 def test_a_second_place_for_an_installed_script(project, first, rules):
     project.hook(f'bash "$HOME"/.tell/{first} || bash "$CLAUDE_PROJECT_DIR"/.tell/tell.sh', event="Stop")
     assert project.failing() == rules
+
+
+def test_the_form_of_newer_python_is_left_as_it_is_in_a_text(project):
+    text = 'advice = """\nexcept OSError, KeyError:\n"""\nif "(" in advice:\n    print({"decision": "block"})\n'
+    assert project.script(text, ".py").failing() == []

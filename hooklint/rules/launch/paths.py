@@ -40,12 +40,7 @@ def shown_path(analysis: Analysis, launch: Launch) -> str:
 
 def own_file_under_project(analysis: Analysis, launch: Launch) -> bool:
     """A plugin's hook seeks, in the user's project, a file that the plugin itself ships."""
-    host = analysis.host
-    sought = analysis.hook.project.is_plugin and is_within(launch.path, host.root) and not host.is_tested(launch.path)
-    is_template = analysis.hook.document.source.path.endswith("/settings.json")  # to be copied into a project
-    return (
-        sought and not is_template and launch.in_command and host.is_file(host.plugin + launch.path[len(host.root) :])
-    )
+    return launch.in_command and bool(analysis.host.plugins_own(launch.path))
 
 
 @rule("error")

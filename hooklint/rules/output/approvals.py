@@ -9,6 +9,7 @@ from hooklint.core.source import Span
 from hooklint.core.text import code, series
 from hooklint.permissions.firing import Selection
 from hooklint.permissions.forecast import Forecast
+from hooklint.permissions.tools import whole_tool_rule
 from hooklint.rules.configuration.handlers import overlap
 from hooklint.rules.helpers.evidence import runs_commands
 from hooklint.rules.helpers.examples import ordinary_calls
@@ -139,8 +140,7 @@ def blanket_allow(survey: Survey) -> Iterator[Problem]:
         for tools, problem in study.ask_all(_wide_approvals):
             forecast = forecast_for(survey)
             if _approves_an_ordinary_call(forecast, study, tools):
-                allowed = (each.rule for each in forecast.policy.entries if each.kind == "allow")
-                is_idle = {rule.tool for rule in allowed if rule.is_bare}.issuperset(tools)
+                is_idle = all(whole_tool_rule(forecast.policy, "allow", tool) for tool in tools)
                 is_idle &= f"{NESTED}.permissionDecision" in study.hook.event.fields  # or else it answers a prompt
                 yield problem._replace(hook=study.hook, level="note" if is_idle else None)
 

@@ -244,6 +244,14 @@ class Host:
         tested = (name for name in self._tested() if not any(is_within(root, name) for root in roots))
         return any(is_within(path, name) for name in tested)
 
+    def plugins_own(self, path: str) -> str | None:
+        """The plugin's file for a path that seeks it in the user's project."""
+        is_template = self.hook.document.source.path.endswith("/settings.json")  # to be copied into a project
+        if not self.project.is_plugin or is_template or not is_within(path, self.root) or self.is_tested(path):
+            return None
+        own = self.plugin + path.removeprefix(self.root)
+        return own if self.is_file(own) else None
+
     def is_tested(self, path: str) -> bool:
         """Whether the hook tests for this very file."""
         return path in self._tested()

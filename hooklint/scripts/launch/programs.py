@@ -94,10 +94,11 @@ def _meant(m: Machine, path: str) -> str | None:
     host, rest = m.host, path.removeprefix(m.host.root)
     if rest == path or host.is_file(path) or host.is_tested(path):
         return None
-    folder = host.plugin if host.project.is_plugin else None
-    if literal := re.match(r"/\$\{?CLAUDE_(PLUGIN_ROOT|PROJECT_DIR)\}?(?=/)", rest):
-        folder, rest = host.plugin if literal[1] == "PLUGIN_ROOT" else host.root, rest[literal.end() :]
-    return folder + rest if folder and host.is_file(folder + rest) else None
+    literal = re.match(r"/\$\{?CLAUDE_(PLUGIN_ROOT|PROJECT_DIR)\}?(?=/)", rest)
+    if not literal:
+        return host.plugins_own(path)
+    meant = (host.plugin if literal[1] == "PLUGIN_ROOT" else host.root) + rest[literal.end() :]
+    return meant if host.is_file(meant) else None
 
 
 def _is_respelt(m: Machine, written: Value, path: str) -> bool:

@@ -21,10 +21,13 @@ _BARE_KINDS = r"(?m)^([ \t]*except) ([\w.]+), (?![a-z_]+:)([\w.]+(?:, [\w.]+)*):
 def parse_module(source: Source) -> tuple[ast.Module, Places]:
     """Raises ParseError."""
     text = source.text.encode(errors="replace").decode()  # without lone surrogates
-    text = re.sub(_BARE_KINDS, r"\1(\2,\3):", text)
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text), Places(source, text)
+            try:
+                return ast.parse(text), Places(source, text)
+            except SyntaxError:
+                text = re.sub(_BARE_KINDS, r"\1(\2,\3):", text)
+                return ast.parse(text), Places(source, text)
     except (SyntaxError, ValueError) as error:
         if "too many" in str(error):
             raise RecursionError from None
