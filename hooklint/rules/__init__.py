@@ -8,7 +8,7 @@ from hooklint.rules.permissions import permission_rules, leaks, leaky_hooks
 from hooklint.rules.matching import matchers, conditions, names, patterns
 from hooklint.rules.launch import paths, anchors, state, children, quoting, commands, interpreters, delays
 from hooklint.rules.exit_status import blocking, announcements, masking, statuses, refusals, stopping
-from hooklint.rules.output import replies, unknown_fields, ignored_fields, stdout, approvals
+from hooklint.rules.output import replies, unknown_fields, ignored_fields, stdout, unheard, approvals
 from hooklint.rules.input import fields, blind_spots, values, quotes, environment, streams
 from hooklint.rules.token_cost import tokens, prompts
 from hooklint.rules.platforms import macos, windows

@@ -17,6 +17,7 @@ from hooklint.scripts.analysis import (
     StatusRead,
     Tag,
     World,
+    reads,
 )
 
 _MAX_SUSPECTS = 20  # each costs another analysis
@@ -35,11 +36,13 @@ def unreached_refusals(analysis: Analysis) -> Iterator[Problem]:
     heeded = {run.span for run in checkers_in(analysis, refusal_grounds(analysis))}
     reached = {site.span.in_file() for site in refusal_sites(analysis)}
     for problem, checkers, world in suspects:
-        if not any(only_judges(run) and run.span not in heeded for run in checkers):
-            continue
-        meant = (site for site in refusal_sites(analysis.supposing(world)) if Tag.FAILURE not in site.tests)
-        if missed := next((site.span for site in meant if site.span.in_file() not in reached), None):
-            yield problem._replace(related=[(missed, "this refusal is never reached")])
+        unheeded = {run.span for run in checkers if only_judges(run)} - heeded
+        meant = refusal_sites(analysis.supposing(world)) if unheeded else []
+        for site in (site for site in meant if Tag.FAILURE not in site.tests):
+            is_shared = site.span.in_file() in reached  # with other checkers, as through a list of complaints
+            if not is_shared or (any(read.span in unheeded for read in reads(site.last_test, "program"))):
+                yield problem._replace(related=[(site.span, "this is the refusal")])
+                break
 
 
 def _suspects(analysis: Analysis) -> Iterator[_Suspect]:

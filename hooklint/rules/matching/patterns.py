@@ -115,6 +115,7 @@ def _flaw(search: Search, analysis: Analysis) -> Flaw | None:
         return flaw
     if search.dialect in (*PLAIN, *GLOBS):  # in a file's content, a regular expression may be what is looked for
         is_code = not is_path and fields.isdisjoint(roles["commands"]) and field_in(search.subject) != "prompt"
+        is_code &= not (search.dialect == "fixed" and re.fullmatch(r"\^.+\$", search.text))
         return None if is_code else dialect_flaw(search.text, search.dialect)
     return dialect_flaw(search.text, search.dialect) or _lost_backslash(search)
 

@@ -8,16 +8,11 @@ from collections.abc import Iterator
 from hooklint.core.bundle import Event
 from hooklint.core.edits import Repair
 from hooklint.core.finding import Severity
-from hooklint.rules.helpers.checkers import checkers_in
-from hooklint.rules.helpers.intent import says
 from hooklint.rules.helpers.rewrites import to_stderr
-from hooklint.rules.helpers.sites import Site, needs_a_match
 from hooklint.rules.output.meeting import can_meet, must_meet
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import (
     Analysis,
-    FileChange,
-    InstalledRun,
     Json,
     Object,
     Outcome,
@@ -25,7 +20,6 @@ from hooklint.scripts.analysis import (
     Question,
     Reply,
     StrayOutput,
-    Tag,
     Unknown,
     Value,
     Write,
@@ -37,7 +31,6 @@ from hooklint.scripts.analysis import (
 
 rule = family("Output")
 _PLAIN_WORDS = r"\^(?:\[[\w ./:@-]+][*+]?|[\w /-])+\$"  # a pattern that admits nothing else
-_SENTENCE = 20  # characters of literal text
 
 
 def _matters(event: Event, reply: Reply) -> bool:
@@ -159,78 +152,3 @@ def _rules_out_quotes(test: PatternTest, answer: int) -> bool:
         return found == [False, True, True, True]
     is_by_line = "m" in (test.pattern.flags or "")
     return not (is_by_line or answer & Question.FALSY) and bool(re.fullmatch(_PLAIN_WORDS, wording(test.pattern.text)))
-
-
-@rule("note")
-def message_misses_model(analysis: Analysis) -> Iterator[Problem]:
-    """Text that is meant for the model goes where the model never reads.
-
-    That is plain stdout on most events, stderr with exit 0, `systemMessage`, and the `reason` of an approval. The rule
-    goes by structure: a checker's complaints, or a sentence that is all that the hook does about a call. Progress and
-    log lines are left alone.
-
-    Bad (script on PostToolUse Edit):
-        echo "Claude: run make proto after editing a schema."
-    Good:
-        echo "Claude: run make proto after editing a schema." >&2
-        exit 2
-    """
-    event, hook = analysis.event, analysis.hook
-    is_briefing = event.matcher.get("domain") == "agent" and not event.loop_guard  # context is all that it can give
-    if not event.context_field or not ("decision" in event.fields or event.stdout == "context" or is_briefing):
-        return
-    cure = "print it to stdout" if event.stdout == "context" else f"put it in `{event.context_field}`"
-    cure += f", which continues the turn, so test `{event.loop_guard}` first" if event.loop_guard else ""
-    for outcome in analysis.usual:
-        verdict = outcome.verdict
-        if outcome.status != 0 or outcome.has_failure or verdict.decision or "context" in verdict.effects:
-            continue
-        for write in (*(outcome.stdout.texts if not outcome.stdout.replies else ()), *outcome.stderr.texts):
-            if _is_for_the_model(analysis, write) or (is_briefing and _is_a_text(analysis, write)):
-                where = "stderr with exit 0" if write.channel == "stderr" else f"plain stdout on {event.name}"
-                yield Problem(write.span, f"the model never reads {where}", cure)
-                return
-        if write := _complaints_of_a_checker(analysis, outcome):
-            yield Problem(write.span, "with exit 0 the model never reads what the checker found", cure)
-            return
-        if verdict.reply and not hook.is_async and (problem := _unread_field(event, verdict.reply, cure)):
-            yield problem
-            return
-
-
-def _is_for_the_model(analysis: Analysis, write: Write) -> bool:
-    text = wording(write.value)
-    if says(text, "to the model") or says(text, "advice"):
-        return True
-    site = Site(write.span, write)
-    is_answer = Tag.JUDGED in site.last_test and needs_a_match(write.cause.learned)
-    return is_answer and analysis.event.exit2 == "feedback" and _is_a_text(analysis, write)
-
-
-def _is_a_text(analysis: Analysis, write: Write) -> bool:
-    """A sentence on stdout, from a hook that does no work for it to report on."""
-    is_long = len(wording(write.value).replace("\u2026", "").strip()) >= _SENTENCE
-    site = Site(write.span, write)
-    work = (*analysis.trace.every(InstalledRun), *analysis.trace.every(FileChange))
-    return write.channel == "stdout" and is_long and not any(map(site.allows, work))
-
-
-def _complaints_of_a_checker(analysis: Analysis, outcome: Outcome) -> Write | None:
-    """The hook has captured a checker's output, found that it failed, and prints that output."""
-    if analysis.event.exit2 != "feedback" or outcome.stdout.replies or analysis.can_object:
-        return None
-    for write in outcome.writes:
-        runs = checkers_in(analysis, write.value.sources)
-        is_relayed = all(run.span != write.span for run in runs)
-        if runs and is_relayed and checkers_in(analysis, Site(write.span, write).last_test):
-            return write
-    return None
-
-
-def _unread_field(event: Event, reply: Reply, cure: str) -> Problem | None:
-    notice, reason = reply.get("systemMessage"), reply.get("reason")
-    if notice and says(wording(notice), "to the model"):
-        return Problem(reply.key_span("systemMessage"), "`systemMessage` is shown to the user, not to the model", cure)
-    if event.loop_guard and reason and reply.plain("decision") == "approve" and len(wording(reason)) >= _SENTENCE:
-        return Problem(reply.key_span("reason"), "nobody reads the `reason` of an approval", cure)
-    return None

@@ -1,0 +1,43 @@
+"""Findings of a hook that reach nobody."""
+
+import pytest
+
+COMMAND = "command=$(jq -r .tool_input.command)\n"
+REMARK = '[[ $command == *publish* ]] && echo "Ce paquet se publie par la CI" >&2\n'
+GUARD = '[ "$(jq -r .stop_hook_active)" = true ] && exit 0\n'
+
+
+@pytest.mark.parametrize(
+    "more, is_reported",
+    [
+        ("", True),
+        ('echo "$command" >> "$HOME/log"\n', False),
+        ("npm run badges || true\n", False),
+        ("[[ $command == *deploy* ]] && { echo No >&2; exit 2; }\n", False),
+    ],
+)
+def test_a_remark_on_the_call_that_is_all_that_a_hook_does(project, more, is_reported):
+    assert ("message-misses-model" in project.script(f"{COMMAND}{REMARK}{more}exit 0\n").rules()) is is_reported
+
+
+def test_a_checkers_complaints_at_a_stop(project):
+    project.script('if ! found=$(mypy .); then echo "$found"; fi\n', event="Stop")
+    assert project.rules() == ["message-misses-model"]
+
+
+@pytest.mark.parametrize("tail, wanted", [("", []), (" | tail -20", ["masked-exit-code"])])
+def test_one_of_several_checkers_loses_its_status(project, tail, wanted):
+    text = f"""{GUARD}errors=""
+types=$(mypy . 2>&1)
+if [ $? -ne 0 ]; then errors="$errors $types"; fi
+lint=$(ruff check . 2>&1{tail})
+if [ $? -ne 0 ]; then errors="$errors $lint"; fi
+if [ -n "$errors" ]; then echo "Mend these: $errors" >&2; exit 2; fi
+"""
+    assert project.script(text, event="Stop").failing() == wanted
+
+
+@pytest.mark.parametrize("pattern, wanted", [("^(main|next)$", []), ('"^(main|next)$"', ["dead-pattern"])])
+def test_quotes_around_a_pattern_for_what_a_program_prints(project, pattern, wanted):
+    text = f"if [[ $(git branch --show-current) =~ {pattern} ]]; then echo Make a branch >&2; exit 2; fi\n"
+    assert project.script(text).failing() == wanted
