@@ -150,7 +150,8 @@ class Contents:
                 self.extra_events.append(here)
             elif not self._find_misplaced(here, groups):
                 self.defects.append(Defect("unknown-event", here, "file" if is_group(groups) else "event"))
-                if (meant := respelling(name, self.bundle.events)) and not is_group(groups):
+                is_table = isinstance(groups, list | dict) and not is_group(groups)
+                if (meant := respelling(name, self.bundle.events)) and is_table:
                     self._read_groups(here, self.bundle.events[meant], groups, dropped=True)
                 elif meant := meant or self.bundle.event_meant_by(name):
                     for at, data in groups_in(groups):

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from hooklint.core.bundle import Bundle
 from hooklint.core.edits import Edit, Repair
 from hooklint.core.finding import Severity
 from hooklint.core.source import Source, per_source
@@ -218,21 +219,32 @@ def unknown_event(contents: Contents) -> Iterator[Problem]:
         if is_label or value in ([], None):
             continue
         spelling = respelling(name, bundle.events) or nearest(name, bundle.events, 0.9)
-        meant = spelling or bundle.event_meant_by(name) or nearest(name, bundle.events, 0.7)
         cost = what_is_lost(contents) if defect.loss == "file" and not contents.unread else "its hooks never run"
-        may_hold_hooks = isinstance(value, list | dict | str)
-        if not may_hold_hooks or (name in bundle.settings and defect.loss != "file"):
+        if not isinstance(value, list | dict | str) or (name in bundle.settings and defect.loss != "file"):
             cost = "it has no effect here"
-        escape = "if your client is newer and has this event, list it under `extra-events`"
-        cure = f"did you mean `{meant}`?" + ("" if spelling else f" Or, {escape}") if meant else escape
-        if name in bundle.settings:
-            cure = "this is a setting: move it out of `hooks`"
-        elif not may_hold_hooks:
-            cure = "remove it"
+        holder = document.get(defect.path[:-1]) if name != defect.path[-1] else value
+        cure = _cure_for_event(bundle, name, spelling, holder)
         level: Severity | None = "note" if (name, value) == ("enabled", True) else None  # as it is without the key
         is_free = spelling and isinstance(value, list) and spelling not in document.get(defect.path[:-1])
         repair = replace(span.find(name), spelling) if spelling and is_free else None
         yield Problem(span, f"client {bundle.version} has no event {code(name)}: {cost}", cure, repair, level)
+
+
+def _cure_for_event(bundle: Bundle, name: str, spelling: str | None, value: Any) -> str:
+    meant = spelling or bundle.event_meant_by(name)
+    if name in bundle.settings:
+        return "this is a setting: move it out of `hooks`"
+    if isinstance(value, str):  # a new name alone would not mend it
+        return f"remove it, or register a command: {_registration(meant or 'EVENT')}"
+    if not isinstance(value, list | dict):
+        return "remove it"
+    escape = "if your client is newer and has this event, list it under `extra-events`"
+    meant = meant or nearest(name, bundle.events, 0.7)
+    return f"did you mean `{meant}`?" + ("" if spelling else f" Or, {escape}") if meant else escape
+
+
+def _registration(event: str) -> str:
+    return f'`{{"{event}": [{{"hooks": [{{"type": "command", ...}}]}}]}}`'
 
 
 @rule("error")
@@ -274,7 +286,7 @@ def _explain(contents: Contents, violation: Violation) -> tuple[str, str, Repair
     if keyword == "stray":
         return f"{code(field)} holds a `hooks` list outside the events", "move it under its event, or delete it", None
     if keyword == "events":
-        cure = 'put it under its event: `{"EVENT": [{"hooks": [{"type": "command", ...}]}]}`'
+        cure = f"put it under its event: {_registration('EVENT')}"
         return "a group or a handler stands where the names of events belong", cure, None
     if keyword == "required" and expected == "hooks":
         cure = 'put the handlers in a list: `{"matcher": ..., "hooks": [{"type": "command", ...}]}`'

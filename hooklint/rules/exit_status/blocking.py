@@ -318,7 +318,8 @@ def _problem(analysis: Analysis, failure: _Failure, is_sure: bool) -> Problem:
     outcome, ending, literal = failure.outcome, failure.ending, failure.literal
     is_inside = literal.source is ending.span.source and ending.span.start <= literal.start < ending.span.end
     cure = "print the reason to stderr and exit 2" if ending.how == "throw" else "use exit 2"
-    if (outcome.stdout.texts or outcome.stdout.replies) and not outcome.stderr.texts:
+    is_elsewhere = outcome.stdout.texts or outcome.stdout.replies or not outcome.stderr.writes
+    if is_elsewhere and not outcome.stderr.texts and ending.how != "throw":
         cure += ", and print the reason to stderr"
     repair = exit_2(analysis, literal, ending) if is_sure and not outcome.stdout.replies else None
     place = ending.span if is_inside and ending.how != "return" else literal

@@ -23,6 +23,7 @@ from hooklint.scripts.analysis import (
     ProgramRun,
     Question,
     Tag,
+    Value,
     leaves,
     program_name,
     reads,
@@ -90,14 +91,16 @@ def _is_switched_on(analysis: Analysis, site: Site) -> bool:
         return False
     consulted = {read.span for read in reads(site.tests, "file")}
     for look in (look for look in looks_of(analysis) if look.span in consulted and not _is_made(analysis, look)):
-        if type(look) is FileRead or any(finds_file(test, look.span) for test in site.passed()):
-            names = [name_in_project(path, analysis) for path in leaves(look.path, {})]
-            if _changes_of(analysis, look) or all(name and _is_state(analysis, name) for name in names):
-                return True
+        is_found = type(look) is FileRead or any(finds_file(test, look.span) for test in site.passed())
+        if is_found and (_changes_of(analysis, look) or all(_is_state(analysis, p) for p in leaves(look.path, {}))):
+            return True
     return False
 
 
-def _is_state(analysis: Analysis, name: str) -> bool:
+def _is_state(analysis: Analysis, path: Value) -> bool:
+    name = name_in_project(path, analysis)
+    if not name:
+        return any(read.name == ("CLAUDE_PLUGIN_DATA",) for read in reads(path.sources, "env"))
     return not project_has(analysis, name) or bool(re.fullmatch(r"\.claude/(?!settings).*\.json", name))
 
 

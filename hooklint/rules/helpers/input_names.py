@@ -34,3 +34,10 @@ def meant_field(event: Event, tools: list[str | None], path: Path) -> Path | Non
         if found:
             return (*holder, found)
     return None
+
+
+def where_failures_go(event: Event, name: str) -> str | None:
+    """The advice for a hook that seeks the call's status under this name, on an event that only a success fires."""
+    other = event.facts.get("failureEvent")
+    is_status = re.search(r"(?i)exit|error|status|code$", name)
+    return f"a failed call fires {other} instead" if other and is_status else None

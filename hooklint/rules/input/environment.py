@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from hooklint.core.text import code, series
 from hooklint.rules.helpers.arguments import awaited_argument
+from hooklint.rules.helpers.input_names import where_failures_go
 from hooklint.rules.helpers.intent import says, words_of
 from hooklint.rules.helpers.sites import is_stuck_in
 from hooklint.rules.input.fields import has_real_alternative, sends
@@ -104,6 +105,8 @@ def _never_set(analysis: Analysis, read: Read, is_exported: bool) -> Problem | N
         )
         if field and not real and not sends(event, (None,), (field.partition(".")[0],)):
             cure = f"remove it: the input of {event.name} has no `{field}` either"
+        elif field == "tool_response":
+            cure = where_failures_go(event, name) or cure
         return Problem(
             read.span,
             f"the client never sets `{name}`, so its value never arrives",

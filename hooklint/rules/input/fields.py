@@ -14,7 +14,7 @@ from hooklint.core.observation import digest
 from hooklint.core.source import Span
 from hooklint.core.text import code, respelling, series
 from hooklint.project.hook import Hook
-from hooklint.rules.helpers.input_names import Path, meant_field
+from hooklint.rules.helpers.input_names import Path, meant_field, where_failures_go
 from hooklint.rules.helpers.sites import deeds_of, is_stuck_in, text_tests
 from hooklint.rules.registry import Problem, Survey, also, family, replace
 from hooklint.rules.study import Study
@@ -187,13 +187,8 @@ def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]
         return  # it also serves another agent
     sender = event.name if len(path) == 1 or None in tools else series(sorted(filter(None, tools))[:4], "or")
     message = f"{sender} never sends {code('.'.join(path))}"
-    cure = (
-        f"read {code('.'.join(meant))}"
-        if meant
-        else f"see `hooklint schema input/{event.name}` for the fields of client {event.bundle.version}"
-    )
-    if not meant and "failureEvent" in event.facts and re.search(r"(?i)exit|error|status|code", path[-1]):
-        cure = f"a failed call fires {event.facts['failureEvent']} instead"
+    listing = f"see `hooklint schema input/{event.name}` for the fields of client {event.bundle.version}"
+    cure = f"read {code('.'.join(meant))}" if meant else where_failures_go(event, path[-1]) or listing
     is_missed = meant is not None and is_tested and _would_be_there(analysis, below, path, meant)
     is_fault = is_needed or (is_missed and not _tells_agents_apart(analysis, below, meant))
     is_another_tools = any(input_schema(event, tool, path) for tool in event.bundle.tools) and len(path) > 1

@@ -31,6 +31,7 @@ from hooklint.scripts.analysis import (
 
 rule = family("Launch")
 
+_DRIVE = r"(?:(?:/mnt)?/[A-Za-z]|[A-Za-z]:)/"
 _MAX_SIBLINGS = 200  # each missing script is compared with all of them
 
 
@@ -183,11 +184,9 @@ def script_not_executable(analysis: Analysis) -> Iterator[Problem]:
         path = launch.real
         if launch.how != "direct" or not path or not project.files.is_file(path) or not project.may_read(path):
             continue
-        if (
-            is_within(launch.path, analysis.host.home) and not project.is_personal
-        ):  # an installed copy, whose mode we do not know
-            continue
-        if _is_mode_handled(analysis, launch):
+        is_installed_copy = is_within(launch.path, analysis.host.home) and not project.is_personal
+        is_on_windows = launch.path != path and re.match(_DRIVE, launch.path)  # which has no such bit
+        if is_installed_copy or is_on_windows or _is_mode_handled(analysis, launch):
             continue
         if path.endswith((".cmd", ".bat", ".exe", ".ps1")) and not analysis.trace.scripts.get(
             path, launch.span.source

@@ -89,6 +89,7 @@ def _dead_branches(group: Group) -> Iterator[Problem]:
             source.whole, "an empty branch makes this regular expression match everything", cure, level="warning"
         )
         return
+    yield from _bare_agents(group)
     flaws = [(branch, _flaw(group, branch)) for branch in matcher.branches[:300]]
     dead = [(branch, flaw) for branch, flaw in flaws if flaw]
     if len(dead) == len(flaws):
@@ -110,6 +111,21 @@ def _dead_branches(group: Group) -> Iterator[Problem]:
             span = Span(source, branch.start, branch.start + len(branch.text))
             repair = replace(span, flaw.twins[0]) if flaw.twins else None
             yield Problem(span, f"this part of the matcher never matches: {flaw.what}", flaw.cure, repair, "warning")
+
+
+def _names_own_agent(group: Group, branch: Branch) -> bool:
+    project = group.project
+    is_own = project.is_plugin and group.event.matcher["domain"] == "agent" and branch.text in project.agents
+    return is_own and not group.matcher.matches(f"{project.name}:{branch.text}")
+
+
+def _bare_agents(group: Group) -> Iterator[Problem]:
+    """The bare name still matches a copy of the agent in the user's project, so the cure keeps it."""
+    branches, plugin = group.matcher.branches, group.project.name
+    if bare := [branch.text for branch in branches if _names_own_agent(group, branch)]:
+        span, right = group.matcher_source.whole, f"^({plugin}:)?({'|'.join(branch.text for branch in branches)})$"
+        message = f"this matcher misses the plugin's own agent, whose type is {code(f'{plugin}:{bare[0]}')}"
+        yield Problem(span, message, f"write {code(right, 200)}", replace(span, right), "warning")
 
 
 def _permission_rule(group: Group) -> Iterator[Problem]:
@@ -140,6 +156,8 @@ def _flaw(group: Group, branch: Branch) -> Flaw | None:
     if facts["domain"] == "file":
         is_literal = not re.search(r"[*?\\^$(){}[\]]|, ?\S|/", text)
         return None if is_literal else Flaw("only literal file names are watched", "list the names, joined by `|`")
+    if _names_own_agent(group, branch):
+        return None
     known = _known_values(group)
     alone = group.matcher.branch_matcher(branch)
     if any(map(alone.matches, known)):
@@ -153,8 +171,6 @@ def _flaw(group: Group, branch: Branch) -> Flaw | None:
         return Flaw("a command's name has no slash", "remove the slash", (text[1:],))
     is_closed = facts["domain"] in ("values", "tool")
     slip = respelling(text, known) or (nearest(text, known, 0.8) if is_closed or facts["domain"] == "open" else None)
-    if group.project.is_plugin and facts["domain"] == "agent" and text in group.project.agents:
-        slip = f"^{group.project.name}:{text}$"
     if slip:
         return Flaw(
             f"{group.event.name} never has the {facts['field']} {code(text)}", f"did you mean {code(slip)}?", (slip,)
