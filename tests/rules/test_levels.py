@@ -276,3 +276,13 @@ def test_messages_under_one_wrong_key_are_one_finding(project):
     lines = (f"""[[ $command == *{word}* ]] && echo '{{"message": "{word}"}}' && exit 0\n""" for word in ("npm", "pip"))
     [finding] = project.script(f"{COMMAND}{''.join(lines)}exit 0\n").findings()
     assert (finding.rule, finding.line, finding.related[0].line) == ("unknown-output-field", 2, 3)
+
+
+def test_a_wrong_field_without_which_every_run_fails(project):
+    text = f"""{NODE}if (!input.tool_params) {{
+  console.error("Bad input");
+  process.exit(input.tool_name === "Bash" ? 2 : 1);
+}}
+if (/publish/.test(input.tool_input.command)) {{ console.error("No"); process.exit(2); }}
+"""
+    assert levels(project.script(text, ".js", matcher="Bash|Write"), "unknown-input-field")[0] == ("error", 2)

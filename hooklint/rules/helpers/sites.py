@@ -143,13 +143,17 @@ def deeds_of(analysis: Analysis) -> Deeds:
 
 
 def is_stuck_in(analysis: Analysis, world: World) -> bool:
-    """Whether the hook then never does its main work, or always objects."""
+    """Whether the hook then never does its main work, or always objects or fails."""
     without = analysis.supposing(world)
     deeds = deeds_of(analysis)
     if deeds[deeds.main] and not deeds_of(without)[deeds.main]:
         return len(without.trace.gaps) <= len(analysis.trace.gaps)
-    always_objects = bool(without.usual) and all(outcome.verdict.objects for outcome in without.usual)
-    return always_objects and not all(outcome.verdict.objects for outcome in analysis.outcomes)
+    always_fails = bool(without.usual) and all(map(_objects_or_fails, without.usual))
+    return always_fails and not all(map(_objects_or_fails, analysis.outcomes))
+
+
+def _objects_or_fails(outcome: Outcome) -> bool:
+    return outcome.verdict.objects or bool(outcome.status)
 
 
 class TextTest(NamedTuple):
