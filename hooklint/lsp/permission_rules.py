@@ -81,5 +81,5 @@ def _described(kind: ListName, text: str, project: Root, document: Document) -> 
         return ""
     entry = Entry(kind, text, rule._replace(tool=project.bundle.current_name(rule.tool)), document, 0)
     is_command = entry.rule.tool == "Bash" and not tests_a_real_parameter(entry.rule, project.bundle)
-    miss = command_miss(entry, project) if is_command else None
+    miss = command_miss(entry.pattern, entry.is_guard, project) if is_command else None
     return explain(policy_of(project), entry) + (f"\n\nTake care: {miss.what}." if miss else "")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from hooklint.core.bundle import Bundle
 
+STAR_BEFORE_PREFIX = "before a final `:*`, a star matches only a literal `*`"
 MCP_TOOL = r"mcp__(?=[\w-]+?__[\w-])[\w-]+"
 
 
@@ -73,7 +74,7 @@ def pattern_flaw(pattern: str, kind: str) -> tuple[str, str] | None:
             return "the quotes count as part of the command", "remove them"
         removes_all = re.fullmatch(r"[^*]*\brm (?:[^*]*[ /.~])?\*:\*", pattern)  # where a literal star is meant
         if re.fullmatch(r"[^*]*\*.*:\*", pattern) and not removes_all:
-            return "before a final `:*`, a star matches only a literal `*`", "use a space and `*` instead"
+            return STAR_BEFORE_PREFIX, "leave out that colon"
         if re.search(r"^(?:[\w.-]+|(?:git|gh|docker|kubectl) [a-z-]+):\* \S| :\*$", pattern):
             return "`:*` works only straight after a fixed prefix, at the very end", "use a space and `*` instead"
     if re.match(r"(?:command|file_path):(?!\*)", pattern):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from hooklint.core.bundle import Bundle
 from hooklint.core.text import code, nearest, respelling
 from hooklint.permissions.tools import parameters_of, tests_a_real_parameter
-from hooklint.project.condition import MCP_TOOL, ToolRule, parse_rule, pattern_flaw, pattern_kind
+from hooklint.project.condition import MCP_TOOL, STAR_BEFORE_PREFIX, ToolRule, parse_rule, pattern_flaw, pattern_kind
 from hooklint.project.root import Root
 
 
@@ -78,6 +78,12 @@ def permission_flaw(entry: object, kind: str, project: Root) -> Flaw | None:
         return _mcp_flaw(rule, kind)
     if "*" in tool and re.fullmatch(r"[\w*]+", tool):
         return Flaw("`allow` takes no wildcard in a tool's name", "name the tools") if kind == "allow" else None
+    if (
+        (bare := re.fullmatch(r"(\w+)[ :]++([^()\s][^()]*)", entry))
+        and is_tool(bare[1], project)
+        and not is_tool(bare[2].split()[0], project)
+    ):
+        return advice("its pattern is not in parentheses", f"{bare[1]}({bare[2]})")
     if not re.fullmatch(r"[\w-]+", tool):
         return Flaw("it does not start with one tool's name", "write one `Tool(pattern)` in each rule")
     if tool == "Cd":  # no tool, but the `/cd` command
@@ -134,6 +140,8 @@ def _pattern_flaw(rule: ToolRule, kind: str, project: Root) -> Flaw | None:
     if compared_with == "path" and (flaw := _path_flaw(tool, pattern, kind, project)):
         return flaw
     found = pattern_flaw(pattern, compared_with)
+    if found and found[0] == STAR_BEFORE_PREFIX:
+        return advice(found[0], f"{tool}({pattern[:-2].removesuffix('*')}*)")
     spaced = (f"{tool}({pattern.replace('*|', pipe)})" for pipe in ("* | ", "*| ") if "*|" in pattern)
     return Flaw(*found, tuple(spaced), has_fix=False) if found else None
 

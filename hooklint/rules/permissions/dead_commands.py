@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from hooklint.core.text import code
 from hooklint.permissions.command_patterns import command_pattern
-from hooklint.permissions.policy import Entry
 from hooklint.project.condition import outside_quotes
 from hooklint.project.root import Root
 
@@ -22,11 +21,17 @@ class Miss(NamedTuple):
     is_partial: bool = False  # it does match something that may have been meant
 
 
-def command_miss(entry: Entry, project: Root) -> Miss | None:
+class _Written(NamedTuple):
+    pattern: str
+    is_guard: bool
+
+
+def command_miss(pattern: str, is_guard: bool, project: Root) -> Miss | None:
+    entry = _Written(pattern, is_guard)
     return _colon_for_space(entry, project) or _operator(entry) or _not_a_program(entry) or _cut_word(entry, project)
 
 
-def _colon_for_space(entry: Entry, project: Root) -> Miss | None:
+def _colon_for_space(entry: _Written, project: Root) -> Miss | None:
     text = entry.pattern.removesuffix(":*")
     programs = "|".join(project.bundle.permissions["patterns"]["hasSubcommands"])
     found = re.match(rf"[a-z][\w.-]+(?=:(?!//))|(?:{programs}) [a-z-]+(?=:[-*])", text)
@@ -36,7 +41,7 @@ def _colon_for_space(entry: Entry, project: Root) -> Miss | None:
     return Miss("a colon does not stand for a space", mended=found[0] + rest + entry.pattern[len(text) :])
 
 
-def _operator(entry: Entry) -> Miss | None:
+def _operator(entry: _Written) -> Miss | None:
     pattern, bare = command_pattern(entry.pattern), outside_quotes(entry.pattern)
     if entry.is_guard and (download := re.match(r"(curl|wget) ?\| ?(\w+)", bare)):
         return Miss(f"it matches only a `{download[1]}` with no URL", mended=f"{download[1]} * | {download[2]}*")
@@ -66,14 +71,14 @@ def _operator(entry: Entry) -> Miss | None:
     return None
 
 
-def _not_a_program(entry: Entry) -> Miss | None:
+def _not_a_program(entry: _Written) -> Miss | None:
     if not entry.is_guard or not re.match(rf"--?\w|{_SQL}", entry.pattern):
         return None
     text = re.sub(r"[: ]?\*$", "", entry.pattern)
     return Miss(f"a pattern starts at the program's name, and {code(text)} is an argument", mended=f"*{text}*")
 
 
-def _cut_word(entry: Entry, project: Root) -> Miss | None:
+def _cut_word(entry: _Written, project: Root) -> Miss | None:
     """`:*` needs a space after the prefix."""
     if command_pattern(entry.pattern).shape != "prefix":
         return None

@@ -19,6 +19,7 @@ from hooklint.project.root import Root
 from hooklint.project.structure import Contents
 from hooklint.rules.helpers.tool_rules import Flaw, advice, from_the_root, permission_flaw
 from hooklint.rules.permissions.dead_commands import command_miss
+from hooklint.rules.permissions.mending import as_flaw, full_cure
 from hooklint.rules.registry import Problem, family, replace
 
 rule = family("Permissions")
@@ -69,7 +70,11 @@ def invalid_permission_rule(contents: Contents) -> Iterator[Problem]:
                 is_minor = kind == "allow" or is_covered or flaw.is_unsure
                 has_fix = flaw.twins and flaw.has_fix and not is_minor
                 repair = replace(document.string(path).whole, flaw.twins[0]) if has_fix else None
-                cure = "remove it: another rule here does the job" if is_covered else flaw.cure
+                cure = (
+                    "remove it: another rule here does the job"
+                    if is_covered
+                    else full_cure(flaw, kind, contents.project)
+                )
                 yield Problem(
                     document.value(path),
                     f"this `{kind}` rule has no effect: {flaw.what}",
@@ -207,14 +212,14 @@ def dead_command_pattern(contents: Contents) -> Iterator[Problem]:
     """
     project = contents.project
     for entry in _with_patterns(contents, "Bash"):
-        miss = command_miss(entry, project)
+        miss = command_miss(entry.pattern, entry.is_guard, project)
         if not miss or not is_sound(entry, project):
             continue
         message = f"this `{entry.kind}` rule misses what it is for: {miss.what}"
         if _has_twin(policy_of(project), entry, miss.mended):
             yield Problem(entry.span, message, "remove it: another rule does the job", level="note")
         else:
-            cure = miss.cure or f"write {code(f'Bash({miss.mended})', 90)}"
+            cure = full_cure(as_flaw(miss), entry.kind, project)
             level: Severity = "error" if entry.is_guard and not miss.is_partial else "warning"
             yield Problem(entry.span, message, cure, level=level)
 
