@@ -41,3 +41,21 @@ if [ -n "$errors" ]; then echo "Mend these: $errors" >&2; exit 2; fi
 def test_quotes_around_a_pattern_for_what_a_program_prints(project, pattern, wanted):
     text = f"if [[ $(git branch --show-current) =~ {pattern} ]]; then echo Make a branch >&2; exit 2; fi\n"
     assert project.script(text).failing() == wanted
+
+
+@pytest.mark.parametrize(
+    "check, is_reported",
+    [
+        ("pytest", True),
+        ("cargo clippy 2>&1", True),
+        ("ruff check . && mypy .", True),
+        ("cargo clippy", False),
+        ("pytest >&2", False),
+        ("found=$(pytest)", False),
+        ("pytest > /dev/null 2>&1", False),
+        ("eslint -o report.txt .", False),
+    ],
+)
+def test_a_checkers_report_comes_before_the_refusal(project, check, is_reported):
+    text = f"""{GUARD}if ! {{ {check}; }}; then echo '{{"decision": "block", "reason": "Mend it"}}'; fi\n"""
+    assert project.script(text, event="Stop").failing() == ["polluted-json"] * is_reported

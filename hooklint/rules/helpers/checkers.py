@@ -13,6 +13,12 @@ _CHECKERS = frozenset(
      "pre-commit", "prettier", "pylint", "pyright", "pytest", "rspec", "rubocop", "ruff", "semgrep", "shellcheck",
      "stylelint", "swiftlint", "trufflehog", "ty", "vitest", "yamllint")
 )  # fmt: skip
+# The others may report on stderr alone.
+_ON_STDOUT = frozenset(
+    ("actionlint", "bats", "eslint", "flake8", "golangci-lint", "hadolint", "mocha", "mypy", "phpstan", "phpunit",
+     "pre-commit", "pylint", "pyright", "pytest", "rspec", "rubocop", "ruff", "shellcheck", "tsc", "vitest", "vue-tsc",
+     "yamllint")
+)  # fmt: skip
 _FAILING_WITH_2 = frozenset(("make", "tsc", "vue-tsc"))
 _RUNNERS = frozenset(
     ("bun", "bundle", "cargo", "composer", "dart", "deno", "dotnet", "flutter", "go", "gradle", "gradlew", "just",
@@ -58,6 +64,14 @@ def _runs_in(analysis: Analysis, sources: Sources) -> list[InstalledRun]:
 
 def builds_nothing(run: InstalledRun) -> bool:
     return not _CHECKERS.isdisjoint(_words(run)[:2])
+
+
+def reports_on_stdout(run: InstalledRun) -> bool:
+    """Whether a checker that fails says why on its stdout, or on a stderr that is joined to it."""
+    words = _words(run)
+    if any(re.fullmatch(r"-[qso]|--(?:quiet|silent|out\S*)", word) for word in words) and "pytest" not in words:
+        return False
+    return bool(getattr(run.output, "raw", False)) or not _ON_STDOUT.isdisjoint(words[:4])
 
 
 def only_judges(run: InstalledRun) -> bool:

@@ -8,7 +8,10 @@ from collections.abc import Iterator
 from hooklint.core.bundle import Event
 from hooklint.core.edits import Repair
 from hooklint.core.finding import Severity
+from hooklint.core.source import Span
+from hooklint.rules.helpers.checkers import checkers_in, reports_on_stdout
 from hooklint.rules.helpers.rewrites import to_stderr
+from hooklint.rules.helpers.sites import Site
 from hooklint.rules.output.meeting import can_meet, must_meet
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import (
@@ -45,7 +48,8 @@ def polluted_json(analysis: Analysis) -> Iterator[Problem]:
     """Other text, or a second object, is on stdout with the reply.
 
     The client parses stdout only if all of it is one JSON object. One progress line turns a denial into plain text. If
-    each of the two prints has a test of its own, no run is proven to reach both, and this is a warning.
+    each of the two prints has a test of its own, no run is proven to reach both, and this is a warning. So is the
+    report of a checker that fails before a refusal.
 
     Bad (script on PreToolUse Bash):
         echo "Checking..."
@@ -76,6 +80,19 @@ def polluted_json(analysis: Analysis) -> Iterator[Problem]:
             message = "this is a second JSON object on stdout, so the client drops both"
             cure = "exit after the first reply, or merge the two"
             yield Problem(other.write.span, message, cure, None, _level_of_meeting([other.write], lost.write), related)
+        elif checker := _report_before_refusal(analysis, outcome, lost):
+            message = "this checker's report is on stdout with the JSON reply, so the client does not parse the reply"
+            yield Problem(checker, message, "send it to stderr, or capture it for the reason", None, "warning", related)
+
+
+def _report_before_refusal(analysis: Analysis, outcome: Outcome, reply: Reply) -> Span | None:
+    """The hook refuses because of a checker, whose output it has neither captured nor sent elsewhere."""
+    if outcome.status == 2 or not (outcome.verdict.objects or reply.plain("continue") is False):
+        return None
+    runs = checkers_in(analysis, Site(reply.write.span, reply.write).last_test)
+    heard = [write.value for write in outcome.stdout.writes]
+    is_heard = [any(run.output is value for value in heard) and reports_on_stdout(run) for run in runs]
+    return runs[0].span if runs and all(is_heard) else None
 
 
 def _level_of_meeting(writes: list[Write], reply: Write) -> Severity | None:
