@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from hooklint.core.edits import Edit, Repair
+from hooklint.core.text import code
 from hooklint.project.hook import Hook
 from hooklint.rules.exit_status.bounds import is_bounded
 from hooklint.rules.helpers.checkers import checkers_in, is_checker
@@ -14,6 +15,8 @@ from hooklint.rules.helpers.sites import Site, deciding_site
 from hooklint.rules.registry import Problem, also, family
 from hooklint.scripts.analysis import (
     Analysis,
+    Comparison,
+    Const,
     FileChange,
     FileRead,
     FileTest,
@@ -82,7 +85,19 @@ def _unguarded(analysis: Analysis, site: Site, field: str) -> Problem:
     is_read = any(read in analysis.trace.tested for read in analysis.reads_of("input", field))
     flaw = f"its test of `{field}` does not stop that" if is_read else f"it never tests `{field}`"
     cure = f"exit 0 first when the input's `{field}` is true"
+    if mismatch := _mismatch(analysis, field):
+        given, wanted = (f"the text {code(each)}" if isinstance(each, str) else "a boolean" for each in mismatch)
+        flaw, cure = f"`{field}` arrives as {given}, and is compared with {wanted}", f"compare it with {given}"
     return Problem(site.span, f"{_cost(analysis.hook)}: {flaw}", cure, None if is_read else _guard(analysis, field))
+
+
+def _mismatch(analysis: Analysis, field: str) -> tuple[object, object] | None:
+    """Two spellings of true: the one that the field arrives in, and the one that it is compared with."""
+    own = set(analysis.reads_of("input", field))
+    tests = (each for each in analysis.trace.every(Comparison) if own & each.subject.sources)
+    pairs = [(each.subject.value, each.literal.value) for each in tests if type(each.subject) is Const]
+    truths = [pair for pair in pairs if all(str(value).lower() == "true" for value in pair)]
+    return truths[0] if truths and all(given != wanted for given, wanted in truths) else None
 
 
 def _is_switched_on(analysis: Analysis, site: Site) -> bool:

@@ -295,7 +295,8 @@ class Host:
         shape = _shape(self.event, self.tools_in(facts.get(self.tool, -1)), self.hook.sees_other_tools, path)
         sources |= shape.tags
         if path == (self.event.loop_guard,):
-            return Choice(self.looping, ((Question.OTHER, TRUE), (Question.FALSY, FALSE)), sources)
+            arms = ((Question.OTHER, Const(True, None, sources)), (Question.FALSY, Const(False, None, sources)))
+            return Choice(self.looping, arms, sources)
         value = Input(sources, shape.kind, shape.is_free_text, shape.is_truthy)
         value.path = path
         is_tool = self.event.has_tool and path == (self.event.matcher["field"],)
