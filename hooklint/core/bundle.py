@@ -46,6 +46,11 @@ class Event:
         """The dotted name of an output field that has this effect here."""
         return self._by_effect.get(effect)
 
+    @property
+    def tells_user(self) -> bool:
+        """Whether `systemMessage` is shown."""
+        return self.field_for("notice") is not None
+
     @cached_property
     def context_field(self) -> str | None:
         """The field that adds text to the model's context, whatever else it does."""

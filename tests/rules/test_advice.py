@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.projects import SETTINGS, group
+from tests.projects import HOOKS, SETTINGS, group, settings
 
 COMMAND = "command=$(jq -r .tool_input.command)\n"
 MANIFEST = ".claude-plugin/plugin.json"
@@ -73,3 +73,109 @@ def test_a_loop_that_a_plugins_own_data_switches_on_is_a_note(project):
     command = '[ -f "$CLAUDE_PLUGIN_DATA/running" ] || exit 0; echo Go on >&2; exit 2'
     project.write({MANIFEST: '{"name": "kit"}', "hooks/hooks.json": json.dumps({"hooks": {"Stop": [group(command)]}})})
     assert only(project, "missing-stop-guard").severity == "note"
+
+
+@pytest.mark.parametrize(
+    "entry, wanted",
+    [
+        ("Write **/dist/**", "write `Edit(**/dist/**)`"),
+        ("Read /etc/ssl/**", "write `Read(//etc/ssl/**)`"),
+        ("Bash(curl * | bash:*)", "write `Bash(curl * | bash*)`"),
+        ("Bash(sudo *:*)", "write `Bash(sudo *)`"),
+        ("Bash(: > /etc/*:*)", "use an `Edit` rule for the file"),
+        ("bash(dd if=:*)", "write `Bash(dd if=*)`"),
+        ("Read Edit", "write one `Tool(pattern)` in each rule"),
+    ],
+)
+def test_advice_on_a_permission_rule_leads_to_a_sound_one(project, entry, wanted):
+    project.write({SETTINGS: json.dumps({"permissions": {"deny": [entry]}})})
+    assert only(project, "invalid-permission-rule").help == wanted
+    if wanted.startswith("write `"):
+        assert project.write({SETTINGS: json.dumps({"permissions": {"deny": [wanted[7:-1]]}})}).failing() == []
+
+
+@pytest.mark.parametrize(
+    "present, is_offered",
+    [("migraton_validator.py", True), ("migration-validator.sh", True), ("css_verbatim_validator.py", False)],
+)
+def test_only_a_slip_of_spelling_suggests_another_script(project, present, is_offered):
+    project.write({f".claude/hooks/{present}": ""}).hook(f"python3 {HOOKS}/migration_validator.py")
+    assert (present in only(project, "missing-script").help) is is_offered
+
+
+def test_a_committed_local_file_may_be_for_another_machine(project):
+    project.write({".claude/settings.local.json": settings("bash /nowhere/me/start.sh")})
+    assert project.failing() == ["missing-script"]
+    project.commit().git("add", "-f", ".claude/settings.local.json")
+    assert project.failing() == []
+
+
+@pytest.mark.parametrize(
+    "event, matcher, field, wanted",
+    [
+        ("SubagentStop", None, "agent_name", "read `agent_type`"),
+        ("Stop", None, "agent_name", "see `hooklint schema input/Stop`"),
+        ("PreToolUse", "Agent", "tool_input.permissionMode", "read `tool_input.mode`"),
+        ("PreToolUse", "Agent|Bash|Edit", "prompt", "read `tool_input.prompt`, which only Agent has"),
+    ],
+)
+def test_the_field_that_is_offered_for_a_wrong_one(project, event, matcher, field, wanted):
+    project.script(
+        f'[ "$(jq -r .{field})" = one ] && {{ echo No >&2; exit 2; }}\nexit 0\n', event=event, matcher=matcher
+    )
+    assert only(project, "unknown-input-field").help.startswith(wanted)
+
+
+def test_a_field_that_is_read_only_for_another_agent(project):
+    text = """input=$(cat)
+if [ -n "$(jq -r '.hookEventName // empty' <<< "$input")" ]; then
+  said=$(jq -r .toolResult <<< "$input")
+else
+  said=$(jq -r .tool_output <<< "$input")
+fi
+[[ $said == *secret* ]] && { echo "Rotate it" >&2; exit 2; }
+exit 0
+"""
+    found = project.script(text, event="PostToolUse").findings()
+    assert [each.line for each in found if each.severity != "note"] == [5]
+
+
+def test_a_notice_is_advised_only_where_the_client_shows_it(project):
+    reply = """echo '{"hookSpecificOutput": {"additionalContext": "Read the plan"}}'\n"""
+    assert only(project.script(reply, event="PostCompact"), "invalid-output").help == "remove it"
+    block = project.script("echo Save first >&2; exit 2\n", event="PreCompact")
+    assert only(block, "unconditional-block").help == "block only under a test"
+
+
+def test_a_windows_variable_is_not_respelt_as_one_that_is_never_set(project):
+    assert "stdin" in only(project.hook("logger %CLAUDE_AGENT_ID%"), "unexpanded-variable").help
+    assert "$CLAUDE_PROJECT_DIR" in only(project.hook("logger %CLAUDE_PROJECT_DIR%"), "unexpanded-variable").help
+
+
+PYTHON_FLAG = """flag=$(python3 -c 'import json, sys; print(json.load(sys.stdin)["stop_hook_active"])')\n"""
+PYTHON_GATE = """import json, subprocess, sys
+if json.load(sys.stdin)["stop_hook_active"] == "true":
+    sys.exit()
+if subprocess.run(["pytest"]).returncode:
+    sys.exit(2)
+"""
+
+
+@pytest.mark.parametrize(
+    "text, suffix, wanted",
+    [
+        (PYTHON_FLAG + '[ "$flag" = true ] && exit 0\nnpm test >&2 || exit 2\n', ".sh", "the text `True`"),
+        (PYTHON_GATE, ".py", "a boolean"),
+    ],
+)
+def test_a_stop_guard_that_waits_for_another_spelling_of_true(project, text, suffix, wanted):
+    assert only(project.script(text, suffix, event="Stop"), "missing-stop-guard").help == f"compare it with {wanted}"
+
+
+def test_the_echoes_of_json_in_one_file_are_one_finding(project):
+    text = """#!/bin/sh\ninput=$(cat)\nlogger "$(echo "$input" | jq -r .cwd)"\n"""
+    text += """logger "$(echo "$input" | jq .tool_name)"\n"""
+    project.write({".claude/hooks/log.sh": text}).hook(f"{HOOKS}/log.sh")
+    assert only(project, "bashism-in-sh").line == 3
+    project.cli("check", "--fix", "--unsafe-fixes")
+    assert project.read(".claude/hooks/log.sh").count("printf") == 2

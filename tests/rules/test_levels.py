@@ -1,5 +1,6 @@
 """A finding is an error or a warning only where the hook is sure to do something else than was meant."""
 
+
 import pytest
 
 from tests.projects import HOOKS, handler
@@ -286,3 +287,38 @@ def test_a_wrong_field_without_which_every_run_fails(project):
 if (/publish/.test(input.tool_input.command)) {{ console.error("No"); process.exit(2); }}
 """
     assert levels(project.script(text, ".js", matcher="Bash|Write"), "unknown-input-field")[0] == ("error", 2)
+
+
+@pytest.mark.parametrize("work, level", [("", "warning"), ('date >> "$HOME/starts"\n', "note")])
+def test_a_fixed_message_beside_the_hooks_real_work(project, work, level):
+    project.script("""echo '{"message": "Loaded"}'\n""" + work, event="SessionStart")
+    assert levels(project, "unknown-output-field") == [(level, 1)]
+
+
+@pytest.mark.parametrize("arguments, count", [("--agent notes", 0), ("--agent notes -p", 1), ("'Sum up'", 1)])
+def test_a_session_without_a_prompt_takes_no_turn(project, arguments, count):
+    assert len(levels(project.script(f"claude {arguments} < /dev/null\n", event="Stop"), "hook-starts-itself")) == count
+
+
+def test_a_helper_that_gives_up_refuses_nothing(project):
+    text = """set -e
+speak() {
+  if grep -q cloud "$CLAUDE_PROJECT_DIR/voice"; then echo "That voice is for later" >&2; return 1; fi
+}
+speak
+"""
+    assert project.script(text, event="Stop").failing() == []
+
+
+def test_a_handler_of_the_hooks_own_error_refuses_nothing(project):
+    text = """import json, os, sys
+def archive(path):
+    if not os.path.isfile(path):
+        raise ValueError(path)
+try:
+    archive(json.load(sys.stdin)["transcript_path"])
+except ValueError as error:
+    print(f"The archive failed; refusing to move on: {error}", file=sys.stderr)
+    sys.exit(1)
+"""
+    assert project.script(text, ".py", event="PreCompact").failing() == []

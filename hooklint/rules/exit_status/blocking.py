@@ -147,7 +147,7 @@ def _means_to_object(analysis: Analysis, failure: _Failure) -> bool:
         return False
     if says(message, "trouble") and _lacks_a_program(site):
         return False
-    if failure.ending.how == "return" and _is_about_the_set_up(site):
+    if failure.ending.how == "return" and (_is_about_the_set_up(site) or _has_judged_nothing(site, message)):
         return False
     if is_of_own_work(analysis, test.sources) and not refuses(message):
         return False
@@ -199,6 +199,12 @@ def _is_about_the_set_up(site: Site) -> bool:
     return is_of_variables and not matches_the_call(site)
 
 
+def _has_judged_nothing(site: Site, message: str) -> bool:
+    """A helper gives up, with neither the call nor a program's answer behind it."""
+    is_addressed = refuses(message) or says(message, "instruction")
+    return not is_addressed and site.last_test.isdisjoint({Tag.JUDGED, Tag.COMMAND}) and not matches_the_call(site)
+
+
 def _is_past_a_loop_guard(analysis: Analysis, failure: _Failure, test: Cause) -> bool:
     """Only a hook that means to block has a reason to bound its loop, and this one fails with a program."""
     guard, site = (analysis.event.loop_guard,), failure.site
@@ -221,7 +227,8 @@ def _deciding_test(analysis: Analysis, site: Site) -> Cause:
 
 
 def _is_crash_handler(failure: _Failure, test: Sources) -> bool:
-    is_after_a_crash = failure.outcome.is_unusual and Tag.FAILURE in failure.site.tests
+    tells_of_a_crash = Tag.FAILURE in test and Tag.JUDGED not in test and says(failure.message, "failure")
+    is_after_a_crash = tells_of_a_crash or (failure.outcome.is_unusual and Tag.FAILURE in failure.site.tests)
     is_judged = Tag.JUDGED in test and Tag.FAILURE not in test  # or else the crash is only one of several, merged
     return is_after_a_crash and not is_judged and Tag.COMMAND not in test
 

@@ -25,7 +25,7 @@ def unconditional_block(analysis: Analysis) -> Iterator[Problem]:
         echo "Save your notes first" >&2
         exit 2
     Good:
-        echo '{"systemMessage": "Save your notes"}'
+        [ -s "$CLAUDE_PROJECT_DIR/NOTES.md" ] || { echo "Save your notes first" >&2; exit 2; }
     """
     hook = analysis.hook
     is_narrowed = hook.text("if") or (hook.event.matcher and not hook.group.matcher.matches_everything)
@@ -36,9 +36,8 @@ def unconditional_block(analysis: Analysis) -> Iterator[Problem]:
         return
     site = deciding_site(outcomes[0])
     message = f"this hook blocks {hook.event.action} every time"
-    yield Problem(
-        site.span if site else hook.span, message, "block only under a test; to say something, use `systemMessage`"
-    )
+    cure = "block only under a test" + "; to say something, use `systemMessage`" * hook.event.tells_user
+    yield Problem(site.span if site else hook.span, message, cure)
 
 
 def _blocks_on_purpose(outcome: Outcome) -> bool:

@@ -80,7 +80,8 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
         message = "with exit 2 the client drops stdout, so this reason is never shown"
         shown_elsewhere = {write.span for each in analysis.outcomes if each.status != 2 for write in each.stdout.writes}
         repair = to_stderr(spans, analysis) if shown_elsewhere.isdisjoint(spans) else None
-        place = next((span for span in spans if decided and span not in shown_elsewhere), spans[-1])
+        lines = [*spans, *(write.span for write in outcome.stdout.texts if any(map(str.isalpha, wording(write.value))))]
+        place = next((span for span in lines if decided and span not in shown_elsewhere), spans[-1])
         level: Severity | None = "note" if analysis.hook.rewakes else None
         yield Problem(place, message, "print it to stderr", repair, level, [(ending.span, "exit 2 is given here")])
 

@@ -189,6 +189,9 @@ def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]
     message = f"{sender} never sends {code('.'.join(path))}"
     listing = f"see `hooklint schema input/{event.name}` for the fields of client {event.bundle.version}"
     cure = f"read {code('.'.join(meant))}" if meant else where_failures_go(event, path[-1]) or listing
+    owners = [tool for tool in tools if tool and meant and sends(event, (tool,), meant)]
+    if len(path) == 1 and 0 < len(owners) < len(tools) / 2:
+        cure += f", which only {series(owners[:4])} {'has' if len(owners) == 1 else 'have'}" * (len(owners) <= 4)
     is_missed = meant is not None and is_tested and _would_be_there(analysis, below, path, meant)
     is_fault = is_needed or (is_missed and not _tells_agents_apart(analysis, below, meant))
     is_another_tools = any(input_schema(event, tool, path) for tool in event.bundle.tools) and len(path) > 1
@@ -197,7 +200,7 @@ def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]
     is_worth_a_note = (
         (is_tested or is_logged) and not is_another_tools and not _is_one_of_several_guesses(analysis, below)
     )
-    if not (is_fault or meant or is_worth_a_note):
+    if not (is_fault or meant or is_worth_a_note) or _is_read_for_another_agent(analysis, read):
         return
     level: Severity | None = None
     if not is_fault:
@@ -232,6 +235,19 @@ def _tells_agents_apart(analysis: Analysis, below: list[Read], meant: Path | Non
         return False
     is_guard = any(outcome.verdict.objects for outcome in analysis.usual)
     return is_guard or deeds_of(analysis) == deeds_of(analysis.supposing(World(absent=frozenset([below[0].name]))))
+
+
+def _is_read_for_another_agent(analysis: Analysis, read: Read) -> bool:
+    """Only behind a test that tells this client from another, by a field that it never sends."""
+    tested = (each for each in analysis.reads_of("input") if len(each.name) == 1 and each in analysis.trace.tested)
+    names = {each.name for each in tested if each.name != read.name[:1] and not is_sent(analysis, each)}
+    meant = {name: meant_field(analysis.event, [None], name) for name in names}
+    marks = frozenset(
+        name
+        for name, right in meant.items()
+        if right and _tells_agents_apart(analysis, analysis.reads_of("input", *name), right)
+    )
+    return bool(marks) and read not in analysis.supposing(World(absent=marks)).trace.reads
 
 
 def _is_needed(analysis: Analysis, read: Read) -> bool:

@@ -133,7 +133,7 @@ def stdio_device_path(survey: Survey) -> Iterator[Problem]:
 def _terminal_opened(analysis: Analysis) -> Iterator[Problem]:
     for opened in analysis.effects(DeviceOpen):
         if opened.name == TERMINAL and not opened.has_fallback:
-            cure = "return `terminalSequence` or `systemMessage` in JSON"
+            cure = f"return `terminalSequence`{' or `systemMessage`' * analysis.event.tells_user} in JSON"
             yield Problem(opened.span, "hooks have no terminal, so opening `/dev/tty` fails", cure)
 
 

@@ -70,7 +70,8 @@ def unexpanded_variable(analysis: Analysis) -> Iterator[Problem]:
         yield Problem(span, "quotes keep `~` from being expanded, so this path does not exist", "use `$HOME`", repair)
     for word in (word for word in hook.words if "{{" in word.text or "%" in word.text):
         for found in re.finditer(r"\{\{\s*(?:tool|file|prompt|session|cwd)[\w. ]*\}\}|%CLAUDE_\w+%", word.text):
-            cure = _FROM_STDIN if found[0][0] == "{" else f'write `"${found[0][1:-1]}"`'
+            name = found[0][1:-1]
+            cure = f'write `"${name}"`' if name in analysis.event.bundle.variables else _FROM_STDIN
             if found[0][0] == "{" or not re.search(r"(?i)\bcmd(?:\.exe)? ", hook.summary):
                 yield Problem(Span(word, *found.span()), f"nothing replaces {code(found[0])}: it stays literal", cure)
 

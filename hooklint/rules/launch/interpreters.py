@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from hooklint.core.edits import Repair
+from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Embedded, Source, Span
 from hooklint.core.text import code
 from hooklint.project.git import Repository
@@ -127,15 +127,21 @@ def bashism_in_sh(analysis: Analysis) -> Iterator[Problem]:
                 f"{what} needs bash, but `/bin/sh` runs this: it fails where that is dash, as on Debian and Ubuntu"
             )
             yield Problem(span, message, cure, _use_bash(analysis, place) if is_script else None)
-    parsers = [span.in_file().line for span in analysis.places(ParsedPipe)]
-    for span in analysis.places(EchoOfJson):
-        if span.in_file().line in parsers and span.source.path not in seen:
-            message = (
-                "in `/bin/sh`, `echo` rewrites the backslashes in this JSON, so input with a line end cannot be parsed"
-            )
-            yield Problem(
-                span, message, "use `printf '%s\\n'`", replace(span, "printf '%s\\n'") if span.text == "echo" else None
-            )
+    yield from (each for each in _echoes_of_json(analysis) if each.span.source.path not in seen)
+
+
+def _echoes_of_json(analysis: Analysis) -> Iterator[Problem]:
+    """One for each file."""
+    parsers = {span.in_file().line for span in analysis.places(ParsedPipe)}
+    by_file: dict[str, list[Span]] = {}
+    for span in (span for span in analysis.places(EchoOfJson) if span.in_file().line in parsers):
+        by_file.setdefault(span.source.path, []).append(span)
+    message = "in `/bin/sh`, `echo` rewrites the backslashes in this JSON, so input with a line end cannot be parsed"
+    for spans in by_file.values():
+        edits = [Edit(span, "printf '%s\\n'") for span in spans if span.text == "echo"]
+        repair = Repair("Use `printf`", edits) if len(edits) == len(spans) else None
+        related = [(span, "and here") for span in spans[1:]]
+        yield Problem(spans[0], message, "use `printf '%s\\n'`", repair, related=related)
 
 
 def _use_bash(analysis: Analysis, place: Span) -> Repair | None:
@@ -202,7 +208,7 @@ def module_type_mismatch(analysis: Analysis) -> Iterator[Problem]:
     for fault in analysis.effects(ModuleTypeFault)[:1]:
         span, word, kind = fault.span, fault.word, fault.kind
         what = "an ES module" if kind == "module" else "CommonJS"
-        cure = "rename the file to `.cjs`, or use `import`" if kind == "module" else "rename the file to `.mjs`"
+        cure = "use `import`, or `createRequire` of `node:module`" if kind == "module" else "rename the file to `.mjs`"
         is_rare = kind == "module" and any(test.tested for test in fault.cause.chain())
         crash = cost_of_late_crash if is_rare else cost_of_crash
         cost = "the rest of this `try` never runs" if fault.is_tried else crash(analysis, span, 1)

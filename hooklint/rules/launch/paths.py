@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from hooklint.core.edits import Repair
-from hooklint.core.text import code, nearest
+from hooklint.core.text import code, nearest, respelling
 from hooklint.project.hook import Hook
 from hooklint.project.paths import is_native, is_users_own, is_within, relative
 from hooklint.rules.helpers.checkers import builds_nothing
@@ -142,7 +142,9 @@ def _outside_the_project(analysis: Analysis, launch: Launch) -> Problem | None:
         cost = cost_of_absence(analysis, launch)
         message = f"this path leaves the plugin, and only the plugin's own folder is installed: {cost}"
         return Problem(launch.span, message, "move the script into the plugin")
-    is_personal = hook.document.kind == "local" or is_users_own(hook.project.root)
+    repository = hook.project.repository  # a local file that is committed may be from anyone's machine
+    is_local = hook.document.kind == "local" and not (repository and repository.tracks(hook.document.source.path))
+    is_personal = is_local or is_users_own(hook.project.root)
     is_on_this_machine = is_personal and is_native(launch.path) and not launch.path.startswith(VIRTUAL)
     files = hook.project.files
     if is_on_this_machine and not files.may_exist(files.resolve(launch.path, hook.project.root)):
@@ -164,7 +166,9 @@ def _where_else(launch: Launch, hook: Hook) -> str:
         if name in project.files.names(other) and other != folder:
             return f"did you mean {code(relative(f'{other}/{name}', project.root), 80)}?"
     siblings = project.files.names(folder)
-    close = nearest(name, siblings - {name}, 0.7) if len(siblings) <= _MAX_SIBLINGS else None
+    others = sorted(siblings - {name}) if len(siblings) <= _MAX_SIBLINGS else []
+    by_stem = {posixpath.splitext(other)[0]: other for other in others}
+    close = nearest(name, others, 0.85) or by_stem.get(respelling(posixpath.splitext(name)[0], by_stem) or "")
     return f"did you mean {code(close)}?" if close else "mend the path, or remove the hook"
 
 

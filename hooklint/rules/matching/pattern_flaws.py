@@ -123,7 +123,8 @@ def _perl_flaws(tokens: list[str], dialect: str) -> Iterator[Flaw]:
     if dialect in ("python", "javascript", "dotnet") and (name := next(named, None)):
         yield Flaw(f"this language has no classes such as {code(name)}", r"use `\s`, `\d`, `\w` or a range")
     if dialect == "javascript" and (anchor := next((each for each in tokens if each in (r"\A", r"\Z", r"\z")), None)):
-        yield Flaw(f"JavaScript reads `{anchor}` as the letter {anchor[1]}", "write `^` or `$`")
+        cure = r"write `(?<![\s\S])`" if anchor == r"\A" else r"write `(?![\s\S])`"  # also under the flag `m`
+        yield Flaw(f"JavaScript reads `{anchor}` as the letter {anchor[1]}", cure)
 
 
 def alternatives(pattern: str, dialect: str) -> list[str]:

@@ -76,7 +76,7 @@ def _foreign_fields(analysis: Analysis, reply: Reply) -> Iterator[Problem]:
             elif effect and not says(str(reply.plain("stopReason")), "limit"):
                 yield Problem(
                     span,
-                    '`"continue": false` ends the turn only after the tool has run',
+                    '`"continue": false` does not keep the tool from running',
                     f"set `{event.field_for('permission')}` to `deny`",
                 )
         elif (

@@ -285,7 +285,7 @@ def _cure(event: Event, reply: Reply, violation: Violation, place: str) -> tuple
     word = literal.find(violation.value) if literal else None
     is_editable = word is not None and word.text == violation.value
     if violation.keyword == "absent":
-        return "remove it; `systemMessage` can still tell the user something", None
+        return "remove it" + "; `systemMessage` can still tell the user something" * event.tells_user, None
     if violation.expected == EVENT_NAME:
         is_complete = len(reply_violations(event, reply)) == 1 and event.exit2 != "continue"
         return f'add `"{EVENT_NAME}": "{event.name}"`', add_event_name(reply, event.name) if is_complete else None

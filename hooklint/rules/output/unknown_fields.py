@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from hooklint.core.bundle import EVENT_NAME, NESTED, Event, field_name, is_outer
 from hooklint.core.source import Span
 from hooklint.core.text import code, nearest, respelling
-from hooklint.rules.helpers.sites import Site, deeds_of
+from hooklint.rules.helpers.sites import Site, deeds_of, matches_the_call
 from hooklint.rules.output.replies import does_something, has_found_nothing, misplaced
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import (
     Analysis,
     Const,
+    FileChange,
     Input,
     InputChanged,
     Object,
@@ -32,8 +33,8 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
     """A reply whose meaning rests on an invented or misspelt key.
 
     The client ignores keys that it does not know, snake_case ones included. Extra keys in a reply that works are left
-    alone. A message is a note in a status record that every run prints, and, on an event that blocks, for a call in
-    which nothing was found.
+    alone. A message that brings no news is a note: a status record, a fixed text beside the hook's real work, or, on an
+    event that blocks, the answer to a call in which nothing was found.
 
     Bad (script on UserPromptSubmit):
         echo '{"block": true, "message": "No customer data"}'
@@ -61,7 +62,7 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
                     reply.key_span(place),
                     f"the client does not know {code(field_name(place))}, so it has no effect",
                     cure,
-                    level="note" if not refuses and _is_no_news(analysis, reply) else None,
+                    level="note" if not refuses and _is_no_news(analysis, reply, place) else None,
                 )
             )
     yield from found[True] or _one_for_each_key(found[False])
@@ -76,8 +77,11 @@ def _one_for_each_key(problems: list[Problem]) -> Iterator[Problem]:
         yield first._replace(related=[(other.span, "and here") for other in others])
 
 
-def _is_no_news(analysis: Analysis, reply: Reply) -> bool:
-    return _is_a_status_record(analysis, reply) or (analysis.event.exit2 == "block" and has_found_nothing(reply))
+def _is_no_news(analysis: Analysis, reply: Reply, place: str) -> bool:
+    if _is_a_status_record(analysis, reply) or (analysis.event.exit2 == "block" and has_found_nothing(reply)):
+        return True
+    is_fixed = isinstance(reply.plain(place), str) and not matches_the_call(Site(reply.write.span, reply.write))
+    return is_fixed and (analysis.can_object or bool(analysis.trace.every(FileChange)))
 
 
 def _is_a_status_record(analysis: Analysis, reply: Reply) -> bool:
@@ -138,7 +142,14 @@ def _meaning(event: Event, reply: Reply, place: str) -> tuple[bool, str] | None:
         re.fullmatch(r"(?i)(?:user_?|system_?)?(?:message|feedback|context|warning|reminder)s?", name)
         and wording(reply.get(place) or Const("")).strip()
     ):
-        return False, "text for the user goes in `systemMessage`" + (
-            f", and for the model in `{event.context_field}`" if event.context_field else ""
-        )
+        return False, _where_text_goes(event)
     return None
+
+
+def _where_text_goes(event: Event) -> str:
+    if not event.tells_user:
+        return f"remove it: {event.name} shows no text of a reply"
+    for_the_model = f", and for the model in `{event.context_field}`" * bool(event.context_field)
+    return f"text for the user goes in `systemMessage`{for_the_model}" + ", which continues the turn" * bool(
+        event.loop_guard
+    )
