@@ -1,6 +1,5 @@
 """A finding is an error or a warning only where the hook is sure to do something else than was meant."""
 
-
 import pytest
 
 from tests.projects import HOOKS, handler

@@ -33,8 +33,8 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
     """A reply whose meaning rests on an invented or misspelt key.
 
     The client ignores keys that it does not know, snake_case ones included. Extra keys in a reply that works are left
-    alone. A message that brings no news is a note: a status record, a fixed text beside the hook's real work, or, on an
-    event that blocks, the answer to a call in which nothing was found.
+    alone. A message that brings no news is a note: a status record, a fixed `message` beside the hook's real work, or,
+    on an event that blocks, the answer to a call in which nothing was found.
 
     Bad (script on UserPromptSubmit):
         echo '{"block": true, "message": "No customer data"}'
@@ -80,8 +80,9 @@ def _one_for_each_key(problems: list[Problem]) -> Iterator[Problem]:
 def _is_no_news(analysis: Analysis, reply: Reply, place: str) -> bool:
     if _is_a_status_record(analysis, reply) or (analysis.event.exit2 == "block" and has_found_nothing(reply)):
         return True
-    is_fixed = isinstance(reply.plain(place), str) and not matches_the_call(Site(reply.write.span, reply.write))
-    return is_fixed and (analysis.can_object or bool(analysis.trace.every(FileChange)))
+    is_fixed = field_name(place) == "message" and isinstance(reply.plain(place), str)
+    has_other_work = analysis.can_object or bool(analysis.trace.every(FileChange))
+    return is_fixed and has_other_work and not matches_the_call(Site(reply.write.span, reply.write))
 
 
 def _is_a_status_record(analysis: Analysis, reply: Reply) -> bool:
