@@ -178,7 +178,7 @@ def _wide_approvals(analysis: Analysis) -> Iterator[tuple[list[str], Problem]]:
             is_general = len(hook.tools) >= 8 and len(tools) >= 3
             calls = "tool call" if is_general else f"{series(tools[:3])} call"
             calls += " that the hook does not refuse" if is_guard else ""
-            cure = "print no decision, so that the usual checks apply"
+            cure = "approve only the calls that you name, and print no decision for the others"
             yield tools, Problem(site.span, f"this approves every {calls}, with no permission prompt", cure)
             return
 

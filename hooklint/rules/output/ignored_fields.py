@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hooklint.core.bundle import Event, field_name, is_outer
+from hooklint.rules.helpers.advice import how_to_tell_the_model
 from hooklint.rules.helpers.intent import says
+from hooklint.rules.output.cures import cure_for_verdict
 from hooklint.rules.output.replies import does_something, misplaced
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import Analysis, Json, LostOutput, Reply, parts_of, reply_violations
@@ -53,7 +55,8 @@ def ignored_output(analysis: Analysis) -> Iterator[Problem]:
                 yield Problem(
                     reply.write.span,
                     "the client never parses JSON on stderr, so this reply has no effect",
-                    "print it to stdout",
+                    "print it to stdout"
+                    + ", and mend its fields" * bool(reply_violations(event, reply) or misplaced(event, reply)),
                 )
         taken = None if verdict.violations else verdict.reply
         if taken and taken.write.span not in beside_a_block and not misplaced(event, taken):
@@ -90,8 +93,10 @@ def _foreign_fields(analysis: Analysis, reply: Reply) -> Iterator[Problem]:
             message = '`"continue": true` does not keep the turn going, and a `reason` without a block is ignored'
             yield Problem(span, message, 'to keep it going, add `"decision": "block"`', level="note")
         elif effect is None and name in _ACTING_FIELDS and value not in ("allow", "") and _is_foreign(event, place):
-            can_block = name == "permissionDecision" and "decision" in event.fields
-            cure = 'use `"decision": "block"`' if can_block else "use an event that has this field"
+            cure = (
+                how_to_tell_the_model(analysis) if name == "additionalContext" else "use an event that has this field"
+            )
+            cure = cure_for_verdict(analysis, value or "deny") if name == "permissionDecision" else cure
             yield Problem(span, f"{event.name} ignores `{name}`", cure, unless_shared=True)
 
 

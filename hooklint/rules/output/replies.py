@@ -7,14 +7,12 @@ from functools import cache
 from typing import Any
 
 from hooklint.core.bundle import EVENT_NAME, NESTED, Event, field_name, is_outer
-from hooklint.core.edits import Repair
 from hooklint.core.source import Span
-from hooklint.core.text import respelling
 from hooklint.core.validation import Violation
 from hooklint.rules.helpers.intent import refuses
-from hooklint.rules.helpers.rewrites import add_event_name, lift, nest
 from hooklint.rules.helpers.sites import Site, needs_a_match
-from hooklint.rules.registry import Problem, family, replace
+from hooklint.rules.output.cures import cure_for_place, cure_for_violation, has_fields
+from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import (
     NOTHING,
     Analysis,
@@ -32,7 +30,7 @@ from hooklint.scripts.analysis import (
 )
 
 rule = family("Output")
-_VERDICT_WORDS = {"block": "deny", "approve": "allow", "deny": "block", "allow": "approve"}
+_NO_APPROVAL = "leave `allow` out, which would skip the permission prompt"
 
 
 @cache
@@ -98,27 +96,14 @@ def misplaced_output_field(analysis: Analysis) -> Iterator[Problem]:
         if not found or outcome.objects_on_stderr:
             continue
         place, target = min(found.items(), key=lambda pair: event.fields.get(pair[1]) == "reason")
-        names = [field_name(each) for each in found]
         cost = {"context": "the model never sees it", "continue": "the turn ends", "block": "nothing is blocked"}
         is_all = outcome.verdict.reply is reply and not outcome.verdict.objects  # or else something makes up for it
         effect = cost.get(event.fields.get(target, "") if is_all else "", "it has no effect")
-        if "." in target:
-            holder = target.rpartition(".")[0]
-            cure = f'move it into `{holder}`, with `"{EVENT_NAME}": "{event.name}"`'
-            can_nest = (
-                all(each == f"{NESTED}.{name}" for name, each in found.items())
-                and event.fields.get(target) != "continue"
-            )
-            repair = nest(reply, names, event.name) if can_nest else None
-            if event.fields.get(target) == "continue" and reply.plain("decision") == "approve":
-                cure, effect = "to tell the user, write `systemMessage`", "it has no effect"
-            elif event.fields.get(target) == "continue":
-                cure += ", which continues the turn; to only tell the user, write `systemMessage`"
-        else:
-            cure, repair = (
-                "move it to the top level",
-                lift(reply, names) if all("." in each for each in found) else None,
-            )
+        cure, repair = cure_for_place(analysis, reply, found, place)
+        if event.fields.get(target) == "continue" and reply.plain("decision") == "approve":
+            effect = "it has no effect"
+        if len(found) > 1 and _approves_in_passing(analysis, reply):
+            cure, repair = f"{cure}, and {_NO_APPROVAL}", None
         where = "at the top level" if "." not in place else f"inside `{NESTED}`"
         message = f"the client ignores `{field_name(place)}` {where}: {effect}"
         if list(map(reply.plain, found)) == ["allow"] and _only_has_no_objection(analysis, reply):
@@ -138,6 +123,11 @@ def _is_an_early_exit(reply: Reply) -> bool:
     """The call is none of the hook's business. To pick a tool, though, is to find something."""
     looked_at = reads(Site(reply.write.span, reply.write).last_test, "input")
     return has_found_nothing(reply) and all(read.name != ("tool_name",) for read in looked_at)
+
+
+def _approves_in_passing(analysis: Analysis, reply: Reply) -> bool:
+    verdicts = (reply.plain(place) for place in reply.places() if field_name(place) == "permissionDecision")
+    return "allow" in verdicts and analysis.event.is_guard and _only_has_no_objection(analysis, reply)
 
 
 def _only_has_no_objection(analysis: Analysis, given: Reply) -> bool:
@@ -185,10 +175,12 @@ def invalid_output(analysis: Analysis) -> Iterator[Problem]:
             if _may_be_ruled_out(analysis, reply, place):
                 continue
             if place in misplaced(event, reply) or (
-                violation.expected == EVENT_NAME and not _has_fields(reply) and reply.get(EVENT_NAME)
+                violation.expected == EVENT_NAME and not has_fields(reply) and reply.get(EVENT_NAME)
             ):
                 continue
-            cure, repair = _cure(event, reply, violation, place)
+            cure, repair = cure_for_violation(analysis, reply, violation, place)
+            if violation.expected == EVENT_NAME and _approves_in_passing(analysis, reply):
+                cure, repair = f"{cure}, and {_NO_APPROVAL}", None
             if violation.keyword == "const" and _is_in_a_library(analysis, reply.key_span(place)):
                 repair = None  # it may serve the other event for callers that we do not know
             message = f"{describe_violation(event, violation)}: {_fate(outcome, reply)}"
@@ -273,41 +265,6 @@ def _is_library_null(reply: Reply, place: str) -> bool:
 def _is_in_a_library(analysis: Analysis, span: Span) -> bool:
     path = span.in_file().source.path
     return path in analysis.trace.scripts and all(launch.real != path for launch in analysis.trace.launches)
-
-
-def _has_fields(reply: Reply) -> bool:
-    return any(place.startswith(f"{NESTED}.") for place in reply.places())
-
-
-def _cure(event: Event, reply: Reply, violation: Violation, place: str) -> tuple[str, Repair | None]:
-    value = reply.get(place)
-    literal = span_of(value) if type(value) is Const and isinstance(value.value, str) else None
-    word = literal.find(violation.value) if literal else None
-    is_editable = word is not None and word.text == violation.value
-    if violation.keyword == "absent":
-        return "remove it" + "; `systemMessage` can still tell the user something" * event.tells_user, None
-    if violation.expected == EVENT_NAME:
-        is_complete = len(reply_violations(event, reply)) == 1 and event.exit2 != "continue"
-        return f'add `"{EVENT_NAME}": "{event.name}"`', add_event_name(reply, event.name) if is_complete else None
-    if violation.keyword == "required":
-        return f"add `{violation.expected}`", None
-    if violation.keyword == "const":
-        fits = all(each in event.fields or each.endswith(EVENT_NAME) for each in reply.places() if "." in each)
-        repair = replace(word, event.name) if word and is_editable and fits else None
-        return f"write `{event.name}`, or copy `hook_event_name` from the input", repair
-    if violation.value is None:
-        return "leave the field out instead", None
-    permission = event.field_for("permission")
-    if place == "decision" and permission and violation.value == "ask" and "decision" in event.fields:
-        return f"set `{permission}` to `ask`", None
-    if place == "decision" and permission and violation.value in ("allow", "deny") and "decision" not in event.fields:
-        return f"set `{permission}` to `{violation.value}`", None
-    meant = None
-    if violation.keyword == "enum" and isinstance(violation.value, str):
-        meant = respelling(violation.value, violation.expected) or _VERDICT_WORDS.get(violation.value.lower())
-    if meant in ("allow", "approve") or meant not in (violation.expected if meant else ()):
-        return "to let the action go on, leave the field out" if meant else f"make it {violation.wanted}", None
-    return f"write `{meant}`", replace(word, meant) if word and meant and is_editable else None
 
 
 def does_something(event: Event, reply: Reply) -> bool:

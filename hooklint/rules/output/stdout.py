@@ -73,12 +73,13 @@ def polluted_json(analysis: Analysis) -> Iterator[Problem]:
             repair = to_stderr(spans, analysis) if event.stdout == "dropped" and len(replies) == 1 else None
             level = _level_of_meeting(texts, lost.write)
             message = "this text is on stdout with the JSON reply, so the client does not parse the reply"
-            yield Problem(spans[0], message, stray.get(spans[0], "print it to stderr"), repair, level, related)
+            cure = "print it to stderr" + f", or put it in `{event.context_field}`" * (event.stdout == "context")
+            yield Problem(spans[0], message, stray.get(spans[0], cure), repair, level, related)
         elif other := next(
             (each for each in others if each.write.span != lost.write.span or each.write.span in stray), None
         ):
             message = "this is a second JSON object on stdout, so the client drops both"
-            cure = "exit after the first reply, or merge the two"
+            cure = "print one reply in a run: gather the messages, and print them with the decision"
             yield Problem(other.write.span, message, cure, None, _level_of_meeting([other.write], lost.write), related)
         elif checker := _report_before_refusal(analysis, outcome, lost):
             message = "this checker's report is on stdout with the JSON reply, so the client does not parse the reply"
@@ -125,7 +126,8 @@ def malformed_json_output(analysis: Analysis) -> Iterator[Problem]:
                     if shown
                     else "build it with `jq -n`, or mend the text"
                 )
-                message = f"this reply is not JSON ({reason}): the client drops it as a hook error"
+                fate = "does not parse it" if outcome.stdout.texts else "drops it as a hook error"
+                message = f"this reply is not JSON ({reason}): the client {fate}"
                 edits = analysis.edits_at(write.span).serialise(write.span) if shown else None
                 yield Problem(write.span, message, cure, Repair("Print it as JSON", edits) if edits else None)
 

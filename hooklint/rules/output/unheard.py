@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hooklint.core.bundle import Event
+from hooklint.rules.helpers.advice import with_loop_guard
 from hooklint.rules.helpers.checkers import checkers_in, is_checker, only_judges
 from hooklint.rules.helpers.intent import says
 from hooklint.rules.helpers.sites import Site, needs_a_match
@@ -44,7 +45,7 @@ def message_misses_model(analysis: Analysis) -> Iterator[Problem]:
     if not event.context_field or not ("decision" in event.fields or event.stdout == "context" or is_briefing):
         return
     cure = "print it to stdout" if event.stdout == "context" else f"put it in `{event.context_field}`"
-    cure += f", which continues the turn, so test `{event.loop_guard}` first" if event.loop_guard else ""
+    cure = with_loop_guard(cure + ", which continues the turn" * bool(event.loop_guard), analysis)
     for outcome in analysis.usual:
         verdict = outcome.verdict
         if outcome.status != 0 or outcome.has_failure or verdict.decision or "context" in verdict.effects:

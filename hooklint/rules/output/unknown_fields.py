@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from hooklint.core.bundle import EVENT_NAME, NESTED, Event, field_name, is_outer
 from hooklint.core.source import Span
 from hooklint.core.text import code, nearest, respelling
+from hooklint.rules.helpers.advice import how_to_refuse, where_text_goes
 from hooklint.rules.helpers.sites import Site, deeds_of, matches_the_call
 from hooklint.rules.output.replies import does_something, has_found_nothing, misplaced
 from hooklint.rules.registry import Problem, family
@@ -53,7 +54,7 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
             or reply_violations(event, reply)
         ):
             continue
-        meanings = [(place, _meaning(event, reply, place)) for place in reply.places()]
+        meanings = [(place, _meaning(analysis, reply, place)) for place in reply.places()]
         for place, (refuses, cure) in sorted(
             ((place, each) for place, each in meanings if each), key=lambda pair: not pair[1][0]
         )[:1]:
@@ -111,8 +112,9 @@ def _is_envelope(event: Event, value: Value | None) -> bool:
     return NESTED in inner or ("decision" in event.fields and known_text(inner.get("decision", Const(""))) == "block")
 
 
-def _meaning(event: Event, reply: Reply, place: str) -> tuple[bool, str] | None:
+def _meaning(analysis: Analysis, reply: Reply, place: str) -> tuple[bool, str] | None:
     """Whether an unknown key tries to refuse, and the cure; None if it means nothing to us."""
+    event = analysis.event
     known, name, value = event.bundle.output_fields, field_name(place), reply.plain(place)
     if place in event.fields or not is_outer(place) or (name in known and name not in ("message", "action", "content")):
         return None
@@ -132,25 +134,10 @@ def _meaning(event: Event, reply: Reply, place: str) -> tuple[bool, str] | None:
     if spelling and spelling != name and value is not True and not is_idle:
         return refuses, f"did you mean `{known[spelling]}`?"
     if refuses:
-        field = event.field_for("permission")
-        return (
-            True,
-            f"to refuse, set `{field}` to `deny`"
-            if field
-            else 'to refuse, print `"decision": "block"` with a `reason`',
-        )
+        return True, how_to_refuse(analysis)
     if (
         re.fullmatch(r"(?i)(?:user_?|system_?)?(?:message|feedback|context|warning|reminder)s?", name)
         and wording(reply.get(place) or Const("")).strip()
     ):
-        return False, _where_text_goes(event)
+        return False, where_text_goes(analysis)
     return None
-
-
-def _where_text_goes(event: Event) -> str:
-    if not event.tells_user:
-        return f"remove it: {event.name} shows no text of a reply"
-    for_the_model = f", and for the model in `{event.context_field}`" * bool(event.context_field)
-    return f"text for the user goes in `systemMessage`{for_the_model}" + ", which continues the turn" * bool(
-        event.loop_guard
-    )

@@ -1,0 +1,54 @@
+"""What works on an event, in the words of a finding's help. Advice must not lead into another fault."""
+
+from __future__ import annotations
+
+from hooklint.core.bundle import EVENT_NAME, NESTED, Event
+from hooklint.scripts.analysis import Analysis
+
+
+def with_loop_guard(cure: str, analysis: Analysis) -> str:
+    """For advice that makes a hook continue the turn."""
+    field = analysis.event.loop_guard
+    is_guarded = not field or any(read in analysis.trace.tested for read in analysis.reads_of("input", field))
+    return cure if is_guarded else f"{cure}; and exit 0 first when `{field}` is true"
+
+
+def permission_reply(event: Event, verdict: str) -> str:
+    """The whole of a permission's place, since that differs by event."""
+    field = event.field_for("permission")
+    return f'set `{field}` to `{verdict}`, with `"{EVENT_NAME}": "{event.name}"` in `{NESTED}`'
+
+
+def how_to_refuse(analysis: Analysis) -> str:
+    event = analysis.event
+    if analysis.hook.is_async:
+        return "an async hook cannot refuse"
+    if event.field_for("permission"):
+        return f"to refuse, {permission_reply(event, 'deny')}"
+    if event.exit2 == "ignored":
+        return f"{event.name} cannot refuse"
+    aim = {"block": "refuse", "feedback": "tell the model", "continue": "keep the turn going"}[event.exit2]
+    means = (
+        'print `"decision": "block"` with a `reason`' if event.context_field else "exit 2, with the reason on stderr"
+    )
+    return with_loop_guard(f"to {aim}, {means}", analysis)
+
+
+def how_to_tell_the_model(analysis: Analysis) -> str:
+    event = analysis.event
+    if event.loop_guard:
+        return with_loop_guard(
+            f"text for the model goes in `{event.context_field}`, which continues the turn", analysis
+        )
+    if event.context_field:
+        return f"text for the model goes in `{event.context_field}`"
+    if instead := event.facts.get("contextInstead"):
+        return f"give the model text from a {instead['event']} hook with the matcher `{instead['matcher']}`"
+    if event.exit2 == "block" and "reasonFor" not in event.facts:
+        return "the model reads only the reason of a refusal here"
+    return f"no text of {event.name} reaches the model"
+
+
+def where_text_goes(analysis: Analysis) -> str:
+    for_the_user = "text for the user goes in `systemMessage`; " * analysis.event.tells_user
+    return for_the_user + how_to_tell_the_model(analysis)
