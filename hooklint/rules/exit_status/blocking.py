@@ -9,8 +9,10 @@ from typing import NamedTuple
 from hooklint.core.source import Span
 from hooklint.rules.exit_status.bounds import is_of_own_marker
 from hooklint.rules.exit_status.status_fix import exit_2
+from hooklint.rules.helpers.advice import with_loop_guard
 from hooklint.rules.helpers.arguments import awaited_argument
 from hooklint.rules.helpers.checkers import checkers_in, is_of_own_work, may_fail_with_2, only_judges
+from hooklint.rules.helpers.evidence import runs_commands
 from hooklint.rules.helpers.intent import announces_refusal, declares_notice, refuses, says
 from hooklint.rules.helpers.sites import Site, deeds_of, matches_the_call, message_at
 from hooklint.rules.registry import Problem, family
@@ -40,6 +42,7 @@ from hooklint.scripts.analysis import (
 )
 
 rule = family("Exit status")
+KEEP_THE_STATUS = "write `status=0; COMMAND || status=$?`, and test `$status` in place of `$?`"
 _STATUS = re.compile(r"\$\?|\$\{PIPESTATUS")
 
 
@@ -99,7 +102,7 @@ def exit_1_does_not_block(analysis: Analysis) -> Iterator[Problem]:
     for failure in _failures(analysis):
         if lost := _verdict_lost_to_errexit(analysis, failure.outcome):
             message = f"`set -e` ends the script here, before the status is tested, so {effect_of_exit_2(analysis)}"
-            yield Problem(lost, message, "add `|| status=$?` to the command, and test that")
+            yield Problem(lost, message, KEEP_THE_STATUS)
         elif _is_deliberate(failure):
             by_literal.setdefault(failure.literal, []).append(failure)
         elif checker := _last_checker(analysis, failure):
@@ -324,10 +327,20 @@ def _verdict_lost_to_errexit(analysis: Analysis, outcome: Outcome) -> Span | Non
 def _problem(analysis: Analysis, failure: _Failure, is_sure: bool) -> Problem:
     outcome, ending, literal = failure.outcome, failure.ending, failure.literal
     is_inside = literal.source is ending.span.source and ending.span.start <= literal.start < ending.span.end
-    cure = "print the reason to stderr and exit 2" if ending.how == "throw" else "use exit 2"
-    is_elsewhere = outcome.stdout.texts or outcome.stdout.replies or not outcome.stderr.writes
-    if is_elsewhere and not outcome.stderr.texts and ending.how != "throw":
-        cure += ", and print the reason to stderr"
     repair = exit_2(analysis, literal, ending) if is_sure and not outcome.stdout.replies else None
+    is_on_stderr = outcome.stderr.texts and not outcome.stdout.writes and literal.text.removeprefix("-").isdecimal()
+    cure = "use exit 2" if is_on_stderr else "use exit 2, with the whole reason on stderr"
+    if _would_block_every_call(analysis, failure.site):
+        cure, repair = f"test for the calls that this is meant for, and for those {cure}", None
+    elif not is_sure:
+        cure = f"where this is a refusal, {cure}; other failures end here too"
     place = ending.span if is_inside and ending.how != "return" else literal
-    return Problem(place, effect_of_exit_2(analysis), cure, repair)
+    return Problem(place, effect_of_exit_2(analysis), with_loop_guard(cure, analysis), repair)
+
+
+def _would_block_every_call(analysis: Analysis, site: Site) -> bool:
+    """Also the calls that would put things right. For the tools that edit, that is often what is meant."""
+    hook, looked_at = analysis.hook, analysis.trace.tested | site.tests
+    is_blind = not analysis.trace.reads_stdin and Tag.EVENT_DATA not in looked_at
+    is_wide = hook.event.has_tool and not hook.condition and runs_commands(hook.tools, hook.event.bundle)
+    return hook.event.exit2 == "block" and is_wide and is_blind

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from hooklint.rules.helpers.advice import with_loop_guard
 from hooklint.rules.helpers.checkers import checkers_in, is_checker, only_judges
 from hooklint.rules.helpers.evidence import reads_of_status_0, refusal_grounds, refusal_sites
 from hooklint.rules.registry import Problem
@@ -41,7 +42,9 @@ def unreached_refusals(analysis: Analysis) -> Iterator[Problem]:
         for site in (site for site in meant if Tag.FAILURE not in site.tests):
             is_shared = site.span.in_file() in reached  # with other checkers, as through a list of complaints
             if not is_shared or (any(read.span in unheeded for read in reads(site.last_test, "program"))):
-                yield problem._replace(related=[(site.span, "this is the refusal")])
+                yield problem._replace(
+                    help=with_loop_guard(problem.help, analysis), related=[(site.span, "this is the refusal")]
+                )
                 break
 
 
@@ -49,7 +52,7 @@ def _suspects(analysis: Analysis) -> Iterator[_Suspect]:
     for pipeline in analysis.effects(StatusHidden):
         if checkers := checkers_in(analysis, pipeline.dropped):
             message = "a pipeline has its last command's status, so this checker's failure never leads to the refusal"
-            cure = "keep the output in a variable and shorten it later; or, in bash, use `set -o pipefail`"
+            cure = "run it alone, as in `status=0; output=$(checker 2>&1) || status=$?`, and shorten the output later"
             yield _Suspect(Problem(pipeline.span, message, cure), checkers, World(pipefail=pipeline.span))
     for read in reads_of_status_0(analysis):
         if checker := _checker_before(analysis, read):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from hooklint.core.source import Span
 from hooklint.rules.exit_status.blocking import effect_of_exit_2
 from hooklint.rules.exit_status.lost_failures import unreached_refusals
+from hooklint.rules.helpers.advice import permission_reply, with_loop_guard
 from hooklint.rules.helpers.checkers import checkers_in
 from hooklint.rules.helpers.intent import refuses, says, words_of
 from hooklint.rules.helpers.sites import Site, deciding_site, message_at, needs_a_match
@@ -20,6 +21,7 @@ from hooklint.scripts.analysis import (
     Outcome,
     Piped,
     StatusRead,
+    StdinRead,
     Tag,
     reads,
     wording,
@@ -55,7 +57,8 @@ def masked_exit_code(analysis: Analysis) -> Iterator[Problem]:
             continue
         sure = [use for use in uses if not (use[0].verdict.is_unsure or _is_passed_on(*use))]
         if refusal := next((use for use in sure if _is_refusal(analysis, *use)), None):
-            yield _lost(analysis, *refusal)
+            problem = _lost(analysis, *refusal)
+            yield problem._replace(help=with_loop_guard(problem.help, analysis))
 
 
 def _is_passed_on(outcome: Outcome, ending: Ending) -> bool:
@@ -99,6 +102,8 @@ def _is_refusal(analysis: Analysis, outcome: Outcome, ending: Ending) -> bool:
         return False
     if refuses(message):
         return True
+    if launch and not launch.in_command and _is_only_a_helper(analysis, launch, site):
+        return False
     is_asked_for_a_value = any(span.source is ending.span.source for span in analysis.places(Piped))
     is_handled = launch and launch.is_tried and not launch.in_command
     judges_nothing = site.tests.isdisjoint({Tag.EVENT_DATA, Tag.PAYLOAD, Tag.COMMAND})
@@ -109,23 +114,39 @@ def _is_refusal(analysis: Analysis, outcome: Outcome, ending: Ending) -> bool:
     )
 
 
+def _is_only_a_helper(analysis: Analysis, launch: Launch, site: Site) -> bool:
+    """It does not read the input, and either its caller reads the status, or no checker's verdict is behind it."""
+    if any(read.span.source is site.span.source for read in analysis.trace.every(StdinRead)):
+        return False
+    next_line = launch.span.line.end + 1
+    is_read = any(
+        read.source is launch.span.source and launch.span.line.start <= read.line.start <= next_line
+        for read in analysis.places(StatusRead)
+    )
+    is_feedback = analysis.event.exit2 == "feedback"
+    return (is_read and analysis.can_object) or (is_feedback and not checkers_in(analysis, site.last_test))
+
+
 def _lost(analysis: Analysis, outcome: Outcome, ending: Ending) -> Problem:
     span, effect = ending.span, effect_of_exit_2(analysis)
     if ending.how == "dropped":
         return Problem(
-            span, f"the 2 that this call returns is dropped: {effect}", "pass the value to the exit function"
+            span,
+            f"the 2 that this call returns is dropped: {effect}",
+            "exit with that value"
+            + ", once it is awaited if the function is async" * (analysis.language_at(span) == "javascript"),
         )
     message, related = (
         f"exit 2 is lost, and the hook ends with {outcome.status}: {effect}",
         [(span, "exit 2 is given here")],
     )
     if launch := _launch_that_loses(analysis, outcome, ending):
-        cure = (
-            "let the script's status be the command's" if launch.in_command else "pass its status on, with `|| exit $?`"
-        )
+        cure = "let the script's status and its stderr be the command's"
+        cure = cure if launch.in_command else "when it ends with 2, exit 2 here too, with its message on stderr"
         return Problem(launch.span, message, cure, related=related)
-    cure = "exit from the main process: not in a subshell or a pipe, nor under a handler that catches it"
-    return Problem(span, message, cure)
+    cure = "exit outside any subshell or pipe, and let no trap or handler change the status"
+    is_python = analysis.language_at(span) == "python"
+    return Problem(span, message, "let no handler catch `SystemExit`: write `except Exception`" if is_python else cure)
 
 
 def _launch_that_loses(analysis: Analysis, outcome: Outcome, ending: Ending) -> Launch | None:
@@ -162,8 +183,10 @@ def event_cannot_block(analysis: Analysis) -> Iterator[Problem]:
         return
     instead = event.facts.get("blockInstead")
     cure = f"register the guard on {instead}" if instead else "remove it, or use an event that can block"
-    if field := event.field_for("permission"):
-        cure = f"answer `deny` in `{field}`, or {cure}"
+    if event.field_for("permission"):
+        cure = permission_reply(event, "deny")
+    elif event.matcher.get("domain") == "agent":
+        cure += ", for the Agent tool, and test `tool_input.subagent_type`"
     for outcome in analysis.usual:
         found = _refusal_after_the_fact(analysis, outcome) if event.exit2 == "feedback" else _ignored_refusal(outcome)
         if found:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from hooklint.core.finding import Severity
 from hooklint.core.source import Span
-from hooklint.rules.exit_status.blocking import approves, stops_before_status_test
+from hooklint.rules.exit_status.blocking import KEEP_THE_STATUS, approves, stops_before_status_test
 from hooklint.rules.helpers.evidence import encloses, reads_of_status_0
 from hooklint.rules.helpers.intent import refuses
 from hooklint.rules.helpers.rewrites import to_stderr
@@ -31,7 +31,6 @@ from hooklint.scripts.analysis import (
 
 rule = family("Exit status")
 _BEFORE_THE_TEST = "on a failure `set -e` ends the hook {}, before the status is tested"
-_KEEP_THE_STATUS = "add `|| status=$?` to the command, and test that"
 
 
 @rule("warning")
@@ -143,7 +142,7 @@ def _dead_status_tests(analysis: Analysis) -> Iterator[Problem]:
             and run.span.end <= read.span.start
             and not any(encloses(stop, run.span) for stop in stops)
         ):
-            yield Problem(read.span, _BEFORE_THE_TEST.format("at the command before"), _KEEP_THE_STATUS)
+            yield Problem(read.span, _BEFORE_THE_TEST.format("at the command before"), KEEP_THE_STATUS)
 
 
 def _order(effect: Effect) -> int:
@@ -162,7 +161,7 @@ def _accident(analysis: Analysis, outcome: Outcome, ending: Ending) -> Iterator[
         yield Problem(ending.span, "every call that the hook does not approve shows a hook error", "exit 0 instead")
     elif ending.how == "errexit" and (found := stops_before_status_test(analysis, outcome)):
         if deeds_of(found[1]).objections <= deeds_of(analysis).objections:  # or else a refusal is lost
-            yield Problem(found[0], _BEFORE_THE_TEST.format("here"), _KEEP_THE_STATUS)
+            yield Problem(found[0], _BEFORE_THE_TEST.format("here"), KEEP_THE_STATUS)
     elif ending.how == "errexit" and kind == "search" and origin != ending.span and origin in analysis.places(Piped):
         yield Problem(origin, "when grep finds nothing, `set -e` ends the hook here with status 1", "add `|| true`")
     elif ending.how == "errexit" and kind == "arithmetic":
