@@ -55,7 +55,10 @@ def pattern_flaw(pattern: str, kind: str) -> tuple[str, str] | None:
         if re.search(r"\{[^{}]*,", pattern):
             return "braces are not expanded in a path pattern", "write one rule for each alternative"
         if re.search(r"\$\{\w+\}|(?:^|/)\$(?:HOME|PWD|USER|TMPDIR|[A-Z]+_[A-Z_]+)(?:/|$)|^\$[A-Z]+/", pattern):
-            return "variables are not expanded in a path pattern", "start with `/` for the project's root"
+            return (
+                "variables are not expanded in a path pattern",
+                "start with `/` for the project's root, `~/` for the home folder, or `//` for an absolute path",
+            )
         if re.search(r"\\\w|\w\\\*\*", pattern):
             return "path patterns take no backslashes", "use forward slashes"
         if re.search(r"\||^\^|\\\.|\w\$$", pattern):
@@ -72,6 +75,8 @@ def pattern_flaw(pattern: str, kind: str) -> tuple[str, str] | None:
             )
         if re.fullmatch(r"""(["']).*\1""", pattern):
             return "the quotes count as part of the command", "remove them"
+        if re.fullmatch(r"git push\b.* :\*", pattern):
+            return "a final `:*` is no colon, so this misses the deletion of a branch", "end it with `:**`"
         removes_all = re.fullmatch(r"[^*]*\brm (?:[^*]*[ /.~])?\*:\*", pattern)  # where a literal star is meant
         if re.fullmatch(r"[^*]*\*.*:\*", pattern) and not removes_all:
             return STAR_BEFORE_PREFIX, "leave out that colon"

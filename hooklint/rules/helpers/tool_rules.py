@@ -127,13 +127,15 @@ def _pattern_flaw(rule: ToolRule, kind: str, project: Root) -> Flaw | None:
         mended = from_the_root(pattern, project) or pattern
         twins = (f"{right}({mended})", f"{right}({pattern})", f"Read({pattern})", tool, f"{tool}(*)")
         what = f"paths are never checked against `{tool}` rules"
+        if pattern in ("**", "./**", "**/*") and kind != "allow" and is_tool(tool, project):
+            return Flaw(what, f"write `{tool}` alone, or {code(twins[0])} to cover its kin too", twins, has_fix=False)
         return Flaw(what, f"write {code(twins[0])}", twins[: 2 if kind == "allow" else None])
     if tool == "WebFetch":
         return _domain_flaw(pattern)
     if tool in ("Agent", "Skill"):
         return _name_flaw(tool, pattern, kind, project.bundle)
     if tool in facts["noWildcards"] and ("*" in pattern or pattern.startswith("domain:")):
-        return Flaw(f"`{tool}` takes no wildcard and no domain", f"write `{tool}` alone")
+        return Flaw(f"`{tool}` takes no wildcard and no domain", _all_or_a_hook(tool))
     if tool == "Monitor":
         return advice("Monitor's command is checked against `Bash` rules", f"Bash({pattern})")
     compared_with = pattern_kind(tool, project.bundle) or ""
@@ -141,9 +143,17 @@ def _pattern_flaw(rule: ToolRule, kind: str, project: Root) -> Flaw | None:
         return flaw
     found = pattern_flaw(pattern, compared_with)
     if found and found[0] == STAR_BEFORE_PREFIX:
-        return advice(found[0], f"{tool}({pattern[:-2].removesuffix('*')}*)")
+        return _star_before_prefix(tool, pattern[:-2])
     spaced = (f"{tool}({pattern.replace('*|', pipe)})" for pipe in ("* | ", "*| ") if "*|" in pattern)
     return Flaw(*found, tuple(spaced), has_fix=False) if found else None
+
+
+def _star_before_prefix(tool: str, prefix: str) -> Flaw:
+    """Beside another star a final ` *` needs text, and a star that follows a word at once admits longer words."""
+    if prefix.endswith("*"):
+        return advice(STAR_BEFORE_PREFIX, f"{tool}({prefix}{'*' * prefix.endswith(':*')})")
+    flaw = advice(STAR_BEFORE_PREFIX, f"{tool}({prefix})", "write {}, and the same with ` *` at its end")
+    return flaw._replace(twins=(*flaw.twins, f"{tool}({prefix}*)"))
 
 
 def from_the_root(pattern: str, project: Root) -> str | None:
@@ -172,6 +182,10 @@ def _path_flaw(tool: str, pattern: str, kind: str, project: Root) -> Flaw | None
     return None
 
 
+def _all_or_a_hook(tool: str) -> str:
+    return f"for all its calls write {code(tool)} alone; for some, test the input in a hook"
+
+
 def _domain_flaw(pattern: str) -> Flaw | None:
     host = pattern.removeprefix("domain:")
     if host == pattern or "://" in pattern:
@@ -184,7 +198,12 @@ def _domain_flaw(pattern: str) -> Flaw | None:
     if mended == host:
         return None
     twin = f"WebFetch(domain:{mended})"
-    return advice("only the host is compared, without a port, a path, a space or a leading dot", twin)
+    cure = (
+        "for the whole host write {}; for a part of it, test the URL in a hook"
+        if re.search(r"[/:]\w", host)
+        else "write {}"
+    )
+    return advice("only the host is compared, without a port, a path, a space or a leading dot", twin, cure)
 
 
 def _name_flaw(tool: str, pattern: str, kind: str, bundle: Bundle) -> Flaw | None:
@@ -212,6 +231,8 @@ def _mcp_flaw(rule: ToolRule, kind: str) -> Flaw | None:
         is_one_tool = re.fullmatch(MCP_TOOL, rule.tool)
         return None if is_one_tool else Flaw("a parameter can be tested for one tool only", "name the tool in full")
     if rule.pattern is not None:
+        if rule.pattern != "*" and kind != "allow":
+            return Flaw("MCP tools take no pattern", _all_or_a_hook(rule.tool), (rule.tool,), has_fix=False)
         return Flaw("MCP tools take no pattern", f"write {code(rule.tool)} alone", (rule.tool,))
     if whole := re.fullmatch(r"(mcp__[\w-]+?)(?:__\.\*|:\*|__)", rule.tool):
         what = "it names no tool" if rule.tool.endswith("_") else "a rule is not a regular expression"

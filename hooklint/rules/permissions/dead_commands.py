@@ -34,27 +34,37 @@ def command_miss(pattern: str, is_guard: bool, project: Root) -> Miss | None:
 def _colon_for_space(entry: _Written, project: Root) -> Miss | None:
     text = entry.pattern.removesuffix(":*")
     programs = "|".join(project.bundle.permissions["patterns"]["hasSubcommands"])
-    found = re.match(rf"[a-z][\w.-]+(?=:(?!//))|(?:{programs}) [a-z-]+(?=:[-*])", text)
+    common = (*project.bundle.programs["ordinary"], *project.bundle.programs["expected"], "sudo")
+    known = "|".join(re.escape(name) for name in common if name != "test")  # `test:php` may be a program
+    found = re.match(
+        rf"(?:{programs}|{known})(?=:(?!//))|[a-z][\w.-]+(?=:[-* ]|:/(?!/))|(?:{programs}) [a-z-]+(?=:[-*])", text
+    )
     if not found:
         return None
-    rest = re.sub(r":(?!//)\s*", " ", text[found.end() :])
+    before, run, script = text[found.end() :].partition("run:")  # a script's own name may have colons
+    rest = re.sub(r":(?!//)\s*", " ", before + run) + script
     return Miss("a colon does not stand for a space", mended=found[0] + rest + entry.pattern[len(text) :])
 
 
 def _operator(entry: _Written) -> Miss | None:
     pattern, bare = command_pattern(entry.pattern), outside_quotes(entry.pattern)
     if entry.is_guard and (download := re.match(r"(curl|wget) ?\| ?(\w+)", bare)):
-        return Miss(f"it matches only a `{download[1]}` with no URL", mended=f"{download[1]} * | {download[2]}*")
+        return Miss(
+            f"it matches only a `{download[1]}` with no URL",
+            f"write `Bash({download[1]} * | {download[2]})`, and the same with ` *` at its end",
+            f"{download[1]} * | {download[2]}",
+        )
     if pattern.shape == "exact" or re.search(r"""["']|\$\(|<<""", bare):
         return None
     if joiner := re.search(r"&&|\|\||;", bare):
-        if pattern.shape == "prefix":
-            return Miss(
-                f"with `{joiner[0]}` in it, `:*` stands for nothing", "write a rule for each command", is_partial=True
-            )
-        return Miss(
-            f"a wildcard is tried on each side of `{joiner[0]}`, never on both", "write a rule for each command"
+        cure = (
+            "guard the one harmful command, or test the line in a hook"
+            if entry.is_guard
+            else "write a rule for each command"
         )
+        if pattern.shape == "prefix":
+            return Miss(f"with `{joiner[0]}` in it, `:*` stands for nothing", cure, is_partial=True)
+        return Miss(f"a wildcard is tried on each side of `{joiner[0]}`, never on both", cure)
     if bare.startswith(">"):
         return Miss("it matches only a redirection with no command before it", "use an `Edit` rule", is_partial=True)
     if re.search(r"(?<![-=])>", bare):
@@ -75,7 +85,11 @@ def _not_a_program(entry: _Written) -> Miss | None:
     if not entry.is_guard or not re.match(rf"--?\w|{_SQL}", entry.pattern):
         return None
     text = re.sub(r"[: ]?\*$", "", entry.pattern)
-    return Miss(f"a pattern starts at the program's name, and {code(text)} is an argument", mended=f"*{text}*")
+    return Miss(
+        f"a pattern starts at the program's name, and {code(text)} is an argument",
+        f"start with the program: {code(f'Bash(PROGRAM *{text}*)', 90)}",
+        f"*{text}*",
+    )
 
 
 def _cut_word(entry: _Written, project: Root) -> Miss | None:
@@ -85,11 +99,15 @@ def _cut_word(entry: _Written, project: Root) -> Miss | None:
     prefix = entry.pattern[:-2]
     last = prefix.rpartition(" ")[2]
     miss = Miss(f"`:*` needs a space after {code(last)}", mended=prefix + "*")
+    if not entry.is_guard and re.fullmatch(r"\w+=", prefix):  # a star there would allow any program
+        return Miss(miss.what, f"name the value and the program, as in {code(f'Bash({prefix}VALUE PROGRAM *)')}")
     has_open_quote = last in ("'", '"') and last in outside_quotes(prefix)
     if has_open_quote or re.search(r"\w[=:]$|^\S+ -$", prefix):
         return miss
     if re.match(r"(?:curl|wget) ", prefix) and re.fullmatch(r"(?:https?://[\w.:-]*|localhost(?::\d+)?)", last):
-        return miss._replace(what=f"{miss.what}, so it misses every URL with a path", is_partial=True)
+        is_local = last.endswith(("localhost", "127.0.0.1"))  # a bare star would admit longer names of hosts
+        mended = miss.mended if entry.is_guard or last.endswith("//") else prefix + (":**" if is_local else "/*")
+        return Miss(f"{miss.what}, so it misses every URL with a path", mended=mended, is_partial=True)
     if prefix.endswith("/") and last not in ("/", "~/", "./", "../", "$HOME/"):
         programs = project.bundle.permissions["patterns"]["takesNoFolder"]
         if last == prefix or (prefix.startswith(tuple(f"{each} " for each in programs)) and " -m " not in prefix):

@@ -88,7 +88,8 @@ def _other_reader(forecast: Forecast, entry: Entry) -> Problem | None:
     name = re.sub(r"^\*+/?(?=\.env)|\*$", "", named[1]).replace("*", "x")
     call = ToolCall("Read", {"file_path": forecast.policy.resolve(name)})
     is_open = _is_allowed(forecast, call)
-    return _leak(entry, call, f"write {code(f'Read({named[1]})')}, which also stops `cat`") if is_open else None
+    pattern = re.sub(r"^\*/", "**/", named[1])
+    return _leak(entry, call, f"write {code(f'Read({pattern})')}, which also stops `cat`") if is_open else None
 
 
 def _write_beside_edit(forecast: Forecast) -> Iterator[Problem]:

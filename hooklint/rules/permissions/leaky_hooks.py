@@ -87,6 +87,13 @@ class _Trial:
         decision = self.forecast.decision(payload, replies)
         if decision.answer == "deny" or (decision.entry and decision.entry.is_guard):
             return None
+        if select(self.forecast.policy, self.hook, payload).why_not:
+            span = _registration(self.hook)
+            cure = (
+                "widen `if`, or add a handler for that call"
+                if self.hook.condition
+                else f"add {call.tool} to the matcher, and let the script handle its input"
+            )
         message = f"this guard stops {refused}, but {passing or call.label} gets through"
         if decision.answer == "allow":
             return Problem(span, f"{message} and runs with no prompt", cure, level="warning", hook=self.hook)
@@ -119,7 +126,6 @@ class _Trial:
             span = self._refusal(stopped)
             if not span or (stopped.tool == "Write" and self._only_forbids_creation(path)):
                 continue
-            span = span if passing.tool in self.hook.tools else _registration(self.hook)
             refused, other = f"{stopped.tool} for {code(name)}", f"the same change by {passing.tool}"
             if leak := self._leak(
                 span, refused, passing, "check both: Edit has `new_string`, and Write `content`", other

@@ -13,7 +13,7 @@ _MAX_STEPS = 5
 
 
 def as_flaw(miss: Miss) -> Flaw:
-    return advice(miss.what, f"Bash({miss.mended})") if miss.mended else Flaw(miss.what, miss.cure)
+    return Flaw(miss.what, miss.cure) if miss.cure else advice(miss.what, f"Bash({miss.mended})")
 
 
 def full_cure(flaw: Flaw, kind: str, project: Root) -> str:

@@ -262,8 +262,7 @@ def shadowed_permission_rule(project: Project) -> Iterator[Problem]:
             under_whole_tool.setdefault(stronger, []).append(entry)
             continue
         cure = "remove it, or narrow that rule"
-        if entry.rule.tool in ("Read", "Edit") and not stronger.rule.is_bare and stronger.pattern != entry.pattern:
-            exception = f"{stronger.rule.tool}(!{entry.pattern.removeprefix('./')})"
+        if exception := _working_exception(policy, entry, stronger):
             cure = f"for an exception, write {code(exception)} after that rule"
         message = f"this `{entry.kind}` rule never applies: {stronger.label} beats it for all that it matches"
         level: Severity | None = "note" if entry.is_guard else None  # the call is refused all the same
@@ -272,8 +271,18 @@ def shadowed_permission_rule(project: Project) -> Iterator[Problem]:
         message = (
             f"this `{stronger.kind}` rule beats {plural(len(weaker), 'narrower rule')}, such as {code(weaker[0].text)}"
         )
-        cure = "remove it: a call that no rule allows asks anyway"
+        cure = "a weaker rule makes no exception: remove those, or remove this one and leave other calls to the mode"
         yield Problem(stronger.span, message, cure, related=[(weaker[0].span, "this never applies")])
+
+
+def _working_exception(policy: Policy, entry: Entry, stronger: Entry) -> str | None:
+    if entry.rule.tool not in ("Read", "Edit") or stronger.rule.is_bare or stronger.pattern == entry.pattern:
+        return None
+    pattern = entry.pattern.removeprefix("./")
+    exception = stronger._replace(rule=stronger.rule._replace(pattern=f"!{pattern}"))
+    paths = [] if pattern.startswith(("/", "~")) else typical_paths(policy, entry)
+    is_freed = bool(paths) and not any(covering(policy, [stronger, exception], path) for path in paths)
+    return f"{stronger.rule.tool}(!{pattern})" if is_freed else None
 
 
 @rule("note")
