@@ -170,7 +170,7 @@ def _is_plugin(plugin: Project) -> bool:
     """A plugin needs no manifest, but a hooks/hooks.json may also be a sample of what to put into settings."""
     if plugin.files.may_exist(f"{plugin.root}/{MANIFEST}"):
         return True
-    if not _has_our_hooks_file(plugin):
+    if not _has_our_hooks_file(plugin) or plugin.files.is_file(f"{plugin.root}/SKILL.md"):
         return False
     text = plugin.read_text(f"{plugin.root}/{PLUGIN_HOOKS}")
     if "CLAUDE_PLUGIN_" in text:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from hooklint.core.edits import Edit, Repair
+from hooklint.core.finding import Severity
 from hooklint.core.source import Span
 from hooklint.core.text import code
 from hooklint.project.hook import Hook
@@ -78,15 +79,16 @@ def relative_script_path(analysis: Analysis) -> Iterator[Problem]:
             message = f"this path is relative: once the model has run `cd`, {cost_of_absence(analysis, launch)}"
             is_minor = launch.how == "source" and not launch.in_command and is_optional(analysis, launch)
             repair = _anchor(launch, analysis, "CLAUDE_PROJECT_DIR")
-            is_powershell = analysis.language_at(launch.span) == "powershell"
-            start = "$env:CLAUDE_PROJECT_DIR/" if is_powershell else '"$CLAUDE_PROJECT_DIR"/'
-            yield Problem(
-                launch.span,
-                message,
-                f"start the path with `{start}`",
-                repair,
-                "note" if starts_in_root or is_minor else None,
-            )
+            level: Severity | None = "note" if starts_in_root or is_minor else None
+            yield Problem(launch.span, message, _from_the_project(analysis, launch), repair, level)
+
+
+def _from_the_project(analysis: Analysis, launch: Launch) -> str:
+    if analysis.hook.is_exec_form and launch.span.source in analysis.hook.words:
+        return "give the path from `${CLAUDE_PROJECT_DIR}`"
+    spellings = {"shell": '`"$CLAUDE_PROJECT_DIR"`', "powershell": "`$env:CLAUDE_PROJECT_DIR`"}
+    start = spellings.get(analysis.language_at(launch.span), "the environment variable `CLAUDE_PROJECT_DIR`")
+    return f"give the path from {start}"
 
 
 def _from_the_nearest_repository(analysis: Analysis) -> Iterator[Problem]:
@@ -100,7 +102,7 @@ def _from_the_nearest_repository(analysis: Analysis) -> Iterator[Problem]:
         if any(span.source is launch.span.source and span.start < launch.span.end for span in asks):
             cost = cost_of_absence(analysis, launch)
             message = f"once the model has run `cd` into a submodule, git names that one's top: {cost}"
-            yield Problem(launch.span, message, 'start the path with `"$CLAUDE_PROJECT_DIR"/`')
+            yield Problem(launch.span, message, _from_the_project(analysis, launch))
 
 
 def _is_known_to_be_home(analysis: Analysis, launch: Launch) -> bool:
@@ -168,7 +170,11 @@ def unquoted_path_variable(analysis: Analysis) -> Iterator[Problem]:
             repair = Repair("Add double quotes", [Edit(span.before, '"'), Edit(span.after, '"')], safe=True)
             is_one_path = split.is_direct and not (names and '"' in span.text)
             message = f"{code(span.text)} is not quoted: the command breaks if the path has a space"
-            cure = "keep the command in an array, and quote that" if split.has_words else "put it in double quotes"
+            cure = (
+                "make the command a function, with the path in double quotes"
+                if split.has_words
+                else "put it in double quotes"
+            )
             yield Problem(span, message, cure, repair if is_one_path else None)
 
 
@@ -189,10 +195,9 @@ def machine_specific_path(hook: Hook) -> Iterator[Problem]:
         found = own if own and hook.project.files.is_file(f"{hook.project.folder}/{own[1]}") else found
         if found and found[1] not in _SHARED_ACCOUNTS and not hook.project.is_personal:
             anchor = "${CLAUDE_PLUGIN_ROOT}" if hook.project.is_plugin else "$CLAUDE_PROJECT_DIR"
-            message = "this path is one person's own: on other machines it does not exist"
-            yield Problem(
-                Span(word, *found.span()),
-                message,
-                f"start from `{anchor}` or `$HOME`, or move the hook to settings.local.json",
+            message = "this path is one person's own: it does not fit other machines"
+            cure = f"start from `{anchor}` or `$HOME`" + ", or move the hook to settings.local.json" * (
+                not hook.project.is_plugin
             )
+            yield Problem(Span(word, *found.span()), message, cure)
             return

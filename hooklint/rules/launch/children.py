@@ -60,7 +60,9 @@ def input_in_argv_or_env(analysis: Analysis) -> Iterator[Problem]:
             how = f"in the variable {code(variable)}" if variable else "as an argument"
             message = f"the whole input is passed {how}: past {limit} KB the program does not start"
             place = _where_set(variable, run, analysis) if variable else run.span
-            yield Problem(place, message, "pipe it to the program's stdin", level=None if is_costly else "note")
+            cure = "keep it out of the environment" if variable else "leave it out of the arguments"
+            cure += ", and pipe it in; a program in a here-document must first move to a file or an argument"
+            yield Problem(place, message, cure, level=None if is_costly else "note")
         return
 
 

@@ -67,7 +67,12 @@ def unexpanded_variable(analysis: Analysis) -> Iterator[Problem]:
     tildes = [launch.span for launch in trace.launches if "/~/" in launch.path and not hook.is_exec_form]
     for span in [*tildes, *analysis.places(QuotedTilde)]:
         repair = replace(span.part(1, 2), "$HOME") if span.text.startswith('"~/') else None
-        yield Problem(span, "quotes keep `~` from being expanded, so this path does not exist", "use `$HOME`", repair)
+        yield Problem(
+            span,
+            "quotes keep `~` from being expanded, so this path does not exist",
+            "use `$HOME`, in double quotes",
+            repair,
+        )
     for word in (word for word in hook.words if "{{" in word.text or "%" in word.text):
         for found in re.finditer(r"\{\{\s*(?:tool|file|prompt|session|cwd)[\w. ]*\}\}|%CLAUDE_\w+%", word.text):
             name = found[0][1:-1]
@@ -112,7 +117,8 @@ def _in_shell_form(analysis: Analysis) -> Iterator[Problem]:
         ):
             what = "exists only in a plugin" if is_plugins else "is never set for hooks"
             cost = "the client refuses to start this hook" if is_refused else "it is empty"
-            anchor = "CLAUDE_PLUGIN_ROOT" if hook.project.is_plugin else "CLAUDE_PROJECT_DIR"
+            is_projects = not {"PLUGIN", "SKILL"} & set(name.split("_"))
+            anchor = "CLAUDE_PLUGIN_ROOT" if hook.project.is_plugin and not is_projects else "CLAUDE_PROJECT_DIR"
             fallback = r"\|\| *\w+=|\bfor \w+ in " if read in trace.tested else r"-[efx] \S+ \]+ *\|\| *\w+="
             has_fallback = not is_refused and re.search(fallback, span.source.text)
             yield Problem(
@@ -139,7 +145,7 @@ def _in_exec_form(analysis: Analysis) -> Iterator[Problem]:
                 yield Problem(span, message, f"write `${{{name}}}`", replace(span, f"${{{name}}}"))
             else:
                 is_input = found[0][2:].islower()
-                cure = "use `${CLAUDE_PROJECT_DIR}`, or drop `args` to get a shell"
+                cure = "write the value out, or put the whole command line in `command`, without `args`"
                 yield Problem(span, message, "read the JSON on stdin" if is_input else cure)
 
 

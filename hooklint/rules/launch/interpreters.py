@@ -75,7 +75,7 @@ def bad_shebang(analysis: Analysis) -> Iterator[Problem]:
             yield Problem(
                 first,
                 f"the script has CRLF line ends: {cost}",
-                "save it with LF, and add `*.sh text eol=lf` to .gitattributes",
+                f"save it with LF, and add {code(_pattern_for(source.path) + ' text eol=lf', 120)} to .gitattributes",
             )
         elif is_direct and has_shebang and source.encoding == "utf-8-sig" and (needs_shebang or _has_bashisms(source)):
             yield Problem(
@@ -126,6 +126,9 @@ def bashism_in_sh(analysis: Analysis) -> Iterator[Problem]:
             message = (
                 f"{what} needs bash, but `/bin/sh` runs this: it fails where that is dash, as on Debian and Ubuntu"
             )
+            if what.startswith("`&>"):
+                message = f"`/bin/sh` runs this, and where that is dash, {what} only puts the command in the background"
+                cure = f"write `{what[2:-1]}FILE 2>&1`"
             yield Problem(span, message, cure, _use_bash(analysis, place) if is_script else None)
     yield from (each for each in _echoes_of_json(analysis) if each.span.source.path not in seen)
 
@@ -194,7 +197,7 @@ def _cost_of(fault: SyntaxFault, analysis: Analysis) -> str:
 
 @rule("error")
 def module_type_mismatch(analysis: Analysis) -> Iterator[Problem]:
-    """`require` in an ES module, or `import` in CommonJS.
+    """`require`, `module` or `__dirname` in an ES module, or `import` in CommonJS.
 
     A `.js` file takes its kind from the nearest package.json, so a hook that is copied into a project with
     `"type": "module"` stops working.
@@ -208,7 +211,10 @@ def module_type_mismatch(analysis: Analysis) -> Iterator[Problem]:
     for fault in analysis.effects(ModuleTypeFault)[:1]:
         span, word, kind = fault.span, fault.word, fault.kind
         what = "an ES module" if kind == "module" else "CommonJS"
-        cure = "use `import`, or `createRequire` of `node:module`" if kind == "module" else "rename the file to `.mjs`"
+        cure = "use `import` and `import.meta`; or, if the file has neither, make it `.cjs`, also in the command"
+        cure = (
+            cure if kind == "module" else "use `require`; or, if the file has none, make it `.mjs`, also in the command"
+        )
         is_rare = kind == "module" and any(test.tested for test in fault.cause.chain())
         crash = cost_of_late_crash if is_rare else cost_of_crash
         cost = "the rest of this `try` never runs" if fault.is_tried else crash(analysis, span, 1)
@@ -230,7 +236,12 @@ def unresolved_import(analysis: Analysis) -> Iterator[Problem]:
     """
     for fault in analysis.effects(ImportFault):
         if fault.path is None or not analysis.host.may_appear(fault.path):
-            yield Problem(fault.span, f"{fault.reason}: the hook crashes here", "mend the path of the import")
+            yield Problem(fault.span, f"{fault.reason}: the hook crashes here", fault.cure)
+
+
+def _pattern_for(path: str) -> str:
+    stem, suffix = os.path.splitext(os.path.basename(path))
+    return f"*{suffix}" if suffix else stem
 
 
 def _is_crlf_elsewhere_too(repository: Repository | None, path: str) -> bool:

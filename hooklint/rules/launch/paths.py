@@ -98,6 +98,9 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
             yield Problem(
                 launch.span, message, f"write {code(right)}", replace(place, right) if place.text == wrong else None
             )
+        elif re.search(r"\w\\[\w.]", launch.span.text) and "\\" not in launch.path:
+            message = f"a POSIX shell runs this (on Windows, Git Bash), and drops the backslashes: {cost}"
+            yield Problem(launch.span, message, "write the path with `/`")
         else:
             state = "is not a regular file" if spelling else "does not exist"
             state = "is a link to no file" if spelling and files.is_link(launch.real) else state
@@ -142,9 +145,7 @@ def _outside_the_project(analysis: Analysis, launch: Launch) -> Problem | None:
         cost = cost_of_absence(analysis, launch)
         message = f"this path leaves the plugin, and only the plugin's own folder is installed: {cost}"
         return Problem(launch.span, message, "move the script into the plugin")
-    repository = hook.project.repository  # a local file that is committed may be from anyone's machine
-    is_local = hook.document.kind == "local" and not (repository and repository.tracks(hook.document.source.path))
-    is_personal = is_local or is_users_own(hook.project.root)
+    is_personal = hook.document.kind == "local" or is_users_own(hook.project.root)
     is_on_this_machine = is_personal and is_native(launch.path) and not launch.path.startswith(VIRTUAL)
     files = hook.project.files
     if is_on_this_machine and not files.may_exist(files.resolve(launch.path, hook.project.root)):
@@ -167,8 +168,11 @@ def _where_else(launch: Launch, hook: Hook) -> str:
             return f"did you mean {code(relative(f'{other}/{name}', project.root), 80)}?"
     siblings = project.files.names(folder)
     others = sorted(siblings - {name}) if len(siblings) <= _MAX_SIBLINGS else []
-    by_stem = {posixpath.splitext(other)[0]: other for other in others}
-    close = nearest(name, others, 0.85) or by_stem.get(respelling(posixpath.splitext(name)[0], by_stem) or "")
+    stem, suffix = posixpath.splitext(name)
+    stems = {posixpath.splitext(other)[0]: other for other in others}
+    close = nearest(name, [other for other in others if other.endswith(suffix)], 0.85)
+    if not close and (twin := stems.get(respelling(stem, stems) or "")):
+        return f"if {code(twin)} is meant, name it, and start it with its own interpreter"
     return f"did you mean {code(close)}?" if close else "mend the path, or remove the hook"
 
 
@@ -201,7 +205,7 @@ def script_not_executable(analysis: Analysis) -> Iterator[Problem]:
         in_index &= target not in project.files.made_executable
         on_disk = not project.files.is_executable(target)
         if on_disk or in_index:
-            name = relative(path, project.root)
+            name = relative(path, project.top if is_within(path, project.top) else project.root)
             where = "is not executable" if on_disk else "is not executable in git's index"
             cost = cost_of_failure(analysis, launch, 126)
             cure = f"run {code(('chmod +x ' if on_disk else 'git add --chmod=+x ') + name, 200)}"

@@ -46,7 +46,7 @@ def shell_expands_text(analysis: Analysis) -> Iterator[Problem]:
     for run in analysis.trace.every(ProgramRun) if expansions else ():
         if lost := next((each for each in expansions if _is_meant_for(run, each, analysis)), None):
             message = f"the shell replaces {code('$' + lost.name)} before {code(program_of(run))} sees it"
-            yield Problem(lost.span, message, "put the program in single quotes, or a backslash before each `$`")
+            yield Problem(lost.span, message, "put a backslash before each `$` that is meant for that program")
 
 
 def _is_meant_for(run: ProgramRun, expansion: Expansion, analysis: Analysis) -> bool:

@@ -65,7 +65,7 @@ def relative_state_path(analysis: Analysis) -> Iterator[Problem]:
     for span, name, path in (sure or lost)[:1]:
         message = f"{code(name)} is looked for in the working directory: after the model's `cd` it is not found"
         effect = "changes" if sure else "may change"
-        cure = "start the path with `CLAUDE_PROJECT_DIR`"
+        cure = "work from the folder in the environment variable `CLAUDE_PROJECT_DIR`, for this path and the others"
         yield Problem(
             span_of(path) or span, f"{message}, and the verdict {effect}", cure, level=None if sure else "note"
         )

@@ -316,12 +316,13 @@ class SyntaxFault(Effect):
 @record
 class ImportFault(Effect):
     reason: str
+    cure: str
     path: str | None  # of the file that is missing
 
 
 @record
 class ModuleTypeFault(Effect):
-    word: Literal["require", "import"]
+    word: str  # what the other kind of module has, such as `require` or `import`
     kind: Literal["module", "commonjs"]
     is_tried: bool = False  # a `try` is around it
 

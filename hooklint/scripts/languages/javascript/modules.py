@@ -189,7 +189,7 @@ def _note_missing(
             if path
             else f"`{name}` does not exist"
         )
-        m.note(ImportFault(span, reason, stem))
+        m.note(ImportFault(span, reason, "mend the path of the import", stem))
     is_absent = m.host.real(stem) is not None if m.host.is_exact else m.context.in_try and not m.host.may_appear(stem)
     if is_absent and not is_lazy:
         fail(m, "Error", span, code=Unknown(kind="string", truthy=True))
@@ -245,7 +245,14 @@ def bind_imports(
             continue
         is_whole = exported == "*" or (exported == "default" and not isinstance(module, Module))
         if is_strict and not is_whole and isinstance(module, Module) and module.is_listed():
-            m.note(ImportFault(place, f"`{posixpath.basename(module.scope.path)}` does not export `{exported}`", None))
+            m.note(
+                ImportFault(
+                    place,
+                    f"`{posixpath.basename(module.scope.path)}` does not export `{exported}`",
+                    "export it there, or import another name",
+                    None,
+                )
+            )
             declare_name(
                 m, place, local, "const", fail(m, "SyntaxError", place) if m.host.is_exact else unknown_module()
             )

@@ -169,7 +169,8 @@ def _installed(m: Machine, name: str, span: Span) -> Value:
 def _check_header(m: Machine, name: str, span: Span) -> None:
     provided = python(m).provided
     if provided is not None and name not in provided:
-        _missing(m, f"uv installs only what the script's header lists, which does not provide `{name}`", span)
+        reason = f"uv installs only what the script's header lists, which does not provide `{name}`"
+        _missing(m, reason, span, cure="add its package to the header's `dependencies`")
 
 
 def _unresolved(m: Machine, name: str, folders: list[str | None], span: Span) -> Value:
@@ -182,7 +183,8 @@ def _unresolved(m: Machine, name: str, folders: list[str | None], span: Span) ->
     is_searched = all(folder == LIBRARY_FOLDER.value or (folder and host.real(folder)) for folder in folders)
     may_be_installed = m.process.invocation.runner or any(_is_a_distribution(m, folder) for folder in homes)
     if homes and is_searched and not may_be_installed:
-        return _missing(m, f"Python does not find `{name}` on this script's search path", span)
+        cure = f"before the import, add the folder that holds `{name}` to `sys.path`"
+        return _missing(m, f"Python does not find `{name}` on this script's search path", span, cure=cure)
     if not homes:
         m.note(ModuleImport(span, name, m.context.in_try))
     if (
@@ -213,12 +215,19 @@ def _unseen(m: Machine, name: str, span: Span) -> Value:
     return unknown_module()
 
 
-def _missing(m: Machine, reason: str, span: Span, path: str | None = None, error: str = "ModuleNotFoundError") -> Value:
+def _missing(
+    m: Machine,
+    reason: str,
+    span: Span,
+    path: str | None = None,
+    error: str = "ModuleNotFoundError",
+    cure: str = "import what is there, by a name that Python finds",
+) -> Value:
     """For the rules, what follows an import that fails is analysed as it was meant."""
     if path and not m.host.is_exact and m.host.may_appear(path):
         return _unseen(m, posixpath.basename(path), span)
     if not m.context.in_try:
-        m.note(ImportFault(span, reason, path))
+        m.note(ImportFault(span, reason, cure, path))
     if m.context.in_try or m.host.is_exact:
         return fail(m, error, span)
     m.gap(span, "an import fails")
