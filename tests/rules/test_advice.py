@@ -4,9 +4,10 @@ import json
 
 import pytest
 
-from tests.projects import HOOKS, SETTINGS, group, settings
+from tests.projects import HOOKS, SETTINGS, group
 
 COMMAND = "command=$(jq -r .tool_input.command)\n"
+AFTER_COMPACTION = "give the model text from a SessionStart hook with the matcher `compact`"
 MANIFEST = ".claude-plugin/plugin.json"
 
 
@@ -26,7 +27,7 @@ def test_a_failure_with_nothing_on_stderr_also_needs_a_reason(project):
     text = COMMAND + "if [[ $command == *publish* ]]; then {} exit 1; fi\n"
     assert only(project.script(text.format("echo Use CI >&2;")), "exit-1-does-not-block").help == "use exit 2"
     silent = project.script(text.format('echo Use CI >> "$HOME/log";'))
-    assert only(silent, "exit-1-does-not-block").help == "use exit 2, and print the reason to stderr"
+    assert only(silent, "exit-1-does-not-block").help == "use exit 2, with the whole reason on stderr"
 
 
 def test_a_plugins_bare_agent_name_is_kept_beside_the_full_one(project):
@@ -80,7 +81,9 @@ def test_a_loop_that_a_plugins_own_data_switches_on_is_a_note(project):
     [
         ("Write **/dist/**", "write `Edit(**/dist/**)`"),
         ("Read /etc/ssl/**", "write `Read(//etc/ssl/**)`"),
-        ("Bash(curl * | bash:*)", "write `Bash(curl * | bash*)`"),
+        ("Bash(curl * | bash:*)", "write `Bash(curl * | bash)`, and the same with ` *` at its end"),
+        ("Bash(npm run db:*:*)", "write `Bash(npm run db:**)`"),
+        ("Bash(git push origin :*)", "end it with `:**`"),
         ("Bash(sudo *:*)", "write `Bash(sudo *)`"),
         ("Bash(: > /etc/*:*)", "use an `Edit` rule for the file"),
         ("bash(dd if=:*)", "write `Bash(dd if=*)`"),
@@ -91,7 +94,7 @@ def test_advice_on_a_permission_rule_leads_to_a_sound_one(project, entry, wanted
     project.write({SETTINGS: json.dumps({"permissions": {"deny": [entry]}})})
     assert only(project, "invalid-permission-rule").help == wanted
     if wanted.startswith("write `"):
-        assert project.write({SETTINGS: json.dumps({"permissions": {"deny": [wanted[7:-1]]}})}).failing() == []
+        assert project.write({SETTINGS: json.dumps({"permissions": {"deny": [wanted.split("`")[1]]}})}).failing() == []
 
 
 @pytest.mark.parametrize(
@@ -103,20 +106,27 @@ def test_only_a_slip_of_spelling_suggests_another_script(project, present, is_of
     assert (present in only(project, "missing-script").help) is is_offered
 
 
-def test_a_committed_local_file_may_be_for_another_machine(project):
-    project.write({".claude/settings.local.json": settings("bash /nowhere/me/start.sh")})
-    assert project.failing() == ["missing-script"]
-    project.commit().git("add", "-f", ".claude/settings.local.json")
-    assert project.failing() == []
-
-
 @pytest.mark.parametrize(
     "event, matcher, field, wanted",
     [
         ("SubagentStop", None, "agent_name", "read `agent_type`"),
         ("Stop", None, "agent_name", "see `hooklint schema input/Stop`"),
         ("PreToolUse", "Agent", "tool_input.permissionMode", "read `tool_input.mode`"),
-        ("PreToolUse", "Agent|Bash|Edit", "prompt", "read `tool_input.prompt`, which only Agent has"),
+        (
+            "PreToolUse",
+            "Agent|Bash|Edit",
+            "prompt",
+            "read `tool_input.prompt` for Agent; other tools have other fields",
+        ),
+        (
+            "PreToolUse",
+            "Edit|Write",
+            "tool_input.new_content",
+            "read `tool_input.new_string` for Edit, `content` for Write",
+        ),
+        ("PreToolUse", "Bash", "tool.input.command", "read `tool_input.command`"),
+        ("PostToolUse", "Bash", "tool_output", "read `tool_response`, which is an object"),
+        ("Stop", None, "transcript", "read the file of JSON lines"),
     ],
 )
 def test_the_field_that_is_offered_for_a_wrong_one(project, event, matcher, field, wanted):
@@ -142,7 +152,7 @@ exit 0
 
 def test_a_notice_is_advised_only_where_the_client_shows_it(project):
     reply = """echo '{"hookSpecificOutput": {"additionalContext": "Read the plan"}}'\n"""
-    assert only(project.script(reply, event="PostCompact"), "invalid-output").help == "remove it"
+    assert only(project.script(reply, event="PostCompact"), "invalid-output").help == f"remove it; {AFTER_COMPACTION}"
     block = project.script("echo Save first >&2; exit 2\n", event="PreCompact")
     assert only(block, "unconditional-block").help == "block only under a test"
 

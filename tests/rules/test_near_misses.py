@@ -425,10 +425,10 @@ if [ -f /srv/bell ]; then bell "$said"; fi
     assert project.script(text, event="Stop").failing() == []
 
 
-def test_a_command_in_a_variable_needs_an_array(project):
+def test_a_command_in_a_variable_needs_a_function(project):
     project.write({"tell.js": "let done;\n"}).script('run="node $CLAUDE_PROJECT_DIR/tell.js"\n$run\n', event="Stop")
     helps = [each.help for each in project.findings() if each.rule == "unquoted-path-variable"]
-    assert helps == ["keep the command in an array, and quote that"]
+    assert helps == ["make the command a function, with the path in double quotes"]
 
 
 def test_mode_stands_for_the_permission_mode(project):
@@ -439,7 +439,7 @@ def test_mode_stands_for_the_permission_mode(project):
 def test_a_variable_for_data_that_the_event_lacks(project):
     project.script('[ -n "$CLAUDE_FILE_PATH" ] && echo "One file"\nexit 0\n', event="Stop")
     helps = [each.help for each in project.findings() if each.rule == "unknown-env-var"]
-    assert helps == ["remove it: the input of Stop has no `tool_input.file_path` either"]
+    assert helps == ["the input of Stop has no `tool_input.file_path` here either: get the value in another way"]
 
 
 @pytest.mark.parametrize(("first", "rules"), [("tell.sh", []), ("other.sh", ["missing-script"])])

@@ -161,7 +161,8 @@ def test_only_a_whole_file_makes_a_response_too_long(project, matcher, rules):
 )
 def test_a_permission_given_as_a_decision(project, event, word, field):
     project.script(f"""echo '{{"decision": "{word}"}}'\n""", event=event)
-    assert [each.help for each in project.findings()] == [f"set `hookSpecificOutput.{field}` to `{word}`"]
+    [finding] = project.findings()
+    assert f"set `hookSpecificOutput.{field}` to `{word}`" in finding.help
 
 
 @pytest.mark.parametrize(

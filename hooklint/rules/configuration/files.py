@@ -158,7 +158,12 @@ def misplaced_hooks(contents: Contents) -> Iterator[Problem]:
         home = "skills/NAME/SKILL.md" if document.kind == "skill" and "/skills/" in document.source.path else home
         if contents.groups or document.data.get("hooks"):
             key = document.key(("hooks",) if "hooks" in document.data else contents.groups[0].path[:1])
-            yield Problem(key, f"{contents.unread}, so these hooks do not run", f"move them to {home}")
+            cure = f"move them to {home}"
+            if document.kind == "agent":
+                cure = f"move the agent to .claude/agents; or {cure}, and test `agent_type` in each"
+            elif document.kind == "command":
+                cure = "make the command a skill: skills/NAME/SKILL.md"
+            yield Problem(key, f"{contents.unread}, so these hooks do not run", cure)
         return
     if document.kind == "marketplace":
         yield from _named_in_marketplace(contents)
@@ -239,8 +244,11 @@ def _cure_for_event(bundle: Bundle, name: str, spelling: str | None, value: Any)
     if not isinstance(value, list | dict):
         return "remove it"
     escape = "if your client is newer and has this event, list it under `extra-events`"
-    meant = meant or nearest(name, bundle.events, 0.7)
-    return f"did you mean `{meant}`?" + ("" if spelling else f" Or, {escape}") if meant else escape
+    if meant and not spelling:
+        return (
+            f"use `{meant}`" + ", narrowed by a matcher or an `if`" * bundle.events[meant].has_tool + f"; or, {escape}"
+        )
+    return f"did you mean `{meant}`?" if meant else f"see `hooklint schema events`; or, {escape}"
 
 
 def _registration(event: str) -> str:

@@ -4,93 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
-from hooklint.core.text import code, nearest, plural, series, squash
-from hooklint.project.hook import Group, Hook
+from hooklint.core.text import code, plural, series
+from hooklint.project.hook import Hook
 from hooklint.project.matcher import matched_tools
 from hooklint.project.project import Project
 from hooklint.rules.configuration.files import invalid_structure
 from hooklint.rules.registry import Problem, also, family, replace
 
 rule = family("Configuration")
-
-_MEANINGFUL = frozenset(
-    [
-        "enabled",
-        "disabled",
-        "active",
-        "timeoutms",
-        "timeoutseconds",
-        "timeoutsec",
-        "blocking",
-        "background",
-        "runinbackground",
-        "env",
-        "cwd",
-        "workingdirectory",
-        "condition",
-        "conditions",
-        "when",
-        "filter",
-        "pattern",
-        "patterns",
-        "tool",
-        "tools",
-        "toolname",
-        "paths",
-        "files",
-        "filepatterns",
-        "continueonerror",
-        "failonerror",
-        "matchers",
-        "priority",
-        "order",
-    ]
-)
-
-
-def _ignored_key(key: str, value: Any, real: list[str], elsewhere: dict[str, str]) -> tuple[str, bool] | None:
-    """The cure for a key that misleads, and whether its value asks for what happens anyway."""
-    harmless = (squash(key), value) in (("enabled", True), ("active", True), ("disabled", False), ("blocking", True))
-    harmless |= value in ("", "*", ".*", False) and squash(key) not in ("enabled", "active", "blocking")
-    if key in elsewhere:
-        return elsewhere[key], harmless
-    if key.startswith(("_", "$", "/")):
-        return None
-    meant = "timeout" if squash(key).startswith("timeout") else nearest(key, real, 0.85)
-    if meant in real:
-        return f"did you mean `{meant}`?", harmless
-    return ("remove it, or the hook if it should not run", harmless) if squash(key) in _MEANINGFUL else None
-
-
-@rule("warning")
-def unknown_field(group: Group) -> Iterator[Problem]:
-    """A key that looks meaningful, and that the client ignores.
-
-    There is no `enabled`; `matcher` belongs on the group, and `if` and `timeout` on the handler. Comments and labels
-    such as `description` are left alone.
-
-    Bad (group on PreToolUse):
-        {"matcher": "Bash", "if": "Bash(git *)", "hooks": [{"type": "command", "command": "date"}]}
-    Good:
-        {"matcher": "Bash", "hooks": [{"type": "command", "if": "Bash(git *)", "command": "date"}]}
-    """
-    kinds = group.event.bundle.handler_fields
-    holders = [(group.path, group.data, "")] if "hooks" in group.data else []
-    holders += (
-        (hook.path, hook.data, hook.type) for hook in group.hooks if hook.type in kinds and hook.path != group.path
-    )
-    for path, data, kind in holders:
-        real = list(kinds[kind]) if kind else ["matcher", "hooks"]
-        for key in (key for key in data if key not in real):
-            cure = f"{kind} handlers have no such field" if kind else "move it into each handler"
-            elsewhere = {field: cure for fields in kinds.values() for field in fields if kind or field != "type"}
-            found = _ignored_key(key, data[key], real, elsewhere | {"matcher": "move it up to the group"})
-            if found:
-                harmless = found[1] or (key == "matcher" and data[key] == group.data.get("matcher"))
-                message = f"the client ignores {code(key)} on a {'handler' if kind else 'group'}"
-                yield Problem(group.document.key((*path, key)), message, found[0], level="note" if harmless else None)
 
 
 @rule("error")
@@ -114,7 +36,8 @@ def unsupported_handler(hook: Hook) -> Iterator[Problem]:
             message = f"{event.name} does not run `{hook.type}` handlers for {series(map(code, excluded))}"
             yield Problem(hook.value("type"), message, "use a command handler, or a matcher for the other values")
     elif hook.type in event.bundle.handler_fields:
-        cure = f"use {series(map(code, facts['handlers']), 'or')}, or another event"
+        working = [kind for kind in facts["handlers"] if kind not in facts.get("handlerExcludes", {})]
+        cure = f"use {series(map(code, working), 'or')}, or another event"
         yield Problem(hook.value("type"), f"`{hook.type}` handlers have no effect on {event.name}", cure)
 
 
@@ -176,9 +99,9 @@ def timeout_units(hook: Hook) -> Iterator[Problem]:
             if timeout < 7200
             else plural(round(timeout / 3600), "hour")
             if timeout < 1e8
-            else "ever"
+            else "years"
         )
-        message = f"`timeout` counts seconds: this hook may hang for {length}"
+        message = f"`timeout` counts seconds: this allows the hook {length}"
         repair = replace(hook.value("timeout"), seconds) if timeout < 1e6 else None
         yield Problem(hook.value("timeout"), message, f"for {timeout:g} milliseconds, write `{seconds}`", repair)
 

@@ -57,7 +57,7 @@ def unknown_setting(contents: Contents) -> Iterator[Problem]:
             continue
         repair = None
         if meant := bundle.permissions["settings"]["elsewhere"].get(name):
-            message, cure = f"the client ignores {code(name)}", f"it belongs in `{meant}`"
+            message, cure = f"the client ignores {code(name)}", f"it belongs in `{meant}`{_form_in(meant)}"
         elif close := _near_key(path, value, known):
             meant = ".".join((*path[:-1], close))
             message, cure = f"client {bundle.version} has no setting {code(name)}", f"did you mean `{close}`?"
@@ -68,6 +68,13 @@ def unknown_setting(contents: Contents) -> Iterator[Problem]:
         is_off = _protects(bundle, meant, value) and value_at(document, *meant.split(".")) != value
         message += ", so this protects nothing" if is_off else ""
         yield Problem(document.key(path), message, cure, repair, None if is_off else "note")
+
+
+def _form_in(setting: str) -> str:
+    """The value may need another form there."""
+    if setting.endswith((".allow", ".deny", ".ask")):
+        return ", as rules such as `Bash(git push *)` or `Read(.env)`"
+    return ', as `"disable"`' * setting.endswith(".disableBypassPermissionsMode")
 
 
 def _near_key(path: Path, value: Any, known: Json) -> str | None:
@@ -104,15 +111,21 @@ def ignored_in_project(contents: Contents) -> Iterator[Problem]:
             yield Problem(span, f"the client ignores `{name}` here", "it works only in managed settings", level=level)
     if is_personal:
         return
-    cure = "move it to ~/.claude/settings.json"
+    cure = "remove it; in ~/.claude/settings.json it would work, but for every project"
     for name in [*facts["userOnly"], *(facts["notShared"] if document.kind == "settings" else ())]:
         if value_at(document, *name.split(".")) is not None:
             yield Problem(document.key(tuple(name.split("."))), f"the client ignores `{name}` in a project", cure)
     if (mode := value_at(document, "permissions", "defaultMode")) in tables["modes"]["userOnly"]:
         message = f"the client ignores the mode `{mode}` in a project, and uses the user's own"
-        yield Problem(document.value(("permissions", "defaultMode")), message, f"{cure}, or pass `--permission-mode`")
+        yield Problem(
+            document.value(("permissions", "defaultMode")), message, f"remove it, and pass `--permission-mode {mode}`"
+        )
     variables = document.data.get("env")
     for name in variables if isinstance(variables, dict) else ():
-        is_opt_out = name.startswith("OTEL_") and document.get(("env", name)) in ("none", "0", "false")
+        is_opt_out = name.startswith(("OTEL_", "CLAUDE_CODE_ENABLE_")) and document.get(("env", name)) in (
+            "none",
+            "0",
+            "false",
+        )
         if not is_opt_out and any(wildcard_matches(pattern, name) for pattern in facts["userOnlyVariables"]):
             yield Problem(document.key(("env", name)), f"a project's `env` cannot set {code(name)}", cure)

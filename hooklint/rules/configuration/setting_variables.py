@@ -27,7 +27,8 @@ def variables_in_settings(contents: Contents) -> Iterator[Problem]:
     for name, value in variables.items() if isinstance(variables, dict) else ():
         if isinstance(value, str) and not _is_for_a_shell(name, value) and (found := re.search(_EXPANSION, value)):
             message = f"{code(found[0])} stays as it is written: values under `env` are not expanded"
-            cure = "write the value out, or export it from a SessionStart hook to `$CLAUDE_ENV_FILE`"
+            cure = "export it in the shell that starts the client; or, if it is no secret, write the value out"
+            cure = "remove it: the variable is inherited" if value in (f"${name}", f"${{{name}}}") else cure
             level: Severity | None = "warning" if found[0] == "~/" else None  # which many programs expand themselves
             yield Problem(Span(document.string(("env", name)), *found.span()), message, cure, level=level)
     for name in bundle.permissions["settings"]["folderLists"]:

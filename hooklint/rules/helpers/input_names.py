@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from hooklint.core.bundle import Event
-from hooklint.core.text import nearest, respelling
+from hooklint.core.bundle import Bundle, Event
+from hooklint.core.text import code, nearest, respelling, series
 from hooklint.scripts.analysis import input_schema
 
 Path = tuple[str, ...]
@@ -42,6 +42,38 @@ def _neighbour(event: Event, holder: Path, name: str, names: list[str]) -> str |
         or next((each for each in usual if _is_shortened(name, each)), None)
         or next((each for each in usual if is_argument and [each] == _words(name)[-1:] and each != "path"), None)
     )
+
+
+def counterparts(bundle: Bundle, name: str, tool: str) -> list[str]:
+    """The arguments of a tool that stand for another tool's argument."""
+    own = bundle.tools[tool].get("input", {}).get("properties", ())
+    return [each for kin in bundle.client["kindredInput"] if name in kin for each in kin if each in own]
+
+
+def how_to_read(event: Event, tools: list[str | None], wrong: Path, meant: Path, parts: list[Path]) -> str:
+    """`parts` are what the hook takes from the wrong field. A new name alone may not do."""
+    owners = [tool for tool in tools if input_schema(event, tool, meant) is not None]
+    schema, shown = (input_schema(event, owners[0], meant) if owners else None) or {}, code(".".join(meant))
+    if parts and (joined := respelling("".join((*wrong, parts[0][0])), event.input_schema["properties"])):
+        return f"read {code('.'.join((joined, *parts[0][1:])))}"
+    if parts and not any(input_schema(event, tool, (*meant, *part)) is not None for tool in owners for part in parts):
+        return (
+            where_failures_go(event, parts[0][-1])
+            or f"what there is stands in {shown}, which has no {code(parts[0][0])}"
+        )
+    if meant[-1].endswith("transcript_path") and not {"path", "file"} & set(_words(wrong[-1])):
+        return f"read the file of JSON lines that {shown} names"
+    if meant == ("tool_response",) and not parts and schema.get("type") != "string":
+        return f"read {shown}, which is an object and no text"
+    return f"read {shown}" + _for_some_tools(event, [*filter(None, tools)], [*filter(None, owners)], meant)
+
+
+def _for_some_tools(event: Event, tools: list[str], owners: list[str], meant: Path) -> str:
+    if not owners or len(owners) == len(tools) or len(owners) > 4:
+        return ""
+    others = [tool for tool in tools if tool not in owners and meant[0] == "tool_input" and len(tools) < 6]
+    kin = [f", {code(name)} for {tool}" for tool in others for name in counterparts(event.bundle, meant[-1], tool)[:1]]
+    return f" for {series(owners)}" + ("".join(kin) or "; other tools have other fields")
 
 
 def where_failures_go(event: Event, name: str) -> str | None:

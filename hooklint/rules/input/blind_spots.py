@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from hooklint.core.text import code, series
 from hooklint.project.hook import Hook
+from hooklint.rules.helpers.input_names import counterparts
 from hooklint.rules.helpers.sites import text_tests
 from hooklint.rules.input.fields import is_sent, senders, sends, unknown_input_field
 from hooklint.rules.registry import Problem, also
@@ -69,7 +70,7 @@ def _blind_spots(analysis: Analysis) -> Iterator[Problem]:
             and not _is_sent_by(analysis, (tool,), arguments)
             and not _has_own_refusal(analysis, tool, arguments)
         ):
-            own = hook.event.bundle.tools[tool].get("input", {}).get("required", ())
+            own = counterparts(hook.event.bundle, reached[0].name[1], tool)
             message = (
                 f"{tool} has no {code('.'.join(reached[0].name))}, "
                 "so this guard cannot tell its calls apart, though the matcher names it"
@@ -77,7 +78,9 @@ def _blind_spots(analysis: Analysis) -> Iterator[Problem]:
             yield Problem(
                 reached[0].span,
                 message,
-                f"also read {series(map(code, own), 'or')}" if own else f"take {tool} out of the matcher",
+                f"also read {series(map(code, own))}"
+                if own
+                else f"test {tool}'s own fields, or take it out of the matcher",
                 level="note" if _has_nothing_to_edit(hook, tool) else "warning",
                 hook=hook,
             )

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from hooklint.core.text import code, series
 from hooklint.rules.helpers.arguments import awaited_argument
-from hooklint.rules.helpers.input_names import where_failures_go
+from hooklint.rules.helpers.input_names import how_to_read, meant_field, where_failures_go
 from hooklint.rules.helpers.intent import says, words_of
 from hooklint.rules.helpers.sites import is_stuck_in
 from hooklint.rules.input.fields import has_real_alternative, sends
@@ -88,14 +88,15 @@ def _never_set(analysis: Analysis, read: Read, is_exported: bool) -> Problem | N
     matters = any(other in trace.tested or other in trace.used for other in same)
     known = event.bundle.variables.get(name, {})
     if "path" in known and "events" in known and not analysis.hook.is_given(name):
-        message, cure = f"`{name}` is not set on {event.name}", f"register the hook on {series(known['events'], 'or')}"
+        message = f"`{name}` is not set on {event.name}"
+        cure = f"do this part in a hook on {series(known['events'], 'or')}, or keep the value in a file of your own"
         return Problem(read.span, message, cure, unless_shared=True) if matters or in_command else None
     field = "" if _taken_for_the_input(analysis, read) else host.imagined(read)
     if field is not None:
         real = next((other for other, facts in event.bundle.variables.items() if facts.get("field") == field), None)
         if _is_excused(analysis, name, field, real) or any(has_real_alternative(analysis, other) for other in same):
             return None
-        cure = f"use `{real}`" if real else f"read {f'`{field}` from ' * bool(field)}the JSON on stdin"
+        cure = f"use `{real}`" if real else _from_stdin(analysis, name, field)
         is_bare = not name.startswith(tuple(event.bundle.environment["imaginedPrefixes"]))
         may_be_own = is_bare and bool(field) and read not in trace.tested
         is_minor = ((real or may_be_own) and read in trace.defaulted) or not (
@@ -103,10 +104,6 @@ def _never_set(analysis: Analysis, read: Read, is_exported: bool) -> Problem | N
             or in_command
             or any(read in write.value.sources for each in analysis.outcomes for write in each.stdout.writes)
         )
-        if field and not real and not sends(event, (None,), (field.partition(".")[0],)):
-            cure = f"remove it: the input of {event.name} has no `{field}` either"
-        elif field == "tool_response":
-            cure = where_failures_go(event, name) or cure
         return Problem(
             read.span,
             f"the client never sets `{name}`, so its value never arrives",
@@ -114,6 +111,21 @@ def _never_set(analysis: Analysis, read: Read, is_exported: bool) -> Problem | N
             level="note" if is_minor else None,
         )
     return None
+
+
+def _from_stdin(analysis: Analysis, name: str, field: str) -> str:
+    event, wanted = analysis.event, tuple(field.split("."))
+    tools: list[str | None] = [*analysis.hook.tools] or [None]
+    if not field:
+        return "read the JSON on stdin"
+    if field == "tool_response" and (elsewhere := where_failures_go(event, name)):
+        return elsewhere
+    own = (name.removeprefix("CLAUDE_").lower(),)
+    by_name = meant_field(event, tools, own) or meant_field(event, tools, wanted[-1:])
+    meant = wanted if sends(event, tuple(tools), wanted) and field != "agent_type" else by_name
+    if meant is None:
+        return f"the input of {event.name} has no `{field}` here either: get the value in another way"
+    return "from the JSON on stdin, " + how_to_read(event, tools, own, meant, [])
 
 
 def _awaits_export(analysis: Analysis, read: Read) -> bool:

@@ -14,7 +14,7 @@ from hooklint.core.observation import digest
 from hooklint.core.source import Span
 from hooklint.core.text import code, respelling, series
 from hooklint.project.hook import Hook
-from hooklint.rules.helpers.input_names import Path, meant_field, where_failures_go
+from hooklint.rules.helpers.input_names import Path, how_to_read, meant_field, where_failures_go
 from hooklint.rules.helpers.sites import deeds_of, is_stuck_in, text_tests
 from hooklint.rules.registry import Problem, Survey, also, family, replace
 from hooklint.rules.study import Study
@@ -188,10 +188,9 @@ def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]
     sender = event.name if len(path) == 1 or None in tools else series(sorted(filter(None, tools))[:4], "or")
     message = f"{sender} never sends {code('.'.join(path))}"
     listing = f"see `hooklint schema input/{event.name}` for the fields of client {event.bundle.version}"
-    cure = f"read {code('.'.join(meant))}" if meant else where_failures_go(event, path[-1]) or listing
-    owners = [tool for tool in tools if tool and meant and sends(event, (tool,), meant)]
-    if len(path) == 1 and 0 < len(owners) < len(tools) / 2:
-        cure += f", which only {series(owners[:4])} {'has' if len(owners) == 1 else 'have'}" * (len(owners) <= 4)
+    inner = [each.name[len(path) :] for each in below if len(each.name) > len(path)]
+    parts = sorted(inner, key=len, reverse=True)
+    cure = how_to_read(event, tools, path, meant, parts) if meant else where_failures_go(event, path[-1]) or listing
     is_missed = meant is not None and is_tested and _would_be_there(analysis, below, path, meant)
     is_fault = is_needed or (is_missed and not _tells_agents_apart(analysis, below, meant))
     is_another_tools = any(input_schema(event, tool, path) for tool in event.bundle.tools) and len(path) > 1

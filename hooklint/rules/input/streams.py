@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from hooklint.core.bundle import NESTED
 from hooklint.core.edits import Repair
 from hooklint.core.source import Span
 from hooklint.rules.helpers.audience import may_run_on_linux
@@ -58,7 +59,7 @@ def stdin_read_twice(analysis: Analysis) -> Iterator[Problem]:
         yield Problem(
             span,
             "stdin holds this program's own text, so the input is not there",
-            "pass the program with `-c` or in a file",
+            "pass the program in a file or as an argument (`python3 -c`, `node -e`), and pipe the input to it",
         )
 
 
@@ -133,7 +134,9 @@ def stdio_device_path(survey: Survey) -> Iterator[Problem]:
 def _terminal_opened(analysis: Analysis) -> Iterator[Problem]:
     for opened in analysis.effects(DeviceOpen):
         if opened.name == TERMINAL and not opened.has_fallback:
-            cure = f"return `terminalSequence`{' or `systemMessage`' * analysis.event.tells_user} in JSON"
+            cure = "for a bell, a title or a notification, return `terminalSequence` in JSON"
+            cure += "; for a text, `systemMessage`" * analysis.event.tells_user
+            cure += "; for a question, the permission `ask`" * (f"{NESTED}.permissionDecision" in analysis.event.fields)
             yield Problem(opened.span, "hooks have no terminal, so opening `/dev/tty` fails", cure)
 
 
@@ -142,7 +145,11 @@ def _sockets_opened(analysis: Analysis) -> Iterator[Problem]:
         span, name = opened.span, opened.name
         if name != TERMINAL and not _has_other_way(analysis, opened):
             is_input = name.endswith(("in", "0"))
-            cure = "read descriptor 0 itself" if is_input else "write to the descriptor itself, as in `>&2`"
+            cure = (
+                "read descriptor 0 itself"
+                if is_input
+                else 'print the text to the descriptor itself, as in `echo "$text" >&2`'
+            )
             message = f"on Linux, opening `{name}` fails in a hook, whose streams are sockets"
             is_idle = is_input and opened.has_fallback and not _uses_the_input(analysis, span)
             yield Problem(span, message, cure, _by_descriptor(analysis, opened), "note" if is_idle else None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from hooklint.core.text import code, series
@@ -34,7 +35,11 @@ def dead_condition(hook: Hook) -> Iterator[Problem]:
         return
     span, never = hook.string("if").whole, "this handler never runs"
     if not event.facts.get("condition"):
-        yield Problem(span, f"{never}: {event.name} has no tool call for `if` to test", "remove `if`")
+        yield Problem(
+            span,
+            f"{never}: {event.name} has no tool call for `if` to test",
+            "move the handler to PreToolUse or PostToolUse; or, to run it every time, remove `if`",
+        )
     elif flaw := condition_flaw(text, hook.project):
         repair = replace(span, flaw.twins[0]) if flaw.twins else None
         is_left_over = flaw.is_unsure and len(_with_the_same_command(hook)) > 1
@@ -60,11 +65,17 @@ def _missed_tools(hook: Hook, condition: ToolRule) -> Iterator[Problem]:
         others = (*hook.group.hooks, *_with_the_same_command(hook))
         named = {bundle.current_name(each.condition.tool) for each in others if each.condition}
         kind = pattern_kind(tool, bundle)
-        if missed := [each for each in matched if each not in named and pattern_kind(each, bundle) == kind]:
+        kin = (each for each in matched if each not in named and pattern_kind(each, bundle) == kind)
+        if missed := [each for each in kin if _may_take(bundle.tools[each].get("onlyFor"), condition.pattern or "")]:
             message = (
                 f"this handler never runs for {series(missed)}, although the matcher names it: `if` covers one tool"
             )
             yield Problem(span, message, f"add a handler with {code(span.text.replace(condition.tool, missed[0], 1))}")
+
+
+def _may_take(only_suffix: str | None, pattern: str) -> bool:
+    """Whether a tool that is for one kind of file can meet a path of this pattern."""
+    return not only_suffix or not re.search(r"\*\.\w+$", pattern) or pattern.endswith(only_suffix)
 
 
 def _relative_path(hook: Hook, condition: ToolRule) -> Iterator[Problem]:

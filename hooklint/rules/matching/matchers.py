@@ -18,7 +18,7 @@ from hooklint.scripts.analysis import Analysis
 
 rule = family("Matching")
 _WATCH_PATHS = f"{NESTED}.watchPaths"
-_USE_IF = "a matcher sees only the tool's name; filter on arguments with the handler's `if`"
+_USE_IF = "a matcher sees only the tool's name; test a command or a path with `if`, and other arguments in the script"
 
 
 @rule("error")
@@ -100,7 +100,7 @@ def _dead_branches(group: Group) -> Iterator[Problem]:
         yield Problem(
             source.whole,
             f"this matcher never matches, so its hooks never run: {flaw.what}",
-            flaw.cure,
+            f"write {code('|'.join(spellings), 200)}" if repair and len(dead) > 1 else flaw.cure,
             repair,
             "note" if is_open or _is_left_over(group) else None,
         )
@@ -234,7 +234,7 @@ def _mcp_flaw(group: Group, text: str, is_name: bool) -> Flaw | None:
     server = re.match(r"\^?mcp__([\w-]+?)(?:__|$)", text)
     own = [re.sub(r"[^\w-]", "_", name) for name in project.mcp_servers] if project.is_plugin else []
     if server and server[1] in own and f"plugin_{project.name}_" not in group.matcher.text:
-        scoped = text.replace("mcp__", f"mcp__plugin_{project.name}_", 1)
+        scoped = text.replace("mcp__", f"mcp__plugin_{project.name}_", 1) + "__.*" * (text == f"mcp__{server[1]}")
         return Flaw("the tools of a plugin's own server carry the plugin's name", f"write {code(scoped)}", (scoped,))
     if is_name and not re.fullmatch(MCP_TOOL, text):
         if not server:
@@ -274,6 +274,7 @@ def invalid_matcher_regex(group: Group) -> Iterator[Problem]:
         cure = (
             _USE_IF if group.event.has_tool and re.search(r"[.(/]", text) else "a matcher is no glob: any text is `.*`"
         )
+        cure = "write the tool's name alone" if re.fullmatch(r"\w+\(\*\)", text) else cure
         cure = "list literal file names, joined by `|`" if domain == "file" else cure
     yield Problem(span, f"this is not a regular expression ({matcher.problem}), so its hooks never run", cure, repair)
 
@@ -300,6 +301,8 @@ def ignored_matcher(group: Group) -> Iterator[Problem]:
         yield Problem(
             group.matcher_source.whole,
             message,
-            "remove it, and test the input in the script",
+            "to react to tools, use PreToolUse or PostToolUse; to run every time, remove it"
+            if matched_tools(group.matcher, group.event.bundle)
+            else "remove it, and test the input in the script",
             level="note" if is_label else None,
         )

@@ -22,6 +22,7 @@ _DIGITS = {r"\d": "[0-9]", r"\D": "[^0-9]"}
 _REGEX_SYNTAX = (
     r"[\w ]\.[*+][\w|(\\>-]|\\[sdw][*+{]|\w \+(?:[(-]|\w+ \+)|\([\w -]+\|[\w |-]+\)|\[\w-\w[\w-]*\][*+{]|\[\[:\w+:\]\]"
 )
+_UNQUOTED = "after `=~`, use a variable that holds the pattern, with no quotes around the variable"
 _ANCHORS = r"^\^[\w(]|\\\.\w+\$$|^\\b\w"
 
 
@@ -34,7 +35,7 @@ class Flaw(NamedTuple):
 @lru_cache(4096)
 def dialect_flaw(pattern: str, dialect: str) -> Flaw | None:
     if dialect == "fixed" and (plain_text_flaw(pattern) or _joins_words(list(pattern), "|")):
-        return Flaw("this regular expression is taken as plain text", "leave out the quotes after `=~`, or grep's `-F`")
+        return Flaw("this regular expression is taken as plain text", f"{_UNQUOTED}; with grep, use `-E` for `-F`")
     if dialect in PLAIN:
         return plain_text_flaw(pattern)
     tokens = re.findall(_POSIX_TOKEN if dialect in (*POSIX, *GLOBS) else _PERL_TOKEN, pattern)
@@ -49,7 +50,10 @@ def dialect_flaw(pattern: str, dialect: str) -> Flaw | None:
 def plain_text_flaw(text: str) -> Flaw | None:
     """For text that is searched for or compared as it stands."""
     if re.search(_REGEX_SYNTAX, text) or re.search(_ANCHORS, text):
-        return Flaw("this regular expression is compared as plain text", "use a test that takes a regular expression")
+        return Flaw(
+            "this regular expression is compared as plain text",
+            "give it a test of its own that takes one, and write a literal bar as `[|]`",
+        )
     return None
 
 
@@ -71,7 +75,7 @@ def _escaped_flaw(tokens: list[str], dialect: str) -> Flaw | None:
     text = "".join(token[-1] for token in tokens)
     if is_all_text and dialect == "extended" and (plain_text_flaw(text) or _joins_words(list(text), "|")):
         what = "the operators of this regular expression are quoted or escaped, and so stand for themselves"
-        return Flaw(what, "after `=~`, leave out the quotes; in `grep -E`, the backslashes")
+        return Flaw(what, f"{_UNQUOTED}; in `grep -E`, leave out the backslashes")
     if _joins_words(tokens, r"\|"):
         return Flaw(r"here `\|` is a literal bar, and joins no alternatives", "write `|`")
     return None
@@ -81,7 +85,11 @@ def _posix_flaws(tokens: list[str], dialect: str) -> Iterator[Flaw]:
     if dialect == "basic" and not any(token in (r"\|", r"\(", r"\+", r"\{", r"\?") for token in tokens):
         repeats = any(re.fullmatch(r"(?:\\[sSwW]|\[.+\]|\.)[+{]", before + token) for before, token in pairwise(tokens))
         if _joins_words(tokens, "|") or (repeats and "++" not in "".join(tokens)):
-            yield Flaw("without `-E`, the signs `|`, `+`, `?`, `(` and `{` stand for themselves", "add `-E`")
+            yield Flaw(
+                "without `-E`, the signs `|`, `+`, `?`, `(` and `{` stand for themselves",
+                "add `-E`"
+                + ", and write the shell's pipe as `[|]`" * ("|" in tokens and not _joins_words(tokens, "|")),
+            )
     if digit := next((token for token in tokens if token in _DIGITS), None):
         what = f"GNU grep, sed and bash read `{digit}` as the letter {digit[1]}"
         yield Flaw(what, f"write `{_DIGITS[digit]}`", _with_posix_classes(tokens))
@@ -89,7 +97,7 @@ def _posix_flaws(tokens: list[str], dialect: str) -> Iterator[Flaw]:
         if escape := _misread_escape(bracket):
             what = f"in POSIX brackets {code(escape)} is a backslash and the letter {escape[1]}"
             if escape in _IN_BRACKETS:
-                yield Flaw(what, f"write `{_IN_BRACKETS[escape]}`", _with_posix_classes(tokens))
+                yield Flaw(what, f"write `{_IN_BRACKETS[escape]}` inside the brackets", _with_posix_classes(tokens))
             else:
                 yield Flaw(what, "write the character itself, or use `.` for any but a line end")
     if dialect == "extended" and any(tokens[at : at + 2] == ["(", "?"] for at in range(len(tokens))):

@@ -98,7 +98,8 @@ def _read_to_refuse(analysis: Analysis) -> set[Read]:
 
 
 _NEVER_AT_THE_START = Flaw(
-    "it is tested at the start of an absolute path", "search anywhere in the path, or test the file's name alone"
+    "it is tested at the start of an absolute path",
+    "make the path relative to the project first; for a name in any folder, test the last part",
 )
 _GLOB_AS_TEXT = Flaw("a glob is compared as plain text", "use a test that takes a glob, without quotes in the shell")
 
@@ -169,7 +170,7 @@ def _lost_backslash(search: Search) -> Flaw | None:
     lost = re.search(r"(?<!\\)\\[sdw]" + ("" if is_whole else "[*+{]"), search.span.text)
     if lost and lost[0] not in search.text and lost[0][1:] in search.text:
         what = f"the backslash of `{lost[0][:2]}` is dropped before the pattern is read"
-        return Flaw(what, "double it, or in the shell put the pattern in single quotes, in a variable")
+        return Flaw(what, "in a string, double it; after `=~`, use a variable that holds the pattern in single quotes")
     return None
 
 

@@ -1,0 +1,188 @@
+"""Advice fits the event, the language and the rest of the hook, so that following it brings on no other fault."""
+
+import json
+
+import pytest
+
+from tests.projects import HOOKS, SETTINGS, group, handler
+
+COMMAND = "command=$(jq -r .tool_input.command)\n"
+GUARD = '[ "$(jq -r .stop_hook_active)" = true ] && exit 0\n'
+LOOP = "exit 0 first when `stop_hook_active` is true"
+
+
+def helps(project, rule):
+    return " / ".join(each.help for each in project.findings() if each.rule == rule)
+
+
+def echo(reply):
+    return f"echo '{json.dumps(reply)}'\n"
+
+
+def nested(**fields):
+    return {"hookSpecificOutput": fields}
+
+
+@pytest.mark.parametrize(
+    "event, reply, rule, wanted",
+    [
+        ("PreToolUse", {"decision": "warn"}, "invalid-output", "leave the field out; to refuse, set"),
+        ("PreToolUse", {"decision": "allow"}, "invalid-output", "to skip the permission prompt"),
+        ("PreToolUse", {"decision": "deny", "message": "No"}, "invalid-output", "put the text in `reason`"),
+        ("PreToolUse", {"permissionDecision": "block"}, "misplaced-output-field", "to `deny`"),
+        ("PermissionRequest", {"decision": "ask"}, "invalid-output", "print nothing, and the user is asked"),
+        ("PermissionRequest", nested(permissionDecision="deny"), "invalid-output", "decision.behavior` to `deny`"),
+        ("SessionStart", {"decision": "deny"}, "invalid-output", "SessionStart cannot refuse"),
+        ("SessionEnd", nested(additionalContext="Bye"), "invalid-output", "no text of SessionEnd reaches the model"),
+        ("Stop", nested(additionalContext="Saved"), "invalid-output", LOOP),
+        ("Stop", {"additionalContext": "Saved"}, "misplaced-output-field", LOOP),
+        ("TaskCompleted", {"ok": False}, "unknown-output-field", "exit 2, with the reason on stderr"),
+        (
+            "UserPromptSubmit",
+            nested(hookEventName="UserPromptSubmit", permissionDecision="ask"),
+            "ignored-output",
+            "UserPromptSubmit cannot ask",
+        ),
+    ],
+)
+def test_a_reply(project, event, reply, rule, wanted):
+    assert wanted in helps(project.script(echo(reply), event=event), rule)
+
+
+def test_a_valid_allow_would_approve_every_other_call(project):
+    text = COMMAND + "[[ $command == *publish* ]] && { echo No >&2; exit 2; }\n"
+    assert "leave `allow` out" in helps(
+        project.script(text + echo(nested(permissionDecision="allow"))), "invalid-output"
+    )
+
+
+@pytest.mark.parametrize("guard, is_added", [("", True), (GUARD, False)])
+def test_exit_2_on_stop_needs_a_guard(project, guard, is_added):
+    project.script(guard + 'npm test >&2 || { echo "Mend the tests" >&2; exit 1; }\n', event="Stop")
+    assert helps(project, "exit-1-does-not-block") == "use exit 2" + f"; and {LOOP}" * is_added
+
+
+def test_exit_2_would_block_every_command_of_a_hook_that_never_looks(project):
+    project.script('[ "$(git branch --show-current)" = main ] && { echo "Blocked: on main" >&2; exit 1; }\nexit 0\n')
+    [finding] = project.findings()
+    assert finding.help.startswith("test for the calls that this is meant for")
+
+
+@pytest.mark.parametrize(
+    "caller",
+    [
+        'out=$("$tidy" "$file" 2>&1)\nstatus=$?\n[ $status = 1 ] || exit 0\necho "$out" >&2\nexit 2\n',
+        '"$tidy" "$file" || true\n',
+    ],
+)
+def test_a_helpers_own_status_2_is_no_refusal(project, caller):
+    helper = '#!/bin/bash\ncase "$1" in *.c) astyle "$1";; *) echo "Nothing tidies $1" >&2; exit 2;; esac\n'
+    start = 'file=$(jq -r .tool_input.file_path)\ntidy="$CLAUDE_PROJECT_DIR/tidy"\n'
+    project.write({"tidy": helper}).script(start + caller, event="PostToolUse", matcher="Edit")
+    assert project.failing() == []
+
+
+@pytest.mark.parametrize(
+    "command, files, rule, wanted",
+    [
+        (f"bash {HOOKS}/g.sh", {"g.js": ""}, "missing-script", "start it with its own interpreter"),
+        (r"node .claude\hooks\g.js", {"g.js": ""}, "missing-script", "write the path with `/`"),
+        (handler("node", args=[".claude/hooks/g.js"]), {"g.js": ""}, "relative-script-path", "`${CLAUDE_PROJECT_DIR}`"),
+        (f"{HOOKS}/g.py", {"g.py": "#!/usr/bin/env python3\r\npass\r\n"}, "bad-shebang", "`*.py text eol=lf`"),
+        (f"node {HOOKS}/g.mjs", {"g.mjs": "console.error(__dirname);\n"}, "module-type-mismatch", "`import.meta`"),
+        ("logger done &>/dev/null", {}, "bashism-in-sh", "`>FILE 2>&1`"),
+    ],
+)
+def test_a_start(project, command, files, rule, wanted):
+    project.write({f".claude/hooks/{name}": text for name, text in files.items()})
+    assert wanted in helps(project.hook(command), rule)
+
+
+def test_a_test_for_the_kind_of_module_is_no_fault(project):
+    text = 'const folder = typeof __dirname === "undefined" ? import.meta.dirname : __dirname;\n'
+    assert project.script(text, ".mjs").rules() == []
+
+
+@pytest.mark.parametrize(
+    "event, matcher, name, wanted",
+    [
+        ("PreToolUse", "Agent", "CLAUDE_SUBAGENT_TYPE", "`tool_input.subagent_type`"),
+        ("SubagentStop", None, "CLAUDE_SUBAGENT_TYPE", "`agent_type`"),
+        ("Notification", None, "CLAUDE_MESSAGE", "`message`"),
+        ("PostToolUseFailure", "Bash", "CLAUDE_TOOL_OUTPUT", "`error`"),
+        ("PostToolUse", "Bash", "CLAUDE_FILE_PATH", "in another way"),
+    ],
+)
+def test_an_invented_variable(project, event, matcher, name, wanted):
+    assert wanted in helps(project.hook(f'logger "${name}"', event=event, matcher=matcher), "unknown-env-var")
+
+
+def test_the_field_of_the_other_tool_has_the_same_role(project):
+    project.script(
+        "jq -r .tool_input.content | grep -q secret && { echo No >&2; exit 2; }\nexit 0\n", matcher="Edit|Write"
+    )
+    assert helps(project, "unknown-input-field") == "also read `new_string`"
+
+
+@pytest.mark.parametrize(
+    "permissions, rule, wanted",
+    [
+        ({"allow": ["Bash(lint:js:*)"]}, "dead-command-pattern", ""),
+        ({"deny": ["Bash(npm:run:db:reset)"]}, "dead-command-pattern", "write `Bash(npm run db:reset)`"),
+        ({"deny": ["Bash(cd * && rm *)"]}, "dead-command-pattern", "guard the one harmful command"),
+        ({"allow": ["Bash(DEBUG=:*)"]}, "dead-command-pattern", "name the value and the program"),
+        (
+            {"allow": ["Bash(curl http://localhost:*)"]},
+            "dead-command-pattern",
+            "write `Bash(curl http://localhost:**)`",
+        ),
+        ({"deny": ["Read(./keys/**)"], "allow": ["Read(./keys/a.md)"]}, "shadowed-permission-rule", "remove it"),
+        ({"deny": ["Read(*.pem)"], "allow": ["Read(public.pem)"]}, "shadowed-permission-rule", "for an exception"),
+        ({"deny": ["mcp__db__query(DROP*)"]}, "invalid-permission-rule", "for all its calls"),
+        ({"deny": ["WebFetch(domain:example.com/private)"]}, "invalid-permission-rule", "for the whole host"),
+    ],
+)
+def test_a_permission_rule(project, permissions, rule, wanted):
+    found = helps(project.write({SETTINGS: json.dumps({"permissions": permissions})}), rule)
+    assert found.startswith(wanted) and bool(found) == bool(wanted)
+
+
+def test_a_leak_past_the_matcher_is_mended_there(project):
+    project.script(
+        "[[ $(jq -r .tool_input.file_path) == *.env ]] && { echo No >&2; exit 2; }\nexit 0\n", matcher="Edit"
+    )
+    assert helps(project, "leaky-guard").startswith("add Write to the matcher")
+
+
+@pytest.mark.parametrize(
+    "event, entry, rule, wanted",
+    [
+        ("PreToolUse", group(handler("date", env={"A": "1"})), "unknown-field", "`NAME=value COMMAND`"),
+        ("PreToolUse", group(handler("date", timeout_ms=3000)), "unknown-field", "in seconds"),
+        ("PreToolUse", group("date") | {"matchers": ["Edit"]}, "unknown-field", "joined by `|`"),
+        ("PreToolUse", group("date") | {"if": "Bash(a *) || Bash(b *)"}, "unknown-field", "one `Tool(pattern)`"),
+        ("PreToolUse", group("date", matcher="mcp__a|mcp__b"), "dead-matcher", "`mcp__a__.*|mcp__b__.*`"),
+        ("PostToolCall", group("date"), "unknown-event", "use `PostToolUse`"),
+        ("Stop", group("date", matcher="Edit|Write"), "ignored-matcher", "use PreToolUse or PostToolUse"),
+        ("SessionStart", group({"type": "prompt", "prompt": "Hi"}), "unsupported-handler", "use `command`, or"),
+    ],
+)
+def test_a_registration(project, event, entry, rule, wanted):
+    assert wanted in helps(project.write({SETTINGS: json.dumps({"hooks": {event: [entry]}})}), rule)
+
+
+def test_no_notebook_has_the_suffix_of_a_condition(project):
+    handlers = [handler("date", **{"if": f"{tool}(*.ts)"}) for tool in ("Edit", "Write")]
+    assert project.hook(*handlers, matcher="Edit|Write|NotebookEdit").rules() == []
+
+
+def test_a_secret_is_not_to_be_written_out(project):
+    project.write({SETTINGS: json.dumps({"env": {"API_TOKEN": "${API_TOKEN}"}})})
+    assert helps(project, "unexpanded-variable") == "remove it: the variable is inherited"
+
+
+def test_a_skills_folder_is_no_plugin(project):
+    hooks = json.dumps({"hooks": {"Stop": [group('"${CLAUDE_PLUGIN_ROOT}"/hooks/gone.sh')]}})
+    project.write({".claude-plugin/plugin.json": '{"name": "kit"}', "skills/loop/hooks/hooks.json": hooks})
+    assert project.failing() == ["missing-script"]
+    assert project.write({"skills/loop/SKILL.md": "Loops.\n"}).failing() == []
