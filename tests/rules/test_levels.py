@@ -1,8 +1,10 @@
 """A finding is an error or a warning only where the hook is sure to do something else than was meant."""
 
+import json
+
 import pytest
 
-from tests.projects import HOOKS, handler
+from tests.projects import HOOKS, group, handler
 
 REFUSE = "{ echo No >&2; exit 2; }"
 COMMAND = "command=$(jq -r .tool_input.command)\n"
@@ -321,3 +323,17 @@ except ValueError as error:
     sys.exit(1)
 """
     assert project.script(text, ".py", event="PreCompact").failing() == []
+
+
+@pytest.mark.parametrize("test, level", [("grep -q todo QUEUE.md", "note"), ("! npm test >&2", "warning")])
+def test_a_skill_that_works_through_a_queue(project, test, level):
+    command = f"cd $HOME; if {test}; then echo Go on >&2; exit 2; fi"
+    project.write({".claude/skills/sweep/SKILL.md": f"---\nhooks: {json.dumps({'Stop': [group(command)]})}\n---\n"})
+    assert levels(project, "missing-stop-guard") == [(level, 2)]
+
+
+@pytest.mark.parametrize("test, level", [("false", "warning"), ("grep -q publish", "note")])
+def test_a_hook_that_answers_every_prompt(project, test, level):
+    answer = """echo '{"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "%s"}}}'"""
+    project.script(f"if {test}; then {answer % 'deny'}; else {answer % 'allow'}; fi\n", event="PermissionRequest")
+    assert levels(project, "blanket-allow") == [(level, 1)]

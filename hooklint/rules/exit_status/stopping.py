@@ -45,9 +45,9 @@ def missing_stop_guard(analysis: Analysis) -> Iterator[Problem]:
     count again. A loop is left alone if the deciding test reads a marker, a counter or a state file that the hook
     changes, or the turns of the transcript. A prompt handler has to be told about the field.
 
-    A loop that looks meant is a note: one that runs no checker and is switched on by a state file, or one that
-    blocks again on a further test once it has seen that the field is true. A checker that runs only
-    when the field is true is a warning: the test is the wrong way round, and the first stop passes.
+    A loop that looks meant is a note: one that runs no checker and is switched on by a state file or a skill, or one
+    that blocks again on a further test once it has seen that the field is true. A checker that runs only when the
+    field is true is a warning: the test is the wrong way round, and the first stop passes.
 
     Bad (script on Stop):
         npm test >&2 || exit 2
@@ -105,6 +105,8 @@ def _is_switched_on(analysis: Analysis, site: Site) -> bool:
     if checkers_in(analysis, site.tests):
         return False
     consulted = {read.span for read in reads(site.tests, "file")}
+    if consulted and analysis.hook.document.kind == "skill":  # which the user has switched on
+        return True
     for look in (look for look in looks_of(analysis) if look.span in consulted and not _is_made(analysis, look)):
         is_found = type(look) is FileRead or any(finds_file(test, look.span) for test in site.passed())
         if is_found and (_changes_of(analysis, look) or all(_is_state(analysis, p) for p in leaves(look.path, {}))):

@@ -46,7 +46,7 @@ def how_to_tell_the_model(analysis: Analysis) -> str:
         return f"give the model text from a {instead['event']} hook with the matcher `{instead['matcher']}`"
     if event.exit2 == "block" and "reasonFor" not in event.facts:
         return "the model reads only the reason of a refusal here"
-    return f"no text of {event.name} reaches the model"
+    return f"no text of {event.name} reaches the model, so that needs another event"
 
 
 def where_text_goes(analysis: Analysis) -> str:

@@ -58,8 +58,7 @@ def how_to_read(event: Event, tools: list[str | None], wrong: Path, meant: Path,
         return f"read {code('.'.join((joined, *parts[0][1:])))}"
     if parts and not any(input_schema(event, tool, (*meant, *part)) is not None for tool in owners for part in parts):
         return (
-            where_failures_go(event, parts[0][-1])
-            or f"what there is stands in {shown}, which has no {code(parts[0][0])}"
+            where_failures_go(event, parts[0][-1]) or f"the nearest field is {shown}, but it has no {code(parts[0][0])}"
         )
     if meant[-1].endswith("transcript_path") and not {"path", "file"} & set(_words(wrong[-1])):
         return f"read the file of JSON lines that {shown} names"

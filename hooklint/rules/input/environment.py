@@ -43,7 +43,8 @@ def unknown_env_var(survey: Survey) -> Iterator[Problem]:
         npx prettier --write "$(jq -r .tool_input.file_path)"
     """
     exports = {name: study.hook for study in survey.studies for name in study.ask_all(_exported)}
-    for study in survey.studies:
+    # A script's first finding is the one shown, and the advice for an event with a tool is the fuller.
+    for study in sorted(survey.studies, key=lambda each: not each.hook.event.has_tool):
         names = study.ask(_variables) if exports else ()
         writers = tuple((name, exports[name].event is not study.hook.event) for name in names if name in exports)
         for name, problem in study.ask_all(_unset_variables, writers):

@@ -128,7 +128,8 @@ def blanket_allow(survey: Survey) -> Iterator[Problem]:
     """A hook approves every call that it does not refuse.
 
     `allow` skips the permission prompt. To leave a call to the usual checks, print no decision. On PreToolUse it is a
-    note if `allow` rules already approve the whole of each tool.
+    note if `allow` rules already approve the whole of each tool. On PermissionRequest, which is there to answer
+    prompts, it is a note if the hook refuses some calls.
 
     Bad (script on PreToolUse Bash):
         if grep -q production; then echo "Not in production" >&2; exit 2; fi
@@ -141,8 +142,13 @@ def blanket_allow(survey: Survey) -> Iterator[Problem]:
             forecast = forecast_for(survey)
             if _approves_an_ordinary_call(forecast, study, tools):
                 is_idle = all(whole_tool_rule(forecast.policy, "allow", tool) for tool in tools)
-                is_idle &= f"{NESTED}.permissionDecision" in study.hook.event.fields  # or else it answers a prompt
-                yield problem._replace(hook=study.hook, level="note" if is_idle else None)
+                answers_prompts = f"{NESTED}.permissionDecision" not in study.hook.event.fields
+                is_minor = study.ask(_refuses_some) if answers_prompts else is_idle
+                yield problem._replace(hook=study.hook, level="note" if is_minor else None)
+
+
+def _refuses_some(analysis: Analysis) -> bool:
+    return analysis.can_object
 
 
 def _approves_an_ordinary_call(forecast: Forecast, study: Study, tools: list[str]) -> bool:
