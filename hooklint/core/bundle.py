@@ -181,7 +181,7 @@ class Bundle:
 
     def event_meant_by(self, name: str) -> str | None:
         """The event that people are after when they invent this name."""
-        mistaken: dict[str, str] = self.client["mistakenEvents"]
+        mistaken: dict[str, str] = self.client["mistakenEvents"] | {event: event for event in self.events}
         return mistaken.get(respelling(squash(name).removesuffix("hook").removeprefix("on"), mistaken) or "")
 
     def current_name(self, tool: str) -> str:

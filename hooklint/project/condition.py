@@ -75,7 +75,7 @@ def pattern_flaw(pattern: str, kind: str) -> tuple[str, str] | None:
             )
         if re.fullmatch(r"""(["']).*\1""", pattern):
             return "the quotes count as part of the command", "remove them"
-        if re.fullmatch(r"git push\b.* :\*", pattern):
+        if re.fullmatch(r"git push (?:\S+ )*[\w*]\S* :\*", pattern):
             return "a final `:*` is no colon, so this misses the deletion of a branch", "end it with `:**`"
         removes_all = re.fullmatch(r"[^*]*\brm (?:[^*]*[ /.~])?\*:\*", pattern)  # where a literal star is meant
         if re.fullmatch(r"[^*]*\*.*:\*", pattern) and not removes_all:

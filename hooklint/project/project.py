@@ -17,7 +17,7 @@ from hooklint.project.landmarks import CLAUDE, MANIFEST, MANIFEST_FOLDER, MARKET
 from hooklint.project.managed import has_managed_settings
 from hooklint.project.marketplace import listings
 from hooklint.project.options import Options
-from hooklint.project.paths import is_within
+from hooklint.project.paths import ancestors, is_within
 from hooklint.project.root import Root
 from hooklint.project.setting_commands import SettingCommand, setting_commands
 from hooklint.project.strays import stray_files
@@ -170,13 +170,18 @@ def _is_plugin(plugin: Project) -> bool:
     """A plugin needs no manifest, but a hooks/hooks.json may also be a sample of what to put into settings."""
     if plugin.files.may_exist(f"{plugin.root}/{MANIFEST}"):
         return True
-    if not _has_our_hooks_file(plugin) or plugin.files.is_file(f"{plugin.root}/SKILL.md"):
+    if not _has_our_hooks_file(plugin) or _is_inside_a_plugin(plugin):
         return False
     text = plugin.read_text(f"{plugin.root}/{PLUGIN_HOOKS}")
     if "CLAUDE_PLUGIN_" in text:
         return True
     is_for_settings = f"{CLAUDE}/" in text or "CLAUDE_PROJECT_DIR" in text
     return not is_for_settings and not has_claude_folder(plugin.root, plugin.files)
+
+
+def _is_inside_a_plugin(folder: Project) -> bool:
+    around = (each for each in ancestors(folder.root)[1:] if is_within(each, folder.top))
+    return any(folder.files.is_file(f"{each}/{MANIFEST}") for each in around)
 
 
 def _has_our_hooks_file(plugin: Project) -> bool:

@@ -110,6 +110,7 @@ def test_only_a_slip_of_spelling_suggests_another_script(project, present, is_of
     "event, matcher, field, wanted",
     [
         ("SubagentStop", None, "agent_name", "read `agent_type`"),
+        ("PreToolUse", "Edit", "agent_name", "read `agent_type`"),
         ("Stop", None, "agent_name", "see `hooklint schema input/Stop`"),
         ("PreToolUse", "Agent", "tool_input.permissionMode", "read `tool_input.mode`"),
         (

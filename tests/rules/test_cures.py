@@ -32,6 +32,8 @@ def nested(**fields):
         ("PreToolUse", {"permissionDecision": "block"}, "misplaced-output-field", "to `deny`"),
         ("PermissionRequest", {"decision": "ask"}, "invalid-output", "print nothing, and the user is asked"),
         ("PermissionRequest", nested(permissionDecision="deny"), "invalid-output", "decision.behavior` to `deny`"),
+        ("PreToolUse", nested(hookEventName="PreToolUse", permissionDecision="prompt"), "invalid-output", "`ask`"),
+        ("PostToolUse", nested(permissionDecision="allow", additionalContext="Hi"), "invalid-output", "add `"),
         ("SessionStart", {"decision": "deny"}, "invalid-output", "SessionStart cannot refuse"),
         ("SessionEnd", nested(additionalContext="Bye"), "invalid-output", "no text of SessionEnd reaches the model"),
         ("Stop", nested(additionalContext="Saved"), "invalid-output", LOOP),
@@ -82,11 +84,20 @@ def test_a_helpers_own_status_2_is_no_refusal(project, caller):
     assert project.failing() == []
 
 
+def test_a_helper_that_has_found_something_refuses(project):
+    project.write({"scan": '#!/bin/bash\nif grep -q AKIA "$1"; then echo "A key is in $1" >&2; exit 2; fi\n'})
+    project.script(
+        '"$CLAUDE_PROJECT_DIR/scan" "$(jq -r .tool_input.file_path)" || true\n', event="PostToolUse", matcher="Edit"
+    )
+    assert project.failing() == ["masked-exit-code"]
+
+
 @pytest.mark.parametrize(
     "command, files, rule, wanted",
     [
         (f"bash {HOOKS}/g.sh", {"g.js": ""}, "missing-script", "start it with its own interpreter"),
         (r"node .claude\hooks\g.js", {"g.js": ""}, "missing-script", "write the path with `/`"),
+        (handler("node", args=[r".claude\hooks\gaurd.js"]), {}, "missing-script", "mend the path"),
         (handler("node", args=[".claude/hooks/g.js"]), {"g.js": ""}, "relative-script-path", "`${CLAUDE_PROJECT_DIR}`"),
         (f"{HOOKS}/g.py", {"g.py": "#!/usr/bin/env python3\r\npass\r\n"}, "bad-shebang", "`*.py text eol=lf`"),
         (f"node {HOOKS}/g.mjs", {"g.mjs": "console.error(__dirname);\n"}, "module-type-mismatch", "`import.meta`"),
@@ -98,8 +109,14 @@ def test_a_start(project, command, files, rule, wanted):
     assert wanted in helps(project.hook(command), rule)
 
 
-def test_a_test_for_the_kind_of_module_is_no_fault(project):
-    text = 'const folder = typeof __dirname === "undefined" ? import.meta.dirname : __dirname;\n'
+@pytest.mark.parametrize(
+    "text",
+    [
+        'const folder = typeof __dirname === "undefined" ? import.meta.dirname : __dirname;\n',
+        "let folder;\ntry { folder = __dirname; } catch { folder = import.meta.dirname; }\n",
+    ],
+)
+def test_a_test_for_the_kind_of_module_is_no_fault(project, text):
     assert project.script(text, ".mjs").rules() == []
 
 
@@ -110,6 +127,7 @@ def test_a_test_for_the_kind_of_module_is_no_fault(project):
         ("SubagentStop", None, "CLAUDE_SUBAGENT_TYPE", "`agent_type`"),
         ("Notification", None, "CLAUDE_MESSAGE", "`message`"),
         ("PostToolUseFailure", "Bash", "CLAUDE_TOOL_OUTPUT", "`error`"),
+        ("PostToolUse", "NotebookEdit", "CLAUDE_FILE_PATH", "`tool_input.notebook_path`"),
         ("PostToolUse", "Bash", "CLAUDE_FILE_PATH", "in another way"),
     ],
 )
@@ -129,6 +147,9 @@ def test_the_field_of_the_other_tool_has_the_same_role(project):
     [
         ({"allow": ["Bash(lint:js:*)"]}, "dead-command-pattern", ""),
         ({"deny": ["Bash(npm:run:db:reset)"]}, "dead-command-pattern", "write `Bash(npm run db:reset)`"),
+        ({"deny": ["Bash(chmod:777)"]}, "dead-command-pattern", "write `Bash(chmod 777)`"),
+        ({"deny": ["Bash(git push --force :*)"]}, "invalid-permission-rule", "use a space and `*`"),
+        ({"deny": ["Bash(git * -f:*)", "Bash(git * -f)"]}, "invalid-permission-rule", "write `Bash(git * -f)`, and"),
         ({"deny": ["Bash(cd * && rm *)"]}, "dead-command-pattern", "guard the one harmful command"),
         ({"allow": ["Bash(DEBUG=:*)"]}, "dead-command-pattern", "name the value and the program"),
         (
@@ -163,6 +184,7 @@ def test_a_leak_past_the_matcher_is_mended_there(project):
         ("PreToolUse", group("date") | {"if": "Bash(a *) || Bash(b *)"}, "unknown-field", "one `Tool(pattern)`"),
         ("PreToolUse", group("date", matcher="mcp__a|mcp__b"), "dead-matcher", "`mcp__a__.*|mcp__b__.*`"),
         ("PostToolCall", group("date"), "unknown-event", "use `PostToolUse`"),
+        ("OnStop", group("date"), "unknown-event", "use `Stop`"),
         ("Stop", group("date", matcher="Edit|Write"), "ignored-matcher", "use PreToolUse or PostToolUse"),
         ("SessionStart", group({"type": "prompt", "prompt": "Hi"}), "unsupported-handler", "use `command`, or"),
     ],
@@ -181,8 +203,14 @@ def test_a_secret_is_not_to_be_written_out(project):
     assert helps(project, "unexpanded-variable") == "remove it: the variable is inherited"
 
 
-def test_a_skills_folder_is_no_plugin(project):
+def test_a_folder_inside_a_plugin_is_no_plugin_without_a_manifest(project):
     hooks = json.dumps({"hooks": {"Stop": [group('"${CLAUDE_PLUGIN_ROOT}"/hooks/gone.sh')]}})
-    project.write({".claude-plugin/plugin.json": '{"name": "kit"}', "skills/loop/hooks/hooks.json": hooks})
-    assert project.failing() == ["missing-script"]
-    assert project.write({"skills/loop/SKILL.md": "Loops.\n"}).failing() == []
+    assert project.write({"skills/loop/hooks/hooks.json": hooks}).commit().failing() == ["missing-script"]
+    assert project.write({".claude-plugin/plugin.json": '{"name": "kit"}'}).failing() == []
+
+
+def test_a_file_in_the_projects_folder_that_its_manifest_names(project):
+    project.write({".claude/hooks/hooks.json": json.dumps({"hooks": {"Stop": [group("logger done")]}})})
+    assert project.failing() == ["misplaced-hooks"]
+    manifest = json.dumps({"name": "kit", "hooks": "./.claude/hooks/hooks.json"})
+    assert project.write({".claude-plugin/plugin.json": manifest}).failing() == []

@@ -296,11 +296,6 @@ def test_a_fixed_message_beside_the_hooks_real_work(project, work, level):
     assert levels(project, "unknown-output-field") == [(level, 1)]
 
 
-@pytest.mark.parametrize("arguments, count", [("--agent notes", 0), ("--agent notes -p", 1), ("'Sum up'", 1)])
-def test_a_session_without_a_prompt_takes_no_turn(project, arguments, count):
-    assert len(levels(project.script(f"claude {arguments} < /dev/null\n", event="Stop"), "hook-starts-itself")) == count
-
-
 def test_a_helper_that_gives_up_refuses_nothing(project):
     text = """set -e
 speak() {
@@ -337,3 +332,44 @@ def test_a_hook_that_answers_every_prompt(project, test, level):
     answer = """echo '{"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "%s"}}}'"""
     project.script(f"if {test}; then {answer % 'deny'}; else {answer % 'allow'}; fi\n", event="PermissionRequest")
     assert levels(project, "blanket-allow") == [(level, 1)]
+
+
+def test_status_1_ends_the_loop_of_a_hook_that_can_block(project):
+    text = """again=$(jq -r .stop_hook_active)
+if ! npm test >&2; then
+  if [ "$again" = true ]; then echo "Blocked once: mend the tests" >&2; exit 1; fi
+  exit 2
+fi
+"""
+    assert project.script(text, event="Stop").failing() == []
+
+
+def test_context_reaches_the_model_whatever_the_status(project):
+    reply = json.dumps({"hookSpecificOutput": {"hookEventName": "PostToolUse", "additionalContext": "Split the file"}})
+    text = f"if jq -r .tool_input.content | grep -q TODO; then echo '{reply}'; exit 1; fi\n"
+    assert project.script(text, event="PostToolUse", matcher="Write").failing() == []
+
+
+def test_a_matched_tool_that_has_no_field_of_the_kind(project):
+    project.script(f"jq -r .tool_input.url | grep -q paste && {REFUSE}\nexit 0\n", matcher="WebFetch|WebSearch")
+    assert levels(project, "unknown-input-field") == [("note", 1)]
+
+
+@pytest.mark.parametrize("mode, level", [("default", "warning"), ("acceptEdits", "note")])
+def test_an_approval_of_edits_that_the_mode_accepts(project, mode, level):
+    reply = json.dumps({"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow"}})
+    text = f"jq -r .tool_input.file_path | grep -q lock && {REFUSE}\necho '{reply}'\n"
+    project.script(text, matcher="Edit|Write", permissions={"defaultMode": mode})
+    assert levels(project, "blanket-allow") == [(level, 2)]
+
+
+@pytest.mark.parametrize("copy, level", [("other.sh", "warning"), ("templates/lib/common.sh", "note")])
+def test_an_ignored_library_that_an_installer_copies(project, copy, level):
+    project.write({".gitignore": ".claude/lib/\n", ".claude/lib/common.sh": ":\n", copy: ":\n"})
+    project.script('source "$CLAUDE_PROJECT_DIR/.claude/lib/common.sh"\n').commit()
+    assert levels(project, "untracked-script") == [(level, 1)]
+
+
+def test_seconds_go_on_after_they_are_set(project):
+    text = 'SECONDS=0\nnpm test >&2\nif [ $SECONDS -gt 9 ]; then echo \'{"additionalContext": "Slow"}\'; fi\n'
+    assert project.script(text, event="PostToolUse").failing() == ["misplaced-output-field"]

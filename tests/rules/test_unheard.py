@@ -13,6 +13,7 @@ GUARD = '[ "$(jq -r .stop_hook_active)" = true ] && exit 0\n'
         ("", True),
         ('echo "$command" >> "$HOME/log"\n', False),
         ("npm run badges || true\n", False),
+        ("ruff check . || true\n", False),
         ("[[ $command == *deploy* ]] && { echo No >&2; exit 2; }\n", False),
     ],
 )
@@ -59,3 +60,15 @@ def test_quotes_around_a_pattern_for_what_a_program_prints(project, pattern, wan
 def test_a_checkers_report_comes_before_the_refusal(project, check, is_reported):
     text = f"""{GUARD}if ! {{ {check}; }}; then echo '{{"decision": "block", "reason": "Mend it"}}'; fi\n"""
     assert project.script(text, event="Stop").failing() == ["polluted-json"] * is_reported
+
+
+def test_a_log_makes_up_for_a_lost_status(project):
+    text = """pytest 2>&1 | tee /tmp/tests.log >&2
+if [ $? -ne 0 ] || grep -q FAILED /tmp/tests.log; then echo "Mend the tests" >&2; exit 2; fi
+"""
+    assert project.script(GUARD + text, event="Stop").failing() == []
+
+
+def test_joined_streams_do_not_reach_what_is_captured(project):
+    text = 'exec 2>&1\necho "{\\"systemMessage\\": \\"Node $(node --version)\\"}"\n'
+    assert project.script(text, event="SessionStart").failing() == []

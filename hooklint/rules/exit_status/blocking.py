@@ -118,8 +118,11 @@ def _failures(analysis: Analysis) -> Iterator[_Failure]:
     for outcome in analysis.outcomes:
         if outcome.status in (0, 2) or outcome.verdict.decision or outcome.stdout.may_hold_reply or outcome.is_guess:
             continue
-        if ending := outcome.ending:
-            yield _Failure(outcome, ending, Site(ending.span, ending))
+        is_heard = analysis.event.exit2 == "feedback" and "context" in outcome.verdict.effects
+        if (ending := outcome.ending) and not is_heard:
+            site = Site(ending.span, ending)
+            if site.facts.get(analysis.host.looping, -1) & Question.FALSY or not analysis.can_object:
+                yield _Failure(outcome, ending, site)  # or else it is how the hook ends its loop
 
 
 def _is_deliberate(failure: _Failure) -> bool:

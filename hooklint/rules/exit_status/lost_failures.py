@@ -12,6 +12,8 @@ from hooklint.rules.helpers.evidence import reads_of_status_0, refusal_grounds, 
 from hooklint.rules.registry import Problem
 from hooklint.scripts.analysis import (
     Analysis,
+    FileChange,
+    FileRead,
     InstalledRun,
     ProgramRun,
     StatusHidden,
@@ -19,6 +21,7 @@ from hooklint.scripts.analysis import (
     Tag,
     World,
     reads,
+    wording,
 )
 
 _MAX_SUSPECTS = 20  # each costs another analysis
@@ -36,12 +39,15 @@ def unreached_refusals(analysis: Analysis) -> Iterator[Problem]:
         return
     heeded = {run.span for run in checkers_in(analysis, refusal_grounds(analysis))}
     reached = {site.span.in_file() for site in refusal_sites(analysis)}
+    written = {wording(change.path) for change in analysis.trace.every(FileChange)}
+    may_read_a_log = any(wording(read.path) in written for read in analysis.trace.every(FileRead))
     for problem, checkers, world in suspects:
         unheeded = {run.span for run in checkers if only_judges(run)} - heeded
         meant = refusal_sites(analysis.supposing(world)) if unheeded else []
         for site in (site for site in meant if Tag.FAILURE not in site.tests):
             is_shared = site.span.in_file() in reached  # with other checkers, as through a list of complaints
-            if not is_shared or (any(read.span in unheeded for read in reads(site.last_test, "program"))):
+            is_own = any(read.span in unheeded for read in reads(site.last_test, "program"))
+            if not is_shared or (is_own and not may_read_a_log):
                 yield problem._replace(
                     help=with_loop_guard(problem.help, analysis), related=[(site.span, "this is the refusal")]
                 )

@@ -102,7 +102,7 @@ def _is_refusal(analysis: Analysis, outcome: Outcome, ending: Ending) -> bool:
         return False
     if refuses(message):
         return True
-    if launch and not launch.in_command and _is_only_a_helper(analysis, launch, site):
+    if launch and not launch.in_command and _is_only_a_helper(analysis, launch, site, message):
         return False
     is_asked_for_a_value = any(span.source is ending.span.source for span in analysis.places(Piped))
     is_handled = launch and launch.is_tried and not launch.in_command
@@ -114,9 +114,11 @@ def _is_refusal(analysis: Analysis, outcome: Outcome, ending: Ending) -> bool:
     )
 
 
-def _is_only_a_helper(analysis: Analysis, launch: Launch, site: Site) -> bool:
-    """It does not read the input, and either its caller reads the status, or no checker's verdict is behind it."""
-    if any(read.span.source is site.span.source for read in analysis.trace.every(StdinRead)):
+def _is_only_a_helper(analysis: Analysis, launch: Launch, site: Site, message: str) -> bool:
+    """It has found nothing itself, and either its caller reads the status, or no checker's verdict is behind it."""
+    has_found = needs_a_match(site.innermost.learned) and Tag.COMMAND not in site.last_test
+    reads_stdin = any(read.span.source is site.span.source for read in analysis.trace.every(StdinRead))
+    if has_found or reads_stdin or says(message, "instruction"):
         return False
     next_line = launch.span.line.end + 1
     is_read = any(

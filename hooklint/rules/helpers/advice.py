@@ -50,5 +50,6 @@ def how_to_tell_the_model(analysis: Analysis) -> str:
 
 
 def where_text_goes(analysis: Analysis) -> str:
-    for_the_user = "text for the user goes in `systemMessage`; " * analysis.event.tells_user
-    return for_the_user + how_to_tell_the_model(analysis)
+    is_shown = analysis.event.tells_user
+    for_the_user = "text for the user goes in `systemMessage`" if is_shown else "the user sees no reply of this event"
+    return f"{for_the_user}; {how_to_tell_the_model(analysis)}"

@@ -23,6 +23,12 @@ def _is_shortened(name: str, real: str) -> bool:
 def meant_field(event: Event, tools: list[str | None], path: Path) -> Path | None:
     """The real field that a wrong one most likely stands for."""
     *parent, name = path
+    if (
+        not parent
+        and event.has_tool
+        and all(tool and input_schema(event, tool, ("tool_input", name)) for tool in tools)
+    ):
+        return ("tool_input", name)
     for holder in (tuple(parent), ("tool_input",), ()):
         names = [each for tool in tools[:8] for each in (input_schema(event, tool, holder) or {}).get("properties", ())]
         found = respelling(name, names) or (_neighbour(event, holder, name, names) if holder == tuple(parent) else None)
@@ -32,9 +38,9 @@ def meant_field(event: Event, tools: list[str | None], path: Path) -> Path | Non
 
 
 def _neighbour(event: Event, holder: Path, name: str, names: list[str]) -> str | None:
-    """Another word for a field at the same depth. What every event has only inside an agent is no such field."""
+    """Another word for a field at the same depth. Apart from a tool call, the name of an agent is seldom there."""
     mistaken, required = event.bundle.client["mistakenInput"], event.input_schema["required"]
-    usual = [each for each in names if holder or each in required or not each.startswith("agent_")]
+    usual = [each for each in names if event.has_tool or each in required or not each.startswith("agent_")]
     is_argument = holder == ("tool_input",) and bool(respelling(name, event.common_input))
     return (
         next((each for each in usual if respelling(name, mistaken.get(each, ()))), None)

@@ -79,7 +79,7 @@ def permission_flaw(entry: object, kind: str, project: Root) -> Flaw | None:
     if "*" in tool and re.fullmatch(r"[\w*]+", tool):
         return Flaw("`allow` takes no wildcard in a tool's name", "name the tools") if kind == "allow" else None
     if (
-        (bare := re.fullmatch(r"(\w+)[ :]++([^()\s][^()]*)", entry))
+        (bare := re.fullmatch(r"(\w+)[ :]++([^(),\s][^(),]*)", entry))
         and is_tool(bare[1], project)
         and not is_tool(bare[2].split()[0], project)
     ):
@@ -152,8 +152,8 @@ def _star_before_prefix(tool: str, prefix: str) -> Flaw:
     """Beside another star a final ` *` needs text, and a star that follows a word at once admits longer words."""
     if prefix.endswith("*"):
         return advice(STAR_BEFORE_PREFIX, f"{tool}({prefix}{'*' * prefix.endswith(':*')})")
-    flaw = advice(STAR_BEFORE_PREFIX, f"{tool}({prefix})", "write {}, and the same with ` *` at its end")
-    return flaw._replace(twins=(*flaw.twins, f"{tool}({prefix}*)"))
+    cure = f"write {code(f'{tool}({prefix})', 90)}, and the same with ` *` at its end"
+    return Flaw(STAR_BEFORE_PREFIX, cure, (f"{tool}({prefix}*)",), has_fix=False)
 
 
 def from_the_root(pattern: str, project: Root) -> str | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hooklint.core.text import code, series
+from hooklint.project.condition import pattern_kind
 from hooklint.project.hook import Hook
 from hooklint.rules.helpers.input_names import counterparts
 from hooklint.rules.helpers.sites import text_tests
@@ -71,6 +72,9 @@ def _blind_spots(analysis: Analysis) -> Iterator[Problem]:
             and not _has_own_refusal(analysis, tool, arguments)
         ):
             own = counterparts(hook.event.bundle, reached[0].name[1], tool)
+            is_harmless = not (
+                own or pattern_kind(tool, hook.event.bundle) or hook.event.bundle.tools[tool].get("changes")
+            )
             message = (
                 f"{tool} has no {code('.'.join(reached[0].name))}, "
                 "so this guard cannot tell its calls apart, though the matcher names it"
@@ -81,7 +85,7 @@ def _blind_spots(analysis: Analysis) -> Iterator[Problem]:
                 f"also read {series(map(code, own))}"
                 if own
                 else f"test {tool}'s own fields, or take it out of the matcher",
-                level="note" if _has_nothing_to_edit(hook, tool) else "warning",
+                level="note" if is_harmless or _has_nothing_to_edit(hook, tool) else "warning",
                 hook=hook,
             )
 

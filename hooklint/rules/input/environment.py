@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from hooklint.core.text import code, series
 from hooklint.rules.helpers.arguments import awaited_argument
-from hooklint.rules.helpers.input_names import how_to_read, meant_field, where_failures_go
+from hooklint.rules.helpers.input_names import counterparts, how_to_read, meant_field, where_failures_go
 from hooklint.rules.helpers.intent import says, words_of
 from hooklint.rules.helpers.sites import is_stuck_in
 from hooklint.rules.input.fields import has_real_alternative, sends
@@ -124,6 +124,8 @@ def _from_stdin(analysis: Analysis, name: str, field: str) -> str:
     own = (name.removeprefix("CLAUDE_").lower(),)
     by_name = meant_field(event, tools, own) or meant_field(event, tools, wanted[-1:])
     meant = wanted if sends(event, tuple(tools), wanted) and field != "agent_type" else by_name
+    kin = (name for tool in filter(None, tools) for name in counterparts(event.bundle, wanted[-1], tool))
+    meant = meant or next((("tool_input", each) for each in kin), None)
     if meant is None:
         return f"the input of {event.name} has no `{field}` here either: get the value in another way"
     return "from the JSON on stdin, " + how_to_read(event, tools, own, meant, [])

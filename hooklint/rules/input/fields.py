@@ -83,8 +83,8 @@ def unknown_input_field(survey: Survey) -> Iterator[Problem]:
 
     The value is always empty, so a guard that tests it never refuses. Fallback chains with one real field are left
     alone. A value that is only logged is a note, or a warning if the log has nothing else of the event. If only some
-    of the matched tools lack every field that a guard reads, that is a warning, or a note for NotebookEdit in a
-    repository that has no notebook.
+    of the matched tools lack every field that a guard reads, that is a warning, or a note for a tool that touches no
+    file, and for NotebookEdit in a repository that has no notebook.
 
     Bad (script on PreToolUse Write):
         if jq -r .tool_input.path | grep -q '[.]lock$'; then echo "Generated" >&2; exit 2; fi

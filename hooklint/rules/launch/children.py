@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 from hooklint.core.source import Span
 from hooklint.core.text import code
@@ -128,18 +127,10 @@ def _loads_the_hook(run: ProgramRun, analysis: Analysis) -> bool:
     client, arguments = analysis.event.bundle.client["program"], arguments_of(run)
     if not arguments or arguments[0] in client["withoutSession"] or "\u2026" in arguments[:1]:
         return False
-    if not _has_a_prompt(arguments, client["printing"]):
-        return False
     if any(argument.partition("=")[0] in client["hookSwitches"] for argument in arguments):
         return False
     is_in_project = known_text(run.folder) == analysis.host.root or analysis.hook.project.scope != "project"
     return is_in_project and not any(name in run.environment for name in client["hookVariables"])
-
-
-def _has_a_prompt(arguments: list[str], printing: list[str]) -> bool:
-    """A word after an option may be that option's value."""
-    words = (word for before, word in pairwise(["", *arguments]) if not before.startswith("-"))
-    return any(word in printing for word in arguments) or any(not word.startswith("-") for word in words)
 
 
 def _ends_the_chain(run: ProgramRun, analysis: Analysis) -> bool:

@@ -128,7 +128,7 @@ def bashism_in_sh(analysis: Analysis) -> Iterator[Problem]:
             )
             if what.startswith("`&>"):
                 message = f"`/bin/sh` runs this, and where that is dash, {what} only puts the command in the background"
-                cure = f"write `{what[2:-1]}FILE 2>&1`"
+                cure = cure if is_script else f"write `{what[2:-1]}FILE 2>&1`, and use POSIX syntax throughout"
             yield Problem(span, message, cure, _use_bash(analysis, place) if is_script else None)
     yield from (each for each in _echoes_of_json(analysis) if each.span.source.path not in seen)
 
@@ -141,7 +141,11 @@ def _echoes_of_json(analysis: Analysis) -> Iterator[Problem]:
         by_file.setdefault(span.source.path, []).append(span)
     message = "in `/bin/sh`, `echo` rewrites the backslashes in this JSON, so input with a line end cannot be parsed"
     for spans in by_file.values():
-        edits = [Edit(span, "printf '%s\\n'") for span in spans if span.text == "echo"]
+        edits = [
+            Edit(span, "printf '%s\\n'")
+            for span in spans
+            if re.match(r"echo +[^ -]", span.source.text[span.start : span.end + 9])
+        ]
         repair = Repair("Use `printf`", edits) if len(edits) == len(spans) else None
         related = [(span, "and here") for span in spans[1:]]
         yield Problem(spans[0], message, "use `printf '%s\\n'`", repair, related=related)

@@ -98,7 +98,7 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
             yield Problem(
                 launch.span, message, f"write {code(right)}", replace(place, right) if place.text == wrong else None
             )
-        elif re.search(r"\w\\[\w.]", launch.span.text) and "\\" not in launch.path:
+        elif _has_lost_backslashes(launch):
             message = f"a POSIX shell runs this (on Windows, Git Bash), and drops the backslashes: {cost}"
             yield Problem(launch.span, message, "write the path with `/`")
         else:
@@ -106,6 +106,11 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
             state = "is a link to no file" if spelling and files.is_link(launch.real) else state
             state = f"cannot be reached ({obstacle})" if (obstacle := files.obstacle(launch.real)) else state
             yield Problem(launch.span, f"{shown_path(analysis, launch)} {state}: {cost}", _where_else(launch, hook))
+
+
+def _has_lost_backslashes(launch: Launch) -> bool:
+    last = re.search(r"(\w)\\([\w.-]+)$", launch.span.text)
+    return last is not None and launch.path.endswith(last[1] + last[2])
 
 
 def _is_installed_copy(analysis: Analysis, launch: Launch) -> bool:
@@ -170,7 +175,7 @@ def _where_else(launch: Launch, hook: Hook) -> str:
     others = sorted(siblings - {name}) if len(siblings) <= _MAX_SIBLINGS else []
     stem, suffix = posixpath.splitext(name)
     stems = {posixpath.splitext(other)[0]: other for other in others}
-    close = nearest(name, [other for other in others if other.endswith(suffix)], 0.85)
+    close = nearest(name, [other for other in others if other.endswith(suffix)], 0.8)
     if not close and (twin := stems.get(respelling(stem, stems) or "")):
         return f"if {code(twin)} is meant, name it, and start it with its own interpreter"
     return f"did you mean {code(close)}?" if close else "mend the path, or remove the hook"
@@ -235,7 +240,8 @@ def _is_mode_handled(analysis: Analysis, launch: Launch) -> bool:
 def untracked_script(analysis: Analysis) -> Iterator[Problem]:
     """Committed settings run a script that git ignores.
 
-    The hook works for its author and is missing in every clone. The examples assume that `.gitignore` has `*.local.sh`.
+    The hook works for its author and is missing in every clone. It is a note if the repository has a copy for an
+    installer to take. The examples assume that `.gitignore` has `*.local.sh`.
 
     Bad (command on PreToolUse Bash):
         bash "$CLAUDE_PROJECT_DIR"/.claude/hooks/mine.local.sh
@@ -257,4 +263,6 @@ def untracked_script(analysis: Analysis) -> Iterator[Problem]:
         if is_needed and repository.tracks(hook.document.source.path) and repository.ignores(path):
             shown, cost = shown_path(analysis, launch), cost_of_absence(analysis, launch)
             message = f"git ignores {shown}: in a fresh clone {cost}"
-            yield Problem(launch.span, message, "commit the script, or move the hook to settings.local.json")
+            is_installed = repository.tracks_any("/".join(("", *path.split("/")[-2:])))
+            cure = "commit the script, or move the hook to settings.local.json"
+            yield Problem(launch.span, message, cure, level="note" if is_installed else None)

@@ -123,7 +123,8 @@ def _bare_agents(group: Group) -> Iterator[Problem]:
     """The bare name still matches a copy of the agent in the user's project, so the cure keeps it."""
     branches, plugin = group.matcher.branches, group.project.name
     if bare := [branch.text for branch in branches if _names_own_agent(group, branch)]:
-        span, right = group.matcher_source.whole, f"^({plugin}:)?({'|'.join(branch.text for branch in branches)})$"
+        names = (respelling(branch.text, group.event.matcher.get("values", ())) or branch.text for branch in branches)
+        span, right = group.matcher_source.whole, f"^({plugin}:)?({'|'.join(names)})$"
         message = f"this matcher misses the plugin's own agent, whose type is {code(f'{plugin}:{bare[0]}')}"
         yield Problem(span, message, f"write {code(right, 200)}", replace(span, right), "warning")
 

@@ -9,6 +9,7 @@ from hooklint.core.source import Span
 from hooklint.core.text import code, series
 from hooklint.permissions.firing import Selection
 from hooklint.permissions.forecast import Forecast
+from hooklint.permissions.policy import Policy
 from hooklint.permissions.tools import whole_tool_rule
 from hooklint.rules.configuration.handlers import overlap
 from hooklint.rules.helpers.evidence import runs_commands
@@ -128,7 +129,7 @@ def blanket_allow(survey: Survey) -> Iterator[Problem]:
     """A hook approves every call that it does not refuse.
 
     `allow` skips the permission prompt. To leave a call to the usual checks, print no decision. On PreToolUse it is a
-    note if `allow` rules already approve the whole of each tool. On PermissionRequest, which is there to answer
+    note if `allow` rules or `acceptEdits` already approve each tool. On PermissionRequest, which is there to answer
     prompts, it is a note if the hook refuses some calls.
 
     Bad (script on PreToolUse Bash):
@@ -141,10 +142,15 @@ def blanket_allow(survey: Survey) -> Iterator[Problem]:
         for tools, problem in study.ask_all(_wide_approvals):
             forecast = forecast_for(survey)
             if _approves_an_ordinary_call(forecast, study, tools):
-                is_idle = all(whole_tool_rule(forecast.policy, "allow", tool) for tool in tools)
+                is_idle = all(_is_approved_anyway(forecast.policy, tool) for tool in tools)
                 answers_prompts = f"{NESTED}.permissionDecision" not in study.hook.event.fields
                 is_minor = study.ask(_refuses_some) if answers_prompts else is_idle
                 yield problem._replace(hook=study.hook, level="note" if is_minor else None)
+
+
+def _is_approved_anyway(policy: Policy, tool: str) -> bool:
+    is_accepted = policy.mode == "acceptEdits" and tool in policy.tables["tools"]["writes"]
+    return is_accepted or bool(whole_tool_rule(policy, "allow", tool))
 
 
 def _refuses_some(analysis: Analysis) -> bool:

@@ -71,12 +71,10 @@ def cure_for_violation(analysis: Analysis, reply: Reply, violation: Violation, p
         has_text = reply.get(f"{NESTED}.additionalContext") is not None
         return f"remove it; {how_to_tell_the_model(analysis) if has_text else where_text_goes(analysis)}", None
     is_about_the_name = violation.expected == EVENT_NAME or violation.keyword == "const"
-    if (
-        stray
-        and f"{NESTED}.permissionDecision" not in event.fields
-        and (is_about_the_name or violation.keyword == "required")
-    ):
-        return cure_for_verdict(analysis, stray), None
+    has_other_use = any(each.startswith(f"{NESTED}.") and each in event.fields for each in reply.places())
+    is_foreign = stray and f"{NESTED}.permissionDecision" not in event.fields and not has_other_use
+    if is_foreign and (is_about_the_name or violation.keyword == "required"):
+        return f"{event.name} has no `permissionDecision`: {cure_for_verdict(analysis, stray)}", None
     if is_about_the_name:
         return _cure_for_name(analysis, reply, violation, place)
     if violation.keyword == "required":
@@ -98,7 +96,7 @@ def _cure_for_name(analysis: Analysis, reply: Reply, violation: Violation, place
     else:
         cure = f'add `"{EVENT_NAME}": "{event.name}"`'
         repair = add_event_name(reply, event.name) if len(reply_violations(event, reply)) == 1 else None
-    if event.loop_guard and event.context_field in nested:
+    if event.loop_guard and event.context_field in nested and reply.plain("decision") != "block":
         return _continues_the_turn(cure, analysis), None
     if nested and not any(_is_known(event, each) for each in nested):
         cure += f". Its other fields have no effect on {event.name} in that place"
@@ -113,6 +111,8 @@ def _cure_for_word(analysis: Analysis, reply: Reply, violation: Violation, place
     allowed = violation.expected if violation.keyword == "enum" else ()
     meant = respelling(violation.value, allowed) or _VERDICT_WORDS.get(violation.value.lower())
     works = place in analysis.event.fields and not analysis.hook.is_async
+    if works and meant is None and place == analysis.event.field_for("permission") and "ask" in allowed:
+        return "write `ask` or `deny`; to leave the call to the usual checks, leave the field out", None
     if not works or meant not in allowed or meant in ("allow", "approve"):
         return cure_for_verdict(analysis, violation.value), None
     assert meant

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from hooklint.core.bundle import Event
 from hooklint.rules.helpers.advice import with_loop_guard
-from hooklint.rules.helpers.checkers import checkers_in, is_checker, only_judges
+from hooklint.rules.helpers.checkers import checkers_in, only_judges
 from hooklint.rules.helpers.intent import says
 from hooklint.rules.helpers.sites import Site, needs_a_match
 from hooklint.rules.registry import Problem, family
@@ -82,9 +82,7 @@ def _only_talks(analysis: Analysis, site: Site) -> bool:
         return False
     consulted = {read.span for read in reads(site.tests, "program")}
     runs = analysis.trace.every(InstalledRun)
-    return not analysis.can_object_or_ask and all(
-        only_judges(run) and (run.span in consulted or is_checker(run)) for run in runs
-    )
+    return not analysis.can_object_or_ask and all(only_judges(run) and run.span in consulted for run in runs)
 
 
 def _is_a_sentence(write: Write) -> bool:

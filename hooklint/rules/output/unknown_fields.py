@@ -9,6 +9,7 @@ from hooklint.core.bundle import EVENT_NAME, NESTED, Event, field_name, is_outer
 from hooklint.core.source import Span
 from hooklint.core.text import code, nearest, respelling
 from hooklint.rules.helpers.advice import how_to_refuse, where_text_goes
+from hooklint.rules.helpers.intent import says
 from hooklint.rules.helpers.sites import Site, deeds_of, matches_the_call
 from hooklint.rules.output.replies import does_something, has_found_nothing, misplaced
 from hooklint.rules.registry import Problem, family
@@ -81,7 +82,11 @@ def _one_for_each_key(problems: list[Problem]) -> Iterator[Problem]:
 def _is_no_news(analysis: Analysis, reply: Reply, place: str) -> bool:
     if _is_a_status_record(analysis, reply) or (analysis.event.exit2 == "block" and has_found_nothing(reply)):
         return True
-    is_fixed = field_name(place) == "message" and isinstance(reply.plain(place), str)
+    is_fixed = (
+        field_name(place) == "message"
+        and isinstance(reply.plain(place), str)
+        and not says(reply.plain(place), "instruction")
+    )
     has_other_work = analysis.can_object or bool(analysis.trace.every(FileChange))
     return is_fixed and has_other_work and not matches_the_call(Site(reply.write.span, reply.write))
 

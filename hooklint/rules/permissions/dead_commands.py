@@ -34,11 +34,11 @@ def command_miss(pattern: str, is_guard: bool, project: Root) -> Miss | None:
 def _colon_for_space(entry: _Written, project: Root) -> Miss | None:
     text = entry.pattern.removesuffix(":*")
     programs = "|".join(project.bundle.permissions["patterns"]["hasSubcommands"])
-    common = (*project.bundle.programs["ordinary"], *project.bundle.programs["expected"], "sudo")
-    known = "|".join(re.escape(name) for name in common if name != "test")  # `test:php` may be a program
-    found = re.match(
-        rf"(?:{programs}|{known})(?=:(?!//))|[a-z][\w.-]+(?=:[-* ]|:/(?!/))|(?:{programs}) [a-z-]+(?=:[-*])", text
+    # In `allow`, a name such as `lint:js` may well be a program's.
+    program = (
+        r"[a-z][\w.-]+(?=:(?!//))" if entry.is_guard else rf"(?:{programs}|curl|wget)(?=:(?!//))|[a-z][\w.-]+(?=:[-* ])"
     )
+    found = re.match(rf"{program}|(?:{programs}) [a-z-]+(?=:[-*])", text)
     if not found:
         return None
     before, run, script = text[found.end() :].partition("run:")  # a script's own name may have colons

@@ -88,12 +88,9 @@ class _Trial:
         if decision.answer == "deny" or (decision.entry and decision.entry.is_guard):
             return None
         if select(self.forecast.policy, self.hook, payload).why_not:
-            span = _registration(self.hook)
-            cure = (
-                "widen `if`, or add a handler for that call"
-                if self.hook.condition
-                else f"add {call.tool} to the matcher, and let the script handle its input"
-            )
+            first = "widen `if` or add a handler" if call.tool in self.hook.tools else f"add {call.tool} to the matcher"
+            first += " and give it a handler" * bool(self.hook.condition and call.tool not in self.hook.tools)
+            span, cure = _registration(self.hook), f"{first}; and where the script needs it, {cure}"
         message = f"this guard stops {refused}, but {passing or call.label} gets through"
         if decision.answer == "allow":
             return Problem(span, f"{message} and runs with no prompt", cure, level="warning", hook=self.hook)

@@ -21,7 +21,8 @@ def full_cure(flaw: Flaw, kind: str, project: Root) -> str:
         further = _flaw_of(flaw.twins[0], kind, project) if flaw.twins else None
         if not further:
             break
-        flaw = further._replace(cure=f"write {code(further.twins[0], 90)}") if further.twins else further
+        names_a_rule = not further.twins or further.cure.startswith(("write", "for "))
+        flaw = further if names_a_rule else further._replace(cure=f"write {code(further.twins[0], 90)}")
     return flaw.cure
 
 

@@ -45,7 +45,9 @@ def run_installed(m: Machine, words: Sequence[Word], span: Span) -> Value:
     m.trace.used |= m.derive(*values).sources
     gets_input = has_client_stdin or (may_be(m, 0, "pipe") and any(map(is_payload, m.leaves(given))))
     # Unless they are joined, what it says on stderr is not the hook's own word.
-    is_joined = stream_at(m, 1) is stream_at(m, 2) or all(each.kind == "stdout" for each in streams_at(m, 2))
+    is_joined = stream_at(m, 1) is stream_at(m, 2) or all(
+        each.kind == "stdout" for number in (1, 2) for each in streams_at(m, number)
+    )
     output = Unknown(kind="string", raw=is_joined)
     m.note(InstalledRun(span, values, m.context.in_background, has_client_stdin, output))
     forget_written(m, values[1:])

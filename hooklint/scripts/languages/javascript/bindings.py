@@ -88,8 +88,8 @@ def global_value(m: Machine, name: str, span: Span) -> Value:
     if name == "require" and not m.host.is_exact:  # it has its own rule, and the rest is analysed as it was meant
         m.note(ModuleTypeFault(span, "require", "module", m.context.in_try))
         return External("require", m.scope.path)
-    if name in ("__dirname", "__filename", "module") and is_node(m) and not m.host.is_exact:
-        m.note(ModuleTypeFault(span, name, "module", m.context.in_try))
+    if name in ("__dirname", "__filename", "module") and is_node(m) and not (m.host.is_exact or m.context.in_try):
+        m.note(ModuleTypeFault(span, name, "module"))
     if name in ("Bun", "Deno") and not m.host.is_exact:
         return External(name)
     if is_node(m) and name != "arguments" and HOLE not in name and not node(m).has_run_ahead:

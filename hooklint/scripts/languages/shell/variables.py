@@ -246,6 +246,8 @@ def assign(m: Machine, name: str, value: Value, span: Span) -> None:
     cell, letters = cell_for(m, name), attributes(m, name)
     if "r" in letters:
         inexact(m, span, "a read-only variable is assigned")
+    elif name in ("SECONDS", "RANDOM") and not is_dash(m):  # they go on changing
+        m.set(cell, INHERITED)
     elif "x" in letters or option(m, "allexport") is TRUE:
         m.set(cell, value if value is ABSENT or type(value) in (List, Object) else to_text(m, value, span))
         export(m, name, cell)
