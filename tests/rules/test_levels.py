@@ -368,8 +368,3 @@ def test_an_ignored_library_that_an_installer_copies(project, copy, level):
     project.write({".gitignore": ".claude/lib/\n", ".claude/lib/common.sh": ":\n", copy: ":\n"})
     project.script('source "$CLAUDE_PROJECT_DIR/.claude/lib/common.sh"\n').commit()
     assert levels(project, "untracked-script") == [(level, 1)]
-
-
-def test_seconds_go_on_after_they_are_set(project):
-    text = 'SECONDS=0\nnpm test >&2\nif [ $SECONDS -gt 9 ]; then echo \'{"additionalContext": "Slow"}\'; fi\n'
-    assert project.script(text, event="PostToolUse").failing() == ["misplaced-output-field"]

@@ -38,7 +38,7 @@ def widened(m: Machine, before: Value, after: Value) -> Value:
         if type(new) is List and type(before) is List and _has_same_slots(before, new):
             return List(widened(m, *pair) for pair in zip(before.items, new.items, strict=True))
         if type(new) is List:
-            return sampled(list(dict.fromkeys(new.items)), _may_have_items(m, old, new))
+            return sampled([m.map(each, _any_count) for each in dict.fromkeys(new.items)], _may_have_items(m, old, new))
         if type(new) is Object:
             was = before.fields if type(before) is Object else {}
             fields = {name: widened(m, was.get(name, ABSENT), field) for name, field in new.fields.items()}
@@ -52,6 +52,12 @@ def widened(m: Machine, before: Value, after: Value) -> Value:
         return _other_constant(old, new)
 
     return spread(after, widen, m.state.facts) if type(after) is Choice else widen(after)
+
+
+def _any_count(item: Value) -> Value:
+    """A number that a round has worked out stands for those of later rounds."""
+    is_count = type(item) is Const and type(item.value) is int and not item.span
+    return Unknown(item.sources, "number") if is_count else item
 
 
 def _has_same_slots(before: List, after: List) -> bool:

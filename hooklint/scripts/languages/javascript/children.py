@@ -238,7 +238,7 @@ class Child(Emitter):
         for output in self.outputs.values():
             text = output.fetch(m, span)
             send = partial(output.emit, m, "data", span, as_read(m, text, m.get(output.encoding)))
-            while_busy(m, partial(m.branch, text if m.host.is_exact else TRUE, send, no_value, is_test=False))
+            while_busy(m, partial(m.branch, text, send, no_value, is_test=False))
             output.emit(m, "end", span)
         self.emit(m, "exit", span, status, NULL)
         return self.emit(m, "close", span, status, NULL)

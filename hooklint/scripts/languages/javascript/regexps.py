@@ -159,6 +159,8 @@ def _execute(m: Machine, pattern: Value, subject: Value, span: Span, every: bool
     except NotKnown:
         if _is_global(pattern) and type(is_found) is Const and is_found.value and not every:
             is_found = m.truth(m.derive(is_found))
+        if _is_global(pattern) and not every:
+            write_property(m, pattern, _LAST_INDEX, m.derive(subject, kind="number"), span)
         return m.choose(is_found, Unknown(is_found.sources, "array", truthy=True), Const(None, None, is_found.sources))
     if _is_global(pattern):
         write_property(m, pattern, _LAST_INDEX, _index(subject, found[0].end) if found and keeps_place else ZERO, span)

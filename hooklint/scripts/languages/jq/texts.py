@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from hooklint.core.source import Span
+from hooklint.scripts.domain.origins import reads
 from hooklint.scripts.domain.template import parse_template
 from hooklint.scripts.domain.values import (
     EMPTY,
@@ -35,7 +36,7 @@ from hooklint.scripts.library.known import NotKnown
 
 
 def documents(m: Machine, text: Value, span: Span) -> Stream:
-    """Text that is not known is taken for one value, in doubt."""
+    """Text that is not known is taken for one value, in doubt, unless it is from a file of JSON lines."""
 
     def read(content: Value) -> Stream:
         if (whole := known_text(content)) is not None:
@@ -47,9 +48,16 @@ def documents(m: Machine, text: Value, span: Span) -> Stream:
             return documents(m, parts[0], span)
         m.trace.used |= content.sources
         parsed = parse_template(parts, span).value if type(parts[0]) is Const else None
-        return one(parsed or m.derive(content), content.sources)
+        value = parsed or m.derive(content)
+        return Stream([Output(value, is_many=not parsed and _is_of_many_lines(content))], doubt=content.sources)
 
     return for_each_arm(m, [text], lambda arms: read(arms[0]))
+
+
+def _is_of_many_lines(content: Value) -> bool:
+    files = (read.name[0] for read in reads(content.sources, "file"))
+    fields = (read.name[0] for read in reads(content.sources, "input") if read.name)
+    return any(name.endswith(".jsonl") for name in files) or any(name.endswith("transcript_path") for name in fields)
 
 
 def _known_documents(m: Machine, content: Value, text: str, span: Span) -> Stream:
