@@ -214,3 +214,13 @@ def test_a_file_in_the_projects_folder_that_its_manifest_names(project):
     assert project.failing() == ["misplaced-hooks"]
     manifest = json.dumps({"name": "kit", "hooks": "./.claude/hooks/hooks.json"})
     assert project.write({".claude-plugin/plugin.json": manifest}).failing() == []
+
+
+def test_a_mended_reply_must_also_stand_alone(project):
+    project.script("echo Checking\n" + echo({"additionalContext": "Use tabs"}))
+    assert helps(project, "misplaced-output-field").endswith("and keep other text off stdout")
+
+
+def test_no_tool_reports_its_status(project):
+    project.script('[ "$(jq -r .tool_result.exit_code)" = 1 ] && exit 2\nexit 0\n', event="PostToolUse", matcher="*")
+    assert helps(project, "unknown-input-field") == "a failed call fires PostToolUseFailure instead"

@@ -84,7 +84,7 @@ def _never_blocks_first(analysis: Analysis) -> bool:
 def _unguarded(analysis: Analysis, site: Site, field: str) -> Problem:
     is_read = any(read in analysis.trace.tested for read in analysis.reads_of("input", field))
     flaw = f"its test of `{field}` does not stop that" if is_read else f"it never tests `{field}`"
-    cure = f"exit 0 first when the input's `{field}` is true"
+    cure = f"unless the loop is meant, exit 0 first when the input's `{field}` is true"
     if mismatch := _mismatch(analysis, field):
         given, wanted = (f"the text {code(each)}" if isinstance(each, str) else "a boolean" for each in mismatch)
         flaw, cure = f"`{field}` arrives as {given}, and is compared with {wanted}", f"compare it with {given}"
@@ -105,7 +105,7 @@ def _is_switched_on(analysis: Analysis, site: Site) -> bool:
     if checkers_in(analysis, site.tests):
         return False
     consulted = {read.span for read in reads(site.tests, "file")}
-    if consulted and analysis.hook.document.kind == "skill":  # which the user has switched on
+    if site.tests and analysis.hook.document.kind == "skill":  # which the user has switched on
         return True
     for look in (look for look in looks_of(analysis) if look.span in consulted and not _is_made(analysis, look)):
         is_found = type(look) is FileRead or any(finds_file(test, look.span) for test in site.passed())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hooklint.core.bundle import EVENT_NAME, NESTED, Event
-from hooklint.scripts.analysis import Analysis
+from hooklint.scripts.analysis import Analysis, Outcome
 
 
 def with_loop_guard(cure: str, analysis: Analysis) -> str:
@@ -53,3 +53,8 @@ def where_text_goes(analysis: Analysis) -> str:
     is_shown = analysis.event.tells_user
     for_the_user = "text for the user goes in `systemMessage`" if is_shown else "the user sees no reply of this event"
     return f"{for_the_user}; {how_to_tell_the_model(analysis)}"
+
+
+def alone_on_stdout(cure: str, outcome: Outcome) -> str:
+    """For advice on a reply, which the client parses only if nothing else is printed."""
+    return f"{cure}; and keep other text off stdout" if outcome.stdout.texts else cure

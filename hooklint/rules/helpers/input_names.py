@@ -62,14 +62,17 @@ def how_to_read(event: Event, tools: list[str | None], wrong: Path, meant: Path,
     schema, shown = (input_schema(event, owners[0], meant) if owners else None) or {}, code(".".join(meant))
     if parts and (joined := respelling("".join((*wrong, parts[0][0])), event.input_schema["properties"])):
         return f"read {code('.'.join((joined, *parts[0][1:])))}"
-    if parts and not any(input_schema(event, tool, (*meant, *part)) is not None for tool in owners for part in parts):
-        return (
-            where_failures_go(event, parts[0][-1]) or f"the nearest field is {shown}, but it has no {code(parts[0][0])}"
-        )
+    found = [input_schema(event, tool, (*meant, *part)) for tool in owners for part in parts]
+    if parts and not any(found) and (elsewhere := where_failures_go(event, parts[0][-1])):
+        return elsewhere
+    if parts and all(each is None for each in found):
+        return f"the nearest field is {shown}, but it has no {code(parts[0][0])}"
     if meant[-1].endswith("transcript_path") and not {"path", "file"} & set(_words(wrong[-1])):
         return f"read the file of JSON lines that {shown} names"
     if meant == ("tool_response",) and not parts and schema.get("type") != "string":
         return f"read {shown}, which is an object and no text"
+    if len(wrong) == 1 and len(tools) > 8 and len(owners) == 1:
+        return f"see `hooklint schema input/{event.name}`; only {owners[0]} has such a field, {shown}"
     return f"read {shown}" + _for_some_tools(event, [*filter(None, tools)], [*filter(None, owners)], meant)
 
 

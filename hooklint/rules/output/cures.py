@@ -36,7 +36,9 @@ def cure_for_place(analysis: Analysis, reply: Reply, found: dict[str, str], plac
     if target == "systemMessage" and not event.tells_user:
         return f"remove it: {event.name} shows none", None
     if "." not in target:
-        return "move it to the top level", lift(reply, names) if all("." in each for each in found) else None
+        is_notice = target == "systemMessage" and event.context_field
+        cure = "move it to the top level" + (f", for the user; {how_to_tell_the_model(analysis)}" if is_notice else "")
+        return cure, lift(reply, names) if all("." in each for each in found) else None
     cure = f'move it into `{target.rpartition(".")[0]}`, with `"{EVENT_NAME}": "{event.name}"`'
     if event.fields.get(target) == "continue":
         is_approval = reply.plain("decision") == "approve"

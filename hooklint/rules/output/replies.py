@@ -9,6 +9,7 @@ from typing import Any
 from hooklint.core.bundle import EVENT_NAME, NESTED, Event, field_name, is_outer
 from hooklint.core.source import Span
 from hooklint.core.validation import Violation
+from hooklint.rules.helpers.advice import alone_on_stdout
 from hooklint.rules.helpers.intent import refuses
 from hooklint.rules.helpers.sites import Site, needs_a_match
 from hooklint.rules.output.cures import cure_for_place, cure_for_violation, has_fields
@@ -109,7 +110,7 @@ def misplaced_output_field(analysis: Analysis) -> Iterator[Problem]:
         if list(map(reply.plain, found)) == ["allow"] and _only_has_no_objection(analysis, reply):
             yield Problem(reply.key_span(place), message, "to let the call go on, print nothing", level="note")
         else:
-            yield Problem(reply.key_span(place), message, cure, repair)
+            yield Problem(reply.key_span(place), message, alone_on_stdout(cure, outcome), repair)
 
 
 def has_found_nothing(reply: Reply) -> bool:
@@ -184,7 +185,7 @@ def invalid_output(analysis: Analysis) -> Iterator[Problem]:
             if violation.keyword == "const" and _is_in_a_library(analysis, reply.key_span(place)):
                 repair = None  # it may serve the other event for callers that we do not know
             message = f"{describe_violation(event, violation)}: {_fate(outcome, reply)}"
-            yield Problem(reply.key_span(place), message, cure, repair)
+            yield Problem(reply.key_span(place), message, alone_on_stdout(cure, outcome), repair)
 
 
 def _plainest_first(given: tuple[Outcome, Reply]) -> tuple[bool, bool, bool]:

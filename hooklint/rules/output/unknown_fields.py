@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from hooklint.core.bundle import EVENT_NAME, NESTED, Event, field_name, is_outer
 from hooklint.core.source import Span
 from hooklint.core.text import code, nearest, respelling
-from hooklint.rules.helpers.advice import how_to_refuse, where_text_goes
+from hooklint.rules.helpers.advice import alone_on_stdout, how_to_refuse, where_text_goes
 from hooklint.rules.helpers.intent import says
 from hooklint.rules.helpers.sites import Site, deeds_of, matches_the_call
 from hooklint.rules.output.replies import does_something, has_found_nothing, misplaced
@@ -63,7 +63,7 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
                 Problem(
                     reply.key_span(place),
                     f"the client does not know {code(field_name(place))}, so it has no effect",
-                    cure,
+                    alone_on_stdout(cure, outcome),
                     level="note" if not refuses and _is_no_news(analysis, reply, place) else None,
                 )
             )
