@@ -368,3 +368,12 @@ def test_an_ignored_library_that_an_installer_copies(project, copy, level):
     project.write({".gitignore": ".claude/lib/\n", ".claude/lib/common.sh": ":\n", copy: ":\n"})
     project.script('source "$CLAUDE_PROJECT_DIR/.claude/lib/common.sh"\n').commit()
     assert levels(project, "untracked-script") == [(level, 1)]
+
+
+@pytest.mark.parametrize(
+    "before, inside, count",
+    [('"$(cat ~/tool)" --version', ":", 1), (":", '"$(cat ~/tool)"', 0)],
+)
+def test_code_that_was_not_followed_may_have_refused(project, before, inside, count):
+    text = f"{COMMAND}{before}\nif [[ $command == *publish* ]]; then {inside}; echo Blocked >&2; exit 1; fi\n"
+    assert len(levels(project.script(text), "exit-1-does-not-block")) == count

@@ -116,13 +116,26 @@ def exit_1_does_not_block(analysis: Analysis) -> Iterator[Problem]:
 
 def _failures(analysis: Analysis) -> Iterator[_Failure]:
     for outcome in analysis.outcomes:
-        if outcome.status in (0, 2) or outcome.verdict.decision or outcome.stdout.may_hold_reply or outcome.is_guess:
-            continue
         is_heard = analysis.event.exit2 == "feedback" and "context" in outcome.verdict.effects
-        if (ending := outcome.ending) and not is_heard:
-            site = Site(ending.span, ending)
-            if site.facts.get(analysis.host.looping, -1) & Question.FALSY or not analysis.can_object:
-                yield _Failure(outcome, ending, site)  # or else it is how the hook ends its loop
+        if outcome.status in (0, 2) or outcome.verdict.decision or is_heard or outcome.is_guess or not outcome.ending:
+            continue
+        failure = _Failure(outcome, outcome.ending, Site(outcome.ending.span, outcome.ending))
+        ends_a_loop = not failure.site.facts.get(analysis.host.looping, -1) & Question.FALSY and analysis.can_object
+        if not (ends_a_loop or _may_have_answered(failure)):
+            yield failure
+
+
+def _may_have_answered(failure: _Failure) -> bool:
+    """Code that was not followed may have refused, unless it came before the hook's own test of the call."""
+    stdout, test = failure.outcome.stdout, failure.site.innermost
+    if not stdout.may_hold_reply or stdout.replies or Tag.JUDGED not in test.sources:
+        return stdout.may_hold_reply
+    return any(
+        not write.value.sources.isdisjoint({Tag.PAYLOAD, Tag.EVENT_DATA})
+        or any(each is test for each in write.cause.chain())
+        for write in stdout.writes
+        if not has_words(wording(write.value))
+    )
 
 
 def _is_deliberate(failure: _Failure) -> bool:
