@@ -30,6 +30,7 @@ PROGRAMS = {
         """turns=$(jq 'select(.type == "user") | 1' "$(jq -r .transcript_path)" | wc -l)\n"""
         """[ "$turns" -gt 3 ] && exit 2\nexit 0""",
     ),
+    "an answer from a pipe": (".sh", "exec 3<>/tmp/answers\nif read -r -t 9 word <&3; then exit 2; fi"),
     "seconds": (".sh", "SECONDS=0\nmake\n[ $SECONDS -gt 9 ] && exit 2\nexit 0"),
 }
 

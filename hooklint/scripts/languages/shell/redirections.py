@@ -127,6 +127,10 @@ class _Opened:
             if m.host.is_exact:
                 self.require(disk.exists(m, path, span))
             return Stream("pipe", disk.read(m, path, span))
+        if operator == "<>":
+            inexact(m, span, "what is read here depends on what is written")
+            disk.open_for_writing(m, path, span, "append")
+            return Stream("pipe", m.derive(disk.read(m, path, span), kind="string"))
         is_lock = operator == ">" and option(m, "noclobber") is not FALSE
         if is_lock:
             self.require(negate(m, span, disk.exists(m, path, span)))
