@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from hooklint.core.bundle import Bundle
 
+INNER_PREFIX = "`:*` works only straight after a fixed prefix, at the very end"
 STAR_BEFORE_PREFIX = "before a final `:*`, a star matches only a literal `*`"
 MCP_TOOL = r"mcp__(?=[\w-]+?__[\w-])[\w-]+"
 
@@ -81,7 +82,7 @@ def pattern_flaw(pattern: str, kind: str) -> tuple[str, str] | None:
         if re.fullmatch(r"[^*]*\*.*:\*", pattern) and not removes_all:
             return STAR_BEFORE_PREFIX, "leave out that colon"
         if re.search(r"^(?:[\w.-]+|(?:git|gh|docker|kubectl) [a-z-]+):\* \S| :\*$", pattern):
-            return "`:*` works only straight after a fixed prefix, at the very end", "use a space and `*` instead"
+            return INNER_PREFIX, "use a space and `*` instead"
     if re.match(r"(?:command|file_path):(?!\*)", pattern):
         return "a pattern takes no parameter name", "write the pattern alone"
     return None

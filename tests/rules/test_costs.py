@@ -109,7 +109,7 @@ def test_a_fault_further_down_spares_the_runs_that_end_before_it(project, suffix
         ("""echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "decision": "block"}}'""", "is blocked"),
         ("""echo '{"permissionDecision": "deny"}'; exit 2""", "it has no effect"),
         ("""echo '{"decision": "deny"}'""", "the client drops this reply as a hook error"),
-        ("""echo '{"decision": "deny"}'; exit 2""", "this part of the reply is lost, though a block still counts"),
+        ("""echo '{"decision": "deny"}'; exit 2""", "the client drops this reply, though exit 2 still counts"),
     ],
 )
 def test_a_spoilt_reply_costs_less_beside_an_exit_2(project, text, cost):

@@ -147,6 +147,8 @@ def test_the_field_of_the_other_tool_has_the_same_role(project):
     [
         ({"allow": ["Bash(lint:js:*)"]}, "dead-command-pattern", ""),
         ({"deny": ["Bash(npm:run:db:reset)"]}, "dead-command-pattern", "write `Bash(npm run db:reset)`"),
+        ({"deny": ["Bash(git push:* main:*)"]}, "invalid-permission-rule", "write `Bash(git push * main*)`"),
+        ({"deny": ["Write(../**)"]}, "invalid-permission-rule", "use `Edit`, and start the path with `//`"),
         ({"deny": ["Bash(chmod:777)"]}, "dead-command-pattern", "write `Bash(chmod 777)`"),
         ({"deny": ["Bash(git push --force :*)"]}, "invalid-permission-rule", "use a space and `*`"),
         ({"deny": ["Bash(git * -f:*)", "Bash(git * -f)"]}, "invalid-permission-rule", "write `Bash(git * -f)`, and"),
@@ -224,3 +226,8 @@ def test_a_mended_reply_must_also_stand_alone(project):
 def test_no_tool_reports_its_status(project):
     project.script('[ "$(jq -r .tool_result.exit_code)" = 1 ] && exit 2\nexit 0\n', event="PostToolUse", matcher="*")
     assert helps(project, "unknown-input-field") == "a failed call fires PostToolUseFailure instead"
+
+
+def test_powershell_has_read_stdin_for_a_script_that_names_its_variable(project):
+    project.script("$input = [Console]::In.ReadToEnd() | ConvertFrom-Json\nWrite-Output $input.cwd\n", ".ps1")
+    assert helps(project, "stdin-read-twice").startswith("give that variable another name")

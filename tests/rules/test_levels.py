@@ -377,3 +377,14 @@ def test_an_ignored_library_that_an_installer_copies(project, copy, level):
 def test_code_that_was_not_followed_may_have_refused(project, before, inside, count):
     text = f"{COMMAND}{before}\nif [[ $command == *publish* ]]; then {inside}; echo Blocked >&2; exit 1; fi\n"
     assert len(levels(project.script(text), "exit-1-does-not-block")) == count
+
+
+@pytest.mark.parametrize("word, count", [("continue", 0), ("block", 1)])
+def test_a_verdict_on_stderr_that_says_all_is_well(project, word, count):
+    project.script(f"""echo '{{"decision": "{word}", "reason": "Checked"}}' >&2\n""", event="PostToolUse")
+    assert len(levels(project, "ignored-output")) == count
+
+
+def test_a_script_that_is_found_from_the_working_directory_runs_only_in_the_root(project):
+    project.write({"audit.sh": f"[ -f .claude/settings.json ] || {REFUSE}\n"}).script("bash audit.sh\n")
+    assert levels(project, "relative-state-path") == []

@@ -72,3 +72,8 @@ if [ $? -ne 0 ] || grep -q FAILED /tmp/tests.log; then echo "Mend the tests" >&2
 def test_joined_streams_do_not_reach_what_is_captured(project):
     text = 'exec 2>&1\necho "{\\"systemMessage\\": \\"Node $(node --version)\\"}"\n'
     assert project.script(text, event="SessionStart").failing() == []
+
+
+def test_an_announced_refusal_is_one_finding(project):
+    text = COMMAND + '[[ $command == *publish* ]] && echo "Blocked: only CI publishes this" >&2\nexit 0\n'
+    assert project.script(text).rules() == ["refusal-exits-0"]

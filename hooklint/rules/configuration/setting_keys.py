@@ -74,6 +74,8 @@ def _form_in(setting: str) -> str:
     """The value may need another form there."""
     if setting.endswith((".allow", ".deny", ".ask")):
         return ", as rules such as `Bash(git push *)` or `Read(.env)`"
+    if setting.endswith("McpjsonServers"):
+        return ", for the servers of .mcp.json; for others, put `mcp__SERVER` in `permissions.deny`"
     return ', as `"disable"`' * setting.endswith(".disableBypassPermissionsMode")
 
 

@@ -105,7 +105,7 @@ def _is_switched_on(analysis: Analysis, site: Site) -> bool:
     if checkers_in(analysis, site.tests):
         return False
     consulted = {read.span for read in reads(site.tests, "file")}
-    if site.tests and analysis.hook.document.kind == "skill":  # which the user has switched on
+    if site.tests and analysis.hook.document.kind in ("skill", "command"):  # which the user has switched on
         return True
     for look in (look for look in looks_of(analysis) if look.span in consulted and not _is_made(analysis, look)):
         is_found = type(look) is FileRead or any(finds_file(test, look.span) for test in site.passed())

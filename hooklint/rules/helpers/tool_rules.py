@@ -8,7 +8,15 @@ from typing import NamedTuple
 from hooklint.core.bundle import Bundle
 from hooklint.core.text import code, nearest, respelling
 from hooklint.permissions.tools import parameters_of, tests_a_real_parameter
-from hooklint.project.condition import MCP_TOOL, STAR_BEFORE_PREFIX, ToolRule, parse_rule, pattern_flaw, pattern_kind
+from hooklint.project.condition import (
+    INNER_PREFIX,
+    MCP_TOOL,
+    STAR_BEFORE_PREFIX,
+    ToolRule,
+    parse_rule,
+    pattern_flaw,
+    pattern_kind,
+)
 from hooklint.project.root import Root
 
 
@@ -144,6 +152,8 @@ def _pattern_flaw(rule: ToolRule, kind: str, project: Root) -> Flaw | None:
     found = pattern_flaw(pattern, compared_with)
     if found and found[0] == STAR_BEFORE_PREFIX:
         return _star_before_prefix(tool, pattern[:-2])
+    if found and found[0] == INNER_PREFIX and ":* " in pattern:
+        return advice(found[0], f"{tool}({pattern.replace(':* ', ' * ')})")
     spaced = (f"{tool}({pattern.replace('*|', pipe)})" for pipe in ("* | ", "*| ") if "*|" in pattern)
     return Flaw(*found, tuple(spaced), has_fix=False) if found else None
 

@@ -45,7 +45,10 @@ def stdin_read_twice(analysis: Analysis) -> Iterator[Problem]:
             continue
         if _may_not_start(analysis, read.earlier):
             continue
-        if not _is_a_second_try(analysis, read):
+        if read.earlier.text.lower() == "$input" and analysis.language_at(read.earlier) == "powershell":
+            message = "PowerShell reads stdin beforehand for a script that names `$input`, so this gets nothing"
+            cure = "give that variable another name throughout; or read `$input` alone"
+        elif not _is_a_second_try(analysis, read):
             message = "stdin has already been read, so this gets nothing"
             cure = "read it once into a variable, and use that"
         elif any(outcome.status == 2 for outcome in analysis.outcomes):

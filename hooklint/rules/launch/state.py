@@ -45,6 +45,8 @@ def relative_state_path(analysis: Analysis) -> Iterator[Problem]:
     is_found_relatively = any(each.in_command and Tag.CWD in each.sources for each in trace.launches)
     if not looks or is_found_relatively or not follows_the_model(analysis.hook):
         return
+    found_from_there = {each.real for each in trace.launches if Tag.CWD in each.sources}  # they run only in the root
+    looks = [look for look in looks if look.span.source.path not in found_from_there]
     relative: dict[Span, tuple[str, Value]] = {}
     elsewhere: list[tuple[Span, str]] = []
     for look in looks:

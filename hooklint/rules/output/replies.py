@@ -195,6 +195,8 @@ def _plainest_first(given: tuple[Outcome, Reply]) -> tuple[bool, bool, bool]:
 
 
 def _fate(outcome: Outcome, reply: Reply) -> str:
+    if outcome.verdict.objects and outcome.verdict.because == "status":
+        return "the client drops this reply, though exit 2 still counts"
     if outcome.verdict.objects:
         return "this part of the reply is lost, though a block still counts"
     return f"the client {'drops' if outcome.verdict.reply is reply else 'would drop'} this reply as a hook error"
@@ -274,4 +276,4 @@ def does_something(event: Event, reply: Reply) -> bool:
         for place in event.fields
         if reply.get(place) is not None and event.fields[place] not in ("reason", "other")
     )
-    return any(reply.plain(place) not in (True, "approve", "allow") for place in effective)
+    return any(reply.plain(place) not in (True, "approve", "allow", "continue") for place in effective)

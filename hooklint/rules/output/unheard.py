@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from hooklint.core.bundle import Event
 from hooklint.rules.helpers.advice import with_loop_guard
 from hooklint.rules.helpers.checkers import checkers_in, only_judges
-from hooklint.rules.helpers.intent import says
+from hooklint.rules.helpers.intent import announces_refusal, says
 from hooklint.rules.helpers.sites import Site, needs_a_match
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import (
@@ -71,7 +71,8 @@ def _is_for_the_model(analysis: Analysis, write: Write) -> bool:
     is_answer = Tag.JUDGED in site.last_test and needs_a_match(write.cause.learned)
     if is_answer and analysis.event.exit2 == "feedback" and _is_a_text(analysis, write):
         return True
-    return _is_a_sentence(write) and not says(text, "trouble") and _only_talks(analysis, site)
+    is_a_refusal = analysis.event.exit2 == "block" and announces_refusal(text)  # which has its own rule
+    return _is_a_sentence(write) and not (is_a_refusal or says(text, "trouble")) and _only_talks(analysis, site)
 
 
 def _only_talks(analysis: Analysis, site: Site) -> bool:

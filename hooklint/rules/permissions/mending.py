@@ -30,6 +30,8 @@ def _flaw_of(text: str, kind: str, project: Root) -> Flaw | None:
     rule = parse_rule(text, project.bundle)
     if (flaw := permission_flaw(text, kind, project)) or not rule or not rule.pattern:
         return flaw
+    if rule.tool in ("Read", "Edit") and ".." in rule.pattern.split("/"):
+        return Flaw("", f"use `{rule.tool}`, and start the path with `//` or `~/`: `..` is not resolved")
     if rule.tool in ("Read", "Edit") and (anchored := from_the_root(rule.pattern, project)):
         return advice("", f"{rule.tool}({anchored})")
     miss = command_miss(rule.pattern, kind in GUARDS, project) if rule.tool == "Bash" else None
