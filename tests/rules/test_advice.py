@@ -27,7 +27,7 @@ def test_a_failure_with_nothing_on_stderr_also_needs_a_reason(project):
     text = COMMAND + "if [[ $command == *publish* ]]; then {} exit 1; fi\n"
     assert only(project.script(text.format("echo Use CI >&2;")), "exit-1-does-not-block").help == "use exit 2"
     silent = project.script(text.format('echo Use CI >> "$HOME/log";'))
-    assert only(silent, "exit-1-does-not-block").help == "use exit 2, with the whole reason on stderr"
+    assert only(silent, "exit-1-does-not-block").help == "print the whole reason to stderr, and use exit 2"
 
 
 def test_a_plugins_bare_agent_name_is_kept_beside_the_full_one(project):
@@ -160,7 +160,7 @@ def test_a_notice_is_advised_only_where_the_client_shows_it(project):
 
 def test_a_windows_variable_is_not_respelt_as_one_that_is_never_set(project):
     assert "stdin" in only(project.hook("logger %CLAUDE_AGENT_ID%"), "unexpanded-variable").help
-    assert "$CLAUDE_PROJECT_DIR" in only(project.hook("logger %CLAUDE_PROJECT_DIR%"), "unexpanded-variable").help
+    assert "${CLAUDE_PROJECT_DIR}" in only(project.hook("logger %CLAUDE_PROJECT_DIR%"), "unexpanded-variable").help
 
 
 PYTHON_FLAG = """flag=$(python3 -c 'import json, sys; print(json.load(sys.stdin)["stop_hook_active"])')\n"""

@@ -231,3 +231,46 @@ def test_no_tool_reports_its_status(project):
 def test_powershell_has_read_stdin_for_a_script_that_names_its_variable(project):
     project.script("$input = [Console]::In.ReadToEnd() | ConvertFrom-Json\nWrite-Output $input.cwd\n", ".ps1")
     assert helps(project, "stdin-read-twice").startswith("give that variable another name")
+
+
+READ_PS = "$call = [Console]::In.ReadToEnd() | ConvertFrom-Json\n"
+PUBLISH_PS = READ_PS + "if ($call.tool_input.command -match 'publish') { %s }\n"
+
+
+@pytest.mark.parametrize(
+    "text, rule, wanted",
+    [
+        (PUBLISH_PS % "Write-Host 'Use CI'; exit 2", "block-reason-on-stdout", "[Console]::Error.WriteLine"),
+        (PUBLISH_PS % "dotnet test; exit $LASTEXITCODE", "exit-1-does-not-block", "`$LASTEXITCODE` is not 0"),
+        (PUBLISH_PS % "@{ decision = 'block'; reason = 'No' }", "malformed-json-output", "ConvertTo-Json"),
+    ],
+)
+def test_a_powershell_script(project, text, rule, wanted):
+    assert wanted in helps(project.script(text, ".ps1"), rule)
+
+
+@pytest.mark.parametrize(
+    "command, rule, wanted",
+    [
+        ("[console]::beep(800,200)", "script-syntax-error", '"shell": "powershell"'),
+        ("pwsh -c (Get-Date).Day", "script-syntax-error", "put the PowerShell code in quotes"),
+        ("""pwsh -Command "& './.claude/hooks/g.ps1'" """, "relative-script-path", "start it with `-File`"),
+        ('pwsh -Command "Write-Output $env:CLAUDE_PROJECT_DIR"', "unexpanded-variable", "give the code itself"),
+        ('pwsh -File "$env:USERPROFILE/g.ps1"', "unexpanded-variable", "write `$USERPROFILE`"),
+    ],
+)
+def test_powershell_under_a_posix_shell(project, command, rule, wanted):
+    assert wanted in helps(project.write({".claude/hooks/g.ps1": "exit 0\n"}).hook(command), rule)
+
+
+def test_powershell_falls_back_on_its_own_variable(project):
+    text = "$raw = [Console]::In.ReadToEnd()\nif (-not $raw) { $raw = $input | Out-String }\n"
+    text += "if ($raw -match 'publish') { [Console]::Error.WriteLine('Use CI'); exit 2 }\n"
+    assert project.script(text, ".ps1").failing() == []
+
+
+def test_what_a_function_returns_is_not_sent_to_stderr(project):
+    text = "function Note { return 'noted' }\nNote\n@{ decision = 'block'; reason = 'No' } | ConvertTo-Json\n"
+    assert "polluted-json" in project.script(text, ".ps1").failing()
+    project.cli("check", "--fix", "--unsafe-fixes")
+    assert project.read(".claude/hooks/hook.ps1") == text

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hooklint.core.source import Span
-from hooklint.rules.helpers.advice import with_loop_guard
+from hooklint.rules.helpers.advice import step, with_loop_guard
 from hooklint.rules.helpers.checkers import checkers_in, is_checker
 from hooklint.rules.helpers.intent import announces_refusal, says
 from hooklint.rules.helpers.sites import Site, matches_the_call
@@ -51,7 +51,9 @@ def refusal_exits_0(analysis: Analysis) -> Iterator[Problem]:
                 announced[write.span] = _is_idle(outcome)
     message = f"the script says that it blocks, but exits 0: {analysis.event.action} goes ahead"
     for span in (span for span, is_idle in announced.items() if is_idle):
-        yield Problem(span, message, with_loop_guard("print it to stderr, and exit 2", analysis))
+        yield Problem(
+            span, message, with_loop_guard(f"print it {step('stderr', analysis, span)}, and exit 2", analysis)
+        )
 
 
 def _follows_other_lines(outcome: Outcome, write: Write) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hooklint.core.source import Span
 from hooklint.rules.exit_status.bounds import is_of_own_marker
 from hooklint.rules.exit_status.status_fix import exit_2
-from hooklint.rules.helpers.advice import with_loop_guard
+from hooklint.rules.helpers.advice import step, with_loop_guard
 from hooklint.rules.helpers.arguments import awaited_argument
 from hooklint.rules.helpers.checkers import checkers_in, is_of_own_work, may_fail_with_2, only_judges
 from hooklint.rules.helpers.evidence import runs_commands
@@ -107,7 +107,7 @@ def exit_1_does_not_block(analysis: Analysis) -> Iterator[Problem]:
             by_literal.setdefault(failure.literal, []).append(failure)
         elif checker := _last_checker(analysis, failure):
             message = f"the hook ends with this checker's status, which is not 2, so {effect_of_exit_2(analysis)}"
-            yield Problem(checker.span, message, "send its output to stderr, and add `|| exit 2`")
+            yield Problem(checker.span, message, step("gate", analysis, checker.span))
     for failures in by_literal.values():
         meant = [each for each in failures if _means_to_object(analysis, each) and not _is_a_mode(analysis, each)]
         if meant:
@@ -345,7 +345,9 @@ def _problem(analysis: Analysis, failure: _Failure, is_sure: bool) -> Problem:
     is_inside = literal.source is ending.span.source and ending.span.start <= literal.start < ending.span.end
     repair = exit_2(analysis, literal, ending) if is_sure and not outcome.stdout.replies else None
     is_on_stderr = outcome.stderr.texts and not outcome.stdout.writes and literal.text.removeprefix("-").isdecimal()
-    cure = "use exit 2" if is_on_stderr else "use exit 2, with the whole reason on stderr"
+    cure = (
+        "use exit 2" if is_on_stderr else f"print the whole reason {step('stderr', analysis, literal)}, and use exit 2"
+    )
     if _would_block_every_call(analysis, failure.site):
         cure, repair = f"test for the calls that this is meant for, and for those {cure}", None
     elif not is_sure:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from hooklint.core.source import Span
 from hooklint.rules.exit_status.blocking import effect_of_exit_2
 from hooklint.rules.exit_status.lost_failures import unreached_refusals
-from hooklint.rules.helpers.advice import permission_reply, with_loop_guard
+from hooklint.rules.helpers.advice import permission_reply, step, with_loop_guard
 from hooklint.rules.helpers.checkers import checkers_in
 from hooklint.rules.helpers.intent import refuses, says, words_of
 from hooklint.rules.helpers.sites import Site, deciding_site, message_at, needs_a_match
@@ -144,9 +144,14 @@ def _lost(analysis: Analysis, outcome: Outcome, ending: Ending) -> Problem:
     )
     if launch := _launch_that_loses(analysis, outcome, ending):
         cure = "let the script's status and its stderr be the command's"
+        cure = (
+            "start the script with `-File`"
+            if analysis.language_at(launch.span) == "powershell" and analysis.hook.text("shell") != "powershell"
+            else cure
+        )
         cure = cure if launch.in_command else "when it ends with 2, exit 2 here too, with its message on stderr"
         return Problem(launch.span, message, cure, related=related)
-    cure = "exit outside any subshell or pipe, and let no trap or handler change the status"
+    cure = step("exit", analysis, span)
     is_python = analysis.language_at(span) == "python"
     return Problem(span, message, "let no handler catch `SystemExit`: write `except Exception`" if is_python else cure)
 

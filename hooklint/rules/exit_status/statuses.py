@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from hooklint.core.finding import Severity
 from hooklint.core.source import Span
 from hooklint.rules.exit_status.blocking import KEEP_THE_STATUS, approves, stops_before_status_test
+from hooklint.rules.helpers.advice import step
 from hooklint.rules.helpers.evidence import encloses, reads_of_status_0
 from hooklint.rules.helpers.intent import refuses
 from hooklint.rules.helpers.rewrites import to_stderr
@@ -82,7 +83,14 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
         lines = [*spans, *(write.span for write in outcome.stdout.texts if any(map(str.isalpha, wording(write.value))))]
         place = next((span for span in lines if decided and span not in shown_elsewhere), spans[-1])
         level: Severity | None = "note" if analysis.hook.rewakes else None
-        yield Problem(place, message, "print it to stderr", repair, level, [(ending.span, "exit 2 is given here")])
+        yield Problem(
+            place,
+            message,
+            f"print it {step('stderr', analysis, place)}",
+            repair,
+            level,
+            [(ending.span, "exit 2 is given here")],
+        )
 
 
 def _said_at_the_source(outcome: Outcome) -> list[Write]:

@@ -3,7 +3,32 @@
 from __future__ import annotations
 
 from hooklint.core.bundle import EVENT_NAME, NESTED, Event
+from hooklint.core.source import Span
 from hooklint.scripts.analysis import Analysis, Outcome
+
+# Each step as most languages take it, and as PowerShell does, where `Write-Error` may end the script and jq is rare.
+_STEPS = {
+    "stderr": ("to stderr", "to stderr, with `[Console]::Error.WriteLine(...)`"),
+    "serialise": ("serialise it with `json.dumps` or `JSON.stringify`", "pipe it to `ConvertTo-Json -Depth 10`"),
+    "build": (
+        "build the reply with `jq -n --arg`, or a JSON library",
+        "pipe a hashtable to `ConvertTo-Json -Depth 10`",
+    ),
+    "take": ("take the value with `jq -r`", "take it from `[Console]::In.ReadToEnd() | ConvertFrom-Json`"),
+    "gate": (
+        "send its output to stderr, and add `|| exit 2`",
+        "keep its output, and if `$LASTEXITCODE` is not 0, pass that to `[Console]::Error.WriteLine` and exit 2",
+    ),
+    "exit": (
+        "exit outside any subshell or pipe, and let no trap or handler change the status",
+        "after the call or the dot that runs this, add `if ($LASTEXITCODE -eq 2) { exit 2 }`",
+    ),
+}
+
+
+def step(name: str, analysis: Analysis, span: Span) -> str:
+    """In the language of the code at this place."""
+    return _STEPS[name][analysis.language_at(span) == "powershell"]
 
 
 def with_loop_guard(cure: str, analysis: Analysis) -> str:

@@ -46,6 +46,8 @@ def stdin_read_twice(analysis: Analysis) -> Iterator[Problem]:
         if _may_not_start(analysis, read.earlier):
             continue
         if read.earlier.text.lower() == "$input" and analysis.language_at(read.earlier) == "powershell":
+            if _is_a_fallback(read.earlier, read):
+                continue
             message = "PowerShell reads stdin beforehand for a script that names `$input`, so this gets nothing"
             cure = "give that variable another name throughout; or read `$input` alone"
         elif not _is_a_second_try(analysis, read):
@@ -64,6 +66,11 @@ def stdin_read_twice(analysis: Analysis) -> Iterator[Problem]:
             "stdin holds this program's own text, so the input is not there",
             "pass the program in a file or as an argument (`python3 -c`, `node -e`), and pipe the input to it",
         )
+
+
+def _is_a_fallback(mention: Span, read: StdinRead) -> bool:
+    """PowerShell's `$input` is read after stdin, and not assigned."""
+    return mention.start > read.span.start and not mention.source.text[mention.end :].lstrip().startswith("=")
 
 
 def _follows_a_crash(read: StdinRead) -> bool:

@@ -86,6 +86,12 @@ def relative_script_path(analysis: Analysis) -> Iterator[Problem]:
 def _from_the_project(analysis: Analysis, launch: Launch) -> str:
     if analysis.hook.is_exec_form and launch.span.source in analysis.hook.words:
         return "give the path from `${CLAUDE_PROJECT_DIR}`"
+    if (
+        launch.in_command
+        and analysis.language_at(launch.span) == "powershell"
+        and analysis.hook.text("shell") != "powershell"
+    ):
+        return 'start it with `-File`, and give the path from `"${CLAUDE_PROJECT_DIR}"`'
     spellings = {"shell": '`"$CLAUDE_PROJECT_DIR"`', "powershell": "`$env:CLAUDE_PROJECT_DIR`"}
     start = spellings.get(analysis.language_at(launch.span), "the environment variable `CLAUDE_PROJECT_DIR`")
     return f"give the path from {start}"
@@ -194,10 +200,12 @@ def machine_specific_path(hook: Hook) -> Iterator[Problem]:
         own = re.search(_OWN_CHECKOUT, word.text) if not found and "/.claude/" in word.text else None
         found = own if own and hook.project.files.is_file(f"{hook.project.folder}/{own[1]}") else found
         if found and found[1] not in _SHARED_ACCOUNTS and not hook.project.is_personal:
-            anchor = "${CLAUDE_PLUGIN_ROOT}" if hook.project.is_plugin else "$CLAUDE_PROJECT_DIR"
+            anchor = "${CLAUDE_PLUGIN_ROOT}" if hook.project.is_plugin else "${CLAUDE_PROJECT_DIR}"
             message = "this path is one person's own: it does not fit other machines"
-            cure = f"start from `{anchor}` or `$HOME`" + ", or move the hook to settings.local.json" * (
-                not hook.project.is_plugin
+            cure = (
+                f"start from `{anchor}`"
+                + " or `$HOME`" * (not hook.is_exec_form)
+                + ", or move the hook to settings.local.json" * (not hook.project.is_plugin)
             )
             yield Problem(Span(word, *found.span()), message, cure)
             return

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Span
 from hooklint.core.text import code
+from hooklint.rules.helpers.advice import step
 from hooklint.rules.helpers.evidence import consequence
 from hooklint.rules.registry import Problem, family, replace
 from hooklint.scripts.analysis import (
@@ -24,7 +25,10 @@ from hooklint.scripts.analysis import (
 
 rule = family("Launch")
 _PLACEHOLDER = r"\$\{([A-Z_]+)(:?-[^}]*)?\}|\$(?:env:)?([A-Z_]{3,})|^~(?=/)|\$\{tool_[\w.]+\}|\$\{(?:file\w*|command)\}"
-_FROM_STDIN = "the input is JSON on stdin: take the value with `jq -r`"
+
+
+def _from_stdin(analysis: Analysis, span: Span) -> str:
+    return f"the input is JSON on stdin: {step('take', analysis, span)}"
 
 
 def _has_inner_shell(analysis: Analysis) -> bool:
@@ -76,7 +80,11 @@ def unexpanded_variable(analysis: Analysis) -> Iterator[Problem]:
     for word in (word for word in hook.words if "{{" in word.text or "%" in word.text):
         for found in re.finditer(r"\{\{\s*(?:tool|file|prompt|session|cwd)[\w. ]*\}\}|%CLAUDE_\w+%", word.text):
             name = found[0][1:-1]
-            cure = f'write `"${name}"`' if name in analysis.event.bundle.variables else _FROM_STDIN
+            cure = (
+                f"write `${{{name}}}`, in double quotes where a shell runs"
+                if name in analysis.event.bundle.variables
+                else _from_stdin(analysis, word.whole)
+            )
             if found[0][0] == "{" or not re.search(r"(?i)\bcmd(?:\.exe)? ", hook.summary):
                 yield Problem(Span(word, *found.span()), f"nothing replaces {code(found[0])}: it stays literal", cure)
 
@@ -91,19 +99,25 @@ def _in_shell_form(analysis: Analysis) -> Iterator[Problem]:
                 "use `args`, or `$CLAUDE_PLUGIN_OPTION_<KEY>`",
             )
         elif span.source in hook.words and re.match(r"\$\{\w+\.", span.text):
-            yield Problem(span, f"the shell rejects {code(span.text)}: {consequence(hook, 2)}", _FROM_STDIN)
+            yield Problem(
+                span, f"the shell rejects {code(span.text)}: {consequence(hook, 2)}", _from_stdin(analysis, span)
+            )
     never = host.bundle.environment["neverSet"]
+    is_inline = re.search(r"(?i)\b(?:pwsh|powershell)\b.* -c(?:ommand)? ", hook.summary)
     for read in analysis.reads_of("env"):
         name, span = read.name[0], read.span
         if (
             name == "env"
             and span.source in hook.words
-            and (meant := re.match(r":(CLAUDE_\w+)", span.source.text[span.end :]))
+            and (meant := re.match(r":(\w+)", span.source.text[span.end :]))
+            and (meant[1].startswith("CLAUDE_") or not is_inline)
         ):
             message = (
                 f"a POSIX shell runs this command (on Windows, Git Bash), and there `$env{meant[0]}` is not a variable"
             )
-            yield Problem(span, message, f'write `${meant[1]}`, or add `"shell": "powershell"`', level="warning")
+            cure = f'write `${meant[1]}`, or add `"shell": "powershell"`'
+            cure = 'add `"shell": "powershell"`, and give the code itself as the command' if is_inline else cure
+            yield Problem(span, message, cure, level="warning")
         is_plugins = host.bundle.variables.get(name, {}).get("pluginOnly") and not hook.is_given(name)
         if (
             span.source.path != hook.document.source.path

@@ -186,6 +186,11 @@ def _cure_for(fault: SyntaxFault, analysis: Analysis) -> str:
     meant = shebang_of(source)[0] if source.text.startswith("#!") else ""
     if {used, meant} <= INTERPRETERS.keys() and INTERPRETERS[used].language != INTERPRETERS[meant].language:
         return f"the shebang names `{meant}`, but `{used}` reads the script: mend the command, or else the syntax"
+    if source in analysis.hook.words and analysis.language_at(fault.span) == "shell":
+        if re.match(r"& |\[[\w.]+\]::|\(?[A-Z][a-z]+-[A-Z]", source.text):
+            return 'a POSIX shell (on Windows, Git Bash) reads this; for PowerShell, add `"shell": "powershell"`'
+        if re.match(r"(?i)(?:pwsh|powershell)\b.* -c(?:ommand)? [^\"']", source.text):
+            return "a POSIX shell (on Windows, Git Bash) reads this first: put the PowerShell code in quotes"
     return "mend the syntax"
 
 

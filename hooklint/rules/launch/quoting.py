@@ -63,7 +63,8 @@ def _program_words(run: ProgramRun) -> Sequence[Value]:
     """The arguments that are code, and not data for it."""
     name, arguments = program_of(run), arguments_of(run)
     if name in INTERPRETERS:
-        starts = (at for at, each in enumerate(arguments) if re.fullmatch(r"(?i)-\w{0,3}[ecpr]|-command|--eval", each))
+        option = r"(?i)(?!-file)-\w{0,3}[ecpr]|-command|--eval"
+        starts = (at for at, each in enumerate(arguments) if re.fullmatch(option, each))
         first = next(starts, len(arguments)) + 2
         return run.words[first:] if name in ("pwsh", "powershell") else run.words[first : first + 1]
     at = 0

@@ -9,6 +9,7 @@ from hooklint.core.bundle import Event
 from hooklint.core.edits import Repair
 from hooklint.core.finding import Severity
 from hooklint.core.source import Span
+from hooklint.rules.helpers.advice import step
 from hooklint.rules.helpers.checkers import checkers_in, reports_on_stdout
 from hooklint.rules.helpers.rewrites import to_stderr
 from hooklint.rules.helpers.sites import Site
@@ -70,10 +71,13 @@ def polluted_json(analysis: Analysis) -> Iterator[Problem]:
         others = (reply for reply in replies if reply is not lost and can_meet(reply.write, lost.write))
         if texts := [write for write in stdout.texts if can_meet(write, lost.write)]:
             spans = list(dict.fromkeys(write.span for write in texts))
-            repair = to_stderr(spans, analysis) if event.stdout == "dropped" and len(replies) == 1 else None
+            is_for_nobody = event.stdout == "dropped" and len(replies) == 1
+            repair = to_stderr(spans, analysis) if is_for_nobody else None
             level = _level_of_meeting(texts, lost.write)
             message = "this text is on stdout with the JSON reply, so the client does not parse the reply"
-            cure = "print it to stderr" + f", or put it in `{event.context_field}`" * (event.stdout == "context")
+            cure = f"print it {step('stderr', analysis, spans[0])}" + f", or put it in `{event.context_field}`" * (
+                event.stdout == "context"
+            )
             yield Problem(spans[0], message, stray.get(spans[0], cure), repair, level, related)
         elif other := next(
             (each for each in others if each.write.span != lost.write.span or each.write.span in stray), None
@@ -121,12 +125,9 @@ def malformed_json_output(analysis: Analysis) -> Iterator[Problem]:
             )
             names = shown.fields if type(shown) is Object else re.findall(r"\w+", wording(write.value))
             if any(name in known for name in names):
-                cure = (
-                    "serialise it with `json.dumps` or `JSON.stringify`"
-                    if shown
-                    else "build it with `jq -n`, or mend the text"
-                )
-                fate = "does not parse it" if outcome.stdout.texts else "drops it as a hook error"
+                cure = step("serialise" if shown else "build", analysis, write.span)
+                is_a_table = shown and analysis.language_at(write.span) == "powershell"
+                fate = "does not parse it" if outcome.stdout.texts or is_a_table else "drops it as a hook error"
                 message = f"this reply is not JSON ({reason}): the client {fate}"
                 edits = analysis.edits_at(write.span).serialise(write.span) if shown else None
                 yield Problem(write.span, message, cure, Repair("Print it as JSON", edits) if edits else None)
@@ -151,7 +152,7 @@ def unescaped_json_output(analysis: Analysis) -> Iterator[Problem]:
             and outcome.status != 2
         ):
             message = "text is pasted into this JSON unescaped: a quote or a line end in it voids the reply"
-            yield Problem(reply.write.span, message, "build the reply with `jq -n --arg`, or a JSON library")
+            yield Problem(reply.write.span, message, step("build", analysis, reply.write.span))
 
 
 def _may_hold_quotes(analysis: Analysis, outcome: Outcome, text: Value) -> bool:

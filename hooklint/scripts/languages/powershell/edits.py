@@ -27,7 +27,7 @@ class PowerShellEdits(Edits):
         if found := re.match(r"(?i)\[(?:System\.)?Console\]::(Out\.|)Write", write.text):
             return [Edit(write.part(*found.span(1)), "Error.")]
         found = _WRITE.fullmatch(write.text)
-        if not found:
+        if not found or re.search(r"(?i)\breturn\s+$", write.source.text[write.line.start : write.start]):
             return None
         start, end = found.span(1)
         return [Edit(write.part(0, start), _TO_STDERR), Edit(write.part(end, len(write.text)), ")")]
