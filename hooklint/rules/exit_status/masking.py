@@ -9,6 +9,7 @@ from hooklint.rules.exit_status.blocking import effect_of_exit_2
 from hooklint.rules.exit_status.lost_failures import unreached_refusals
 from hooklint.rules.helpers.advice import permission_reply, step, with_loop_guard
 from hooklint.rules.helpers.checkers import checkers_in
+from hooklint.rules.helpers.evidence import is_nested_powershell
 from hooklint.rules.helpers.intent import refuses, says, words_of
 from hooklint.rules.helpers.sites import Site, deciding_site, message_at, needs_a_match
 from hooklint.rules.registry import Problem, family
@@ -130,30 +131,26 @@ def _is_only_a_helper(analysis: Analysis, launch: Launch, site: Site, message: s
 
 
 def _lost(analysis: Analysis, outcome: Outcome, ending: Ending) -> Problem:
-    span, effect = ending.span, effect_of_exit_2(analysis)
+    span, effect, language = ending.span, effect_of_exit_2(analysis), analysis.language_at(ending.span)
     if ending.how == "dropped":
-        return Problem(
-            span,
-            f"the 2 that this call returns is dropped: {effect}",
-            "exit with that value"
-            + ", once it is awaited if the function is async" * (analysis.language_at(span) == "javascript"),
-        )
-    message, related = (
-        f"exit 2 is lost, and the hook ends with {outcome.status}: {effect}",
-        [(span, "exit 2 is given here")],
-    )
+        cure = "exit with that value" + ", once it is awaited if the function is async" * (language == "javascript")
+        return Problem(span, f"the 2 that this call returns is dropped: {effect}", cure)
+    message = f"exit 2 is lost, and the hook ends with {outcome.status}: {effect}"
     if launch := _launch_that_loses(analysis, outcome, ending):
-        cure = "let the script's status and its stderr be the command's"
-        cure = (
-            "start the script with `-File`"
-            if analysis.language_at(launch.span) == "powershell" and analysis.hook.text("shell") != "powershell"
-            else cure
+        return Problem(
+            launch.span, message, _how_to_pass_on(analysis, launch), related=[(span, "exit 2 is given here")]
         )
-        cure = cure if launch.in_command else "when it ends with 2, exit 2 here too, with its message on stderr"
-        return Problem(launch.span, message, cure, related=related)
-    cure = step("exit", analysis, span)
-    is_python = analysis.language_at(span) == "python"
-    return Problem(span, message, "let no handler catch `SystemExit`: write `except Exception`" if is_python else cure)
+    if language == "python":
+        return Problem(span, message, "let no handler catch `SystemExit`: write `except Exception`")
+    return Problem(span, message, step("exit", analysis, span))
+
+
+def _how_to_pass_on(analysis: Analysis, launch: Launch) -> str:
+    if not launch.in_command:
+        return "when it ends with 2, exit 2 here too, with its message on stderr"
+    if is_nested_powershell(analysis, launch.span):
+        return "start the script with `-File`"
+    return "let the script's status and its stderr be the command's"
 
 
 def _launch_that_loses(analysis: Analysis, outcome: Outcome, ending: Ending) -> Launch | None:

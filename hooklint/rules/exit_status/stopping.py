@@ -10,6 +10,7 @@ from hooklint.core.text import code
 from hooklint.project.hook import Hook
 from hooklint.rules.exit_status.bounds import is_bounded
 from hooklint.rules.helpers.checkers import checkers_in, is_checker
+from hooklint.rules.helpers.evidence import tests_field
 from hooklint.rules.helpers.project_files import finds_file, looks_of, name_in_project, project_has
 from hooklint.rules.helpers.sites import Site, deciding_site
 from hooklint.rules.registry import Problem, also, family
@@ -82,7 +83,7 @@ def _never_blocks_first(analysis: Analysis) -> bool:
 
 
 def _unguarded(analysis: Analysis, site: Site, field: str) -> Problem:
-    is_read = any(read in analysis.trace.tested for read in analysis.reads_of("input", field))
+    is_read = tests_field(analysis, field)
     flaw = f"its test of `{field}` does not stop that" if is_read else f"it never tests `{field}`"
     cure = f"unless the loop is meant, exit 0 first when the input's `{field}` is true"
     if mismatch := _mismatch(analysis, field):
@@ -109,7 +110,8 @@ def _is_switched_on(analysis: Analysis, site: Site) -> bool:
         return True
     for look in (look for look in looks_of(analysis) if look.span in consulted and not _is_made(analysis, look)):
         is_found = type(look) is FileRead or any(finds_file(test, look.span) for test in site.passed())
-        if is_found and (_changes_of(analysis, look) or all(_is_state(analysis, p) for p in leaves(look.path, {}))):
+        paths = leaves(look.path, {})
+        if is_found and (_changes_of(analysis, look) or all(_is_state(analysis, path) for path in paths)):
             return True
     return False
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from hooklint.core.bundle import EVENT_NAME, NESTED, Event
 from hooklint.core.source import Span
+from hooklint.rules.helpers.evidence import tests_field
 from hooklint.scripts.analysis import Analysis, Outcome
 
 # Each step as most languages take it, and as PowerShell does, where `Write-Error` may end the script and jq is rare.
@@ -34,8 +35,7 @@ def step(name: str, analysis: Analysis, span: Span) -> str:
 def with_loop_guard(cure: str, analysis: Analysis) -> str:
     """For advice that makes a hook continue the turn."""
     field = analysis.event.loop_guard
-    is_guarded = not field or any(read in analysis.trace.tested for read in analysis.reads_of("input", field))
-    return cure if is_guarded else f"{cure}; and exit 0 first when `{field}` is true"
+    return cure if not field or tests_field(analysis, field) else f"{cure}; and exit 0 first when `{field}` is true"
 
 
 def permission_reply(event: Event, verdict: str) -> str:

@@ -120,6 +120,15 @@ def is_absolute_path(text: Value, analysis: Analysis) -> bool:
     return field_in(text) in analysis.event.bundle.input_roles["absolutePaths"]
 
 
+def is_nested_powershell(analysis: Analysis, span: Span) -> bool:
+    """Whether the command hands this code to PowerShell through a POSIX shell."""
+    return analysis.language_at(span) == "powershell" and analysis.hook.text("shell") != "powershell"
+
+
+def tests_field(analysis: Analysis, field: str) -> bool:
+    return any(read in analysis.trace.tested for read in analysis.reads_of("input", field))
+
+
 def tested_before(cause: Cause) -> Sources:
     return NOTHING.union(*(each.sources for each in cause.chain()))
 

@@ -52,7 +52,7 @@ def _neighbour(event: Event, holder: Path, name: str, names: list[str]) -> str |
 
 def counterparts(bundle: Bundle, name: str, tool: str) -> list[str]:
     """The arguments of a tool that stand for another tool's argument."""
-    own = bundle.tools[tool].get("input", {}).get("properties", ())
+    own = bundle.tools.get(tool, {}).get("input", {}).get("properties", ())
     return [each for kin in bundle.client["kindredInput"] if name in kin for each in kin if each in own]
 
 

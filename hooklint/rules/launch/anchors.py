@@ -10,6 +10,7 @@ from hooklint.core.finding import Severity
 from hooklint.core.source import Span
 from hooklint.core.text import code
 from hooklint.project.hook import Hook
+from hooklint.rules.helpers.evidence import is_nested_powershell
 from hooklint.rules.helpers.project_files import finds_file
 from hooklint.rules.helpers.rewrites import anchor_in_powershell
 from hooklint.rules.helpers.words import FOLDER_MARKS
@@ -86,11 +87,7 @@ def relative_script_path(analysis: Analysis) -> Iterator[Problem]:
 def _from_the_project(analysis: Analysis, launch: Launch) -> str:
     if analysis.hook.is_exec_form and launch.span.source in analysis.hook.words:
         return "give the path from `${CLAUDE_PROJECT_DIR}`"
-    if (
-        launch.in_command
-        and analysis.language_at(launch.span) == "powershell"
-        and analysis.hook.text("shell") != "powershell"
-    ):
+    if launch.in_command and is_nested_powershell(analysis, launch.span):
         return 'start it with `-File`, and give the path from `"${CLAUDE_PROJECT_DIR}"`'
     spellings = {"shell": '`"$CLAUDE_PROJECT_DIR"`', "powershell": "`$env:CLAUDE_PROJECT_DIR`"}
     start = spellings.get(analysis.language_at(launch.span), "the environment variable `CLAUDE_PROJECT_DIR`")
