@@ -47,6 +47,11 @@ class Event:
         return self._by_effect.get(effect)
 
     @property
+    def has_permission_decision(self) -> bool:
+        """Unlike an event that answers a prompt, it can also ask for one."""
+        return f"{NESTED}.permissionDecision" in self.fields
+
+    @property
     def tells_user(self) -> bool:
         """Whether `systemMessage` is shown."""
         return self.field_for("notice") is not None

@@ -128,6 +128,12 @@ class Root:
         """The file that a manifest names. It may lie outside the plugin."""
         return self.files.resolve(name, self.root)
 
+    def named_hooks_files(self) -> list[str]:
+        """Those that a manifest in this folder names."""
+        named = self.read_data(f"{self.root}/{MANIFEST}").get("hooks")
+        names = named if isinstance(named, list) else [named]
+        return [self.named_file(name) for name in names if isinstance(name, str)]
+
     def pass_over(self, path: str, reason: str) -> None:
         self.passed_over.append(Unchecked(path, 1, reason))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from hooklint.project.landmarks import CLAUDE, MANIFEST, MANIFEST_FOLDER, PLUGIN_HOOKS
+from hooklint.project.landmarks import CLAUDE, MANIFEST_FOLDER, PLUGIN_HOOKS
 from hooklint.project.root import Root
 
 _NEVER = "the client never reads this file"
@@ -60,10 +60,7 @@ def _is_installed_elsewhere(project: Root, path: str) -> bool:
         return False
     if path.endswith(PLUGIN_HOOKS) and project.files.exists(path.removesuffix(PLUGIN_HOOKS) + MANIFEST_FOLDER):
         return True
-    named = project.read_data(f"{project.root}/{MANIFEST}").get("hooks")
-    if path in (
-        project.named_file(each) for each in (named if isinstance(named, list) else [named]) if isinstance(each, str)
-    ):
+    if path in project.named_hooks_files():
         return True
     hooks = project.read_data(path).get("hooks")
     if "CLAUDE_PLUGIN_ROOT" in str(hooks) and project.files.exists(f"{project.root}/{MANIFEST_FOLDER}"):

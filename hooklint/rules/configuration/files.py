@@ -183,9 +183,7 @@ def _named_in_marketplace(contents: Contents) -> Iterator[Problem]:
     plugin, document = contents.project, contents.document
     if not plugin.has_files:  # its own manifest may name the same file
         return
-    own = plugin.read_data(f"{plugin.root}/{MANIFEST}").get("hooks")
-    names = [PLUGIN_HOOKS, *(own if isinstance(own, list) else [own])]
-    loaded_anyway = [plugin.named_file(name) for name in names if isinstance(name, str)]
+    loaded_anyway = [plugin.named_file(PLUGIN_HOOKS), *plugin.named_hooks_files()]
     for defect in _defects(contents, "unread-file"):
         if plugin.named_file(document.get(defect.path)) not in loaded_anyway:
             message = "the client loads no hooks file that a marketplace entry names, so these hooks do not run"

@@ -20,6 +20,7 @@ _INVENTED = {
     "condition conditions when filter pattern patterns paths files filepatterns": "make this test in the script",
     "tool tools toolname": "name the tools in the group's `matcher`",
     "continueonerror failonerror": "remove it: exit 2 blocks, and other failures do not",
+    "matchers": "remove it",
     "priority order": "remove it: hooks run side by side",
 }
 _CURES = {key: cure for keys, cure in _INVENTED.items() for key in keys.split()}
@@ -85,8 +86,4 @@ def _invented(key: str, value: Any, real: list[str]) -> str | None:
     meant = nearest(key, real, 0.85)
     if meant == "matcher" and not isinstance(value, str):
         return "write one `matcher`, with the names joined by `|`"
-    return (
-        f"did you mean `{meant}`?"
-        if meant
-        else _CURES.get(squash(key)) or ("remove it" if squash(key) == "matchers" else None)
-    )
+    return f"did you mean `{meant}`?" if meant else _CURES.get(squash(key))

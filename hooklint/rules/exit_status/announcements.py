@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from hooklint.core.source import Span
 from hooklint.rules.helpers.advice import step, with_loop_guard
 from hooklint.rules.helpers.checkers import checkers_in, is_checker
-from hooklint.rules.helpers.intent import announces_refusal, says
+from hooklint.rules.helpers.intent import announces_refusal, has_letters, says
 from hooklint.rules.helpers.sites import Site, matches_the_call
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import (
@@ -59,7 +59,7 @@ def refusal_exits_0(analysis: Analysis) -> Iterator[Problem]:
 def _follows_other_lines(outcome: Outcome, write: Write) -> bool:
     """Under the same test, and apart from rulers."""
     beside = (each for each in outcome.stdout.texts if each.cause is write.cause)
-    lines = (each for each in beside if any(map(str.isalpha, wording(each.value))))
+    lines = (each for each in beside if has_letters(wording(each.value)))
     return write.channel == "stdout" and next(lines, write) is not write
 
 

@@ -14,7 +14,7 @@ from hooklint.rules.helpers.arguments import awaited_argument
 from hooklint.rules.helpers.checkers import checkers_in, is_of_own_work, may_fail_with_2, only_judges
 from hooklint.rules.helpers.evidence import runs_commands
 from hooklint.rules.helpers.intent import announces_refusal, declares_notice, refuses, says
-from hooklint.rules.helpers.sites import Site, deeds_of, matches_the_call, message_at
+from hooklint.rules.helpers.sites import Site, deeds_of, follows_a_block, matches_the_call, message_at
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import (
     NO_CAUSE,
@@ -120,7 +120,7 @@ def _failures(analysis: Analysis) -> Iterator[_Failure]:
         if outcome.status in (0, 2) or outcome.verdict.decision or is_heard or outcome.is_guess or not outcome.ending:
             continue
         failure = _Failure(outcome, outcome.ending, Site(outcome.ending.span, outcome.ending))
-        ends_a_loop = not failure.site.facts.get(analysis.host.looping, -1) & Question.FALSY and analysis.can_object
+        ends_a_loop = follows_a_block(analysis, failure.site.facts) and analysis.can_object
         if not (ends_a_loop or _may_have_answered(failure)):
             yield failure
 

@@ -11,7 +11,7 @@ from hooklint.rules.helpers.advice import permission_reply, step, with_loop_guar
 from hooklint.rules.helpers.checkers import checkers_in
 from hooklint.rules.helpers.evidence import is_nested_powershell
 from hooklint.rules.helpers.intent import refuses, says, words_of
-from hooklint.rules.helpers.sites import Site, deciding_site, message_at, needs_a_match
+from hooklint.rules.helpers.sites import Site, deciding_site, has_just_matched, message_at, needs_a_match
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import (
     Analysis,
@@ -79,9 +79,8 @@ def _refuses_anew(analysis: Analysis, outcome: Outcome, lost: Ending) -> bool:
     )
     if is_heeded or analysis.language_at(lost.span) != "shell" or not outcome.said(lost.cause):  # or else captured
         return False
-    site, later = Site(last.span, last), outcome.entries[outcome.entries.index(lost) :]
-    is_of_the_call = Tag.JUDGED in site.last_test and needs_a_match(site.innermost.learned)
-    return is_of_the_call and any(write in later for write in outcome.said(last.cause))
+    later = outcome.entries[outcome.entries.index(lost) :]
+    return has_just_matched(Site(last.span, last)) and any(write in later for write in outcome.said(last.cause))
 
 
 def _launch_of(analysis: Analysis, span: Span) -> Launch | None:

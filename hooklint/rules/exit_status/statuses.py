@@ -9,7 +9,7 @@ from hooklint.core.source import Span
 from hooklint.rules.exit_status.blocking import KEEP_THE_STATUS, approves, stops_before_status_test
 from hooklint.rules.helpers.advice import step
 from hooklint.rules.helpers.evidence import encloses, reads_of_status_0
-from hooklint.rules.helpers.intent import refuses
+from hooklint.rules.helpers.intent import has_letters, refuses
 from hooklint.rules.helpers.rewrites import to_stderr
 from hooklint.rules.helpers.sites import Site, deeds_of
 from hooklint.rules.registry import Problem, Survey, family
@@ -80,7 +80,7 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
         message = "with exit 2 the client drops stdout, so this reason is never shown"
         shown_elsewhere = {write.span for each in analysis.outcomes if each.status != 2 for write in each.stdout.writes}
         repair = to_stderr(spans, analysis) if shown_elsewhere.isdisjoint(spans) else None
-        lines = [*spans, *(write.span for write in outcome.stdout.texts if any(map(str.isalpha, wording(write.value))))]
+        lines = [*spans, *(write.span for write in outcome.stdout.texts if has_letters(wording(write.value)))]
         place = next((span for span in lines if decided and span not in shown_elsewhere), spans[-1])
         level: Severity | None = "note" if analysis.hook.rewakes else None
         yield Problem(

@@ -12,7 +12,7 @@ from hooklint.rules.exit_status.bounds import is_bounded
 from hooklint.rules.helpers.checkers import checkers_in, is_checker
 from hooklint.rules.helpers.evidence import tests_field
 from hooklint.rules.helpers.project_files import finds_file, looks_of, name_in_project, project_has
-from hooklint.rules.helpers.sites import Site, deciding_site
+from hooklint.rules.helpers.sites import Site, deciding_site, follows_a_block
 from hooklint.rules.registry import Problem, also, family
 from hooklint.scripts.analysis import (
     Analysis,
@@ -77,9 +77,7 @@ def missing_stop_guard(analysis: Analysis) -> Iterator[Problem]:
 
 def _never_blocks_first(analysis: Analysis) -> bool:
     blocks = (outcome for outcome in analysis.outcomes if outcome.verdict.decision == "continue")
-    return analysis.is_complete and not any(
-        each.facts.get(analysis.host.looping, -1) & Question.FALSY for each in blocks
-    )
+    return analysis.is_complete and all(follows_a_block(analysis, each.facts) for each in blocks)
 
 
 def _unguarded(analysis: Analysis, site: Site, field: str) -> Problem:
@@ -105,9 +103,9 @@ def _is_switched_on(analysis: Analysis, site: Site) -> bool:
     """A work loop: it runs no checker, and rests on a state file, or on one that the hook keeps up."""
     if checkers_in(analysis, site.tests):
         return False
-    consulted = {read.span for read in reads(site.tests, "file")}
     if site.tests and analysis.hook.document.kind in ("skill", "command"):  # which the user has switched on
         return True
+    consulted = {read.span for read in reads(site.tests, "file")}
     for look in (look for look in looks_of(analysis) if look.span in consulted and not _is_made(analysis, look)):
         is_found = type(look) is FileRead or any(finds_file(test, look.span) for test in site.passed())
         paths = leaves(look.path, {})
@@ -135,8 +133,7 @@ def _changes_of(analysis: Analysis, look: FileTest | FileRead) -> list[FileChang
 
 def _insists(analysis: Analysis, site: Site, field: str) -> bool:
     """The hook has seen that it blocked before, and blocks again on a further test."""
-    has_seen = not site.facts.get(analysis.host.looping, -1) & Question.FALSY
-    return has_seen and site.last_test.isdisjoint(analysis.reads_of("input", field))
+    return follows_a_block(analysis, site.facts) and site.last_test.isdisjoint(analysis.reads_of("input", field))
 
 
 @also(missing_stop_guard)

@@ -23,13 +23,18 @@ def words_of(writes: Iterable[Write]) -> str:
     return "\n".join(wording(write.value) for write in writes)
 
 
+def has_letters(text: str) -> bool:
+    """And is more than a ruler."""
+    return any(map(str.isalpha, text))
+
+
 def _without_look_alikes(text: str) -> str:
     return re.sub(IN_MESSAGES["no refusal"], "", text, flags=re.IGNORECASE)
 
 
 def _goes_ahead(text: str) -> bool:
     """After a refusal, the next lines explain it and tell how to get past it. Only the last can take it back."""
-    lines = [line for line in text.splitlines() if any(map(str.isalpha, line))]
+    lines = [line for line in text.splitlines() if has_letters(line)]
     is_refusal = bool(lines) and says(_without_look_alikes(lines[0]), "announcement")
     return says(f"{lines[0]}\n{lines[-1]}" if is_refusal else text, "goes ahead")
 

@@ -117,6 +117,16 @@ def matches_the_call(site: Site) -> bool:
     return Tag.JUDGED in site.tests and needs_a_match(site.facts)
 
 
+def has_just_matched(site: Site) -> bool:
+    """Whether the innermost test has found something in the call."""
+    return Tag.JUDGED in site.last_test and needs_a_match(site.innermost.learned)
+
+
+def follows_a_block(analysis: Analysis, facts: Facts) -> bool:
+    """Whether these facts hold only once a hook has continued the turn."""
+    return not facts.get(analysis.host.looping, -1) & Question.FALSY
+
+
 class Deeds(NamedTuple):
     """The places where a hook does something, from what matters most to what matters least."""
 

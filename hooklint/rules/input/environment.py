@@ -122,8 +122,8 @@ def _from_stdin(analysis: Analysis, name: str, field: str) -> str:
     if field == "tool_response" and (elsewhere := where_failures_go(event, name)):
         return elsewhere
     own = (name.removeprefix("CLAUDE_").lower(),)
-    by_name = meant_field(event, tools, own) or meant_field(event, tools, wanted[-1:])
-    meant = wanted if sends(event, tuple(tools), wanted) and field != "agent_type" else by_name
+    meant = wanted if sends(event, tuple(tools), wanted) and field != "agent_type" else None
+    meant = meant or meant_field(event, tools, own) or meant_field(event, tools, wanted[-1:])
     kin = (name for tool in filter(None, tools) for name in counterparts(event.bundle, wanted[-1], tool))
     meant = meant or next((("tool_input", each) for each in kin), None)
     if meant is None:

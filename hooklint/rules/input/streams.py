@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from hooklint.core.bundle import NESTED
 from hooklint.core.edits import Repair
 from hooklint.core.source import Span
 from hooklint.rules.helpers.audience import may_run_on_linux
@@ -146,7 +145,7 @@ def _terminal_opened(analysis: Analysis) -> Iterator[Problem]:
         if opened.name == TERMINAL and not opened.has_fallback:
             cure = "for a bell, a title or a notification, return `terminalSequence` in JSON"
             cure += "; for a text, `systemMessage`" * analysis.event.tells_user
-            cure += "; for a question, the permission `ask`" * (f"{NESTED}.permissionDecision" in analysis.event.fields)
+            cure += "; for a question, the permission `ask`" * analysis.event.has_permission_decision
             yield Problem(opened.span, "hooks have no terminal, so opening `/dev/tty` fails", cure)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from hooklint.core.bundle import NESTED
 from hooklint.core.source import Span
 from hooklint.core.text import code, series
 from hooklint.permissions.firing import Selection
@@ -142,9 +141,10 @@ def blanket_allow(survey: Survey) -> Iterator[Problem]:
         for tools, problem in study.ask_all(_wide_approvals):
             forecast = forecast_for(survey)
             if _approves_an_ordinary_call(forecast, study, tools):
-                is_idle = all(_is_approved_anyway(forecast.policy, tool) for tool in tools)
-                answers_prompts = f"{NESTED}.permissionDecision" not in study.hook.event.fields
-                is_minor = study.ask(_refuses_some) if answers_prompts else is_idle
+                if study.hook.event.has_permission_decision:
+                    is_minor = all(_is_approved_anyway(forecast.policy, tool) for tool in tools)
+                else:
+                    is_minor = study.ask(_refuses_some)
                 yield problem._replace(hook=study.hook, level="note" if is_minor else None)
 
 

@@ -74,7 +74,7 @@ def cure_for_violation(analysis: Analysis, reply: Reply, violation: Violation, p
         return f"remove it; {how_to_tell_the_model(analysis) if has_text else where_text_goes(analysis)}", None
     is_about_the_name = violation.expected == EVENT_NAME or violation.keyword == "const"
     has_other_use = any(each.startswith(f"{NESTED}.") and each in event.fields for each in reply.places())
-    is_foreign = stray and f"{NESTED}.permissionDecision" not in event.fields and not has_other_use
+    is_foreign = stray and not event.has_permission_decision and not has_other_use
     if is_foreign and (is_about_the_name or violation.keyword == "required"):
         return f"{event.name} has no `permissionDecision`: {cure_for_verdict(analysis, stray)}", None
     if is_about_the_name:

@@ -75,9 +75,8 @@ def polluted_json(analysis: Analysis) -> Iterator[Problem]:
             repair = to_stderr(spans, analysis) if is_for_nobody else None
             level = _level_of_meeting(texts, lost.write)
             message = "this text is on stdout with the JSON reply, so the client does not parse the reply"
-            cure = f"print it {step('stderr', analysis, spans[0])}" + f", or put it in `{event.context_field}`" * (
-                event.stdout == "context"
-            )
+            cure = f"print it {step('stderr', analysis, spans[0])}"
+            cure += f", or put it in `{event.context_field}`" if event.stdout == "context" else ""
             yield Problem(spans[0], message, stray.get(spans[0], cure), repair, level, related)
         elif other := next(
             (each for each in others if each.write.span != lost.write.span or each.write.span in stray), None

@@ -8,7 +8,7 @@ from hooklint.core.bundle import Event
 from hooklint.rules.helpers.advice import with_loop_guard
 from hooklint.rules.helpers.checkers import checkers_in, only_judges
 from hooklint.rules.helpers.intent import announces_refusal, says
-from hooklint.rules.helpers.sites import Site, needs_a_match
+from hooklint.rules.helpers.sites import Site, has_just_matched, needs_a_match
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import (
     Analysis,
@@ -71,13 +71,15 @@ def _is_for_the_model(analysis: Analysis, write: Write) -> bool:
     is_answer = Tag.JUDGED in site.last_test and needs_a_match(write.cause.learned)
     if is_answer and analysis.event.exit2 == "feedback" and _is_a_text(analysis, write):
         return True
+    if not (_is_a_sentence(write) and _only_talks(analysis, site)):
+        return False
     is_a_refusal = analysis.event.exit2 == "block" and announces_refusal(text)  # which has its own rule
-    return _is_a_sentence(write) and not (is_a_refusal or says(text, "trouble")) and _only_talks(analysis, site)
+    return not (is_a_refusal or says(text, "trouble"))
 
 
 def _only_talks(analysis: Analysis, site: Site) -> bool:
     """The hook has found something in the call, and has no effect at all but what it prints."""
-    if not (Tag.JUDGED in site.last_test and needs_a_match(site.innermost.learned)) or not analysis.is_complete:
+    if not has_just_matched(site) or not analysis.is_complete:
         return False
     if analysis.trace.every(FileChange) or any(each.status or each.verdict.effects for each in analysis.usual):
         return False

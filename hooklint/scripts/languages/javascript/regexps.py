@@ -157,9 +157,9 @@ def _execute(m: Machine, pattern: Value, subject: Value, span: Span, every: bool
             raise NotKnown
         found = _find(pattern, subject, every, integer_of(start))
     except NotKnown:
-        if _is_global(pattern) and type(is_found) is Const and is_found.value and not every:
-            is_found = m.truth(m.derive(is_found))
         if _is_global(pattern) and not every:
+            if type(is_found) is Const and is_found.value:
+                is_found = m.truth(m.derive(is_found))
             write_property(m, pattern, _LAST_INDEX, m.derive(subject, kind="number"), span)
         return m.choose(is_found, Unknown(is_found.sources, "array", truthy=True), Const(None, None, is_found.sources))
     if _is_global(pattern):
