@@ -16,6 +16,7 @@ from hooklint.engine.baseline import Baseline, Stale, baseline_for, is_checked
 from hooklint.engine.coverage import Coverage, published, scripts_of
 from hooklint.engine.inspection import Inspection, Located
 from hooklint.engine.publish import publish
+from hooklint.engine.repeats import folded
 from hooklint.engine.suppress import Suppressor
 from hooklint.engine.targets import Target, Workspace
 from hooklint.project.options import Options
@@ -73,7 +74,7 @@ with_room.__code__ = with_room.__code__.replace(co_stacksize=2**17)
 def surviving(workspace: Workspace, inspections: list[Inspection], target: Target) -> Survivors:
     problems = [located for inspection in inspections for located in inspection.problems()]
     suppressor = Suppressor(inspections)
-    problems = list(filter(suppressor.keeps, problems))
+    problems = folded(list(filter(suppressor.keeps, problems)))
     problems += filter(suppressor.keeps, list(suppressor.unused(inspections, target)))
     studies = {hook: study for each in inspections for hook, study in each.studies.items()}
 

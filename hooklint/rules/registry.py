@@ -39,6 +39,7 @@ class Problem(NamedTuple):
     hook: Hook | None = None
     unless_shared: bool = False
     topic: Hashable = None  # tells apart problems of one rule at one place, which are otherwise shown as one
+    is_habit: bool = False  # all in a file that have this message are shown as one
 
 
 class Survey(NamedTuple):

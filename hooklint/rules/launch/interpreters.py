@@ -134,21 +134,12 @@ def bashism_in_sh(analysis: Analysis) -> Iterator[Problem]:
 
 
 def _echoes_of_json(analysis: Analysis) -> Iterator[Problem]:
-    """One for each file."""
     parsers = {span.in_file().line for span in analysis.places(ParsedPipe)}
-    by_file: dict[str, list[Span]] = {}
-    for span in (span for span in analysis.places(EchoOfJson) if span.in_file().line in parsers):
-        by_file.setdefault(span.source.path, []).append(span)
     message = "in `/bin/sh`, `echo` rewrites the backslashes in this JSON, so input with a line end cannot be parsed"
-    for spans in by_file.values():
-        edits = [
-            Edit(span, "printf '%s\\n'")
-            for span in spans
-            if re.match(r"echo +[^ -]", span.source.text[span.start : span.end + 9])
-        ]
-        repair = Repair("Use `printf`", edits) if len(edits) == len(spans) else None
-        related = [(span, "and here") for span in spans[1:]]
-        yield Problem(spans[0], message, "use `printf '%s\\n'`", repair, related=related)
+    for echo in analysis.effects(EchoOfJson):
+        if echo.span.in_file().line in parsers:
+            repair = Repair("Use `printf`", [Edit(echo.span, "printf '%s\\n'")]) if echo.is_one_text else None
+            yield Problem(echo.span, message, "use `printf '%s\\n'`", repair, is_habit=True)
 
 
 def _use_bash(analysis: Analysis, place: Span) -> Repair | None:

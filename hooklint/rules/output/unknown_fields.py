@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 
 from hooklint.core.bundle import EVENT_NAME, NESTED, Event, field_name, is_outer
-from hooklint.core.source import Span
 from hooklint.core.text import code, nearest, respelling
 from hooklint.rules.helpers.advice import alone_on_stdout, how_to_refuse, where_text_goes
 from hooklint.rules.helpers.intent import says
@@ -65,18 +64,10 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
                     f"the client does not know {code(field_name(place))}, so it has no effect",
                     alone_on_stdout(cure, outcome),
                     level="note" if not refuses and _is_no_news(analysis, reply, place) else None,
+                    is_habit=not refuses,
                 )
             )
-    yield from found[True] or _one_for_each_key(found[False])
-
-
-def _one_for_each_key(problems: list[Problem]) -> Iterator[Problem]:
-    """A script that puts its messages under a wrong key has made one mistake."""
-    alike: dict[tuple[str, str], dict[Span, Problem]] = {}
-    for problem in sorted(problems, key=lambda each: (each.level is not None, each.span.in_file().start)):
-        alike.setdefault((problem.span.source.path, problem.message), {}).setdefault(problem.span.in_file(), problem)
-    for first, *others in (each.values() for each in alike.values()):
-        yield first._replace(related=[(other.span, "and here") for other in others])
+    yield from found[True] or sorted(found[False], key=lambda each: each.level is not None)
 
 
 def _is_no_news(analysis: Analysis, reply: Reply, place: str) -> bool:

@@ -361,8 +361,11 @@ class BadSubstitution(Effect):
     """A `${...}` that the shell rejects."""
 
 
+@record
 class EchoOfJson(Effect):
     """The `echo` of sh gets JSON."""
+
+    is_one_text: bool  # and no option or further word, which `printf` would treat otherwise
 
 
 class ParsedPipe(Effect):

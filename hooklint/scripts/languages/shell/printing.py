@@ -79,7 +79,7 @@ def _echo(m: Machine, words: list[Word], span: Span) -> Value:
         return ZERO
     if not may_be(m, 1, "stderr"):
         if any(type(part) is Json for part in parts_of(text)):
-            m.note(EchoOfJson(span.find("echo")))
+            m.note(EchoOfJson(span.find("echo"), len(words) == 1))
         if "e" in options:
             bashism(m, span.find("echo -e"), "`echo -e`", is_modelled=True)
     if m.host.is_exact:
