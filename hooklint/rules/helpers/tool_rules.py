@@ -3,34 +3,14 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 from hooklint.core.bundle import Bundle
 from hooklint.core.text import code, nearest, respelling
 from hooklint.permissions.tools import parameters_of, tests_a_real_parameter
-from hooklint.project.condition import (
-    INNER_PREFIX,
-    MCP_TOOL,
-    STAR_BEFORE_PREFIX,
-    ToolRule,
-    parse_rule,
-    pattern_flaw,
-    pattern_kind,
-)
+from hooklint.project.condition import MCP_TOOL, ToolRule, parse_rule, pattern_kind
 from hooklint.project.root import Root
-
-
-class Flaw(NamedTuple):
-    what: str
-    cure: str
-    twins: tuple[str, ...] = ()  # texts that would do the job, the best first
-    is_unsure: bool = False
-    has_fix: bool = True  # not if the rule as it stands may refuse something that its twin would not
-
-
-def advice(what: str, twin: str, cure: str = "write {}") -> Flaw:
-    """A flaw that the author must mend."""
-    return Flaw(what, cure.format(code(twin, 90)), (twin,), has_fix=False)
+from hooklint.rules.helpers.flaws import Flaw, advice
+from hooklint.rules.helpers.rule_patterns import syntax_flaw
 
 
 def is_tool(name: str, project: Root) -> bool:
@@ -44,11 +24,8 @@ def unknown_tool(name: str, project: Root) -> Flaw:
         return Flaw(f"the tool {code(name)} no longer exists", f"use `{table['removed'][name]}`", is_unsure=True)
     slip = respelling(name, [*bundle.tools, *bundle.former_names]) or nearest(name, bundle.tools, 0.86)
     if slip:
-        return Flaw(
-            f"there is no tool {code(name)}",
-            f"did you mean `{bundle.current_name(slip)}`?",
-            (bundle.current_name(slip),),
-        )
+        meant = bundle.current_name(slip)
+        return Flaw(f"there is no tool {code(name)}", f"did you mean `{meant}`?", (meant,), is_touch_up=True)
     if name in table["lookAlikes"]:
         return Flaw(f"there is no tool {code(name)}", f"Claude Code calls it `{table['lookAlikes'][name]}`")
     cure = "if your client is newer and has this tool, list it under `extra-tools`"
@@ -63,13 +40,12 @@ def _with_tool(flaw: Flaw, rule: ToolRule) -> Flaw:
 
 def _malformed(text: str, rule: ToolRule | None) -> Flaw | None:
     if text != text.strip():
-        return Flaw("it has a space at one end", "remove the space", (text.strip(),))
+        return Flaw("it has a space at one end", "remove the space", (text.strip(),), is_touch_up=True)
     if rule is None:
         return Flaw("it is not of the form `Tool` or `Tool(pattern)`", "check the parentheses")
     if rule.tool.endswith(" ") and rule.tool.strip().isalnum():
-        return Flaw(
-            "a space stands before the parenthesis", "remove the space", (f"{rule.tool.strip()}({rule.pattern})",)
-        )
+        twin = f"{rule.tool.strip()}({rule.pattern})"
+        return Flaw("a space stands before the parenthesis", "remove the space", (twin,), is_touch_up=True)
     return None
 
 
@@ -86,14 +62,10 @@ def permission_flaw(entry: object, kind: str, project: Root) -> Flaw | None:
         return _mcp_flaw(rule, kind)
     if "*" in tool and re.fullmatch(r"[\w*]+", tool):
         return Flaw("`allow` takes no wildcard in a tool's name", "name the tools") if kind == "allow" else None
-    if (
-        (bare := re.fullmatch(r"(\w+)[ :]++([^(),\s][^(),]*)", entry))
-        and is_tool(bare[1], project)
-        and not is_tool(bare[2].split()[0], project)
-    ):
-        return advice("its pattern is not in parentheses", f"{bare[1]}({bare[2]})")
+    if enclosed := _in_parentheses(entry, project):
+        return advice("its pattern is not in parentheses", enclosed)
     if not re.fullmatch(r"[\w-]+", tool):
-        return Flaw("it does not start with one tool's name", "write one `Tool(pattern)` in each rule")
+        return Flaw("it is not one tool's name, alone or with a pattern", "write one `Tool(pattern)` in each rule")
     if tool == "Cd":  # no tool, but the `/cd` command
         return None
     is_path_rule = tool in project.bundle.client["permissionRules"]["pathRulesUse"] and not rule.is_bare
@@ -107,6 +79,15 @@ def permission_flaw(entry: object, kind: str, project: Root) -> Flaw | None:
     if kind != "allow" and tests_a_real_parameter(rule, project.bundle):
         return None
     return _parameter_flaw(rule, kind, project.bundle) or _pattern_flaw(rule, kind, project)
+
+
+def _in_parentheses(entry: str, project: Root) -> str | None:
+    """For a tool's name and a pattern after it. After a file tool, plain words are prose, as in "Read only"."""
+    bare = re.fullmatch(r"(\w+)[ :]++([^(),\s][^(),]*)", entry)
+    if not bare or not is_tool(bare[1], project) or is_tool(bare[2].split()[0], project):
+        return None
+    is_prose = pattern_kind(bare[1], project.bundle) == "path" and re.fullmatch(r"[a-z ]+", bare[2])
+    return None if is_prose and not project.files.exists(f"{project.root}/{bare[2]}") else f"{bare[1]}({bare[2]})"
 
 
 def _parameter_flaw(rule: ToolRule, kind: str, bundle: Bundle) -> Flaw | None:
@@ -149,21 +130,7 @@ def _pattern_flaw(rule: ToolRule, kind: str, project: Root) -> Flaw | None:
     compared_with = pattern_kind(tool, project.bundle) or ""
     if compared_with == "path" and (flaw := _path_flaw(tool, pattern, kind, project)):
         return flaw
-    found = pattern_flaw(pattern, compared_with)
-    if found and found[0] == STAR_BEFORE_PREFIX:
-        return _star_before_prefix(tool, pattern[:-2])
-    if found and found[0] == INNER_PREFIX and ":* " in pattern:
-        return advice(found[0], f"{tool}({pattern.replace(':* ', ' * ')})")
-    spaced = (f"{tool}({pattern.replace('*|', pipe)})" for pipe in ("* | ", "*| ") if "*|" in pattern)
-    return Flaw(*found, tuple(spaced), has_fix=False) if found else None
-
-
-def _star_before_prefix(tool: str, prefix: str) -> Flaw:
-    """Beside another star a final ` *` needs text, and a star that follows a word at once admits longer words."""
-    if prefix.endswith("*"):
-        return advice(STAR_BEFORE_PREFIX, f"{tool}({prefix}{'*' * prefix.endswith(':*')})")
-    cure = f"write {code(f'{tool}({prefix})', 90)}, and the same with ` *` at its end"
-    return Flaw(STAR_BEFORE_PREFIX, cure, (f"{tool}({prefix}*)",), has_fix=False)
+    return syntax_flaw(tool, pattern, compared_with, "rule")
 
 
 def from_the_root(pattern: str, project: Root) -> str | None:
@@ -272,8 +239,8 @@ def condition_flaw(text: str, project: Root) -> Flaw | None:
     kind = pattern_kind(tool, project.bundle)
     if kind is None:
         return Flaw(f"{code(tool)} takes no pattern in `if`", "drop the pattern, and test the input in the script")
-    if found := pattern_flaw(pattern, kind):
-        return Flaw(found[0], found[1].replace("rule", "handler"))
+    if flaw := syntax_flaw(tool, pattern, kind, "handler"):
+        return flaw
     if kind == "command" and re.search(r" \|\|? | && ", pattern):
         return Flaw("each part of a compound command is matched alone", "match one of the commands")
     if kind == "path" and pattern.startswith("!"):

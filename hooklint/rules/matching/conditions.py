@@ -41,7 +41,7 @@ def dead_condition(hook: Hook) -> Iterator[Problem]:
             "move the handler to PreToolUse or PostToolUse; or, to run it every time, remove `if`",
         )
     elif flaw := condition_flaw(text, hook.project):
-        repair = replace(span, flaw.twins[0]) if flaw.twins else None
+        repair = replace(span, flaw.twins[0]) if flaw.twins and flaw.has_fix else None
         is_left_over = flaw.is_unsure and len(_with_the_same_command(hook)) > 1
         yield Problem(span, f"{never} as meant: {flaw.what}", flaw.cure, repair, "note" if is_left_over else None)
     elif hook.condition:

@@ -12,7 +12,8 @@ from hooklint.core.text import code, nearest, respelling, series
 from hooklint.project.condition import MCP_TOOL
 from hooklint.project.hook import Group, Hook
 from hooklint.project.matcher import Branch, matched_tools, parse_matcher
-from hooklint.rules.helpers.tool_rules import Flaw, is_tool, unknown_tool
+from hooklint.rules.helpers.flaws import Flaw
+from hooklint.rules.helpers.tool_rules import is_tool, unknown_tool
 from hooklint.rules.registry import Problem, Survey, also, family, replace
 from hooklint.scripts.analysis import Analysis
 

@@ -6,7 +6,8 @@ from hooklint.core.text import code
 from hooklint.permissions.policy import GUARDS
 from hooklint.project.condition import parse_rule
 from hooklint.project.root import Root
-from hooklint.rules.helpers.tool_rules import Flaw, advice, from_the_root, permission_flaw
+from hooklint.rules.helpers.flaws import Flaw, advice
+from hooklint.rules.helpers.tool_rules import from_the_root, permission_flaw
 from hooklint.rules.permissions.dead_commands import Miss, command_miss
 
 _MAX_STEPS = 5
@@ -21,8 +22,7 @@ def full_cure(flaw: Flaw, kind: str, project: Root) -> str:
         further = _flaw_of(flaw.twins[0], kind, project) if flaw.twins else None
         if not further:
             break
-        names_a_rule = not further.twins or further.cure.startswith(("write", "for "))
-        flaw = further if names_a_rule else further._replace(cure=f"write {code(further.twins[0], 90)}")
+        flaw = further._replace(cure=f"write {code(further.twins[0], 90)}") if further.is_touch_up else further
     return flaw.cure
 
 

@@ -17,7 +17,8 @@ from hooklint.project.condition import parse_rule
 from hooklint.project.project import Project
 from hooklint.project.root import Root
 from hooklint.project.structure import Contents
-from hooklint.rules.helpers.tool_rules import Flaw, advice, from_the_root, permission_flaw
+from hooklint.rules.helpers.flaws import Flaw, advice
+from hooklint.rules.helpers.tool_rules import from_the_root, permission_flaw
 from hooklint.rules.permissions.dead_commands import command_miss
 from hooklint.rules.permissions.mending import as_flaw, full_cure
 from hooklint.rules.registry import Problem, family, replace
