@@ -190,3 +190,39 @@ def test_the_echoes_of_json_in_one_file_are_one_finding(project):
     assert only(project, "bashism-in-sh").line == 3
     project.cli("check", "--fix", "--unsafe-fixes")
     assert project.read(".claude/hooks/log.sh").count("printf") == 2
+
+
+def test_a_comment_silences_only_its_own_echo_of_json(project):
+    echo = """logger "$(echo "$input" | jq -r .cwd)"{}\n"""
+    text = "#!/bin/sh\ninput=$(cat)\n" + echo.format("  # hooklint: ignore[bashism-in-sh]") + echo.format("") * 2
+    project.write({".claude/hooks/log.sh": text}).hook(f"{HOOKS}/log.sh")
+    finding = only(project, "bashism-in-sh")
+    assert (finding.line, finding.related[0].line) == (4, 5)
+    project.cli("check", "--fix", "--unsafe-fixes")
+    assert project.read(".claude/hooks/log.sh").count("printf") == 2
+
+
+def test_a_stop_reply_gets_its_name_only_where_the_loop_is_guarded(project):
+    reply = """echo '{"hookSpecificOutput": {"additionalContext": "Run the tests."}}'\n"""
+    guard = '[ "$(jq -r .stop_hook_active)" = true ] && exit 0\n'
+    assert only(project.script(guard + reply, event="Stop"), "invalid-output").fix
+    assert not only(project.script(reply, event="Stop"), "invalid-output").fix
+
+
+def test_an_agents_name_is_offered_on_session_start(project):
+    project.script('[ "$(jq -r .agent_name)" = critic ] && echo You only review\n', event="SessionStart")
+    assert only(project, "unknown-input-field").help == "read `agent_type`"
+
+
+@pytest.mark.parametrize(
+    "entry, advice",
+    [
+        ("Read only", "write one `Tool(pattern)` in each rule"),
+        ("Read .env", "write `Read(.env)`"),
+        ("Read secrets", "write `Read(secrets)`"),
+        ("Bash sudo", "write `Bash(sudo)`"),
+    ],
+)
+def test_prose_after_a_tools_name_is_not_taken_for_a_path(project, entry, advice):
+    project.write({SETTINGS: json.dumps({"permissions": {"deny": [entry]}}), "secrets/key": ""})
+    assert only(project, "invalid-permission-rule").help == advice

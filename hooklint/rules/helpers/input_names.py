@@ -38,9 +38,10 @@ def meant_field(event: Event, tools: list[str | None], path: Path) -> Path | Non
 
 
 def _neighbour(event: Event, holder: Path, name: str, names: list[str]) -> str | None:
-    """Another word for a field at the same depth. Apart from a tool call, the name of an agent is seldom there."""
+    """Another word for a field at the same depth. A Stop or a prompt seldom comes with an agent's name."""
     mistaken, required = event.bundle.client["mistakenInput"], event.input_schema["required"]
-    usual = [each for each in names if event.has_tool or each in required or not each.startswith("agent_")]
+    names_agent = event.has_tool or "namesMainAgent" in event.facts
+    usual = [each for each in names if names_agent or each in required or not each.startswith("agent_")]
     is_argument = holder == ("tool_input",) and bool(respelling(name, event.common_input))
     return (
         next((each for each in usual if respelling(name, mistaken.get(each, ()))), None)

@@ -14,6 +14,7 @@ from hooklint.rules.helpers.advice import (
     where_text_goes,
     with_loop_guard,
 )
+from hooklint.rules.helpers.evidence import tests_field
 from hooklint.rules.helpers.rewrites import add_event_name, lift, nest
 from hooklint.rules.registry import replace
 from hooklint.scripts.analysis import Analysis, Const, Reply, reply_violations, span_of
@@ -99,7 +100,7 @@ def _cure_for_name(analysis: Analysis, reply: Reply, violation: Violation, place
         cure = f'add `"{EVENT_NAME}": "{event.name}"`'
         repair = add_event_name(reply, event.name) if len(reply_violations(event, reply)) == 1 else None
     if event.loop_guard and event.context_field in nested and reply.plain("decision") != "block":
-        return _continues_the_turn(cure, analysis), None
+        return _continues_the_turn(cure, analysis), repair if tests_field(analysis, event.loop_guard) else None
     if nested and not any(_is_known(event, each) for each in nested):
         cure += f". Its other fields have no effect on {event.name} in that place"
     return cure, None if event.loop_guard and violation.keyword != "const" else repair
