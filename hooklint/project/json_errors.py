@@ -64,6 +64,10 @@ def explain(source: Source, failure: json.JSONDecodeError) -> Unreadable:
     return mistake(here, f"this is not JSON ({failure.msg.lower().removesuffix(' at')})", "mend the syntax")
 
 
+def is_all_comments(source: Source) -> bool:
+    return bool(source.text.strip()) and not re.sub(_COMMENT, "", source.text).strip()
+
+
 def _removals(source: Source, kind: str) -> list[Edit]:
     """Edits that remove every comment, or every trailing comma."""
     alone = r"^[ \t]*(?://|#)[^\n]*\n"

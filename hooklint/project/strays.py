@@ -51,7 +51,8 @@ def _is_for_others(name: str) -> bool:
 def _means_this_project(project: Root, path: str) -> bool:
     """At the root these names also serve dotfiles and plugins."""
     text = str(project.read_data(path).get("hooks"))
-    return "CLAUDE_PROJECT_DIR" in text and "CLAUDE_PLUGIN_ROOT" not in text
+    is_outer_projects = project.root.endswith(f"/{CLAUDE}")  # which a hook has littered with a .claude of its own
+    return not is_outer_projects and "CLAUDE_PROJECT_DIR" in text and "CLAUDE_PLUGIN_ROOT" not in text
 
 
 def _is_installed_elsewhere(project: Root, path: str) -> bool:

@@ -111,7 +111,7 @@ def test_only_a_slip_of_spelling_suggests_another_script(project, present, is_of
     [
         ("SubagentStop", None, "agent_name", "read `agent_type`"),
         ("PreToolUse", "Edit", "agent_name", "read `agent_type`"),
-        ("Stop", None, "agent_name", "see `hooklint schema input/Stop`"),
+        ("Stop", None, "agent_name", "it sends `stop_hook_active`"),
         ("PreToolUse", "Agent", "tool_input.permissionMode", "read `tool_input.mode`"),
         (
             "PreToolUse",
@@ -226,3 +226,15 @@ def test_an_agents_name_is_offered_on_session_start(project):
 def test_prose_after_a_tools_name_is_not_taken_for_a_path(project, entry, advice):
     project.write({SETTINGS: json.dumps({"permissions": {"deny": [entry]}}), "secrets/key": ""})
     assert only(project, "invalid-permission-rule").help == advice
+
+
+def test_a_field_is_not_offered_for_words_that_it_never_holds(project):
+    text = """[ "$(jq -r .event_type)" = {} ] && say Done\nexit 0\n"""
+    finding = only(project.script(text.format("task_complete"), event="Notification"), "unknown-input-field")
+    assert "`notification_type`" in finding.help and not finding.fix
+    finding = only(project.script(text.format("Notification"), event="Notification"), "unknown-input-field")
+    assert finding.help == "read `hook_event_name`"
+
+
+def test_a_matcher_that_goes_on_into_a_tools_arguments(project):
+    assert "`if`" in only(project.hook("date", matcher="Skill.*deploy"), "dead-matcher").help

@@ -147,7 +147,7 @@ def test_the_field_of_the_other_tool_has_the_same_role(project):
     [
         ({"allow": ["Bash(lint:js:*)"]}, "dead-command-pattern", ""),
         ({"deny": ["Bash(npm:run:db:reset)"]}, "dead-command-pattern", "write `Bash(npm run db:reset)`"),
-        ({"deny": ["Bash(git push:* main:*)"]}, "invalid-permission-rule", "write `Bash(git push * main*)`"),
+        ({"deny": ["Bash(git push:* main:*)"]}, "invalid-permission-rule", "write `Bash(git push* main*)`"),
         ({"deny": ["Write(../**)"]}, "invalid-permission-rule", "use `Edit`, and start the path with `//`"),
         ({"deny": ["Bash(chmod:777)"]}, "dead-command-pattern", "write `Bash(chmod 777)`"),
         ({"deny": ["Bash(git push --force :*)"]}, "invalid-permission-rule", "use a space and `*`"),

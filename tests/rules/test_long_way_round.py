@@ -427,3 +427,9 @@ def test_a_guard_that_acts_only_in_a_worktree(project):
 if jq -r .tool_input.command | grep -q merge; then echo "Blocked: merge from the root" >&2; exit 1; fi
 """
     assert project.script(text).failing() == ["exit-1-does-not-block"]
+
+
+def test_an_input_without_its_carriage_returns_is_the_same(project):
+    text = """input=$(cat)\ninput="${input//$'\\r'/}"\n"""
+    text += """if jq -r .tool_params.command <<<"$input" | grep -q publish; then echo "Use CI" >&2; exit 2; fi\n"""
+    assert project.script(text).failing() == ["unknown-input-field"]

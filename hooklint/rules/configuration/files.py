@@ -14,6 +14,7 @@ from hooklint.core.source import Source, per_source
 from hooklint.core.text import code, nearest, plural, respelling
 from hooklint.core.validation import KeyPath, Violation
 from hooklint.project.document import Document
+from hooklint.project.json_errors import is_all_comments
 from hooklint.project.landmarks import MANIFEST, PLUGIN_HOOKS
 from hooklint.project.structure import Contents, Defect, Loss
 from hooklint.rules.registry import Problem, family, replace
@@ -55,7 +56,11 @@ def what_is_lost(contents: Contents, loss: Loss = "file") -> str:
 def _unreadable(contents: Contents, cause: str) -> Iterator[Problem]:
     error = contents.document.error
     if error and error.cause == cause:
-        yield Problem(error.span, f"{error.message}: {what_is_lost(contents)}", error.help, error.repair)
+        message = f"{error.message}: {what_is_lost(contents)}"
+        if cause == "json" and is_all_comments(contents.document.source):
+            yield Problem(error.span, message, "to keep it switched off, write `{}`, or rename the file", level="note")
+        else:
+            yield Problem(error.span, message, error.help, error.repair)
 
 
 @rule("error")
@@ -63,7 +68,7 @@ def invalid_json(contents: Contents) -> Iterator[Problem]:
     """A configuration file is not strict JSON, or has an encoding that the client does not read.
 
     The client skips such a file without a word in `-p` mode: its hooks and its deny rules vanish together. Settings
-    may have a byte-order mark or be UTF-16 LE; a plugin's files may not.
+    may have a byte-order mark or be UTF-16 LE; a plugin's files may not. A file that is commented out whole is a note.
 
     Bad (.claude/settings.json):
         {"permissions": {"deny": ["Bash(rm *)",]}}
@@ -314,7 +319,8 @@ def _explain(contents: Contents, violation: Violation) -> tuple[str, str, Repair
             return "an agent's path must start with `./` and end with `.md`", "list each agent's file", repair
         if path[0] != "hooks":
             return f"a path under {code(path[0])} must start with `./`", "write it from the plugin's root", repair
-        return "a hooks path must start with `./` and end with `.json`", "write it as `./hooks/NAME.json`", repair
+        cure = f"write {code(f'./{value}', 90)}" if is_bare else "name the file from the plugin's root"
+        return "a hooks path must start with `./` and end with `.json`", cure, repair
     if field == "matcher" and isinstance(value, list) and value and all(isinstance(each, str) for each in value):
         return str(violation), "join the names with `|`", replace(document.value(path), json.dumps("|".join(value)))
     return str(violation), f"make it {violation.wanted}", retyped(document, violation)

@@ -11,7 +11,7 @@ from hooklint.rules.exit_status.bounds import is_of_own_marker
 from hooklint.rules.exit_status.status_fix import exit_2
 from hooklint.rules.helpers.advice import step, with_loop_guard
 from hooklint.rules.helpers.arguments import awaited_argument
-from hooklint.rules.helpers.checkers import checkers_in, is_of_own_work, may_fail_with_2, only_judges
+from hooklint.rules.helpers.checkers import checkers_in, fails_with_2, is_of_own_work, may_fail_with_2, only_judges
 from hooklint.rules.helpers.evidence import runs_commands
 from hooklint.rules.helpers.intent import announces_refusal, declares_notice, refuses, says
 from hooklint.rules.helpers.sites import Site, deeds_of, follows_a_block, matches_the_call, message_at
@@ -101,7 +101,8 @@ def exit_1_does_not_block(analysis: Analysis) -> Iterator[Problem]:
     by_literal: dict[Span, list[_Failure]] = {}
     for failure in _failures(analysis):
         if lost := _verdict_lost_to_errexit(analysis, failure.outcome):
-            message = f"`set -e` ends the script here, before the status is tested, so {effect_of_exit_2(analysis)}"
+            when = "so" if failure.outcome.status else "and unless that status is 2,"
+            message = f"`set -e` ends the script here, before the status is tested, {when} {effect_of_exit_2(analysis)}"
             yield Problem(lost, message, KEEP_THE_STATUS)
         elif _is_deliberate(failure):
             by_literal.setdefault(failure.literal, []).append(failure)
@@ -220,8 +221,8 @@ def _is_about_the_set_up(site: Site) -> bool:
 
 def _has_judged_nothing(site: Site, message: str) -> bool:
     """A helper gives up, with neither the call nor a program's answer behind it."""
-    is_addressed = refuses(message) or says(message, "instruction")
-    return not is_addressed and site.last_test.isdisjoint({Tag.JUDGED, Tag.COMMAND}) and not matches_the_call(site)
+    is_answer = not site.last_test.isdisjoint({Tag.JUDGED, Tag.COMMAND})
+    return not (refuses(message) or is_answer or matches_the_call(site))
 
 
 def _is_past_a_loop_guard(analysis: Analysis, failure: _Failure, test: Cause) -> bool:
@@ -256,7 +257,7 @@ def _rests_on_a_verdict(analysis: Analysis, failure: _Failure, test: Cause) -> b
     """Whether the test judged the call or the project, and not whether the hook can do its work."""
     message, sources, has_match = failure.message, test.sources, matches_the_call(failure.site)
     is_heard = bool(failure.outcome.writes) or analysis.event.exit2 != "feedback"
-    is_trouble = says(message, "trouble") and not (has_match and says(message, "instruction"))
+    is_trouble = says(message, "trouble") and not ((has_match or _has_found(test)) and says(message, "instruction"))
     only_seems_to_judge = Tag.JUDGED in sources and not has_match and not analysis.trace.reads_stdin
     is_trouble |= only_seems_to_judge and says(message, "failure")
     if checkers := checkers_in(analysis, sources):
@@ -298,9 +299,13 @@ def _has_news(failure: _Failure, test: Cause) -> bool:
     """The test looked at the call or found a pattern, or the hook tells what it found or what to do."""
     told = sources_of(write.value for write in failure.outcome.writes)
     has_looked = not test.sources.isdisjoint({Tag.EVENT_DATA, Tag.PAYLOAD})
-    has_found = any(asked.ends and not mask & Question.FALSY for asked, mask in test.learned.items())
     is_told = not told.isdisjoint({Tag.EVENT_DATA, *test.sources}) or says(failure.message, "instruction")
-    return has_looked or has_found or is_told or refuses(failure.message)
+    return has_looked or _has_found(test) or is_told or refuses(failure.message)
+
+
+def _has_found(test: Cause) -> bool:
+    """Whether passing the test shows that a text holds a pattern."""
+    return any(asked.ends and not mask & Question.FALSY for asked, mask in test.learned.items())
 
 
 def _last_checker(analysis: Analysis, failure: _Failure) -> InstalledRun | None:
@@ -337,7 +342,9 @@ def _follows_at_once(analysis: Analysis, command: Span, position: int) -> bool:
 
 def _verdict_lost_to_errexit(analysis: Analysis, outcome: Outcome) -> Span | None:
     found = stops_before_status_test(analysis, outcome)
-    return found[0] if found and deeds_of(found[1]).objections - deeds_of(analysis).objections else None
+    if not found or any(fails_with_2(analysis, run) for run in checkers_in(analysis, outcome.status_value.sources)):
+        return None
+    return found[0] if deeds_of(found[1]).objections - deeds_of(analysis).objections else None
 
 
 def _problem(analysis: Analysis, failure: _Failure, is_sure: bool) -> Problem:

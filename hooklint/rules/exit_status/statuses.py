@@ -22,6 +22,7 @@ from hooklint.scripts.analysis import (
     Predicate,
     ProgramRun,
     Read,
+    StderrDiscarded,
     StrayOutput,
     Tag,
     Write,
@@ -83,14 +84,10 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
         lines = [*spans, *(write.span for write in outcome.stdout.texts if has_letters(wording(write.value)))]
         place = next((span for span in lines if decided and span not in shown_elsewhere), spans[-1])
         level: Severity | None = "note" if analysis.hook.rewakes else None
-        yield Problem(
-            place,
-            message,
-            f"print it {step('stderr', analysis, place)}",
-            repair,
-            level,
-            [(ending.span, "exit 2 is given here")],
-        )
+        cure = f"print it {step('stderr', analysis, place)}"
+        if place in analysis.places(StderrDiscarded):
+            cure, repair = f"{cure}, and remove the redirection that discards stderr here", None
+        yield Problem(place, message, cure, repair, level, [(ending.span, "exit 2 is given here")])
 
 
 def _said_at_the_source(outcome: Outcome) -> list[Write]:

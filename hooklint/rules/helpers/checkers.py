@@ -22,10 +22,13 @@ _ON_STDOUT = frozenset(
 _FAILING_WITH_2 = frozenset(("make", "tsc", "vue-tsc"))
 _RUNNERS = frozenset(
     ("bun", "bundle", "cargo", "composer", "dart", "deno", "dotnet", "flutter", "go", "gradle", "gradlew", "just",
-     "mix", "mvn", "node", "npm", "npx", "php", "pnpm", "python", "swift", "task", "terraform", "uv", "uvx", "yarn",
-     "bash")
+     "mix", "mvn", "mvnw", "node", "npm", "npx", "php", "pnpm", "python", "swift", "task", "terraform", "uv",
+     "uvx", "yarn", "bash")
 )  # fmt: skip
-_CHECKING_VERB = r"(?:\w+[:-])?(?:test|lint|check|typecheck|clippy|vet|verify|validate|analyze|build)s?(?:[:-]\w+)*"
+_CHECKING_VERB = (
+    r"(?:\w+[:-])?(?:test|lint|check|typecheck|clippy|vet|verify|validate|analyze|build|compile)s?(?:[:-]\w+)*"
+    r"|:?(?:\w+:)*(?:compile|test|check|lint)[A-Z]\w+"  # Gradle's tasks
+)
 _CHECKING_OPTIONS = ("--check", "-l", "-n", "py_compile", "unittest", "--noEmit")
 _GIT_STEP = r"git (?:-C \S+ )?(?:add|commit|push|pull|fetch|stash (?:create|push|store))\b"
 _CHANGING_OPTIONS = ("--write", "-w", "--fix", "--apply", "-a", "-A", "format")
@@ -81,13 +84,21 @@ def only_judges(run: InstalledRun) -> bool:
     return not is_formatter and ("--check" in words or not any(word in _CHANGING_OPTIONS for word in words))
 
 
+def fails_with_2(analysis: Analysis, run: InstalledRun) -> bool:
+    words = _words_run(analysis, run) or []
+    return not _FAILING_WITH_2.isdisjoint(words) and _CHECKERS.isdisjoint(words)
+
+
 def may_fail_with_2(analysis: Analysis, run: InstalledRun) -> bool:
-    """A package's script passes on the status of what it runs."""
+    words = _words_run(analysis, run)
+    return words is None or any(word in _FAILING_WITH_2 or word in ("just", "task", "turbo", "run") for word in words)
+
+
+def _words_run(analysis: Analysis, run: InstalledRun) -> list[str] | None:
+    """A package's script passes on the status of what it runs. None if that is not known."""
     words, project = _words(run), analysis.hook.project
-    if words[0] in ("npm", "pnpm", "yarn", "bun"):
-        scripts = project.read_data(f"{project.root}/package.json").get("scripts")
-        named = [scripts[word] for word in words if word in scripts] if isinstance(scripts, dict) else []
-        if not named:
-            return True
-        words = re.findall(r"[\w-]+", str(named))
-    return any(word in _FAILING_WITH_2 or word in ("just", "task", "turbo", "run") for word in words)
+    if words[0] not in ("npm", "pnpm", "yarn", "bun"):
+        return words
+    scripts = project.read_data(f"{project.root}/package.json").get("scripts")
+    named = [scripts[word] for word in words if word in scripts] if isinstance(scripts, dict) else []
+    return re.findall(r"[\w-]+", str(named)) or None

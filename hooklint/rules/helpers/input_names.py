@@ -59,21 +59,24 @@ def counterparts(bundle: Bundle, name: str, tool: str) -> list[str]:
 
 def how_to_read(event: Event, tools: list[str | None], wrong: Path, meant: Path, parts: list[Path]) -> str:
     """`parts` are what the hook takes from the wrong field. A new name alone may not do."""
-    owners = [tool for tool in tools if input_schema(event, tool, meant) is not None]
+    owners = [tool for tool in tools if input_schema(event, tool, meant)]
+    owners = owners or [tool for tool in tools if input_schema(event, tool, meant) is not None]
     schema, shown = (input_schema(event, owners[0], meant) if owners else None) or {}, code(".".join(meant))
     if parts and (joined := respelling("".join((*wrong, parts[0][0])), event.input_schema["properties"])):
         return f"read {code('.'.join((joined, *parts[0][1:])))}"
     found = [input_schema(event, tool, (*meant, *part)) for tool in owners for part in parts]
     if parts and not any(found) and (elsewhere := where_failures_go(event, parts[0][-1])):
         return elsewhere
+    if parts and all(each is None for each in found) and schema.get("type") == "string":
+        return f"read {shown}, which is a text and has no fields"
     if parts and all(each is None for each in found):
         return f"the nearest field is {shown}, but it has no {code(parts[0][0])}"
     if meant[-1].endswith("transcript_path") and not {"path", "file"} & set(_words(wrong[-1])):
         return f"read the file of JSON lines that {shown} names"
     if meant == ("tool_response",) and not parts and schema.get("type") != "string":
         return f"read {shown}, which is an object and no text"
-    if len(wrong) == 1 and len(tools) > 8 and len(owners) == 1:
-        return f"see `hooklint schema input/{event.name}`; only {owners[0]} has such a field, {shown}"
+    if len(wrong) == 1 and len(tools) > 8 and len(owners) < 3 and None not in owners:
+        return f"{what_is_sent(event)}. Only for {series([*filter(None, owners)])} is there a {shown}"
     return f"read {shown}" + _for_some_tools(event, [*filter(None, tools)], [*filter(None, owners)], meant)
 
 
@@ -90,3 +93,15 @@ def where_failures_go(event: Event, name: str) -> str | None:
     other = event.facts.get("failureEvent")
     is_status = re.search(r"(?i)exit|error|status|code$", name)
     return f"a failed call fires {other} instead" if other and is_status else None
+
+
+def what_is_sent(event: Event, tools: list[str | None] | None = None, holder: Path = ()) -> str:
+    """The advice where no field is known to be meant."""
+    listing = f"see `hooklint schema input/{event.name}`"
+    names = (
+        (input_schema(event, tools[0], holder) or {}).get("properties", ())
+        if holder and tools and not tools[1:]
+        else ()
+    )
+    own = [*names] if holder else event.own_input
+    return f"it sends {series([f'`{name}`' for name in own])}; {listing}" if 0 < len(own) < 7 else listing

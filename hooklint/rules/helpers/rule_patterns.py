@@ -12,26 +12,32 @@ from hooklint.rules.helpers.flaws import Flaw, advice
 Holder = Literal["rule", "handler"]  # of one pattern
 
 
-def syntax_flaw(tool: str, pattern: str, kind: str, holder: Holder) -> Flaw | None:
-    """`kind` is what the pattern is compared with."""
+def syntax_flaw(tool: str, pattern: str, kind: str, place: str) -> Flaw | None:
+    """`kind` is what the pattern is compared with, and `place` a list of permissions or `if`."""
+    holder: Holder = "handler" if place == "if" else "rule"
     if re.search(r"\)\s*(?:\|\|?|&&|,|or|and|OR|AND)?\s*[A-Z]\w+\(", pattern):
         what = "several rules are joined in one, which the client reads as a single pattern"
         return Flaw(what, f"write one {holder} each")
-    if kind == "path" and (flaw := _path_flaw(pattern, holder)):
+    if kind == "path" and (flaw := _path_flaw(tool, pattern, holder)):
         return flaw
-    if kind == "command" and (flaw := _command_flaw(tool, pattern, holder) or _prefix_flaw(tool, pattern)):
+    if kind == "command" and (flaw := _command_flaw(tool, pattern, holder) or _prefix_flaw(tool, pattern, place)):
         return flaw
     if re.match(r"(?:command|file_path):(?!\*)", pattern):
         return Flaw("a pattern takes no parameter name", "write the pattern alone")
     return None
 
 
-def _path_flaw(pattern: str, holder: Holder) -> Flaw | None:
+def _path_flaw(tool: str, pattern: str, holder: Holder) -> Flaw | None:
     if re.search(r"\{[^{}]*,", pattern):
         return Flaw("braces are not expanded in a path pattern", f"write one {holder} for each alternative")
     if re.search(r"\$\{\w+\}|(?:^|/)\$(?:HOME|PWD|USER|TMPDIR|[A-Z]+_[A-Z_]+)(?:/|$)|^\$[A-Z]+/", pattern):
         cure = "start with `/` for the project's root, `~/` for the home folder, or `//` for an absolute path"
         return Flaw("variables are not expanded in a path pattern", cure)
+    if drive := re.match(r"/{0,2}([A-Za-z]):[/\\]+", pattern):
+        rest = re.sub(r"\\+", "/", pattern[drive.end() :])
+        return advice(
+            "paths are compared in POSIX form, without a drive's colon", f"{tool}(//{drive[1].lower()}/{rest})"
+        )
     if re.search(r"\\\w|\w\\\*\*", pattern):
         return Flaw("path patterns take no backslashes", "use forward slashes")
     if re.search(r"\||^\^|\\\.|\w\$$", pattern):
@@ -54,7 +60,7 @@ def _command_flaw(tool: str, pattern: str, holder: Holder) -> Flaw | None:
     return None
 
 
-def _prefix_flaw(tool: str, pattern: str) -> Flaw | None:
+def _prefix_flaw(tool: str, pattern: str, place: str) -> Flaw | None:
     """`:*` where it does not stand for "a space and anything"."""
     if re.fullmatch(r"git push (?:\S+ )*[\w*]\S* :\*", pattern):
         return Flaw("a final `:*` is no colon, so this misses the deletion of a branch", "end it with `:**`")
@@ -63,7 +69,8 @@ def _prefix_flaw(tool: str, pattern: str) -> Flaw | None:
         return _star_before_prefix(tool, pattern[:-2])
     if re.search(r"^(?:[\w.-]+|(?:git|gh|docker|kubectl) [a-z-]+):\* \S| :\*$", pattern):
         what = "`:*` works only straight after a fixed prefix, at the very end"
-        mended = pattern.replace(":* ", " * ")
+        # A star between spaces needs a word. One that follows the prefix at once also admits longer names.
+        mended = pattern.replace(":* ", " * " if place == "allow" else "* ")
         return advice(what, f"{tool}({mended})") if mended != pattern else Flaw(what, "use a space and `*` instead")
     return None
 

@@ -130,7 +130,7 @@ def _pattern_flaw(rule: ToolRule, kind: str, project: Root) -> Flaw | None:
     compared_with = pattern_kind(tool, project.bundle) or ""
     if compared_with == "path" and (flaw := _path_flaw(tool, pattern, kind, project)):
         return flaw
-    return syntax_flaw(tool, pattern, compared_with, "rule")
+    return syntax_flaw(tool, pattern, compared_with, kind)
 
 
 def from_the_root(pattern: str, project: Root) -> str | None:
@@ -239,7 +239,7 @@ def condition_flaw(text: str, project: Root) -> Flaw | None:
     kind = pattern_kind(tool, project.bundle)
     if kind is None:
         return Flaw(f"{code(tool)} takes no pattern in `if`", "drop the pattern, and test the input in the script")
-    if flaw := syntax_flaw(tool, pattern, kind, "handler"):
+    if flaw := syntax_flaw(tool, pattern, kind, "if"):
         return flaw
     if kind == "command" and re.search(r" \|\|? | && ", pattern):
         return Flaw("each part of a compound command is matched alone", "match one of the commands")

@@ -14,7 +14,7 @@ from hooklint.core.observation import digest
 from hooklint.core.source import Span
 from hooklint.core.text import code, respelling, series
 from hooklint.project.hook import Hook
-from hooklint.rules.helpers.input_names import Path, how_to_read, meant_field, where_failures_go
+from hooklint.rules.helpers.input_names import Path, how_to_read, meant_field, what_is_sent, where_failures_go
 from hooklint.rules.helpers.sites import deeds_of, is_stuck_in, text_tests
 from hooklint.rules.registry import Problem, Survey, also, family, replace
 from hooklint.rules.study import Study
@@ -187,10 +187,11 @@ def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]
         return  # it also serves another agent
     sender = event.name if len(path) == 1 or None in tools else series(sorted(filter(None, tools))[:4], "or")
     message = f"{sender} never sends {code('.'.join(path))}"
-    listing = f"see `hooklint schema input/{event.name}` for the fields of client {event.bundle.version}"
     inner = [each.name[len(path) :] for each in below if len(each.name) > len(path)]
     parts = sorted(inner, key=len, reverse=True)
-    cure = how_to_read(event, tools, path, meant, parts) if meant else where_failures_go(event, path[-1]) or listing
+    offered = meant if meant and not _is_compared_otherwise(analysis, below, meant) else None
+    cure = how_to_read(event, tools, path, offered, parts) if offered else where_failures_go(event, path[-1])
+    cure = cure or what_is_sent(event, tools, path[:-1])
     is_missed = meant is not None and is_tested and _would_be_there(analysis, below, path, meant)
     is_fault = is_needed or (is_missed and not _tells_agents_apart(analysis, below, meant))
     is_another_tools = any(input_schema(event, tool, path) for tool in event.bundle.tools) and len(path) > 1
@@ -204,8 +205,19 @@ def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]
     level: Severity | None = None
     if not is_fault:
         level = "warning" if meant and is_logged and _logs_nothing_else(analysis, logged) else "note"
-    repair = _rename(analysis, span, path, meant) if meant and is_fault and len(below) == 1 else None
+    repair = _rename(analysis, span, path, offered) if offered and is_fault and len(below) == 1 else None
     yield Problem(span, message, cure, repair, level, hook=analysis.hook)
+
+
+def _is_compared_otherwise(analysis: Analysis, below: list[Read], meant: Path) -> bool:
+    """The hook compares the value with words, and the field that its name suggests is never one of them."""
+    event, schema = analysis.event, input_schema(analysis.event, None, meant) or {}
+    values = event.bundle.events if meant == ("hook_event_name",) else schema.get("enum")
+    tests = (
+        each for each in text_tests(analysis) if each.op == "equals" and not each.subject.sources.isdisjoint(below)
+    )
+    words = [each.literal.value for each in tests if isinstance(each.literal.value, str) and each.literal.value]
+    return bool(values and words) and not any(respelling(word, values or ()) for word in words)
 
 
 def _logs_nothing_else(analysis: Analysis, logged: Sources) -> bool:

@@ -143,6 +143,8 @@ def _ends_the_chain(run: ProgramRun, analysis: Analysis) -> bool:
         or any(read.name[0] in markers for read in reads(tested, "env"))
     ):
         return True
+    if any(map(_looks_up_the_session, (each.sources for each in run.cause.chain()))):
+        return True
     needs_a_transcript = any(read.name == ("transcript_path",) for read in reads(tested, "input"))
     if needs_a_transcript and analysis.event.bundle.client["program"]["withoutTranscript"] in arguments_of(run):
         return True
@@ -150,6 +152,11 @@ def _ends_the_chain(run: ProgramRun, analysis: Analysis) -> bool:
         return True
     changed = {known_text(change.path) or "" for change in analysis.trace.every(FileChange) if change.order < run.order}
     return any(read.name[0] in changed for read in reads(tested, "file"))
+
+
+def _looks_up_the_session(test: Sources) -> bool:
+    """The child has another id, which the hook's records do not hold."""
+    return bool(reads(test, "file")) and any(read.name == ("session_id",) for read in reads(test, "input"))
 
 
 def _needs_a_long_session(analysis: Analysis, tested: Sources) -> bool:

@@ -51,6 +51,7 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
     A missing script lets everything through, except under `python3` or `sh`: they exit 2, which blocks everything.
     In a command, `$0` is the shell, so no path from it leads to the project.
     Paths behind an existence test, build outputs, ignored files and what the hook itself makes are left alone.
+    It is a note in a folder that has only the client's files, if the repository keeps the script in another.
 
     Bad (command on PreToolUse Bash):
         "$CLAUDE_PROJECT_DIR"/.claude/hooks/gaurd.sh
@@ -101,6 +102,9 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
         elif _has_lost_backslashes(launch):
             message = f"a POSIX shell runs this (on Windows, Git Bash), and drops the backslashes: {cost}"
             yield Problem(launch.span, message, "write the path with `/`")
+        elif spelling is None and _is_assembled(launch, hook):
+            message = f"{shown_path(analysis, launch)} is not in this folder: unless an installer brings it, {cost}"
+            yield Problem(launch.span, message, "if sessions start here, mend the path", level="note")
         else:
             state = "is not a regular file" if spelling else "does not exist"
             state = "is a link to no file" if spelling and files.is_link(launch.real) else state
@@ -111,6 +115,16 @@ def missing_script(analysis: Analysis) -> Iterator[Problem]:
 def _has_lost_backslashes(launch: Launch) -> bool:
     last = re.search(r"(\w)\\([\w.-]+)$", launch.span.text)
     return last is not None and launch.path.endswith(last[1] + last[2])
+
+
+def _is_assembled(launch: Launch, hook: Hook) -> bool:
+    """The folder holds the client's files and no project, and the repository has the script in another subfolder."""
+    project, repository = hook.project, hook.project.repository
+    if not repository or not launch.real or project.is_plugin or project.root == project.top:
+        return False
+    name = relative(launch.real, project.root)
+    is_bare = all(each.startswith(".") or each.endswith(".md") for each in project.files.names(project.root))
+    return is_bare and repository.tracks_any(f"/{name}")
 
 
 def _is_installed_copy(analysis: Analysis, launch: Launch) -> bool:

@@ -56,12 +56,14 @@ def relative_state_path(analysis: Analysis) -> Iterator[Problem]:
             else:
                 elsewhere.append((look.span, wording(path)))
     deciding = {read.span for read in reads(refusal_grounds(analysis), "file")} if relative else ()
+    searches = {place for place, other in elsewhere if place in relative and other.endswith(f"/{relative[place][0]}")}
     lost = [
         (span, name, path)
         for span, (name, path) in relative.items()
         if span in deciding
         and not any(place == span or other.endswith(f"/{name}") for place, other in elsewhere)
         and _belongs_to_the_root(name, analysis)
+        and not _follows_a_search(analysis, span, searches)
     ]
     sure = [each for each in lost if _is_surely_missed(analysis, *each)]
     for span, name, path in (sure or lost)[:1]:
@@ -71,6 +73,12 @@ def relative_state_path(analysis: Analysis) -> Iterator[Problem]:
         yield Problem(
             span_of(path) or span, f"{message}, and the verdict {effect}", cure, level=None if sure else "note"
         )
+
+
+def _follows_a_search(analysis: Analysis, span: Span, searches: set[Span]) -> bool:
+    """The hook has first looked for a mark in several folders, of which the working directory is one."""
+    places = [look.span for look in sorted(looks_of(analysis), key=lambda look: look.order)]
+    return not searches.isdisjoint(places[: places.index(span)])
 
 
 def _is_surely_missed(analysis: Analysis, span: Span, name: str, path: Value) -> bool:

@@ -221,7 +221,8 @@ def _tool_flaw(group: Group, branch: Branch) -> Flaw | None:
         return None  # it may be the end of an MCP tool's name
     if re.fullmatch(r"\^?[\w-]+\$?", text):
         return unknown_tool(text.strip("^$"), project)
-    if re.search(r"[A-Z]\w{1,80} ?[(:]|\\\.|\.\w+\$?$|==|/|\s|^!", text):
+    goes_on = re.match(r"\^?(\w+)\.[*+].*\w", text)  # from a tool's name into its arguments
+    if re.search(r"[A-Z]\w{1,80} ?[(:]|\\\.|\.\w+\$?$|==|/|\s|^!", text) or (goes_on and is_tool(goes_on[1], project)):
         return Flaw("no tool has such a name", _USE_IF)
     lowered = [tool for tool in project.bundle.tools if alone.matches(tool.lower())]
     if 0 < len(lowered) < 5 and not text.startswith(".*"):

@@ -82,7 +82,8 @@ def _dead_tests(
         if (serves_other_agents and name.islower()) or span in live or name in study.hook.project.options.extra_tools:
             continue
         meant = bundle.former_names.get(name) or respelling(name, real)
-        meant = meant or (None if live else bundle.tool_table["lookAlikes"].get(name))
+        if not meant and not live and not study.ask(_objects_anyway):
+            meant = bundle.tool_table["lookAlikes"].get(name)
         if meant in delivered and not study.ask(_is_also_tested, meant):
             message = f"the name is never {code(name)}: the input says `{meant}`"
             is_harmless = study.ask(_acts_alike, name, meant) if meant in bundle.tools else study.ask(_answers, meant)
@@ -93,6 +94,11 @@ def _dead_tests(
             yield Problem(span, message, "register the script for it, or remove the test", hook=study.hook)
             if not live:
                 return
+
+
+def _objects_anyway(analysis: Analysis) -> bool:
+    """A guard that works although a test never holds keeps it for another agent."""
+    return any(outcome.verdict.objects_or_asks for outcome in analysis.usual)
 
 
 def _is_also_tested(analysis: Analysis, name: str) -> bool:

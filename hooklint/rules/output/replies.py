@@ -214,7 +214,15 @@ def _replies_for_the_client(analysis: Analysis) -> list[tuple[Outcome, Reply]]:
     places = [nested] if knows_the_shape else [nested, EVENT_NAME]
     unusual = (each for each in analysis.outcomes if each.is_unusual and each.stdout.replies and not each.is_guess)
     others = ((outcome, reply) for outcome in unusual for reply in outcome.stdout.replies)
-    return [*analysis.replies, *(pair for pair in others if any(is_named(pair[1], place) for place in places))]
+    own = (pair for pair in analysis.replies if not _is_picked_by_a_foreign_field(analysis, pair[1]))
+    return [*own, *(pair for pair in others if any(is_named(pair[1], place) for place in places))]
+
+
+def _is_picked_by_a_foreign_field(analysis: Analysis, reply: Reply) -> bool:
+    """A hook that can refuse has chosen this form by a test that we lost, of a field which this client never sends."""
+    test, sent = Site(reply.write.span, reply.write).last_test, analysis.event.input_schema["properties"]
+    is_mixed = {read.name[0] in sent for read in reads(test, "input") if read.name} == {True, False}
+    return is_mixed and not analysis.is_complete and analysis.can_object
 
 
 def _lacks_shape(value: Value | None, tool: dict[str, Any]) -> bool:

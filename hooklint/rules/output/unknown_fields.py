@@ -48,6 +48,7 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
     for outcome, reply in analysis.replies:
         if (
             reply.value.rest
+            or any(getattr(ending.status, "value", 0) == 2 for ending in outcome.endings)  # also if it is masked
             or outcome.status == 2
             or does_something(event, reply)
             or misplaced(event, reply)
@@ -129,8 +130,10 @@ def _meaning(analysis: Analysis, reply: Reply, place: str) -> tuple[bool, str] |
     is_idle = spelling == "stopReason" and reply.get("continue") is None  # even if it were spelt right
     if spelling and spelling != name and value is not True and not is_idle:
         return refuses, f"did you mean `{known[spelling]}`?"
+    if refuses and event.exit2 == "ignored" and not event.field_for("permission"):
+        return False, f"{how_to_refuse(analysis)}; {where_text_goes(analysis)}"
     if refuses:
-        return True, how_to_refuse(analysis)
+        return True, how_to_refuse(analysis) + "; to warn only, write `systemMessage`" * event.tells_user
     if (
         re.fullmatch(r"(?i)(?:user_?|system_?)?(?:message|feedback|context|warning|reminder)s?", name)
         and wording(reply.get(place) or Const("")).strip()

@@ -206,6 +206,10 @@ class LostOutput(Effect):
     goes_on: bool  # as another program
 
 
+class StderrDiscarded(Effect):
+    """What is written here reaches the client, but would not if it went to stderr."""
+
+
 # Tests
 
 Operator = Literal["equals", "less", "greater", "contains", "prefix", "suffix"]

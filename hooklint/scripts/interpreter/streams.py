@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from hooklint.core.source import Span
-from hooklint.scripts.domain.effects import FileText, Piped, StdinHoldsProgram, StdinRead, Write
+from hooklint.scripts.domain.effects import FileText, Piped, StderrDiscarded, StdinHoldsProgram, StdinRead, Write
 from hooklint.scripts.domain.origins import Sources, Tag
-from hooklint.scripts.domain.process import Stream, StreamKind
+from hooklint.scripts.domain.process import NOWHERE, Stream, StreamKind
 from hooklint.scripts.domain.values import (
     ABSENT,
     EMPTY,
@@ -66,6 +66,8 @@ def write_to(m: Machine, stream: Value, text: Value, span: Span) -> Value:
         m.gap(span, "it is not known where this is written")
     elif stream.kind == "stdout" or stream.kind == "stderr":
         m.state.record(Write(stream.kind, text, stream.joined_at or span, m.state.cause))
+        if stream_at(m, 2) is NOWHERE:
+            m.note(StderrDiscarded(span))
     elif stream.kind == "pipe":
         m.note(Piped(span))
         m.grow(stream.buffer, lambda earlier: concat([earlier, text]))

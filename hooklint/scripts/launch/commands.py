@@ -72,6 +72,10 @@ def _start(m: Machine, words: list[Word], span: Span, runner: str) -> Value:
     is_path = "/" in text and not re.match(r"@|\w\w+:", text)  # or else a package
     path = (known_text(m.look(resolve(m, words[0].value))) or "") if is_path else ""
     is_own = is_path and not re.search(_IN_A_PACKAGE, path)
+    if is_own and m.host.is_file(path) and name in m.host.bundle.programs["generated"]:
+        locate(m, words[0], "direct", "")
+        status = supposed_failure(m)
+        return Const(status, span) if status else run_installed(m, words, span)
     if is_own and m.host.real(path) and not runner:
         return run_file(m, Invocation("", words[0].value, words[1:]), words[0].span, span)
     if runner == "uv" and text.endswith(".py"):

@@ -92,6 +92,8 @@ def editor(m: Machine, node: Parameter) -> Callable[[Value], Value]:
             return text
         if known_text(text) == "" and operator[0] != "/":
             return text
+        if is_payload(text) and known_text(pattern) in ("\r", "\\\r"):  # JSON holds no bare control characters
+            return text
         if operator[0] != "/" and (cut := _cut_from_any(operator, text, pattern)):
             return cut
         result = compute(m, partial(_edited, operator, flags), text, pattern, replacement, kind="string")
