@@ -45,6 +45,8 @@ from hooklint.scripts.domain.effects import (
     ProgramRun,
     ProgramTest,
     QuotedTilde,
+    RawSearch,
+    RefusedOption,
     Sleep,
     Sourced,
     SplitAgain,
@@ -57,6 +59,7 @@ from hooklint.scripts.domain.effects import (
     StdinRead,
     StrayOutput,
     SyntaxFault,
+    TwoNumbers,
     Write,
 )
 from hooklint.scripts.domain.origins import NOTHING, Origin, Read, Sources, Tag, reads
@@ -71,6 +74,7 @@ from hooklint.scripts.domain.values import (
     Cell,
     Choice,
     Const,
+    Dialect,
     Facts,
     Input,
     Json,
@@ -100,7 +104,7 @@ from hooklint.scripts.interpreter.outcomes import Outcome
 from hooklint.scripts.languages import language_named
 from hooklint.scripts.launch.interpreters import INTERPRETERS, program_name, shebang_of
 from hooklint.scripts.library.disk import SCRIPT_SUFFIXES, TERMINAL
-from hooklint.scripts.library.patterns import run_pattern
+from hooklint.scripts.library.patterns import rejection_of, run_pattern
 
 __all__ = [
     "EXPORTS",
@@ -125,6 +129,7 @@ __all__ = [
     "Const",
     "DefaultEncoding",
     "DeviceOpen",
+    "Dialect",
     "EarlyRead",
     "EchoOfJson",
     "Edits",
@@ -169,7 +174,9 @@ __all__ = [
     "ProgramTest",
     "Question",
     "QuotedTilde",
+    "RawSearch",
     "Read",
+    "RefusedOption",
     "Reply",
     "Sample",
     "Sleep",
@@ -188,6 +195,7 @@ __all__ = [
     "Tag",
     "Text",
     "Trace",
+    "TwoNumbers",
     "Unknown",
     "Value",
     "Variable",
@@ -210,6 +218,7 @@ __all__ = [
     "parts_of",
     "program_name",
     "reads",
+    "rejection_of",
     "reply_violations",
     "run_pattern",
     "shebang_of",

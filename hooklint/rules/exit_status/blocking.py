@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from hooklint.core.source import Span
 from hooklint.rules.exit_status.bounds import is_of_own_marker
+from hooklint.rules.exit_status.gates import passed_on_status
 from hooklint.rules.exit_status.status_fix import exit_2
-from hooklint.rules.helpers.advice import step, with_loop_guard
+from hooklint.rules.helpers.advice import effect_of_exit_2, step, with_loop_guard
 from hooklint.rules.helpers.arguments import awaited_argument
-from hooklint.rules.helpers.checkers import checkers_in, fails_with_2, is_of_own_work, may_fail_with_2, only_judges
+from hooklint.rules.helpers.checkers import checkers_in, fails_with_2, is_of_own_work, only_judges
 from hooklint.rules.helpers.evidence import runs_commands
 from hooklint.rules.helpers.intent import announces_refusal, declares_notice, refuses, says
 from hooklint.rules.helpers.sites import Site, deeds_of, follows_a_block, matches_the_call, message_at
@@ -25,7 +26,6 @@ from hooklint.scripts.analysis import (
     Ending,
     FileRead,
     FileTest,
-    InstalledRun,
     Outcome,
     ProgramRun,
     Question,
@@ -44,13 +44,6 @@ from hooklint.scripts.analysis import (
 rule = family("Exit status")
 KEEP_THE_STATUS = "write `status=0; COMMAND || status=$?`, and test `$status` in place of `$?`"
 _STATUS = re.compile(r"\$\?|\$\{PIPESTATUS")
-
-
-def effect_of_exit_2(analysis: Analysis) -> str:
-    event = analysis.event
-    if event.exit2 == "feedback":
-        return f"the model never sees this: only exit 2 sends it stderr on {event.name}"
-    return f"{event.action} goes ahead anyway: only exit 2 blocks {event.name}"
 
 
 class _Failure(NamedTuple):
@@ -83,6 +76,9 @@ def exit_1_does_not_block(analysis: Analysis) -> Iterator[Problem]:
     way to block. In a hook that can block, it reports only a failure whose message says that it refuses. Set-up
     errors, crash handlers, approval hooks and messages that call themselves a warning are left alone.
 
+    A checker's own status counts as a refusal in a gate, and where the hook hands it to `exit`. It is a note where the
+    status may be 2, and where a checker only happens to end a hook on PostToolUse or Stop.
+
     Bad (script on PreToolUse Bash):
         if jq -r .tool_input.command | grep -q 'push --force'; then
           echo "Blocked: force pushes rewrite history" >&2
@@ -106,9 +102,8 @@ def exit_1_does_not_block(analysis: Analysis) -> Iterator[Problem]:
             yield Problem(lost, message, KEEP_THE_STATUS)
         elif _is_deliberate(failure):
             by_literal.setdefault(failure.literal, []).append(failure)
-        elif checker := _last_checker(analysis, failure):
-            message = f"the hook ends with this checker's status, which is not 2, so {effect_of_exit_2(analysis)}"
-            yield Problem(checker.span, message, step("gate", analysis, checker.span))
+        else:
+            yield from passed_on_status(analysis, failure.outcome, failure.site)
     for failures in by_literal.values():
         meant = [each for each in failures if _means_to_object(analysis, each) and not _is_a_mode(analysis, each)]
         if meant:
@@ -306,18 +301,6 @@ def _has_news(failure: _Failure, test: Cause) -> bool:
 def _has_found(test: Cause) -> bool:
     """Whether passing the test shows that a text holds a pattern."""
     return any(asked.ends and not mask & Question.FALSY for asked, mask in test.learned.items())
-
-
-def _last_checker(analysis: Analysis, failure: _Failure) -> InstalledRun | None:
-    """The checker whose status becomes that of a gate: a hook that runs it only for certain calls."""
-    is_gate = analysis.hook.condition or matches_the_call(failure.site)
-    if analysis.event.exit2 != "block" or not is_gate or analysis.can_object_or_ask:
-        return None
-    status = failure.ending.status
-    sources = status.sources if failure.outcome.status is None else failure.site.last_test
-    runs = [run for run in checkers_in(analysis, sources) if only_judges(run)]
-    is_known = failure.outcome.status is not None
-    return next((run for run in runs if is_known or not may_fail_with_2(analysis, run)), None)
 
 
 def stops_before_status_test(analysis: Analysis, outcome: Outcome) -> tuple[Span, Analysis] | None:

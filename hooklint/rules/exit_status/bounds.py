@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from posixpath import basename
 
-from hooklint.rules.helpers.evidence import command_line, members_of
+from hooklint.rules.helpers.evidence import command_line, is_of_the_transcript, members_of
 from hooklint.rules.helpers.project_files import looks_of, name_in_project
 from hooklint.rules.helpers.sites import Site, text_tests
 from hooklint.scripts.analysis import (
@@ -82,10 +82,6 @@ def _shows_in_git(analysis: Analysis, change: FileChange) -> bool:
     name, repository = name_in_project(change.path, analysis), analysis.hook.project.repository
     real = analysis.host.real(f"{analysis.host.root}/{name}") if name and not name.startswith(".git/") else None
     return bool(real and change.how != "remove" and not (repository and repository.ignores(real)))
-
-
-def _is_transcript(sources: Sources) -> bool:
-    return any(read.name[0].endswith("transcript_path") for read in reads(sources, "input"))
 
 
 def _consulted_paths(analysis: Analysis, site: Site) -> set[str]:
@@ -164,11 +160,11 @@ def _counts_up_to_blocking(analysis: Analysis, site: Site, changes: list[FileCha
 
 def _looks_at_the_turn(analysis: Analysis, outcome: Outcome, site: Site) -> bool:
     """The decision rests on the transcript's turns or tool calls, or on whether it holds the hook's own reason."""
-    if not _is_transcript(site.tests):
+    if not is_of_the_transcript(site.tests):
         return False
     said = outcome.verdict.reason or outcome.verdict.effects.get("context")
     reason = wording(said) if said else ""
-    tests = [test for test in text_tests(analysis) if _is_transcript(test.subject.sources)]
+    tests = [test for test in text_tests(analysis) if is_of_the_transcript(test.subject.sources)]
     for literal in (str(test.literal.value) for test in tests):
         if any(kind in literal for kind in _ENTRY_TYPES) or (len(literal) > 8 and literal in reason):
             return True

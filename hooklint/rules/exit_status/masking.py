@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hooklint.core.source import Span
-from hooklint.rules.exit_status.blocking import effect_of_exit_2
 from hooklint.rules.exit_status.lost_failures import unreached_refusals
-from hooklint.rules.helpers.advice import permission_reply, step, with_loop_guard
+from hooklint.rules.helpers.advice import effect_of_exit_2, permission_reply, step, with_loop_guard
 from hooklint.rules.helpers.checkers import checkers_in
 from hooklint.rules.helpers.evidence import is_nested_powershell
 from hooklint.rules.helpers.intent import refuses, says, words_of

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from hooklint.core.finding import Severity
 from hooklint.core.source import Span
 from hooklint.rules.exit_status.blocking import KEEP_THE_STATUS, approves, stops_before_status_test
+from hooklint.rules.exit_status.gates import lost_reports
 from hooklint.rules.helpers.advice import step
 from hooklint.rules.helpers.evidence import encloses, reads_of_status_0
 from hooklint.rules.helpers.intent import has_letters, refuses
@@ -40,7 +41,8 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
     """A hook exits 2, but prints its reason on stdout.
 
     With exit 2 the client reads stderr and drops plain stdout. The model is told "No stderr output" and has to guess.
-    With `asyncRewake` this is a note: the client's documents promise stdout there, but under `-p` it was dropped.
+    With `asyncRewake` this is a note: the client's documents promise stdout there, but under `-p` it was dropped. So
+    is a checker's report on stdout, where stderr says only that it failed.
 
     Bad (script on PreToolUse Bash):
         if grep -q publish; then echo "Publish from CI"; exit 2; fi
@@ -49,6 +51,7 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
     """
     if analysis.event.facts.get("reasonFor") == "nobody" or analysis.hook.is_async:
         return
+    yield from lost_reports(analysis)
     reported = set()
     explained = [each.ending for each in analysis.usual if each.ending and each.objects_on_stderr]
     stray = {stray.span: stray.cure for stray in analysis.effects(StrayOutput)}

@@ -32,6 +32,13 @@ def step(name: str, analysis: Analysis, span: Span) -> str:
     return _STEPS[name][analysis.language_at(span) == "powershell"]
 
 
+def effect_of_exit_2(analysis: Analysis) -> str:
+    event = analysis.event
+    if event.exit2 == "feedback":
+        return f"the model never sees this: only exit 2 sends it stderr on {event.name}"
+    return f"{event.action} goes ahead anyway: only exit 2 blocks {event.name}"
+
+
 def with_loop_guard(cure: str, analysis: Analysis) -> str:
     """For advice that makes a hook continue the turn."""
     field = analysis.event.loop_guard

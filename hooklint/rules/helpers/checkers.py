@@ -31,6 +31,10 @@ _CHECKING_VERB = (
 )
 _CHECKING_OPTIONS = ("--check", "-l", "-n", "py_compile", "unittest", "--noEmit")
 _GIT_STEP = r"git (?:-C \S+ )?(?:add|commit|push|pull|fetch|stash (?:create|push|store))\b"
+_LOOKING = (
+    r"git (?:-C \S+ )?(?:status|diff|log|show|rev-parse|rev-list|ls-files|symbolic-ref|branch --show-current)\b"
+    r"|gh \w+ (?:list|view|status)\b|(?:ls|stat|du|pgrep)\b|find (?!.* -(?:delete|exec))"
+)
 _CHANGING_OPTIONS = ("--write", "-w", "--fix", "--apply", "-a", "-A", "format")
 
 
@@ -65,6 +69,11 @@ def _runs_in(analysis: Analysis, sources: Sources) -> list[InstalledRun]:
     return [run for run in analysis.effects(InstalledRun) if run.span in places]
 
 
+def only_looks(run: InstalledRun) -> bool:
+    """Whether it is known to change nothing."""
+    return bool(re.match(_LOOKING, " ".join(_words(run)))) or (is_checker(run) and only_judges(run))
+
+
 def builds_nothing(run: InstalledRun) -> bool:
     return not _CHECKERS.isdisjoint(_words(run)[:2])
 
@@ -77,11 +86,16 @@ def reports_on_stdout(run: InstalledRun) -> bool:
     return bool(getattr(run.output, "raw", False)) or not _ON_STDOUT.isdisjoint(words[:4])
 
 
+def is_formatter(run: InstalledRun) -> bool:
+    """Whether it rewrites files and has nothing to report. A linter that mends still reports the rest."""
+    words = _words(run)
+    return "--check" not in words and not {"black", "prettier", "format"}.isdisjoint(words[:4])
+
+
 def only_judges(run: InstalledRun) -> bool:
     """Whether it is run for its answer, and not to mend or format."""
     words = _words(run)
-    is_formatter = words[0] in ("black", "prettier") and "--check" not in words
-    return not is_formatter and ("--check" in words or not any(word in _CHANGING_OPTIONS for word in words))
+    return "--check" in words or not (is_formatter(run) or any(word in _CHANGING_OPTIONS for word in words))
 
 
 def fails_with_2(analysis: Analysis, run: InstalledRun) -> bool:

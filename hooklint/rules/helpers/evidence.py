@@ -29,6 +29,7 @@ from hooklint.scripts.analysis import (
     known_text,
     parts_of,
     program_name,
+    reads,
     wording,
 )
 
@@ -113,6 +114,10 @@ def field_in(text: Value) -> str | None:
     """The name of the input field that the text is, unchanged but for a line end."""
     parts = [part for part in parts_of(text) if known_text(part) != "\n"]
     return parts[0].path[-1] if len(parts) == 1 and type(parts[0]) is Input and parts[0].path else None
+
+
+def is_of_the_transcript(sources: Sources) -> bool:
+    return any(read.name and read.name[0].endswith("transcript_path") for read in reads(sources, "input"))
 
 
 def is_absolute_path(text: Value, analysis: Analysis) -> bool:

@@ -71,6 +71,7 @@ IN_MESSAGES = {
         r"(?:warn(?:ing)?|note|notice|info|hint|tip|reminder|heads[- ]up|hinweis|warnung"
         r"|aviso|advertencia|nota|avertissement|remarque|avviso|предупреждение|警告|注意|提示|경고|참고)\s*[]:\uff1a!-]"
     ),
+    "warning": r"^\W*(?:[\w .-]{1,24}[]:]\W*)?(?:[\w-]+ )?(?:warn(?:ing)?\b|\u26a0|警告|경고)|^[^\w\n]*\u26a0",
     # The hook itself could not do its work.
     "trouble": (
         r"\busage\b|not (?:found|installed|available|set|a git|running)|no such|is required|\brequires\b|\binstall\b"

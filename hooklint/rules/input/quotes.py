@@ -1,4 +1,4 @@
-"""Fields that are used as JSON, where their text is meant."""
+"""Fields of the input whose JSON quotes are mishandled."""
 
 from __future__ import annotations
 
@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from hooklint.core.source import Span
 from hooklint.core.text import code
 from hooklint.rules.helpers.checkers import is_checker
-from hooklint.rules.helpers.evidence import is_absolute_path
+from hooklint.rules.helpers.evidence import is_absolute_path, refusal_grounds
 from hooklint.rules.helpers.project_files import looks_of
 from hooklint.rules.helpers.sites import TextTest, text_tests
 from hooklint.rules.registry import Problem, family
-from hooklint.scripts.analysis import Analysis, InstalledRun, Json, Value, is_serialised_text
+from hooklint.scripts.analysis import Analysis, InstalledRun, Json, RawSearch, Value, is_serialised_text, reads, wording
 
 rule = family("Input")
 _WORDS = r"(?:\w|\(\w+(?:\|\w+)*\))"
@@ -69,3 +69,31 @@ def _needs_a_bare_end(test: TextTest) -> bool:
     if test.op == "glob":
         return bool(re.search(rf"^{_NO_QUOTE}|{_NO_QUOTE}$", text))
     return test.op in ("equals", "prefix", "suffix")
+
+
+@rule("note")
+def field_cut_at_quote(analysis: Analysis) -> Iterator[Problem]:
+    """A guard digs a text out of the raw JSON with `[^"]*`, which ends at the first quote inside the text.
+
+    The guard sees `cat \\` for `cat ".env"`, and nothing of what follows `git commit -m "..."`.
+
+    Bad (script on PreToolUse Bash):
+        command=$(grep -o '"command": *"[^"]*"')
+        case "$command" in *publish*) echo "Use CI" >&2; exit 2;; esac
+    Good:
+        command=$(jq -r .tool_input.command)
+        case "$command" in *publish*) echo "Use CI" >&2; exit 2;; esac
+    """
+    searches = analysis.effects(RawSearch) if analysis.event.is_guard else []
+    roles = analysis.event.bundle.input_roles
+    names = "|".join((*roles["commands"], *roles["unbounded"], "new_string"))
+    for search in searches:
+        program = wording(search.program)
+        cut = re.search(rf'"({names})"[^"]{{0,60}}"(?:\\?\(|\\K)?\[\^"\](?:\*|\\?\+)', program)
+        if (
+            cut
+            and '\\"' not in program
+            and any(read.span == search.span for read in reads(refusal_grounds(analysis), "input"))
+        ):
+            message = f"this cuts `{cut[1]}` off at its first double quote, so the guard never sees the rest"
+            yield Problem(search.span, message, "parse the input as JSON, with `jq -r` for example", is_habit=True)

@@ -23,6 +23,8 @@ _REGEX_SYNTAX = (
     r"[\w ]\.[*+][\w|(\\>-]|\\[sdw][*+{]|\w \+(?:[(-]|\w+ \+)|\([\w -]+\|[\w |-]+\)|\[\w-\w[\w-]*\][*+{]|\[\[:\w+:\]\]"
 )
 _UNQUOTED = "after `=~`, use a variable that holds the pattern, with no quotes around the variable"
+# Before an option, or a name that starts with a dot.
+_BOUNDARY_AFTER_A_SPACE = r"(?:^|(?<!\\)\||\\s[+*]?| )\\b(--?[a-z]+|\\\.(?:env|ssh|aws)\b)"
 _ANCHORS = r"^\^[\w(]|\\\.\w+\$$|^\\b\w"
 
 
@@ -44,7 +46,7 @@ def dialect_flaw(pattern: str, dialect: str) -> Flaw | None:
         pieces = "".join("\n" if token in wild else token.removeprefix("\\") for token in tokens).split("\n")
         return next(filter(None, map(plain_text_flaw, pieces)), None)
     flaws = _posix_flaws(tokens, dialect) if dialect in POSIX else _perl_flaws(tokens, dialect)
-    return next(flaws, None) or _escaped_flaw(tokens, dialect)
+    return next(flaws, None) or _escaped_flaw(tokens, dialect) or _misplaced_anchor(tokens, dialect)
 
 
 def plain_text_flaw(text: str) -> Flaw | None:
@@ -78,6 +80,17 @@ def _escaped_flaw(tokens: list[str], dialect: str) -> Flaw | None:
         return Flaw(what, f"{_UNQUOTED}; in `grep -E`, leave out the backslashes")
     if _joins_words(tokens, r"\|"):
         return Flaw(r"here `\|` is a literal bar, and joins no alternatives", "write `|`")
+    return None
+
+
+def _misplaced_anchor(tokens: list[str], dialect: str) -> Flaw | None:
+    if dialect != "basic" and any(token == "$" and re.fullmatch(r"[A-Z]", after) for token, after in pairwise(tokens)):
+        cure = "write `[$]` for a dollar sign"
+        return Flaw("here `$` stands for the end of the text, so nothing can follow it", cure)
+    if found := re.search(_BOUNDARY_AFTER_A_SPACE, "".join(tokens)):
+        word = found[1].removeprefix("\\")
+        what = f"`\\b` needs a letter or a digit straight before {code(word)}"
+        return Flaw(what, "leave out that `\\b`")
     return None
 
 

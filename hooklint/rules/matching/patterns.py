@@ -4,27 +4,34 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Span
 from hooklint.core.text import code
 from hooklint.rules.helpers.evidence import field_in, is_absolute_path, refusal_sites
 from hooklint.rules.matching.pattern_flaws import GLOBS, PLAIN, POSIX, Flaw, alternatives, dialect_flaw
-from hooklint.rules.registry import Problem, family
+from hooklint.rules.registry import Problem, also, family
 from hooklint.scripts.analysis import (
     Analysis,
     Comparison,
     Const,
+    Dialect,
+    Input,
+    Json,
     Pattern,
     PatternTest,
     Read,
+    RefusedOption,
     Tag,
     Value,
     is_payload,
     known_text,
     reads,
+    rejection_of,
     run_pattern,
+    span_of,
+    wording,
 )
 
 rule = family("Matching")
@@ -36,10 +43,11 @@ class Search(NamedTuple):
     """A test of something unknown against known text. A plain comparison has the dialect `text`."""
 
     text: str
-    dialect: str
+    dialect: Dialect | Literal["text"]
     is_anchored: bool  # at the start, by the function that runs it
     subject: Value
     span: Span  # of the literal
+    flags: str = ""
 
 
 def searches(analysis: Analysis) -> Iterator[Search]:
@@ -51,7 +59,7 @@ def searches(analysis: Analysis) -> Iterator[Search]:
         text, pattern = known_text(test.pattern.text), test.pattern
         if text and known_text(test.subject) is None and pattern.flags is not None and "x" not in pattern.flags:
             place = (pattern.text.span if type(pattern.text) is Const else None) or pattern.span
-            yield Search(text, pattern.dialect, test.anchoring != "search", test.subject, place)
+            yield Search(text, pattern.dialect, test.anchoring != "search", test.subject, place, pattern.flags)
 
 
 @rule("warning")
@@ -60,8 +68,9 @@ def dead_pattern(analysis: Analysis) -> Iterator[Problem]:
 
     Plain `grep` takes `a|b` as text. `grep -E` and `=~` have no `\d`, `[^\s]` or `(?`, and quotes after `=~` make text
     of everything. A Python string that is not raw turns `\b` into a backspace. A glob is no regular expression, and
-    `file_path` is absolute, so it never starts with `.env` or `src/`. A pattern that is also tried in a way that works
-    is left alone. One that is neither about the call nor decides a refusal is a note.
+    `file_path` is absolute, so it never starts with `.env` or `src/`. `$` ends the text, also in `$HOME`, and raw JSON
+    ends with a brace. grep takes `--force` for an option. A pattern that is also tried in a way that works is left
+    alone. One that is neither about the call nor decides a refusal is a note.
 
     Bad (script on PreToolUse Bash):
         if jq -r .tool_input.command | grep -q 'npm publish|yarn publish'; then echo "Use CI" >&2; exit 2; fi
@@ -91,6 +100,14 @@ def dead_pattern(analysis: Analysis) -> Iterator[Problem]:
             yield Problem(search.span, message, flaw.cure, _repair(search, flaw), None if decides else "note")
 
 
+@also(dead_pattern)
+def _taken_for_an_option(analysis: Analysis) -> Iterator[Problem]:
+    for refused in analysis.trace.every(RefusedOption):
+        if refused.tool == "grep":
+            message = f"grep takes {code(wording(refused.word), 40)} for an option, and fails without a search"
+            yield Problem(span_of(refused.word) or refused.span, message, "put `-e` before the pattern")
+
+
 def _read_to_refuse(analysis: Analysis) -> set[Read]:
     """The files and programs that the last test before a refusal looks at."""
     tests = [site.last_test for site in refusal_sites(analysis)]
@@ -114,11 +131,35 @@ def _flaw(search: Search, analysis: Analysis) -> Flaw | None:
         return Flaw("it is tested at the start of a command, where no option stands", "search the whole command")
     if is_path and (flaw := _misread_glob(search)):
         return flaw
+    if search.dialect not in (*PLAIN, *GLOBS) and (flaw := _anchored_in_json(search) or _rejected(search)):
+        return flaw
     if search.dialect in (*PLAIN, *GLOBS):  # in a file's content, a regular expression may be what is looked for
         is_code = not is_path and fields.isdisjoint(roles["commands"]) and field_in(search.subject) != "prompt"
         is_code &= not (search.dialect == "fixed" and re.fullmatch(r"\^.+\$", search.text))
         return None if is_code else dialect_flaw(search.text, search.dialect)
     return dialect_flaw(search.text, search.dialect) or _lost_backslash(search)
+
+
+def _anchored_in_json(search: Search) -> Flaw | None:
+    subject = search.subject
+    if type(subject) is not Json or type(subject.value) is not Input or subject.value.kind != "object":
+        return None
+    starts_or_ends = r"\^(?:\\s[*+])?\w\w|.*(?:\w|\\\.|/)(?:\\b)?(?:\\s\*)?\$$"
+    dead = next((each for each in alternatives(search.text, search.dialect) if re.match(starts_or_ends, each)), None)
+    what = f"it is tested on JSON, which starts and ends with a brace, so {code(dead, 40)} never matches"
+    return Flaw(what, "take the field out first, and test that") if dead else None
+
+
+def _rejected(search: Search) -> Flaw | None:
+    """Only where no version of the program takes it."""
+    reason = (
+        rejection_of(search.text, search.dialect, search.flags) if search.dialect in ("python", "javascript") else None
+    )
+    return (
+        Flaw(f"it is no valid regular expression ({reason}), so the test raises an error", "mend its syntax")
+        if reason
+        else None
+    )
 
 
 def _starts_with_a_name(search: Search) -> bool:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from hooklint.core.bundle import Event
-from hooklint.rules.helpers.advice import with_loop_guard
-from hooklint.rules.helpers.checkers import checkers_in, only_judges
+from hooklint.core.bundle import NESTED, Event
+from hooklint.rules.helpers.advice import where_text_goes, with_loop_guard
+from hooklint.rules.helpers.checkers import checkers_in, is_formatter, only_judges, only_looks
 from hooklint.rules.helpers.intent import announces_refusal, says
 from hooklint.rules.helpers.sites import Site, has_just_matched, needs_a_match
 from hooklint.rules.registry import Problem, family
@@ -19,10 +19,12 @@ from hooklint.scripts.analysis import (
     Tag,
     Write,
     reads,
+    sources_of,
     wording,
 )
 
 rule = family("Output")
+_WHY = f"{NESTED}.permissionDecisionReason"
 _SENTENCE = 20  # characters of literal text
 
 
@@ -31,8 +33,8 @@ def message_misses_model(analysis: Analysis) -> Iterator[Problem]:
     """Text that is meant for the model goes where the model never reads.
 
     That is plain stdout on most events, stderr with exit 0, `systemMessage`, and the `reason` of an approval. The rule
-    goes by structure: a checker's complaints, or a sentence that is all that the hook does about a call. Progress and
-    log lines are left alone.
+    goes by structure: a checker's complaints, a warning about the call or the project, or a text that is all that the
+    hook produces. Progress and log lines are left alone.
 
     Bad (script on PostToolUse Edit):
         echo "Claude: run make proto after editing a schema."
@@ -40,27 +42,68 @@ def message_misses_model(analysis: Analysis) -> Iterator[Problem]:
         echo "Claude: run make proto after editing a schema." >&2
         exit 2
     """
-    event, hook = analysis.event, analysis.hook
+    event = analysis.event
     is_briefing = event.matcher.get("domain") == "agent" and not event.loop_guard  # context is all that it can give
     if not event.context_field or not ("decision" in event.fields or event.stdout == "context" or is_briefing):
         return
     cure = "print it to stdout" if event.stdout == "context" else f"put it in `{event.context_field}`"
     cure = with_loop_guard(cure + ", which continues the turn" * bool(event.loop_guard), analysis)
-    for outcome in analysis.usual:
-        verdict = outcome.verdict
-        if outcome.status != 0 or outcome.has_failure or verdict.decision or "context" in verdict.effects:
-            continue
-        for write in (*(outcome.stdout.texts if not outcome.stdout.replies else ()), *outcome.stderr.texts):
-            if _is_for_the_model(analysis, write) or (is_briefing and _is_a_text(analysis, write)):
-                where = "stderr with exit 0" if write.channel == "stderr" else f"plain stdout on {event.name}"
-                yield Problem(write.span, f"the model never reads {where}", cure)
-                return
-        if write := _complaints_of_a_checker(analysis, outcome):
-            yield Problem(write.span, "with exit 0 the model never reads what the checker found", cure)
-            return
-        if verdict.reply and not hook.is_async and (problem := _unread_field(event, verdict.reply, cure)):
-            yield problem
-            return
+    silent = [each for each in analysis.usual if each.status == 0 and not (each.has_failure or _is_heard(each))]
+    addressed = (_addressed_text(analysis, outcome, cure, is_briefing) for outcome in silent)
+    remarks = (find(analysis, outcome) for find in (_warning_in, _sole_product) for outcome in silent)
+    if problem := next(filter(None, addressed), None):
+        yield problem
+    elif write := next(filter(None, remarks), None):
+        yield Problem(write.span, _never_read(event, write), where_text_goes(analysis))
+
+
+def _is_heard(outcome: Outcome) -> bool:
+    return bool(outcome.verdict.decision) or "context" in outcome.verdict.effects
+
+
+def _addressed_text(analysis: Analysis, outcome: Outcome, cure: str, is_briefing: bool) -> Problem | None:
+    for write in _dropped(outcome):
+        if _is_for_the_model(analysis, write) or (is_briefing and _is_a_text(analysis, write)):
+            return Problem(write.span, _never_read(analysis.event, write), cure)
+    if report := _complaints_of_a_checker(analysis, outcome):
+        return Problem(report.span, "with exit 0 the model never reads what the checker found", cure)
+    reply = outcome.verdict.reply
+    return _unread_field(analysis.event, reply, cure) if reply and not analysis.hook.is_async else None
+
+
+def _never_read(event: Event, write: Write) -> str:
+    where = "stderr with exit 0" if write.channel == "stderr" else f"plain stdout on {event.name}"
+    return f"the model never reads {where}"
+
+
+def _dropped(outcome: Outcome) -> list[Write]:
+    return [*(outcome.stdout.texts if not outcome.stdout.replies else ()), *outcome.stderr.texts]
+
+
+def _warning_in(analysis: Analysis, outcome: Outcome) -> Write | None:
+    """A warning about the call or the project, and not about the hook's own work."""
+    for write in _dropped(outcome):
+        text, test = wording(write.value), Site(write.span, write).last_test
+        has_looked = Tag.JUDGED in test or Tag.COMMAND in test or reads(test, "file")
+        if has_looked and test.isdisjoint({Tag.FAILURE, Tag.AVAILABLE}) and says(text, "warning"):
+            is_of_own_work = says(text, "trouble") or (says(text, "failure") and not checkers_in(analysis, test))
+            if not is_of_own_work and not announces_refusal(text):
+                return write
+    return None
+
+
+def _sole_product(analysis: Analysis, outcome: Outcome) -> Write | None:
+    """A sentence or a file's text, from a hook that would do nothing at all without it."""
+    texts = [each for each in _dropped(outcome) if _is_a_sentence(each) or reads(each.value.sources, "file")]
+    if not texts or not analysis.is_complete or analysis.trace.every(FileChange):
+        return None
+    if any(each.status or each.verdict.effects or each.verdict.decision for each in analysis.usual):
+        return None
+    told = sources_of(write.value for each in analysis.usual for write in each.writes) | analysis.trace.tested
+    asked = {read.span for read in reads(told, "program")}
+    if not all(run.span in asked and only_looks(run) for run in analysis.trace.every(InstalledRun)):
+        return None
+    return next((write for write in texts if not says(wording(write.value), "trouble")), None)
 
 
 def _is_for_the_model(analysis: Analysis, write: Write) -> bool:
@@ -100,13 +143,15 @@ def _is_a_text(analysis: Analysis, write: Write) -> bool:
 
 
 def _complaints_of_a_checker(analysis: Analysis, outcome: Outcome) -> Write | None:
-    """The hook has captured a checker's output, found that it failed, and prints that output."""
+    """The hook prints a checker's output, and does nothing about a failure."""
     if analysis.event.exit2 not in ("feedback", "continue") or outcome.stdout.replies or analysis.can_object:
         return None
+    always_succeeds = all(each.status == 0 for each in analysis.usual)
     for write in outcome.writes:
-        runs = checkers_in(analysis, write.value.sources)
+        runs = [run for run in checkers_in(analysis, write.value.sources) if not is_formatter(run)]
         is_relayed = all(run.span != write.span for run in runs)
-        if runs and is_relayed and checkers_in(analysis, Site(write.span, write).last_test):
+        has_failed = is_relayed and checkers_in(analysis, Site(write.span, write).last_test)
+        if runs and (has_failed or (always_succeeds and any(map(only_judges, runs)))):
             return write
     return None
 
@@ -115,6 +160,12 @@ def _unread_field(event: Event, reply: Reply, cure: str) -> Problem | None:
     notice, reason = reply.get("systemMessage"), reply.get("reason")
     if notice and says(wording(notice), "to the model"):
         return Problem(reply.key_span("systemMessage"), "`systemMessage` is shown to the user, not to the model", cure)
+    if (
+        reply.plain(f"{NESTED}.permissionDecision") == "allow"
+        and (why := reply.get(_WHY))
+        and says(wording(why), "advice")
+    ):
+        return Problem(reply.key_span(_WHY), "the model is not told the reason of an `allow`", cure)
     if event.loop_guard and reason and reply.plain("decision") == "approve" and len(wording(reason)) >= _SENTENCE:
         return Problem(reply.key_span("reason"), "nobody reads the `reason` of an approval", cure)
     return None

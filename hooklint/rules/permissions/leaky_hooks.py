@@ -7,14 +7,12 @@ from collections.abc import Iterator
 from hooklint.core.source import Span
 from hooklint.core.text import code
 from hooklint.permissions.firing import select
-from hooklint.permissions.forecast import Forecast
 from hooklint.permissions.spellings import ToolCall, change_spellings, command_spellings
 from hooklint.permissions.tools import whole_tool_rule
 from hooklint.project.hook import Hook
-from hooklint.rules.helpers.examples import commands_named, file_names_among, stopped_tools, texts_sought
-from hooklint.rules.helpers.forecasts import forecast_for
+from hooklint.rules.helpers.examples import commands_named, file_names_among, texts_sought
+from hooklint.rules.helpers.forecasts import Trial, guard_trials
 from hooklint.rules.registry import Problem, Survey, family
-from hooklint.rules.study import Study
 from hooklint.scripts.analysis import Analysis, FileTest
 
 rule = family("Permissions")
@@ -25,7 +23,8 @@ def leaky_guard(survey: Survey) -> Iterator[Problem]:
     """A hook refuses one plain spelling of a call, and passes another.
 
     hooklint evaluates the hook on both, such as `rm -rf` and `rm -fr`, a flag before and after its operands, or Edit
-    and Write. It is a warning if the call then runs with no prompt. A spelling that another hook or a rule stops is
+    and Write. It also reports a guard that sees `git commit` or `git push` only at the start of a command.
+    It is a warning if the call then runs with no prompt. A spelling that another hook or a rule stops is
     left alone, and so is deliberate evasion. With `windows` among the `platforms`, PowerShell is a spelling of Bash.
 
     Bad (script on PreToolUse Bash):
@@ -37,48 +36,25 @@ def leaky_guard(survey: Survey) -> Iterator[Problem]:
           *"rm -"*[rR]*) echo "Move it to the trash instead" >&2; exit 2 ;;
         esac
     """
-    event = survey.project.bundle.call_event
-    guards = [each for each in survey.studies if each.hook.event.name == event and each.ask(stopped_tools)]
-    if not guards:
-        return
-    forecast = forecast_for(survey)
-    in_force = set(forecast.hooks)
-    for study in guards:
-        if study.hook in in_force and not study.hook.is_async:
-            trial = _Trial(forecast, study)
-            yield from trial.respelt_commands()
-            yield from trial.other_file_tool()
-            yield from trial.other_shell()
+    for trial in guard_trials(survey):
+        leaks = _Leaks(trial)
+        yield from leaks.respelt_commands()
+        yield from leaks.other_file_tool()
+        yield from leaks.other_shell()
 
 
 def _tests_files(analysis: Analysis) -> bool:
     return bool(analysis.effects(FileTest))
 
 
-def _meets_a_limit(analysis: Analysis) -> bool:
-    return any(gap.is_limit for gap in analysis.trace.gaps)
-
-
-class _Trial:
-    def __init__(self, forecast: Forecast, study: Study) -> None:
-        self.forecast = forecast
-        self.study = study
-        self.hook = study.hook
-        self.tools = study.ask(stopped_tools)
-        self.is_unforeseeable = study.ask(_meets_a_limit)
-
-    def _refusal(self, call: ToolCall) -> Span | None:
-        """Where the hook is sure to stop the call. One that hooklint cannot foresee is not tried again."""
-        if self.is_unforeseeable:
-            return None
-        replies = self.forecast.replies_to(select(self.forecast.policy, self.hook, self.forecast.payload(*call)))
-        stops = {each.verdict in ("block", "ask") for each in replies}
-        self.is_unforeseeable = len(stops) > 1
-        return replies[0].span if stops == {True} else None
+class _Leaks:
+    def __init__(self, trial: Trial) -> None:
+        self.trial = trial
+        self.forecast, self.study, self.hook, self.tools = trial.forecast, trial.study, trial.hook, trial.tools
 
     def _leak(self, span: Span, refused: str, call: ToolCall, cure: str, passing: str | None = None) -> Problem | None:
         """None if this hook or anything else may stop the call."""
-        if self.is_unforeseeable:
+        if self.trial.is_unforeseeable:
             return None
         payload = self.forecast.payload(*call)
         replies = self.forecast.replies(payload)
@@ -105,8 +81,8 @@ class _Trial:
 
     def _respelt(self, calls: list[ToolCall]) -> Problem | None:
         usual, *others = calls
-        span = self._refusal(usual)
-        passing = (call for call in others if span and not self._refusal(call))
+        span = self.trial.refusal(usual)
+        passing = (call for call in others if span and not self.trial.refusal(call))
         cure = "test for each flag wherever it stands, in its long and its short form"
         return next((leak for call in passing if span and (leak := self._leak(span, usual.label, call, cure))), None)
 
@@ -120,7 +96,7 @@ class _Trial:
             stopped, passing = change_spellings(path, "\n".join(examples))
             if "Write" in self.tools:
                 stopped, passing = passing, stopped
-            span = self._refusal(stopped)
+            span = self.trial.refusal(stopped)
             if not span or (stopped.tool == "Write" and self._only_forbids_creation(path)):
                 continue
             refused, other = f"{stopped.tool} for {code(name)}", f"the same change by {passing.tool}"
@@ -135,7 +111,7 @@ class _Trial:
         is_for_existing = path.endswith("/.env") or self.hook.project.files.exists(path)
         if is_for_existing and not self.study.ask(_tests_files):
             return False
-        return self._refusal(change_spellings(path, "text")[1]) is not None
+        return self.trial.refusal(change_spellings(path, "text")[1]) is not None
 
     def other_shell(self) -> Iterator[Problem]:
         policy = self.forecast.policy

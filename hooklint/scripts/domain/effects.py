@@ -233,6 +233,30 @@ class PatternTest(Effect):
     pattern: Pattern
     anchoring: Anchoring
 
+    @property
+    def key(self) -> Hashable:
+        """That of its question, if it is not decided."""
+        return self.anchoring, identity(self.subject), identity(self.pattern)
+
+
+@record
+class RawSearch(Effect):
+    """A pattern or a sed program is run on the input's JSON text."""
+
+    program: Value
+
+
+@record
+class RefusedOption(Effect):
+    """A tool stops at a word that it takes for an option and does not know."""
+
+    tool: str
+    word: Value
+
+
+class TwoNumbers(Effect):
+    """A sum, or a test that would hold for 0, gets two numbers on two lines."""
+
 
 # Files. A path is absolute where it is known.
 

@@ -11,7 +11,7 @@ from typing import Any
 from hooklint.core.source import Span
 from hooklint.scripts.client.host import VIRTUAL, VIRTUAL_FOLDER
 from hooklint.scripts.domain.choices import has_items, yes_or_no
-from hooklint.scripts.domain.effects import Comparison, Operator
+from hooklint.scripts.domain.effects import Comparison, Operator, RawSearch
 from hooklint.scripts.domain.origins import NOTHING, Read, Sources, Tag, reads
 from hooklint.scripts.domain.template import HOLE
 from hooklint.scripts.domain.values import (
@@ -268,6 +268,7 @@ def mentioned_fields(m: Machine, subject: Value, program: Value, span: Span) -> 
     """The input fields that a pattern or a sed program digs out of the raw JSON."""
     if not subject.depth or not any(map(is_payload, m.leaves(subject))):
         return NOTHING
+    m.note(RawSearch(span, program))
     has_call = "tool_input" in m.host.event.input_schema["properties"]
     fields = _fields_named(m, wording(program)) or ["tool_input"] * has_call
     noted = (m.host.note_read(Read("input", (name,), span), m.state.facts) for name in fields)

@@ -7,7 +7,16 @@ import re
 from hooklint.core.source import Span
 from hooklint.scripts.client.host import VIRTUAL
 from hooklint.scripts.domain.effects import PatternTest
-from hooklint.scripts.domain.values import FALSE, TRUE, Anchoring, Pattern, Unknown, Value, identity, known_text
+from hooklint.scripts.domain.values import (
+    FALSE,
+    TRUE,
+    Anchoring,
+    Dialect,
+    Pattern,
+    Unknown,
+    Value,
+    known_text,
+)
 from hooklint.scripts.interpreter.comparisons import (
     ask,
     for_each_tool,
@@ -32,7 +41,8 @@ def matches(m: Machine, subject: Value, pattern: Pattern, span: Span, anchoring:
 
 
 def _matches(m: Machine, subject: Value, pattern: Pattern, span: Span, anchoring: Anchoring) -> Value:
-    m.note(PatternTest(span, subject, pattern, anchoring))
+    test = PatternTest(span, subject, pattern, anchoring)
+    m.note(test)
     if pattern.dialect in ("glob", "fnmatch") and known_text(pattern.text) == "*":
         return TRUE
     spelling = known_text(pattern.text) or ""
@@ -45,8 +55,8 @@ def _matches(m: Machine, subject: Value, pattern: Pattern, span: Span, anchoring
             return by_tool
     if lost := test_of_lost_event(m, subject, spelling):
         return lost
-    key, sources = (anchoring, identity(subject), identity(pattern)), test_sources(m, subject, pattern.text, span)
-    return ask(m, key, sources, _ends(spelling, pattern.dialect, anchoring))
+    sources = test_sources(m, subject, pattern.text, span)
+    return ask(m, test.key, sources, _ends(spelling, pattern.dialect, anchoring))
 
 
 def _ends(spelling: str, dialect: str, anchoring: Anchoring) -> tuple[str, str] | None:
@@ -76,3 +86,11 @@ def run_pattern(pattern: Pattern, text: str, anchoring: Anchoring = "search") ->
     is_open = anchoring != "whole" or _ends(source, pattern.dialect, anchoring) == ("", "")
     may_be_in_the_real_folder = not is_found and VIRTUAL in text and VIRTUAL not in source and is_open
     return None if may_be_in_the_real_folder else is_found
+
+
+def rejection_of(source: str, dialect: Dialect, flags: str) -> str | None:
+    """Why the real program rejects a pattern, if it does."""
+    from hooklint.scripts.library.regexes import Invalid, compile_pattern  # slow to load
+
+    compiled = compile_pattern(source, dialect, flags.replace("g", ""))
+    return compiled.reason if isinstance(compiled, Invalid) else None

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from hooklint.core.source import Span
+from hooklint.scripts.domain.effects import TwoNumbers
 from hooklint.scripts.domain.values import (
     ABSENT,
     FALSE,
@@ -80,6 +81,12 @@ def _for_each_text(m: Machine, value: Value, convert: Callable[[Value], Value]) 
 
 def has_two_numbers(m: Machine, value: Value) -> Value:
     return _for_each_text(m, value, lambda text: TRUE if _is_two_lines(m, text) else FALSE)
+
+
+def note_two_zeros(m: Machine, value: Value, span: Span) -> None:
+    are_zeros = _for_each_text(m, value, lambda text: TRUE if known_text(text) == "0\n0" else FALSE)
+    if m.decided(are_zeros) is not False:
+        m.note(TwoNumbers(span))
 
 
 def decimal(m: Machine, value: Value) -> Value:

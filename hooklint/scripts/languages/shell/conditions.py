@@ -26,7 +26,7 @@ from hooklint.scripts.domain.values import (
 from hooklint.scripts.interpreter.comparisons import COMPARISONS, ask, mentioned_fields, negate
 from hooklint.scripts.interpreter.machine import Machine, evaluates
 from hooklint.scripts.interpreter.objects import is_present
-from hooklint.scripts.languages.shell.arithmetic import calculate, decimal, has_two_numbers
+from hooklint.scripts.languages.shell.arithmetic import calculate, decimal, has_two_numbers, note_two_zeros
 from hooklint.scripts.languages.shell.nodes import Test, WordNode
 from hooklint.scripts.languages.shell.parameters import as_nonempty, named
 from hooklint.scripts.languages.shell.runtime import bashism, complain, needs_bash_4, option, shell
@@ -175,6 +175,7 @@ class _TestReader:
             raise _Misuse
         if operator not in _NUMERIC:
             return binary(m, left, operator, right, self.span)
+        _note_lost_zero(m, left, operator, right, self.span)
         left, right = decimal(m, left), decimal(m, right)
         are_numbers = m.choose(is_present(m, left), is_present(m, right), FALSE)
         if m.decided(are_numbers) is False:
@@ -183,6 +184,12 @@ class _TestReader:
         if m.host.is_exact and m.decided(are_numbers) is None:
             raise NotKnown
         return m.choose(are_numbers, COMPARISONS[_NUMERIC[operator]](m, self.span, left, right), FALSE)
+
+
+def _note_lost_zero(m: Machine, left: Value, operator: str, right: Value, span: Span) -> None:
+    bound = known_text(m.look(right)) or ""
+    if bound.isdecimal() and operator in (("-eq", "-le", "-ge") if bound == "0" else ("-ne", "-lt", "-le")):
+        note_two_zeros(m, left, span)
 
 
 def matches_pattern(m: Machine, subject: Value, word: WordNode) -> Value:
@@ -243,6 +250,7 @@ def _test(m: Machine, node: Test) -> Value:
         return _matches_regex(m, flatten(m, first), node.operands[1], span)
     second = expand_one(m, node.operands[1])
     if operator in _NUMERIC:
+        _note_lost_zero(m, first, operator, second, span)
         result = COMPARISONS[_NUMERIC[operator]](m, span, calculate(m, [first], span), calculate(m, [second], span))
         return m.choose(has_two_numbers(m, first), FALSE, result)
     return binary(m, first, operator, second, span)

@@ -3,14 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from hooklint.core.source import Span
+from hooklint.scripts.domain.effects import RefusedOption
 from hooklint.scripts.domain.process import NOWHERE, Word
 from hooklint.scripts.domain.values import NEWLINE, ZERO, Const, Unknown, Value, concat, known_text, parts_of
 from hooklint.scripts.interpreter.machine import Machine, Tool
 from hooklint.scripts.interpreter.streams import connected, write
-from hooklint.scripts.languages.tools.exact.arguments import UNKNOWN, Argument, Arguments, NotCovered, Refused, Syntax
+from hooklint.scripts.languages.tools.exact.arguments import (
+    UNKNOWN,
+    Argument,
+    Arguments,
+    NotCovered,
+    Refused,
+    Syntax,
+    UnknownOption,
+)
 from hooklint.scripts.launch.installed import run_installed
 
 TOOLS: dict[str, Tool] = {}
@@ -61,6 +71,8 @@ def tool(names: str, syntax: Syntax) -> Callable[[Model], Model]:
 
 
 def _run(name: str, syntax: Syntax, model: Model, m: Machine, words: list[Word], span: Span) -> Value:
+    if syntax.other_long:
+        _note_unknown_options(m, name, syntax, words, span)
     try:
         return model(m, Command(m, words, span, syntax))
     except Refused:
@@ -72,6 +84,17 @@ def _run(name: str, syntax: Syntax, model: Model, m: Machine, words: list[Word],
         with connected(m, {0: NOWHERE}):
             return run_installed(m, command, span)
     return run_installed(m, command, span)
+
+
+def _note_unknown_options(m: Machine, name: str, syntax: Syntax, words: list[Word], span: Span) -> None:
+    """Also where only some of a word's values are one, as in a loop over patterns."""
+    for position, word in enumerate(words):
+        for arm in (arm for arm in m.leaves(word.value) if (known_text(arm) or "").startswith("--")):
+            with suppress(NotCovered, Refused):
+                try:
+                    syntax.read([*(_marked(m.look(each.value)) for each in words[:position]), _marked(arm)])
+                except UnknownOption:
+                    m.note(RefusedOption(span, name, arm))
 
 
 def say(m: Machine, text: Value, span: Span) -> Value:

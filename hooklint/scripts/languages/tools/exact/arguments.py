@@ -19,6 +19,10 @@ class Refused(Exception):
     """The real program complains of its arguments and stops."""
 
 
+class UnknownOption(Refused):
+    """No version of it has this long option."""
+
+
 class Result(NamedTuple):
     output: str
     status: int = 0
@@ -88,7 +92,7 @@ class Syntax(NamedTuple):
         letter = self.long.get(name if not equals or word.text[2:] not in self.long else word.text[2:])
         if letter is None:
             may_exist = any(other.startswith(name) for other in (*self.long, *self.other_long.split()))
-            raise NotCovered if may_exist or UNKNOWN in name or not self.other_long else Refused
+            raise NotCovered if may_exist or UNKNOWN in name or not self.other_long else UnknownOption
         if not letter:
             return []
         if letter in self.valued and not equals:

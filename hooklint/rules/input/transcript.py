@@ -1,0 +1,46 @@
+"""Scripts that read the transcript as if each line were a message."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from hooklint.rules.helpers.evidence import is_of_the_transcript
+from hooklint.rules.helpers.sites import text_tests
+from hooklint.rules.registry import Problem, family
+from hooklint.scripts.analysis import Analysis, KeyRead, reads
+
+rule = family("Input")
+
+
+@rule("warning")
+def unknown_transcript_field(analysis: Analysis) -> Iterator[Problem]:
+    """A script looks for `role` or `content` at the top of the transcript's lines.
+
+    Each line is an entry with a `type`, such as `user` or `assistant`. Its `role` and `content` are under `message`, so
+    the script finds no turn at all. A script that also reads `message` is left alone.
+
+    Bad (.py script on Stop):
+        import json, sys
+        entries = [json.loads(line) for line in open(json.load(sys.stdin)["transcript_path"])]
+        answers = [entry for entry in entries if entry.get("role") == "assistant"]
+        print(len(answers), file=open("/tmp/answers", "a"))
+    Good:
+        import json, sys
+        entries = [json.loads(line) for line in open(json.load(sys.stdin)["transcript_path"])]
+        answers = [entry for entry in entries if entry.get("type") == "assistant"]
+        print(len(answers), file=open("/tmp/answers", "a"))
+    """
+    shape = analysis.event.bundle.client["transcript"]
+    keys = [key for key in analysis.trace.every(KeyRead) if reads(key.holder, "file")]
+    of_entries = [key for key in keys if is_of_the_transcript(key.holder) and not reads(key.holder, "key")]
+    if not of_entries or any(key.name == shape["holder"] for key in keys) or not analysis.is_complete:
+        return
+    names = {key.name for key in of_entries}
+    tests = (test for test in text_tests(analysis) if is_of_the_transcript(test.subject.sources))
+    seeks_a_turn = shape["speaker"] in names or any(test.literal.value in shape["speakers"] for test in tests)
+    wrong = shape["text"] if shape["kind"] in names else shape["speaker"]  # a `type` makes up for the `role`
+    for key in [key for key in of_entries if key.name == wrong and seeks_a_turn][:1]:
+        message = f"no turn in the transcript has `{wrong}` at the top of its line, so this finds nothing"
+        yield Problem(
+            key.span, message, f"take `{shape['speaker']}` and `{shape['text']}` from the line's `{shape['holder']}`"
+        )
