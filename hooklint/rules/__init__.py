@@ -5,7 +5,7 @@
 # This is the order of the reference.
 from hooklint.rules.configuration import files, handler_keys, handlers, settings
 from hooklint.rules.configuration import setting_keys, setting_values, setting_variables
-from hooklint.rules.permissions import permission_rules, leaks, leaky_hooks, guard_patterns
+from hooklint.rules.permissions import permission_rules, leaks, leaky_hooks, overbroad_hooks
 from hooklint.rules.matching import matchers, conditions, names, patterns
 from hooklint.rules.launch import paths, anchors, state, children, quoting, commands, interpreters, delays
 from hooklint.rules.exit_status import blocking, announcements, masking, statuses, counts, refusals, stopping

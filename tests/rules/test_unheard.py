@@ -13,7 +13,7 @@ GUARD = '[ "$(jq -r .stop_hook_active)" = true ] && exit 0\n'
         ("", True),
         ('echo "$command" >> "$HOME/log"\n', False),
         ("npm run badges || true\n", False),
-        ("ruff check . || true\n", False),
+        ("ruff check . >> log || true\n", False),
         ("[[ $command == *deploy* ]] && { echo No >&2; exit 2; }\n", False),
     ],
 )

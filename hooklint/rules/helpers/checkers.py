@@ -105,7 +105,9 @@ def fails_with_2(analysis: Analysis, run: InstalledRun) -> bool:
 
 def may_fail_with_2(analysis: Analysis, run: InstalledRun) -> bool:
     words = _words_run(analysis, run)
-    return words is None or any(word in _FAILING_WITH_2 or word in ("just", "task", "turbo", "run") for word in words)
+    return words is None or any(
+        word in _FAILING_WITH_2 or word in ("just", "mocha", "task", "turbo", "run") for word in words
+    )
 
 
 def _words_run(analysis: Analysis, run: InstalledRun) -> list[str] | None:
@@ -114,5 +116,6 @@ def _words_run(analysis: Analysis, run: InstalledRun) -> list[str] | None:
     if words[0] not in ("npm", "pnpm", "yarn", "bun"):
         return words
     scripts = project.read_data(f"{project.root}/package.json").get("scripts")
-    named = [scripts[word] for word in words if word in scripts] if isinstance(scripts, dict) else []
+    names = [stage + word for word in words for stage in ("", "pre", "post")]
+    named = [scripts[name] for name in names if name in scripts] if isinstance(scripts, dict) else []
     return re.findall(r"[\w-]+", str(named)) or None

@@ -86,14 +86,14 @@ def field_cut_at_quote(analysis: Analysis) -> Iterator[Problem]:
     """
     searches = analysis.effects(RawSearch) if analysis.event.is_guard else []
     roles = analysis.event.bundle.input_roles
-    names = "|".join((*roles["commands"], *roles["unbounded"], "new_string"))
-    for search in searches:
-        program = wording(search.program)
-        cut = re.search(rf'"({names})"[^"]{{0,60}}"(?:\\?\(|\\K)?\[\^"\](?:\*|\\?\+)', program)
-        if (
-            cut
-            and '\\"' not in program
-            and any(read.span == search.span for read in reads(refusal_grounds(analysis), "input"))
-        ):
-            message = f"this cuts `{cut[1]}` off at its first double quote, so the guard never sees the rest"
-            yield Problem(search.span, message, "parse the input as JSON, with `jq -r` for example", is_habit=True)
+    deciding = {read.span for read in reads(refusal_grounds(analysis), "input")} if searches else ()
+    for name in (*roles["commands"], *roles["unbounded"], "new_string"):
+        first = next((each for each in searches if f'"{name}"' in wording(each.program)), None)  # others are fallbacks
+        if first and first.span in deciding and _ends_at_any_quote(wording(first.program), name):
+            message = f"this cuts `{name}` off at its first double quote, so the guard never sees the rest"
+            yield Problem(first.span, message, "parse the input as JSON, with `jq -r` for example")
+
+
+def _ends_at_any_quote(pattern: str, field: str) -> bool:
+    takes_all_but_quotes = re.search(rf'"{field}"[^"]{{0,60}}"(?:\\?\(|\\K)?\[\^"\](?:\*|\\?\+)', pattern)
+    return bool(takes_all_but_quotes) and '\\"' not in pattern

@@ -32,6 +32,7 @@ class Flaw(NamedTuple):
     what: str
     cure: str
     mended: str | None = None  # the whole pattern
+    missed: str | None = None  # a text that it was written for
 
 
 @lru_cache(4096)
@@ -85,8 +86,8 @@ def _escaped_flaw(tokens: list[str], dialect: str) -> Flaw | None:
 
 def _misplaced_anchor(tokens: list[str], dialect: str) -> Flaw | None:
     if dialect != "basic" and any(token == "$" and re.fullmatch(r"[A-Z]", after) for token, after in pairwise(tokens)):
-        cure = "write `[$]` for a dollar sign"
-        return Flaw("here `$` stands for the end of the text, so nothing can follow it", cure)
+        cure, missed = "write `[$]` for a dollar sign", "".join(tokens)
+        return Flaw("here `$` stands for the end of the text, so nothing can follow it", cure, missed=missed)
     if found := re.search(_BOUNDARY_AFTER_A_SPACE, "".join(tokens)):
         word = found[1].removeprefix("\\")
         what = f"`\\b` needs a letter or a digit straight before {code(word)}"

@@ -92,6 +92,8 @@ def dead_pattern(analysis: Analysis) -> Iterator[Problem]:
             continue
         if flaw is _GLOB_AS_TEXT and _is_taken_apart(search.text, by_text):
             continue
+        if flaw.missed and any(_finds(other, flaw.missed) for others in by_text.values() for other in others[:1]):
+            continue
         mistake = (search.span.source.path, flaw.what)
         if flaw.mended or mistake not in reported:  # one test is often run on a whole list
             reported.add(mistake)
@@ -186,6 +188,13 @@ def _has_twin(search: Search, by_text: dict[str, list[Search]], analysis: Analys
     return any(_flaw(other, analysis) is None for other in others)
 
 
+def _finds(search: Search, text: str) -> bool | None:
+    if search.dialect == "text":
+        return False
+    pattern = Pattern(Const(search.text), search.dialect, search.flags, search.span)
+    return run_pattern(pattern, text, "whole" if search.is_anchored else "search")
+
+
 def _is_taken_apart(glob: str, texts: Iterable[str]) -> bool:
     """The script handles the star itself: it tests for a star, or for what stands beside it."""
     stem = glob.strip("*/")
@@ -198,9 +207,8 @@ def _misread_glob(search: Search) -> Flaw | None:
         return None
     if search.dialect in PLAIN:
         return _GLOB_AS_TEXT
-    pattern = Pattern(Const(text), search.dialect, "", search.span)  # type: ignore[arg-type]
     is_rejected = text.startswith("*") and search.dialect not in POSIX
-    if is_rejected or run_pattern(pattern, text.replace("*", "name")) is False:
+    if is_rejected or _finds(search._replace(is_anchored=False), text.replace("*", "name")) is False:
         return Flaw("it is a glob, and is read as a regular expression", r"write `.*` for `*`, and `\.` for a dot")
     return None
 

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from hooklint.core.bundle import NESTED, Event
 from hooklint.rules.helpers.advice import where_text_goes, with_loop_guard
 from hooklint.rules.helpers.checkers import checkers_in, is_formatter, only_judges, only_looks
-from hooklint.rules.helpers.intent import announces_refusal, says
+from hooklint.rules.helpers.intent import announces_refusal, has_letters, says
+from hooklint.rules.helpers.project_files import looks_of
 from hooklint.rules.helpers.sites import Site, has_just_matched, needs_a_match
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import (
@@ -16,6 +17,7 @@ from hooklint.scripts.analysis import (
     InstalledRun,
     Outcome,
     Reply,
+    Sources,
     Tag,
     Write,
     reads,
@@ -54,7 +56,9 @@ def message_misses_model(analysis: Analysis) -> Iterator[Problem]:
     if problem := next(filter(None, addressed), None):
         yield problem
     elif write := next(filter(None, remarks), None):
-        yield Problem(write.span, _never_read(event, write), where_text_goes(analysis))
+        yield Problem(
+            write.span, f"{_never_read(event, write)}, and the user only in the debug log", where_text_goes(analysis)
+        )
 
 
 def _is_heard(outcome: Outcome) -> bool:
@@ -84,12 +88,19 @@ def _warning_in(analysis: Analysis, outcome: Outcome) -> Write | None:
     """A warning about the call or the project, and not about the hook's own work."""
     for write in _dropped(outcome):
         text, test = wording(write.value), Site(write.span, write).last_test
-        has_looked = Tag.JUDGED in test or Tag.COMMAND in test or reads(test, "file")
-        if has_looked and test.isdisjoint({Tag.FAILURE, Tag.AVAILABLE}) and says(text, "warning"):
-            is_of_own_work = says(text, "trouble") or (says(text, "failure") and not checkers_in(analysis, test))
-            if not is_of_own_work and not announces_refusal(text):
-                return write
+        if says(text, "warning") and _is_a_remark(analysis, text) and _is_a_finding(analysis, test, text):
+            return write
     return None
+
+
+def _is_a_finding(analysis: Analysis, test: Sources, text: str) -> bool:
+    """Whether the test is of the call or the project, and not of a crash, a missing program or the hook's own state."""
+    if not test.isdisjoint({Tag.FAILURE, Tag.AVAILABLE}) or (says(text, "failure") and not checkers_in(analysis, test)):
+        return False
+    places = {read.span for read in reads(test, "file")}
+    own = {wording(change.path) for change in analysis.trace.every(FileChange)}
+    is_of_the_project = any(look.span in places and wording(look.path) not in own for look in looks_of(analysis))
+    return is_of_the_project or Tag.JUDGED in test or (Tag.COMMAND in test and not places)
 
 
 def _sole_product(analysis: Analysis, outcome: Outcome) -> Write | None:
@@ -103,7 +114,12 @@ def _sole_product(analysis: Analysis, outcome: Outcome) -> Write | None:
     asked = {read.span for read in reads(told, "program")}
     if not all(run.span in asked and only_looks(run) for run in analysis.trace.every(InstalledRun)):
         return None
-    return next((write for write in texts if not says(wording(write.value), "trouble")), None)
+    return next((write for write in texts if _is_a_remark(analysis, wording(write.value))), None)
+
+
+def _is_a_remark(analysis: Analysis, text: str) -> bool:
+    """And neither the hook's own trouble, nor a refusal, which has its own rule."""
+    return not (says(text, "trouble") or (analysis.event.exit2 == "block" and announces_refusal(text)))
 
 
 def _is_for_the_model(analysis: Analysis, write: Write) -> bool:
@@ -116,8 +132,7 @@ def _is_for_the_model(analysis: Analysis, write: Write) -> bool:
         return True
     if not (_is_a_sentence(write) and _only_talks(analysis, site)):
         return False
-    is_a_refusal = analysis.event.exit2 == "block" and announces_refusal(text)  # which has its own rule
-    return not (is_a_refusal or says(text, "trouble"))
+    return _is_a_remark(analysis, text)
 
 
 def _only_talks(analysis: Analysis, site: Site) -> bool:
@@ -132,7 +147,8 @@ def _only_talks(analysis: Analysis, site: Site) -> bool:
 
 
 def _is_a_sentence(write: Write) -> bool:
-    return len(wording(write.value).replace("\u2026", "").strip()) >= _SENTENCE
+    text = wording(write.value).replace("\u2026", "").strip()
+    return len(text) >= _SENTENCE and has_letters(text)
 
 
 def _is_a_text(analysis: Analysis, write: Write) -> bool:

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from hooklint.core.source import Span
 from hooklint.core.text import code
 from hooklint.permissions.firing import select
-from hooklint.permissions.spellings import ToolCall, change_spellings, command_spellings
+from hooklint.permissions.spellings import ToolCall, bash, change_spellings, command_spellings
 from hooklint.permissions.tools import whole_tool_rule
 from hooklint.project.hook import Hook
 from hooklint.rules.helpers.examples import commands_named, file_names_among, texts_sought
 from hooklint.rules.helpers.forecasts import Trial, guard_trials
+from hooklint.rules.permissions.command_tests import missed_chains
 from hooklint.rules.registry import Problem, Survey, family
 from hooklint.scripts.analysis import Analysis, FileTest
 
@@ -23,9 +24,9 @@ def leaky_guard(survey: Survey) -> Iterator[Problem]:
     """A hook refuses one plain spelling of a call, and passes another.
 
     hooklint evaluates the hook on both, such as `rm -rf` and `rm -fr`, a flag before and after its operands, or Edit
-    and Write. It also reports a guard that sees `git commit` or `git push` only at the start of a command.
-    It is a warning if the call then runs with no prompt. A spelling that another hook or a rule stops is
-    left alone, and so is deliberate evasion. With `windows` among the `platforms`, PowerShell is a spelling of Bash.
+    and Write. It is a warning if the call then runs with no prompt. A guard that misses `git commit` or `git push`
+    after `&&` is a note. A spelling that another hook or a rule stops is left alone, and so is deliberate evasion. With
+    `windows` among the `platforms`, PowerShell is a spelling of Bash.
 
     Bad (script on PreToolUse Bash):
         case "$(jq -r .tool_input.command)" in
@@ -39,6 +40,7 @@ def leaky_guard(survey: Survey) -> Iterator[Problem]:
     for trial in guard_trials(survey):
         leaks = _Leaks(trial)
         yield from leaks.respelt_commands()
+        yield from leaks.chained_commands()
         yield from leaks.other_file_tool()
         yield from leaks.other_shell()
 
@@ -85,6 +87,14 @@ class _Leaks:
         passing = (call for call in others if span and not self.trial.refusal(call))
         cure = "test for each flag wherever it stands, in its long and its short form"
         return next((leak for call in passing if span and (leak := self._leak(span, usual.label, call, cure))), None)
+
+    def chained_commands(self) -> Iterator[Problem]:
+        """Always a note: the refusal may rest on a checker, so only the chain is evaluated."""
+        cure = "also match after `&&` and `;`, and mind that the commands before it have not run yet"
+        for chain, span in self.study.ask_all(missed_chains) if not self.hook.condition else ():
+            if leak := self._leak(span, "a command only where it comes first", bash(chain), cure):
+                yield leak._replace(level=None, topic=chain)
+                return
 
     def other_file_tool(self) -> Iterator[Problem]:
         """Nothing is evaluated unless the hook can stop just one of the two tools."""

@@ -1,0 +1,61 @@
+"""Everyday commands that a guard's own tests suggest it gets wrong. Each suspect then costs an evaluation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from hooklint.core.source import Span
+from hooklint.rules.helpers.evidence import field_in, refusal_sites
+from hooklint.scripts.analysis import (
+    Analysis,
+    Comparison,
+    PatternTest,
+    Question,
+    known_text,
+    reads,
+    run_pattern,
+    wording,
+)
+
+Test = Comparison | PatternTest
+
+
+def singled_out(analysis: Analysis) -> Iterator[list[str]]:
+    """Each harmless command that some test tells from its likes, followed by those."""
+    for row in analysis.event.bundle.permissions["harmless"]:
+        tests = _tests_about(analysis, row["word"])
+        if any(_holds(test, row["command"]) and not any(_holds(test, each) for each in row["likes"]) for test in tests):
+            yield [row["command"], *row["likes"]]
+
+
+def missed_chains(analysis: Analysis) -> Iterator[tuple[str, Span]]:
+    """Each chain of commands whose last a refusal needs at the very start, with the place of that test."""
+    for row in analysis.event.bundle.permissions["chained"]:
+        tests = _tests_about(analysis, row["word"])
+        if all(field_in(test.subject) and _holds(test, row["chain"]) is False for test in tests):
+            needed = (test for test in tests if _holds(test, row["command"]) and _leads_to_a_refusal(analysis, test))
+            yield from [(row["chain"], test.span) for test in needed][:1]
+
+
+def _leads_to_a_refusal(analysis: Analysis, test: Test) -> bool:
+    question = analysis.host.question(test.key)
+    return any(not site.facts.get(question, -1) & Question.FALSY for site in refusal_sites(analysis))
+
+
+def _tests_about(analysis: Analysis, word: str) -> list[Test]:
+    """The tests of the call's command that have this word."""
+    tests: list[Test] = [*analysis.trace.every(Comparison), *analysis.trace.every(PatternTest)]
+    fields = {("tool_input", name) for name in analysis.event.bundle.input_roles["commands"]}
+    named = (test for test in tests if word in _text_of(test))
+    return [test for test in named if any(read.name in fields for read in reads(test.subject.sources, "input"))]
+
+
+def _text_of(test: Test) -> str:
+    return wording(test.pattern.text if isinstance(test, PatternTest) else test.literal)
+
+
+def _holds(test: Test, command: str) -> bool | None:
+    if isinstance(test, PatternTest):
+        return run_pattern(test.pattern, command, test.anchoring)
+    text = known_text(test.literal) or ""
+    return {"equals": command == text, "prefix": command.startswith(text), "contains": text in command}.get(test.op)
