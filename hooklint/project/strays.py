@@ -10,8 +10,8 @@ from hooklint.project.root import Root
 
 _NEVER = "the client never reads this file"
 _IN_CLAUDE = (
-    "hooks.json", "hooks/hooks.json", "hooks/settings.json", "config.json", "setting.json", "settings.jsonc",
-    "local.settings.json", "settings-local.json", "settings_local.json", "managed-settings.json",
+    "hooks.json", "hooks/hooks.json", "hooks/settings.json", "config.json", "claude.json", "setting.json",
+    "settings.jsonc", "local.settings.json", "settings-local.json", "settings_local.json", "managed-settings.json",
 )  # fmt: skip
 _IN_PLUGIN = ("hooks.json", f"{MANIFEST_FOLDER}/hooks.json", f"{MANIFEST_FOLDER}/{PLUGIN_HOOKS}", "settings.json")
 

@@ -12,7 +12,7 @@ from hooklint.rules.exit_status import blocking, announcements, masking, statuse
 from hooklint.rules.output import replies, unknown_fields, ignored_fields, stdout, unheard, approvals
 from hooklint.rules.input import fields, blind_spots, values, quotes, transcript, environment, streams
 from hooklint.rules.token_cost import tokens, prompts
-from hooklint.rules.platforms import macos, windows
+from hooklint.rules.platforms import linux, macos, windows
 from hooklint.rules import own
 from hooklint.rules.registry import RULES
 

@@ -44,7 +44,7 @@ def lost_reports(analysis: Analysis) -> Iterator[Problem]:
         told = sources_of(write.value for write in outcome.stderr.writes)
         if site and told.isdisjoint({Tag.COMMAND, Tag.UNFOLLOWED}) and not reads(told, "file"):
             for run in checkers_in(analysis, site.last_test):
-                if reports_on_stdout(run) and _is_on_stdout(run, outcome):
+                if reports_on_stdout(analysis, run) and _is_on_stdout(run, outcome):
                     message = "with exit 2 the client drops stdout, so the model does not learn what this checker found"
                     yield Problem(run.span, message, "send its output to stderr", level="note", is_habit=True)
 

@@ -78,12 +78,14 @@ def builds_nothing(run: InstalledRun) -> bool:
     return not _CHECKERS.isdisjoint(_words(run)[:2])
 
 
-def reports_on_stdout(run: InstalledRun) -> bool:
+def reports_on_stdout(analysis: Analysis, run: InstalledRun) -> bool:
     """Whether a checker that fails says why on its stdout, or on a stderr that is joined to it."""
     words = _words(run)
     if any(re.fullmatch(r"-[qso]|--(?:quiet|silent|out\S*)", word) for word in words) and "pytest" not in words:
         return False
-    return bool(getattr(run.output, "raw", False)) or not _ON_STDOUT.isdisjoint(words[:4])
+    return bool(getattr(run.output, "raw", False)) or not _ON_STDOUT.isdisjoint(
+        (_words_run(analysis, run) or words)[:4]
+    )
 
 
 def is_formatter(run: InstalledRun) -> bool:

@@ -10,8 +10,9 @@ import re
 from collections.abc import Iterable
 
 from hooklint.rules.helpers.words import IN_MESSAGES
-from hooklint.scripts.analysis import Write, wording
+from hooklint.scripts.analysis import Value, Write, wording
 
+_SENTENCE = 20  # characters of literal text
 _COLOUR = r"(?:\x1b|\\(?:033|e|x1[bB]))\[[\d;]*m"
 
 
@@ -26,6 +27,11 @@ def words_of(writes: Iterable[Write]) -> str:
 def has_letters(text: str) -> bool:
     """And is more than a ruler."""
     return any(map(str.isalpha, text))
+
+
+def is_a_sentence(value: Value | None) -> bool:
+    text = wording(value).replace("\u2026", "").strip() if value else ""
+    return len(text) >= _SENTENCE and has_letters(text)
 
 
 def _without_look_alikes(text: str) -> str:

@@ -37,6 +37,8 @@ class Flaw(NamedTuple):
 
 @lru_cache(4096)
 def dialect_flaw(pattern: str, dialect: str) -> Flaw | None:
+    if flaw := _misspelt_idiom(pattern, dialect):
+        return flaw
     if dialect == "fixed" and (plain_text_flaw(pattern) or _joins_words(list(pattern), "|")):
         return Flaw("this regular expression is taken as plain text", f"{_UNQUOTED}; with grep, use `-E` for `-F`")
     if dialect in PLAIN:
@@ -48,6 +50,17 @@ def dialect_flaw(pattern: str, dialect: str) -> Flaw | None:
         return next(filter(None, map(plain_text_flaw, pieces)), None)
     flaws = _posix_flaws(tokens, dialect) if dialect in POSIX else _perl_flaws(tokens, dialect)
     return next(flaws, None) or _escaped_flaw(tokens, dialect) or _misplaced_anchor(tokens, dialect)
+
+
+def _misspelt_idiom(pattern: str, dialect: str) -> Flaw | None:
+    """Two commands that most lists of dangers have, and that are often copied in as they are spoken of."""
+    is_literal = dialect in (*PLAIN, *GLOBS, "basic")
+    if is_literal and (found := re.fullmatch(r"\*?(curl|wget) ?\| ?((?:ba)?sh)\*?", pattern)):
+        cure = "allow for text between the two, with a test that takes a pattern"
+        return Flaw("a real command has a URL before the pipe", cure, missed=f"{found[1]} example.com/a | {found[2]}")
+    if not is_literal and re.search(r":\(\) ?\\?\{", pattern):
+        return Flaw("empty parentheses are a group, and match nothing", r"write `\(\)`", missed=":(){ :|:& };:")
+    return None
 
 
 def plain_text_flaw(text: str) -> Flaw | None:

@@ -190,7 +190,7 @@ def _has_twin(search: Search, by_text: dict[str, list[Search]], analysis: Analys
 
 def _finds(search: Search, text: str) -> bool | None:
     if search.dialect == "text":
-        return False
+        return text.startswith(search.text) if search.is_anchored else search.text in text
     pattern = Pattern(Const(search.text), search.dialect, search.flags, search.span)
     return run_pattern(pattern, text, "whole" if search.is_anchored else "search")
 

@@ -95,7 +95,7 @@ def _report_before_refusal(analysis: Analysis, outcome: Outcome, reply: Reply) -
         return None
     runs = checkers_in(analysis, Site(reply.write.span, reply.write).last_test)
     heard = [write.value for write in outcome.stdout.writes]
-    is_heard = [any(run.output is value for value in heard) and reports_on_stdout(run) for run in runs]
+    is_heard = [any(run.output is value for value in heard) and reports_on_stdout(analysis, run) for run in runs]
     return runs[0].span if runs and all(is_heard) else None
 
 

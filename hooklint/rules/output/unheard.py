@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from hooklint.core.bundle import NESTED, Event
 from hooklint.rules.helpers.advice import where_text_goes, with_loop_guard
 from hooklint.rules.helpers.checkers import checkers_in, is_formatter, only_judges, only_looks
-from hooklint.rules.helpers.intent import announces_refusal, has_letters, says
+from hooklint.rules.helpers.intent import announces_refusal, is_a_sentence, says
 from hooklint.rules.helpers.project_files import looks_of
 from hooklint.rules.helpers.sites import Site, has_just_matched, needs_a_match
 from hooklint.rules.registry import Problem, family
@@ -27,7 +27,6 @@ from hooklint.scripts.analysis import (
 
 rule = family("Output")
 _WHY = f"{NESTED}.permissionDecisionReason"
-_SENTENCE = 20  # characters of literal text
 
 
 @rule("note")
@@ -105,7 +104,7 @@ def _is_a_finding(analysis: Analysis, test: Sources, text: str) -> bool:
 
 def _sole_product(analysis: Analysis, outcome: Outcome) -> Write | None:
     """A sentence or a file's text, from a hook that would do nothing at all without it."""
-    texts = [each for each in _dropped(outcome) if _is_a_sentence(each) or reads(each.value.sources, "file")]
+    texts = [each for each in _dropped(outcome) if is_a_sentence(each.value) or reads(each.value.sources, "file")]
     if not texts or not analysis.is_complete or analysis.trace.every(FileChange):
         return None
     if any(each.status or each.verdict.effects or each.verdict.decision for each in analysis.usual):
@@ -130,7 +129,7 @@ def _is_for_the_model(analysis: Analysis, write: Write) -> bool:
     is_answer = Tag.JUDGED in site.last_test and needs_a_match(write.cause.learned)
     if is_answer and analysis.event.exit2 == "feedback" and _is_a_text(analysis, write):
         return True
-    if not (_is_a_sentence(write) and _only_talks(analysis, site)):
+    if not (is_a_sentence(write.value) and _only_talks(analysis, site)):
         return False
     return _is_a_remark(analysis, text)
 
@@ -146,16 +145,11 @@ def _only_talks(analysis: Analysis, site: Site) -> bool:
     return not analysis.can_object_or_ask and all(only_judges(run) and run.span in consulted for run in runs)
 
 
-def _is_a_sentence(write: Write) -> bool:
-    text = wording(write.value).replace("\u2026", "").strip()
-    return len(text) >= _SENTENCE and has_letters(text)
-
-
 def _is_a_text(analysis: Analysis, write: Write) -> bool:
     """A sentence on stdout, from a hook that does no work for it to report on."""
     site = Site(write.span, write)
     work = (*analysis.trace.every(InstalledRun), *analysis.trace.every(FileChange))
-    return write.channel == "stdout" and _is_a_sentence(write) and not any(map(site.allows, work))
+    return write.channel == "stdout" and is_a_sentence(write.value) and not any(map(site.allows, work))
 
 
 def _complaints_of_a_checker(analysis: Analysis, outcome: Outcome) -> Write | None:
@@ -182,6 +176,6 @@ def _unread_field(event: Event, reply: Reply, cure: str) -> Problem | None:
         and says(wording(why), "advice")
     ):
         return Problem(reply.key_span(_WHY), "the model is not told the reason of an `allow`", cure)
-    if event.loop_guard and reason and reply.plain("decision") == "approve" and len(wording(reason)) >= _SENTENCE:
+    if event.loop_guard and reply.plain("decision") == "approve" and is_a_sentence(reason):
         return Problem(reply.key_span("reason"), "nobody reads the `reason` of an approval", cure)
     return None

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from hooklint.core.bundle import EVENT_NAME, NESTED, Event, field_name, is_outer
 from hooklint.core.text import code, nearest, respelling
 from hooklint.rules.helpers.advice import alone_on_stdout, how_to_refuse, where_text_goes
-from hooklint.rules.helpers.intent import says
+from hooklint.rules.helpers.intent import is_a_sentence, says
 from hooklint.rules.helpers.sites import Site, deeds_of, matches_the_call
 from hooklint.rules.output.replies import does_something, has_found_nothing, misplaced
 from hooklint.rules.registry import Problem, family
@@ -19,6 +20,7 @@ from hooklint.scripts.analysis import (
     Input,
     InputChanged,
     Object,
+    Outcome,
     Reply,
     Value,
     known_text,
@@ -35,7 +37,8 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
 
     The client ignores keys that it does not know, snake_case ones included. Extra keys in a reply that works are left
     alone. A message that brings no news is a note: a status record, a fixed `message` beside the hook's real work, or,
-    on an event that blocks, the answer to a call in which nothing was found.
+    on an event that blocks, the answer to a call in which nothing was found. So is a text in a reply that has no
+    known key at all.
 
     Bad (script on UserPromptSubmit):
         echo '{"block": true, "message": "No customer data"}'
@@ -46,6 +49,7 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
     found: dict[bool, list[Problem]] = {True: [], False: []}
     yield from _echoed_input(analysis)
     for outcome, reply in analysis.replies:
+        yield from _reason_under_another_key(analysis, outcome, reply)
         if (
             reply.value.rest
             or any(getattr(ending.status, "value", 0) == 2 for ending in outcome.endings)  # also if it is masked
@@ -68,7 +72,35 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
                     is_habit=not refuses,
                 )
             )
+    yield from _wholly_unknown(analysis) if not any(found.values()) else ()
     yield from found[True] or sorted(found[False], key=lambda each: each.level is not None)
+
+
+def _reason_under_another_key(analysis: Analysis, outcome: Outcome, reply: Reply) -> Iterator[Problem]:
+    """The block works, but says nothing."""
+    is_block = outcome.verdict.reply is reply and outcome.verdict.because == "decision" and outcome.verdict.objects
+    is_silent = is_block and not outcome.verdict.reason and not outcome.stderr.writes and not reply.value.rest
+    if (
+        is_silent
+        and reply.get("message")
+        and not any(field_name(each).endswith(("eason", "Context")) for each in reply.places())
+    ):
+        message = "the client does not know `message`, so this block comes with no reason"
+        yield Problem(reply.key_span("message"), message, "write `reason`", is_habit=True)
+
+
+def _wholly_unknown(analysis: Analysis) -> Iterator[Problem]:
+    """A hook that prints nothing but a record with a sentence in it, under keys of its own."""
+    known = {NESTED, *analysis.event.bundle.output_fields} - {"message", "action", "content"}
+    replies = [reply for _, reply in analysis.replies]
+    if not analysis.is_complete or analysis.can_object or not analysis.event.context_field:
+        return
+    if any(reply.value.rest or not known.isdisjoint(reply.places()) for reply in replies):
+        return
+    texts = ((reply, place) for reply in replies for place in reply.places() if is_a_sentence(reply.get(place)))
+    for reply, place in islice(texts, 1):
+        message = "the client knows none of this reply's keys, so nobody gets its text"
+        yield Problem(reply.key_span(place), message, where_text_goes(analysis), level="note")
 
 
 def _is_no_news(analysis: Analysis, reply: Reply, place: str) -> bool:

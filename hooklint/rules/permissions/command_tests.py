@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from hooklint.core.bundle import Json
 from hooklint.core.source import Span
 from hooklint.rules.helpers.evidence import field_in, refusal_sites
 from hooklint.scripts.analysis import (
@@ -35,6 +36,15 @@ def missed_chains(analysis: Analysis) -> Iterator[tuple[str, Span]]:
         if all(field_in(test.subject) and _holds(test, row["chain"]) is False for test in tests):
             needed = (test for test in tests if _holds(test, row["command"]) and _leads_to_a_refusal(analysis, test))
             yield from [(row["chain"], test.span) for test in needed][:1]
+
+
+def sees_the_whole(analysis: Analysis, row: Json) -> bool:
+    """Whether the guard takes a chain just as it takes its last command, with no test that tells them apart."""
+    tests = _tests_about(analysis, "")
+    is_selected = bool(analysis.hook.condition) or any(
+        _holds(test, row["chain"]) for test in _tests_about(analysis, row["word"])
+    )
+    return is_selected and all(_holds(test, row["chain"]) == _holds(test, row["command"]) for test in tests)
 
 
 def _leads_to_a_refusal(analysis: Analysis, test: Test) -> bool:

@@ -10,11 +10,12 @@ from hooklint.permissions.firing import select
 from hooklint.permissions.spellings import ToolCall, bash, change_spellings, command_spellings
 from hooklint.permissions.tools import whole_tool_rule
 from hooklint.project.hook import Hook
+from hooklint.rules.helpers.evidence import arguments_of, program_of, refusal_grounds
 from hooklint.rules.helpers.examples import commands_named, file_names_among, texts_sought
 from hooklint.rules.helpers.forecasts import Trial, guard_trials
-from hooklint.rules.permissions.command_tests import missed_chains
-from hooklint.rules.registry import Problem, Survey, family
-from hooklint.scripts.analysis import Analysis, FileTest
+from hooklint.rules.permissions.command_tests import missed_chains, sees_the_whole
+from hooklint.rules.registry import Problem, Survey, also, family
+from hooklint.scripts.analysis import Analysis, FileTest, InstalledRun, reads
 
 rule = family("Permissions")
 
@@ -25,8 +26,9 @@ def leaky_guard(survey: Survey) -> Iterator[Problem]:
 
     hooklint evaluates the hook on both, such as `rm -rf` and `rm -fr`, a flag before and after its operands, or Edit
     and Write. It is a warning if the call then runs with no prompt. A guard that misses `git commit` or `git push`
-    after `&&` is a note. A spelling that another hook or a rule stops is left alone, and so is deliberate evasion. With
-    `windows` among the `platforms`, PowerShell is a spelling of Bash.
+    after `&&` is a note, and so is one that checks what is staged before `git add` has run. A spelling that another
+    hook or a rule stops is left alone, and so is deliberate evasion. With `windows` among the `platforms`,
+    PowerShell is a spelling of Bash.
 
     Bad (script on PreToolUse Bash):
         case "$(jq -r .tool_input.command)" in
@@ -39,10 +41,26 @@ def leaky_guard(survey: Survey) -> Iterator[Problem]:
     """
     for trial in guard_trials(survey):
         leaks = _Leaks(trial)
-        yield from leaks.respelt_commands()
         yield from leaks.chained_commands()
+        yield from leaks.respelt_commands()
         yield from leaks.other_file_tool()
         yield from leaks.other_shell()
+
+
+@also(leaky_guard)
+def _reads_the_index_early(analysis: Analysis) -> Iterator[Problem]:
+    """Only if what is staged is all that the guard asks git about changes, and it has no test for `git add`."""
+    runs = [run for run in analysis.effects(InstalledRun) if program_of(run) == "git"]
+    if not runs or analysis.event.name != analysis.event.bundle.call_event or not analysis.is_complete:
+        return
+    looks = [run for run in runs if not {"diff", "status", "ls-files", "add"}.isdisjoint(arguments_of(run))]
+    is_of_the_index = all(not {"--cached", "--staged"}.isdisjoint(arguments_of(run)) for run in looks)
+    deciding = {read.span for read in reads(refusal_grounds(analysis), "program")}
+    chain = analysis.event.bundle.permissions["chained"][0]
+    if is_of_the_index and sees_the_whole(analysis, chain):
+        message = f"this reads the index before the call runs, so it misses what {code(chain['chain'], 60)} stages"
+        cure = "refuse a command that stages and commits at once; or make this check in a git hook"
+        yield from [Problem(run.span, message, cure) for run in looks if run.span in deciding][:1]
 
 
 def _tests_files(analysis: Analysis) -> bool:
