@@ -131,7 +131,7 @@ def test_odd_yaml(project, line, rules):
     [
         (".sh", f"case $(date) in {'[' * 100_000}) ;; esac\n", []),
         (".sh", f"x=a; echo ${{x#{'[' * 100_000}}} >&2\n", []),
-        (".sh", f"echo $(({'9' * 100_000}*2)) _hooklint_hole_{'9' * 9000}_ >&2\n", []),
+        (".sh", f"echo $(({'9' * 100_000}*2)) _hooklint_hole_{'9' * 9000}_ >&2\n", ["message-misses-model"]),
         (".py", f"x = '{{{'9' * 9000}}}'.format(1)\n", []),
         (".py", "*print()\n", []),
         (".py", "import sys\nsys.exit(1e999)\n", []),

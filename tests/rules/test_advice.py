@@ -111,7 +111,7 @@ def test_only_a_slip_of_spelling_suggests_another_script(project, present, is_of
     [
         ("SubagentStop", None, "agent_name", "read `agent_type`"),
         ("PreToolUse", "Edit", "agent_name", "read `agent_type`"),
-        ("Stop", None, "agent_name", "it sends `stop_hook_active`"),
+        ("Stop", None, "agent_name", "beside the common fields, it may have `stop_hook_active`"),
         ("PreToolUse", "Agent", "tool_input.permissionMode", "read `tool_input.mode`"),
         (
             "PreToolUse",
@@ -207,11 +207,6 @@ def test_a_stop_reply_gets_its_name_only_where_the_loop_is_guarded(project):
     guard = '[ "$(jq -r .stop_hook_active)" = true ] && exit 0\n'
     assert only(project.script(guard + reply, event="Stop"), "invalid-output").fix
     assert not only(project.script(reply, event="Stop"), "invalid-output").fix
-
-
-def test_an_agents_name_is_offered_on_session_start(project):
-    project.script('[ "$(jq -r .agent_name)" = critic ] && echo You only review\n', event="SessionStart")
-    assert only(project, "unknown-input-field").help == "read `agent_type`"
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ def test_example_does_what_it_claims(project, rule, example):
     project.commit()
     options = {"client_version": "2.1.50"} if rule.name == "needs-newer-client" else {}
     if rule.family == "Platforms":
-        options |= {"platforms": ["macos", "windows"], "select": [rule.name]}
+        options |= {"platforms": ["linux", "macos", "windows"], "select": [rule.name]}
     if rule.name != "unconditional-block":  # an example of a reply needs no test around it
         options["ignore"] = ["unconditional-block"]
     found = project.findings(extend_select=[rule.name], **options)

@@ -127,3 +127,15 @@ state=$(cat "$CLAUDE_PROJECT_DIR/.claude/state")
 need
 """
     assert project.script(text, event="TaskCompleted").failing() == []
+
+
+def test_a_child_session_has_no_mark_of_being_done_either(project):
+    text = 'id=$(jq -r .session_id)\n[ -f ~/notes/"$id" ] && exit 0\nclaude -p "Sum up" >> ~/journal.md\n'
+    assert project.script(text, event="Stop").failing() == ["hook-starts-itself"]
+
+
+def test_a_search_in_the_home_folder_finds_no_root(project):
+    text = """for file in .claude/config ~/.claude/config; do [ -f "$file" ] && break; done
+if [ -f .claude/freeze ]; then echo Frozen >&2; exit 2; fi
+"""
+    assert project.script(text).failing() == ["relative-state-path"]

@@ -51,7 +51,6 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
     """
     if analysis.event.facts.get("reasonFor") == "nobody" or analysis.hook.is_async:
         return
-    yield from lost_reports(analysis)
     reported = set()
     explained = [each.ending for each in analysis.usual if each.ending and each.objects_on_stderr]
     stray = {stray.span: stray.cure for stray in analysis.effects(StrayOutput)}
@@ -91,6 +90,7 @@ def block_reason_on_stdout(analysis: Analysis) -> Iterator[Problem]:
         if place in analysis.places(StderrDiscarded):
             cure, repair = f"{cure}, and remove the redirection that discards stderr here", None
         yield Problem(place, message, cure, repair, level, [(ending.span, "exit 2 is given here")])
+    yield from lost_reports(analysis) if not reported else ()
 
 
 def _said_at_the_source(outcome: Outcome) -> list[Write]:

@@ -20,6 +20,8 @@ _ON_STDOUT = frozenset(
      "yamllint")
 )  # fmt: skip
 _FAILING_WITH_2 = frozenset(("make", "tsc", "vue-tsc"))
+_PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
+_ANY_STATUS = frozenset((*_PACKAGE_MANAGERS, "just", "mocha", "run", "task", "turbo"))
 _RUNNERS = frozenset(
     ("bun", "bundle", "cargo", "composer", "dart", "deno", "dotnet", "flutter", "go", "gradle", "gradlew", "just",
      "mix", "mvn", "mvnw", "node", "npm", "npx", "php", "pnpm", "python", "swift", "task", "terraform", "uv",
@@ -45,7 +47,7 @@ def _words(run: InstalledRun) -> list[str]:
 
 def is_checker(run: InstalledRun) -> bool:
     name, *rest = _words(run)
-    if "--version" in rest:
+    if "--version" in rest or rest[:1] in (["install"], ["pip"]):
         return False
     if name in _CHECKERS or name in _FAILING_WITH_2:
         return True
@@ -83,15 +85,16 @@ def reports_on_stdout(analysis: Analysis, run: InstalledRun) -> bool:
     words = _words(run)
     if any(re.fullmatch(r"-[qso]|--(?:quiet|silent|out\S*)", word) for word in words) and "pytest" not in words:
         return False
-    return bool(getattr(run.output, "raw", False)) or not _ON_STDOUT.isdisjoint(
-        (_words_run(analysis, run) or words)[:4]
-    )
+    commands = _commands_of(analysis, run) or [words]
+    is_known = all(not _ON_STDOUT.isdisjoint(each[:4]) and ">" not in each for each in commands)
+    return bool(getattr(run.output, "raw", False)) or (is_known and not is_formatter(run))
 
 
 def is_formatter(run: InstalledRun) -> bool:
     """Whether it rewrites files and has nothing to report. A linter that mends still reports the rest."""
     words = _words(run)
-    return "--check" not in words and not {"black", "prettier", "format"}.isdisjoint(words[:4])
+    is_for_layout = "--check" not in words and not {"black", "prettier", "format"}.isdisjoint(words[:4])
+    return is_for_layout or not {"--fix-only", "--exit-zero"}.isdisjoint(words)
 
 
 def only_judges(run: InstalledRun) -> bool:
@@ -101,23 +104,21 @@ def only_judges(run: InstalledRun) -> bool:
 
 
 def fails_with_2(analysis: Analysis, run: InstalledRun) -> bool:
-    words = _words_run(analysis, run) or []
-    return not _FAILING_WITH_2.isdisjoint(words) and _CHECKERS.isdisjoint(words)
+    commands = _commands_of(analysis, run)
+    return bool(commands) and all(not _FAILING_WITH_2.isdisjoint(words[:3]) for words in commands)
 
 
 def may_fail_with_2(analysis: Analysis, run: InstalledRun) -> bool:
-    words = _words_run(analysis, run)
-    return words is None or any(
-        word in _FAILING_WITH_2 or word in ("just", "mocha", "task", "turbo", "run") for word in words
-    )
+    commands = _commands_of(analysis, run)
+    return not commands or any(word in _FAILING_WITH_2 or word in _ANY_STATUS for words in commands for word in words)
 
 
-def _words_run(analysis: Analysis, run: InstalledRun) -> list[str] | None:
-    """A package's script passes on the status of what it runs. None if that is not known."""
+def _commands_of(analysis: Analysis, run: InstalledRun) -> list[list[str]]:
+    """Itself, or the commands of a package's script, whose status it passes on. Empty if those are not known."""
     words, project = _words(run), analysis.hook.project
-    if words[0] not in ("npm", "pnpm", "yarn", "bun"):
-        return words
+    if words[0] not in _PACKAGE_MANAGERS:
+        return [words]
     scripts = project.read_data(f"{project.root}/package.json").get("scripts")
     names = [stage + word for word in words for stage in ("", "pre", "post")]
-    named = [scripts[name] for name in names if name in scripts] if isinstance(scripts, dict) else []
-    return re.findall(r"[\w-]+", str(named)) or None
+    named = [str(scripts[name]) for name in names if name in scripts] if isinstance(scripts, dict) else []
+    return [re.findall(r"[\w-]+|>", command) for script in named for command in re.split(r"&&|\|\||;", script)]

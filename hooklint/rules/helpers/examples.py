@@ -28,7 +28,7 @@ def ordinary_calls(root: str) -> list[ToolCall]:
 
 
 def texts_sought(analysis: Analysis) -> list[str]:
-    return list(dict.fromkeys(_example_of(test.op, known_text(test.literal) or "") for test in text_tests(analysis)))
+    return list(dict.fromkeys(example_of(test.op, known_text(test.literal) or "") for test in text_tests(analysis)))
 
 
 def stopped_tools(analysis: Analysis) -> set[str]:
@@ -36,7 +36,7 @@ def stopped_tools(analysis: Analysis) -> set[str]:
     return {tool for outcome in stopping for tool in analysis.tools_of(outcome)}
 
 
-def _example_of(kind: str, pattern: str) -> str:
+def example_of(kind: str, pattern: str) -> str:
     """A text that may pass a test."""
     if kind == "glob":
         return pattern.strip("*").replace("*", "x")

@@ -38,10 +38,9 @@ def meant_field(event: Event, tools: list[str | None], path: Path) -> Path | Non
 
 
 def _neighbour(event: Event, holder: Path, name: str, names: list[str]) -> str | None:
-    """Another word for a field at the same depth. A Stop or a prompt seldom comes with an agent's name."""
+    """Another word for a field at the same depth. Apart from a tool call, the name of an agent is seldom there."""
     mistaken, required = event.bundle.client["mistakenInput"], event.input_schema["required"]
-    names_agent = event.has_tool or "namesMainAgent" in event.facts
-    usual = [each for each in names if names_agent or each in required or not each.startswith("agent_")]
+    usual = [each for each in names if event.has_tool or each in required or not each.startswith("agent_")]
     is_argument = holder == ("tool_input",) and bool(respelling(name, event.common_input))
     return (
         next((each for each in usual if respelling(name, mistaken.get(each, ()))), None)
@@ -104,4 +103,5 @@ def what_is_sent(event: Event, tools: list[str | None] | None = None, holder: Pa
         else ()
     )
     own = [*names] if holder else event.own_input
-    return f"it sends {series([f'`{name}`' for name in own])}; {listing}" if 0 < len(own) < 7 else listing
+    beside = "" if holder else "beside the common fields, "
+    return f"{beside}it may have {series([f'`{name}`' for name in own])}; {listing}" if 0 < len(own) < 7 else listing

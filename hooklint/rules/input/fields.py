@@ -193,6 +193,7 @@ def _never_sent(analysis: Analysis, read: Read, span: Span) -> Iterator[Problem]
     cure = how_to_read(event, tools, path, offered, parts) if offered else where_failures_go(event, path[-1])
     cure = cure or what_is_sent(event, tools, path[:-1])
     is_missed = meant is not None and is_tested and _would_be_there(analysis, below, path, meant)
+    is_missed &= not (meant == ("cwd",) and read in trace.defaulted)  # which is most often that very folder
     is_fault = is_needed or (is_missed and not _tells_agents_apart(analysis, below, meant))
     is_another_tools = any(input_schema(event, tool, path) for tool in event.bundle.tools) and len(path) > 1
     logged = sources_of(written.text for written in trace.every(FileText))

@@ -86,14 +86,16 @@ def field_cut_at_quote(analysis: Analysis) -> Iterator[Problem]:
     """
     searches = analysis.effects(RawSearch) if analysis.event.is_guard else []
     roles = analysis.event.bundle.input_roles
+    places = {each.span for each in searches}
     deciding = {read.span for read in reads(refusal_grounds(analysis), "input")} if searches else ()
     for name in (*roles["commands"], *roles["unbounded"], "new_string"):
         first = next((each for each in searches if f'"{name}"' in wording(each.program)), None)  # others are fallbacks
-        if first and first.span in deciding and _ends_at_any_quote(wording(first.program), name):
+        is_parsed = any(read.name[-1:] == (name,) and read.span not in places for read in analysis.reads_of("input"))
+        if first and first.span in deciding and not is_parsed and _ends_at_any_quote(wording(first.program), name):
             message = f"this cuts `{name}` off at its first double quote, so the guard never sees the rest"
             yield Problem(first.span, message, "parse the input as JSON, with `jq -r` for example")
 
 
 def _ends_at_any_quote(pattern: str, field: str) -> bool:
     takes_all_but_quotes = re.search(rf'"{field}"[^"]{{0,60}}"(?:\\?\(|\\K)?\[\^"\](?:\*|\\?\+)', pattern)
-    return bool(takes_all_but_quotes) and '\\"' not in pattern
+    return bool(takes_all_but_quotes) and not re.search(r'\\"|\(\?<=', pattern)

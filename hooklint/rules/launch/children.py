@@ -11,11 +11,13 @@ from hooklint.rules.helpers.evidence import arguments_of, program_of, runs_comma
 from hooklint.rules.registry import Problem, family
 from hooklint.scripts.analysis import (
     Analysis,
+    Cause,
     Comparison,
     FileChange,
     InputCapped,
     PayloadStored,
     ProgramRun,
+    Question,
     Sources,
     Tag,
     Value,
@@ -143,7 +145,7 @@ def _ends_the_chain(run: ProgramRun, analysis: Analysis) -> bool:
         or any(read.name[0] in markers for read in reads(tested, "env"))
     ):
         return True
-    if any(map(_looks_up_the_session, (each.sources for each in run.cause.chain()))):
+    if any(map(_finds_the_session, run.cause.chain())):
         return True
     needs_a_transcript = any(read.name == ("transcript_path",) for read in reads(tested, "input"))
     if needs_a_transcript and analysis.event.bundle.client["program"]["withoutTranscript"] in arguments_of(run):
@@ -154,9 +156,15 @@ def _ends_the_chain(run: ProgramRun, analysis: Analysis) -> bool:
     return any(read.name[0] in changed for read in reads(tested, "file"))
 
 
-def _looks_up_the_session(test: Sources) -> bool:
+def _finds_the_session(test: Cause) -> bool:
     """The child has another id, which the hook's records do not hold."""
-    return bool(reads(test, "file")) and any(read.name == ("session_id",) for read in reads(test, "input"))
+    is_a_look_up = reads(test.sources, "file") and any(
+        read.name == ("session_id",) for read in reads(test.sources, "input")
+    )
+    answers = [
+        mask for question, mask in test.learned.items() if question.is_state or question.ends
+    ] or test.learned.values()
+    return bool(is_a_look_up and answers) and not any(mask & Question.FALSY for mask in answers)
 
 
 def _needs_a_long_session(analysis: Analysis, tested: Sources) -> bool:

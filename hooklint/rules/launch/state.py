@@ -56,7 +56,7 @@ def relative_state_path(analysis: Analysis) -> Iterator[Problem]:
             else:
                 elsewhere.append((look.span, wording(path)))
     deciding = {read.span for read in reads(refusal_grounds(analysis), "file")} if relative else ()
-    searches = {place for place, other in elsewhere if place in relative and other.endswith(f"/{relative[place][0]}")}
+    searches = {span for span, (name, _) in relative.items() if (span, f"{analysis.host.root}/{name}") in elsewhere}
     lost = [
         (span, name, path)
         for span, (name, path) in relative.items()
@@ -76,7 +76,7 @@ def relative_state_path(analysis: Analysis) -> Iterator[Problem]:
 
 
 def _follows_a_search(analysis: Analysis, span: Span, searches: set[Span]) -> bool:
-    """The hook has first looked for a mark in several folders, of which the working directory is one."""
+    """The hook has first looked for a mark in the working directory, and else in the root."""
     places = [look.span for look in sorted(looks_of(analysis), key=lambda look: look.order)]
     return not searches.isdisjoint(places[: places.index(span)])
 

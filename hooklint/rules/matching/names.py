@@ -9,6 +9,7 @@ from hooklint.core.finding import Severity
 from hooklint.core.source import Span
 from hooklint.core.text import code, respelling
 from hooklint.project.hook import Hook
+from hooklint.rules.helpers.evidence import refusal_grounds
 from hooklint.rules.helpers.sites import deeds_of, text_tests
 from hooklint.rules.registry import Problem, Survey, family, replace
 from hooklint.rules.study import Study, users_by_script
@@ -98,7 +99,7 @@ def _dead_tests(
 
 def _objects_anyway(analysis: Analysis) -> bool:
     """A guard that works although a test never holds keeps it for another agent."""
-    return any(outcome.verdict.objects_or_asks for outcome in analysis.usual)
+    return any(read.name[:1] == ("tool_input",) for read in reads(refusal_grounds(analysis), "input"))
 
 
 def _is_also_tested(analysis: Analysis, name: str) -> bool:

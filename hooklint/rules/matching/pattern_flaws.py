@@ -37,7 +37,7 @@ class Flaw(NamedTuple):
 
 @lru_cache(4096)
 def dialect_flaw(pattern: str, dialect: str) -> Flaw | None:
-    if flaw := _misspelt_idiom(pattern, dialect):
+    if flaw := _pipe_without_a_url(pattern, dialect):
         return flaw
     if dialect == "fixed" and (plain_text_flaw(pattern) or _joins_words(list(pattern), "|")):
         return Flaw("this regular expression is taken as plain text", f"{_UNQUOTED}; with grep, use `-E` for `-F`")
@@ -52,15 +52,16 @@ def dialect_flaw(pattern: str, dialect: str) -> Flaw | None:
     return next(flaws, None) or _escaped_flaw(tokens, dialect) or _misplaced_anchor(tokens, dialect)
 
 
-def _misspelt_idiom(pattern: str, dialect: str) -> Flaw | None:
-    """Two commands that most lists of dangers have, and that are often copied in as they are spoken of."""
-    is_literal = dialect in (*PLAIN, *GLOBS, "basic")
-    if is_literal and (found := re.fullmatch(r"\*?(curl|wget) ?\| ?((?:ba)?sh)\*?", pattern)):
-        cure = "allow for text between the two, with a test that takes a pattern"
-        return Flaw("a real command has a URL before the pipe", cure, missed=f"{found[1]} example.com/a | {found[2]}")
-    if not is_literal and re.search(r":\(\) ?\\?\{", pattern):
-        return Flaw("empty parentheses are a group, and match nothing", r"write `\(\)`", missed=":(){ :|:& };:")
-    return None
+def _pipe_without_a_url(pattern: str, dialect: str) -> Flaw | None:
+    """The download into a shell, copied into a list of dangers as people speak of it."""
+    text = pattern.replace("\\", "") if dialect == "glob" else pattern
+    found = re.fullmatch(r"\*?(curl|wget) ?\| ?((?:ba)?sh)\*?", text)
+    if not found or dialect not in (*PLAIN, *GLOBS, "basic"):
+        return None
+    cure = "allow for text between the two, with a test that takes a pattern"
+    return Flaw(
+        "a real command has a URL before the pipe", cure, missed=f"{found[1]} https://example.com/a | {found[2]}"
+    )
 
 
 def plain_text_flaw(text: str) -> Flaw | None:
@@ -98,13 +99,16 @@ def _escaped_flaw(tokens: list[str], dialect: str) -> Flaw | None:
 
 
 def _misplaced_anchor(tokens: list[str], dialect: str) -> Flaw | None:
-    if dialect != "basic" and any(token == "$" and re.fullmatch(r"[A-Z]", after) for token, after in pairwise(tokens)):
-        cure, missed = "write `[$]` for a dollar sign", "".join(tokens)
+    text, knows_dollars = "".join(tokens), dialect == "basic" or not {"[$]", r"\$"}.isdisjoint(tokens)
+    if not knows_dollars and any(
+        token == "$" and after.isupper() and len(after) == 1 for token, after in pairwise(tokens)
+    ):
+        cure, missed = "write `[$]` for a dollar sign", re.sub(r"(?:\\s|\[\[:space:]])[+*]?", " ", text)
         return Flaw("here `$` stands for the end of the text, so nothing can follow it", cure, missed=missed)
-    if found := re.search(_BOUNDARY_AFTER_A_SPACE, "".join(tokens)):
+    if found := re.search(_BOUNDARY_AFTER_A_SPACE, text):
         word = found[1].removeprefix("\\")
         what = f"`\\b` needs a letter or a digit straight before {code(word)}"
-        return Flaw(what, "leave out that `\\b`")
+        return Flaw(what, "leave out that `\\b`", missed=f"run {word}")
     return None
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
@@ -10,10 +11,12 @@ from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Span
 from hooklint.core.text import code
 from hooklint.rules.helpers.evidence import field_in, is_absolute_path, refusal_sites
+from hooklint.rules.helpers.examples import example_of
 from hooklint.rules.matching.pattern_flaws import GLOBS, PLAIN, POSIX, Flaw, alternatives, dialect_flaw
 from hooklint.rules.registry import Problem, also, family
 from hooklint.scripts.analysis import (
     Analysis,
+    Anchoring,
     Comparison,
     Const,
     Dialect,
@@ -44,22 +47,29 @@ class Search(NamedTuple):
 
     text: str
     dialect: Dialect | Literal["text"]
-    is_anchored: bool  # at the start, by the function that runs it
+    anchoring: Anchoring
     subject: Value
     span: Span  # of the literal
     flags: str = ""
+    is_tried: bool = False
+
+    @property
+    def is_anchored(self) -> bool:
+        """At the start, by the function that runs it."""
+        return self.anchoring != "search"
 
 
 def searches(analysis: Analysis) -> Iterator[Search]:
     for each in analysis.trace.every(Comparison):
         text = known_text(each.literal)
         if text and each.op not in ("less", "greater") and known_text(each.subject) is None:
-            yield Search(text, "text", each.op in ("equals", "prefix"), each.subject, each.literal.span or each.span)
+            anchoring: Anchoring = "start" if each.op in ("equals", "prefix") else "search"
+            yield Search(text, "text", anchoring, each.subject, each.literal.span or each.span)
     for test in analysis.trace.every(PatternTest):
         text, pattern = known_text(test.pattern.text), test.pattern
         if text and known_text(test.subject) is None and pattern.flags is not None and "x" not in pattern.flags:
             place = (pattern.text.span if type(pattern.text) is Const else None) or pattern.span
-            yield Search(text, pattern.dialect, test.anchoring != "search", test.subject, place, pattern.flags)
+            yield Search(text, pattern.dialect, test.anchoring, test.subject, place, pattern.flags, test.is_tried)
 
 
 @rule("warning")
@@ -92,14 +102,15 @@ def dead_pattern(analysis: Analysis) -> Iterator[Problem]:
             continue
         if flaw is _GLOB_AS_TEXT and _is_taken_apart(search.text, by_text):
             continue
-        if flaw.missed and any(_finds(other, flaw.missed) for others in by_text.values() for other in others[:1]):
+        if flaw.missed and any(_finds(other, flaw.missed) for other in _of_the_same_field(search, by_text)):
             continue
         mistake = (search.span.source.path, flaw.what)
         if flaw.mended or mistake not in reported:  # one test is often run on a whole list
             reported.add(mistake)
             message = f"{code(search.text, 40)} misses what it spells out: {flaw.what}"
             decides = is_about_the_call or not search.subject.sources.isdisjoint(_read_to_refuse(analysis))
-            yield Problem(search.span, message, flaw.cure, _repair(search, flaw), None if decides else "note")
+            is_minor = not decides or (search.is_tried and _rejected(search))  # a handler may make up for it
+            yield Problem(search.span, message, flaw.cure, _repair(search, flaw), "note" if is_minor else None)
 
 
 @also(dead_pattern)
@@ -107,7 +118,7 @@ def _taken_for_an_option(analysis: Analysis) -> Iterator[Problem]:
     for refused in analysis.trace.every(RefusedOption):
         if refused.tool == "grep":
             message = f"grep takes {code(wording(refused.word), 40)} for an option, and fails without a search"
-            yield Problem(span_of(refused.word) or refused.span, message, "put `-e` before the pattern")
+            yield Problem(span_of(refused.word) or refused.span, message, "if it is the pattern, put `-e` before it")
 
 
 def _read_to_refuse(analysis: Analysis) -> set[Read]:
@@ -149,7 +160,8 @@ def _anchored_in_json(search: Search) -> Flaw | None:
     starts_or_ends = r"\^(?:\\s[*+])?\w\w|.*(?:\w|\\\.|/)(?:\\b)?(?:\\s\*)?\$$"
     dead = next((each for each in alternatives(search.text, search.dialect) if re.match(starts_or_ends, each)), None)
     what = f"it is tested on JSON, which starts and ends with a brace, so {code(dead, 40)} never matches"
-    return Flaw(what, "take the field out first, and test that") if dead else None
+    missed = json.dumps({"field": example_of("regex", dead or "")})
+    return Flaw(what, "take the field out first, and test that", missed=missed) if dead else None
 
 
 def _rejected(search: Search) -> Flaw | None:
@@ -188,11 +200,19 @@ def _has_twin(search: Search, by_text: dict[str, list[Search]], analysis: Analys
     return any(_flaw(other, analysis) is None for other in others)
 
 
+def _of_the_same_field(search: Search, by_text: dict[str, list[Search]]) -> Iterator[Search]:
+    def fields(each: Search) -> set[tuple[str, ...]]:
+        return {read.name for read in reads(each.subject.sources, "input") if len(read.name) > 1}
+
+    own = fields(search)
+    return (other for others in by_text.values() for other in others[:1] if not own or own & fields(other))
+
+
 def _finds(search: Search, text: str) -> bool | None:
     if search.dialect == "text":
         return text.startswith(search.text) if search.is_anchored else search.text in text
     pattern = Pattern(Const(search.text), search.dialect, search.flags, search.span)
-    return run_pattern(pattern, text, "whole" if search.is_anchored else "search")
+    return run_pattern(pattern, text, search.anchoring)
 
 
 def _is_taken_apart(glob: str, texts: Iterable[str]) -> bool:
@@ -208,7 +228,7 @@ def _misread_glob(search: Search) -> Flaw | None:
     if search.dialect in PLAIN:
         return _GLOB_AS_TEXT
     is_rejected = text.startswith("*") and search.dialect not in POSIX
-    if is_rejected or _finds(search._replace(is_anchored=False), text.replace("*", "name")) is False:
+    if is_rejected or _finds(search._replace(anchoring="search"), text.replace("*", "name")) is False:
         return Flaw("it is a glob, and is read as a regular expression", r"write `.*` for `*`, and `\.` for a dot")
     return None
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from hooklint.core.bundle import NESTED, Event
 from hooklint.rules.helpers.advice import where_text_goes, with_loop_guard
-from hooklint.rules.helpers.checkers import checkers_in, is_formatter, only_judges, only_looks
+from hooklint.rules.helpers.checkers import checkers_in, is_formatter, only_judges, only_looks, reports_on_stdout
 from hooklint.rules.helpers.intent import announces_refusal, is_a_sentence, says
 from hooklint.rules.helpers.project_files import looks_of
 from hooklint.rules.helpers.sites import Site, has_just_matched, needs_a_match
@@ -47,7 +47,11 @@ def message_misses_model(analysis: Analysis) -> Iterator[Problem]:
     is_briefing = event.matcher.get("domain") == "agent" and not event.loop_guard  # context is all that it can give
     if not event.context_field or not ("decision" in event.fields or event.stdout == "context" or is_briefing):
         return
-    cure = "print it to stdout" if event.stdout == "context" else f"put it in `{event.context_field}`"
+    cure = (
+        "print it to stdout"
+        if event.stdout == "context" and not analysis.replies
+        else f"put it in `{event.context_field}`"
+    )
     cure = with_loop_guard(cure + ", which continues the turn" * bool(event.loop_guard), analysis)
     silent = [each for each in analysis.usual if each.status == 0 and not (each.has_failure or _is_heard(each))]
     addressed = (_addressed_text(analysis, outcome, cure, is_briefing) for outcome in silent)
@@ -85,7 +89,7 @@ def _dropped(outcome: Outcome) -> list[Write]:
 
 def _warning_in(analysis: Analysis, outcome: Outcome) -> Write | None:
     """A warning about the call or the project, and not about the hook's own work."""
-    for write in _dropped(outcome):
+    for write in _dropped(outcome) if not outcome.verdict.effects else ():
         text, test = wording(write.value), Site(write.span, write).last_test
         if says(text, "warning") and _is_a_remark(analysis, text) and _is_a_finding(analysis, test, text):
             return write
@@ -103,8 +107,8 @@ def _is_a_finding(analysis: Analysis, test: Sources, text: str) -> bool:
 
 
 def _sole_product(analysis: Analysis, outcome: Outcome) -> Write | None:
-    """A sentence or a file's text, from a hook that would do nothing at all without it."""
-    texts = [each for each in _dropped(outcome) if is_a_sentence(each.value) or reads(each.value.sources, "file")]
+    """A sentence from a hook that would do nothing at all without it."""
+    texts = [each for each in _dropped(outcome) if is_a_sentence(each.value)]
     if not texts or not analysis.is_complete or analysis.trace.every(FileChange):
         return None
     if any(each.status or each.verdict.effects or each.verdict.decision for each in analysis.usual):
@@ -117,8 +121,10 @@ def _sole_product(analysis: Analysis, outcome: Outcome) -> Write | None:
 
 
 def _is_a_remark(analysis: Analysis, text: str) -> bool:
-    """And neither the hook's own trouble, nor a refusal, which has its own rule."""
-    return not (says(text, "trouble") or (analysis.event.exit2 == "block" and announces_refusal(text)))
+    """And neither about the hook's own work, nor a refusal, which has its own rule."""
+    return not (
+        says(text, "trouble") or says(text, "log line") or (analysis.event.exit2 == "block" and announces_refusal(text))
+    )
 
 
 def _is_for_the_model(analysis: Analysis, write: Write) -> bool:
@@ -161,7 +167,8 @@ def _complaints_of_a_checker(analysis: Analysis, outcome: Outcome) -> Write | No
         runs = [run for run in checkers_in(analysis, write.value.sources) if not is_formatter(run)]
         is_relayed = all(run.span != write.span for run in runs)
         has_failed = is_relayed and checkers_in(analysis, Site(write.span, write).last_test)
-        if runs and (has_failed or (always_succeeds and any(map(only_judges, runs)))):
+        reports = (only_judges(run) and (write.channel == "stderr" or reports_on_stdout(analysis, run)) for run in runs)
+        if runs and (has_failed or (always_succeeds and any(reports))):
             return write
     return None
 

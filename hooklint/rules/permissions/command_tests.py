@@ -6,10 +6,11 @@ from collections.abc import Iterator
 
 from hooklint.core.bundle import Json
 from hooklint.core.source import Span
-from hooklint.rules.helpers.evidence import field_in, refusal_sites
+from hooklint.rules.helpers.evidence import arguments_of, field_in, program_of, refusal_grounds, refusal_sites
 from hooklint.scripts.analysis import (
     Analysis,
     Comparison,
+    InstalledRun,
     PatternTest,
     Question,
     known_text,
@@ -24,27 +25,46 @@ Test = Comparison | PatternTest
 def singled_out(analysis: Analysis) -> Iterator[list[str]]:
     """Each harmless command that some test tells from its likes, followed by those."""
     for row in analysis.event.bundle.permissions["harmless"]:
-        tests = _tests_about(analysis, row["word"])
+        tests = (test for test in _tests_about(analysis, row["word"]) if row["meantBy"] not in _text_of(test))
         if any(_holds(test, row["command"]) and not any(_holds(test, each) for each in row["likes"]) for test in tests):
             yield [row["command"], *row["likes"]]
 
 
-def missed_chains(analysis: Analysis) -> Iterator[tuple[str, Span]]:
-    """Each chain of commands whose last a refusal needs at the very start, with the place of that test."""
+def missed_chains(analysis: Analysis) -> Iterator[tuple[str, str, Span]]:
+    """Each command that a refusal needs at the very start, with a chain that ends in it and the place of that test."""
     for row in analysis.event.bundle.permissions["chained"]:
         tests = _tests_about(analysis, row["word"])
         if all(field_in(test.subject) and _holds(test, row["chain"]) is False for test in tests):
             needed = (test for test in tests if _holds(test, row["command"]) and _leads_to_a_refusal(analysis, test))
-            yield from [(row["chain"], test.span) for test in needed][:1]
+            yield from [(row["command"], row["chain"], test.span) for test in needed][:1]
 
 
-def sees_the_whole(analysis: Analysis, row: Json) -> bool:
-    """Whether the guard takes a chain just as it takes its last command, with no test that tells them apart."""
-    tests = _tests_about(analysis, "")
-    is_selected = bool(analysis.hook.condition) or any(
-        _holds(test, row["chain"]) for test in _tests_about(analysis, row["word"])
+def early_looks(analysis: Analysis) -> Iterator[tuple[str, Span]]:
+    """A chain that stages and commits, with the place where a refusal for it asks only what is staged already."""
+    row = analysis.event.bundle.permissions["chained"][0]
+    runs = (run for run in analysis.effects(InstalledRun) if program_of(run) == "git")
+    looks = [
+        (run.span, set(arguments_of(run)))
+        for run in runs
+        if {"diff", "status", "ls-files", "add"} & {*arguments_of(run)}
+    ]
+    if (
+        looks
+        and analysis.is_complete
+        and all(words & {"--cached", "--staged"} for _, words in looks)
+        and _takes_whole(analysis, row)
+    ):
+        deciding = {read.span for read in reads(refusal_grounds(analysis), "program")}
+        yield from [(row["chain"], span) for span, words in looks if span in deciding and "--quiet" not in words][:1]
+
+
+def _takes_whole(analysis: Analysis, row: Json) -> bool:
+    """Whether the guard picks out a chain's last command, and has no test that tells the chain from that."""
+    is_picked = row["word"] in (analysis.hook.text("if") or "")
+    is_picked |= any(_holds(test, row["chain"]) for test in _tests_about(analysis, row["word"]))
+    return is_picked and all(
+        _holds(test, row["chain"]) == _holds(test, row["command"]) for test in _tests_about(analysis, "")
     )
-    return is_selected and all(_holds(test, row["chain"]) == _holds(test, row["command"]) for test in tests)
 
 
 def _leads_to_a_refusal(analysis: Analysis, test: Test) -> bool:

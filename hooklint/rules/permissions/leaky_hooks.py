@@ -10,12 +10,11 @@ from hooklint.permissions.firing import select
 from hooklint.permissions.spellings import ToolCall, bash, change_spellings, command_spellings
 from hooklint.permissions.tools import whole_tool_rule
 from hooklint.project.hook import Hook
-from hooklint.rules.helpers.evidence import arguments_of, program_of, refusal_grounds
 from hooklint.rules.helpers.examples import commands_named, file_names_among, texts_sought
 from hooklint.rules.helpers.forecasts import Trial, guard_trials
-from hooklint.rules.permissions.command_tests import missed_chains, sees_the_whole
-from hooklint.rules.registry import Problem, Survey, also, family
-from hooklint.scripts.analysis import Analysis, FileTest, InstalledRun, reads
+from hooklint.rules.permissions.command_tests import early_looks, missed_chains
+from hooklint.rules.registry import Problem, Survey, family
+from hooklint.scripts.analysis import Analysis, FileTest
 
 rule = family("Permissions")
 
@@ -42,25 +41,10 @@ def leaky_guard(survey: Survey) -> Iterator[Problem]:
     for trial in guard_trials(survey):
         leaks = _Leaks(trial)
         yield from leaks.chained_commands()
+        yield from leaks.staged_too_late()
         yield from leaks.respelt_commands()
         yield from leaks.other_file_tool()
         yield from leaks.other_shell()
-
-
-@also(leaky_guard)
-def _reads_the_index_early(analysis: Analysis) -> Iterator[Problem]:
-    """Only if what is staged is all that the guard asks git about changes, and it has no test for `git add`."""
-    runs = [run for run in analysis.effects(InstalledRun) if program_of(run) == "git"]
-    if not runs or analysis.event.name != analysis.event.bundle.call_event or not analysis.is_complete:
-        return
-    looks = [run for run in runs if not {"diff", "status", "ls-files", "add"}.isdisjoint(arguments_of(run))]
-    is_of_the_index = all(not {"--cached", "--staged"}.isdisjoint(arguments_of(run)) for run in looks)
-    deciding = {read.span for read in reads(refusal_grounds(analysis), "program")}
-    chain = analysis.event.bundle.permissions["chained"][0]
-    if is_of_the_index and sees_the_whole(analysis, chain):
-        message = f"this reads the index before the call runs, so it misses what {code(chain['chain'], 60)} stages"
-        cure = "refuse a command that stages and commits at once; or make this check in a git hook"
-        yield from [Problem(run.span, message, cure) for run in looks if run.span in deciding][:1]
 
 
 def _tests_files(analysis: Analysis) -> bool:
@@ -109,10 +93,18 @@ class _Leaks:
     def chained_commands(self) -> Iterator[Problem]:
         """Always a note: the refusal may rest on a checker, so only the chain is evaluated."""
         cure = "also match after `&&` and `;`, and mind that the commands before it have not run yet"
-        for chain, span in self.study.ask_all(missed_chains) if not self.hook.condition else ():
-            if leak := self._leak(span, "a command only where it comes first", bash(chain), cure):
+        for command, chain, span in self.study.ask_all(missed_chains) if not self.hook.condition else ():
+            leak = self._leak(span, "a command only where it comes first", bash(chain), cure)
+            if leak and not Trial(self.forecast, self.study).passes(bash(command)):
                 yield leak._replace(level=None, topic=chain)
                 return
+
+    def staged_too_late(self) -> Iterator[Problem]:
+        cure = "refuse a command that stages and commits at once; or make this check in a git hook"
+        for chain, span in self.study.ask_all(early_looks):
+            if self.forecast.decision(self.forecast.payload(*bash(chain))).answer != "deny":
+                message = f"this reads the index before the call runs, so it misses what {code(chain, 60)} stages"
+                yield Problem(span, message, cure, hook=self.hook)
 
     def other_file_tool(self) -> Iterator[Problem]:
         """Nothing is evaluated unless the hook can stop just one of the two tools."""

@@ -31,7 +31,9 @@ def bsd_stat_first(survey: Survey) -> Iterator[Problem]:
 def _spoilt_fallbacks(analysis: Analysis) -> Iterator[Lack]:
     runs = [run for run in analysis.effects(ProgramRun) if program_of(run) == "stat"]
     for first, second in pairwise(runs):
-        is_fallback = first.is_tried and first.span.line == second.span.line and _is_gnu(second)
+        is_fallback = (
+            first.is_tried and first.stdout is second.stdout and first.span.line == second.span.line and _is_gnu(second)
+        )
         if is_fallback and arguments_of(first)[:1] == ["-f"] and happens_on("linux", first, analysis):
             message = "on Linux this prints a report on the file system before it fails, ahead of the fallback's answer"
             yield Lack("stat", first.span, message, "try `stat -c` first")

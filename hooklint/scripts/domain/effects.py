@@ -97,6 +97,7 @@ class ProgramRun(Effect):
     environment: dict[str, Value]  # the variables that the hook has set for it
     in_background: bool
     is_tried: bool  # its failure is handled
+    stdout: Value
 
 
 @record
@@ -232,6 +233,7 @@ class PatternTest(Effect):
     subject: Value
     pattern: Pattern
     anchoring: Anchoring
+    is_tried: bool = False
 
     @property
     def key(self) -> Hashable:

@@ -64,7 +64,8 @@ def start(m: Machine, words: Sequence[Word], span: Span, runner: str = "") -> Va
 def _start(m: Machine, words: list[Word], span: Span, runner: str) -> Value:
     context, values = m.context, [word.value for word in words]
     is_tried = context.in_condition or context.in_try
-    m.note(ProgramRun(span, values, m.get(m.process.cwd), exported(m), context.in_background, is_tried))
+    folder, stdout = m.get(m.process.cwd), m.get(m.process.streams[1])
+    m.note(ProgramRun(span, values, folder, exported(m), context.in_background, is_tried, stdout))
     text = known_text(words[0].value)
     if text is None:
         return _start_unknown(m, words, span)

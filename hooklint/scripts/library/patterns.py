@@ -41,7 +41,7 @@ def matches(m: Machine, subject: Value, pattern: Pattern, span: Span, anchoring:
 
 
 def _matches(m: Machine, subject: Value, pattern: Pattern, span: Span, anchoring: Anchoring) -> Value:
-    test = PatternTest(span, subject, pattern, anchoring)
+    test = PatternTest(span, subject, pattern, anchoring, m.context.in_try)
     m.note(test)
     if pattern.dialect in ("glob", "fnmatch") and known_text(pattern.text) == "*":
         return TRUE
