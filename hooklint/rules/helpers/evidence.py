@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 
 from hooklint.core.bundle import Bundle
@@ -128,6 +129,12 @@ def is_absolute_path(text: Value, analysis: Analysis) -> bool:
 def is_nested_powershell(analysis: Analysis, span: Span) -> bool:
     """Whether the command hands this code to PowerShell through a POSIX shell."""
     return analysis.language_at(span) == "powershell" and analysis.hook.text("shell") != "powershell"
+
+
+def inline_powershell(command: str) -> str | None:
+    """The rest of a command, from the code that it gives to PowerShell with `-Command`."""
+    found = re.search(r"(?i)\b(?:pwsh|powershell)\b.*? -c(?:ommand)? ", command)
+    return command[found.end() :] if found else None
 
 
 def tests_field(analysis: Analysis, field: str) -> bool:

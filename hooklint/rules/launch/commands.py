@@ -10,7 +10,7 @@ from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Span
 from hooklint.core.text import code
 from hooklint.rules.helpers.advice import step
-from hooklint.rules.helpers.evidence import consequence
+from hooklint.rules.helpers.evidence import consequence, inline_powershell
 from hooklint.rules.registry import Problem, family, replace
 from hooklint.scripts.analysis import (
     SCRIPT_SUFFIXES,
@@ -103,7 +103,7 @@ def _in_shell_form(analysis: Analysis) -> Iterator[Problem]:
                 span, f"the shell rejects {code(span.text)}: {consequence(hook, 2)}", _from_stdin(analysis, span)
             )
     never = host.bundle.environment["neverSet"]
-    is_inline = re.search(r"(?i)\b(?:pwsh|powershell)\b.* -c(?:ommand)? ", hook.summary)
+    is_inline = inline_powershell(hook.summary) is not None
     for read in analysis.reads_of("env"):
         name, span = read.name[0], read.span
         if (

@@ -10,7 +10,7 @@ from hooklint.core.edits import Edit, Repair
 from hooklint.core.source import Embedded, Source, Span
 from hooklint.core.text import code
 from hooklint.project.git import Repository
-from hooklint.rules.helpers.evidence import first_launch
+from hooklint.rules.helpers.evidence import first_launch, inline_powershell
 from hooklint.rules.launch.costs import cost_of_crash, cost_of_failure, cost_of_late_crash
 from hooklint.rules.registry import Problem, family, replace
 from hooklint.scripts.analysis import (
@@ -180,7 +180,7 @@ def _cure_for(fault: SyntaxFault, analysis: Analysis) -> str:
     if source in analysis.hook.words and analysis.language_at(fault.span) == "shell":
         if re.match(r"& |\[[\w.]+\]::|\(?[A-Z][a-z]+-[A-Z]", source.text):
             return 'a POSIX shell (on Windows, Git Bash) reads this; for PowerShell, add `"shell": "powershell"`'
-        if re.match(r"(?i)(?:pwsh|powershell)\b.* -c(?:ommand)? [^\"']", source.text):
+        if (inline := inline_powershell(source.text)) and inline[0] not in "\"'":
             return "a POSIX shell (on Windows, Git Bash) reads this first: put the PowerShell code in quotes"
     return "mend the syntax"
 

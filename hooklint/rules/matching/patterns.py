@@ -102,7 +102,7 @@ def dead_pattern(analysis: Analysis) -> Iterator[Problem]:
             continue
         if flaw is _GLOB_AS_TEXT and _is_taken_apart(search.text, by_text):
             continue
-        if flaw.missed and any(_finds(other, flaw.missed) for other in _of_the_same_field(search, by_text)):
+        if flaw.missed and _is_found_anyway(search, flaw.missed, by_text):
             continue
         mistake = (search.span.source.path, flaw.what)
         if flaw.mended or mistake not in reported:  # one test is often run on a whole list
@@ -136,7 +136,7 @@ _GLOB_AS_TEXT = Flaw("a glob is compared as plain text", "use a test that takes 
 
 def _flaw(search: Search, analysis: Analysis) -> Flaw | None:
     roles = analysis.event.bundle.input_roles
-    fields = {read.name[-1] for read in reads(search.subject.sources, "input") if read.name}
+    fields = _fields_in(search)
     is_path = not fields.isdisjoint(roles["absolutePaths"]) and not reads(search.subject.sources, "file")
     if is_absolute_path(search.subject, analysis) and _starts_with_a_name(search):
         return _NEVER_AT_THE_START
@@ -200,12 +200,15 @@ def _has_twin(search: Search, by_text: dict[str, list[Search]], analysis: Analys
     return any(_flaw(other, analysis) is None for other in others)
 
 
-def _of_the_same_field(search: Search, by_text: dict[str, list[Search]]) -> Iterator[Search]:
-    def fields(each: Search) -> set[tuple[str, ...]]:
-        return {read.name for read in reads(each.subject.sources, "input") if len(read.name) > 1}
+def _is_found_anyway(search: Search, missed: str, by_text: dict[str, list[Search]]) -> bool:
+    """By a test of the same field that has one of its words, and so does not match by chance."""
+    words = re.findall(r"[A-Za-z]{2,}", missed)
+    others = (other for text, tries in by_text.items() if any(word in text for word in words) for other in tries)
+    return any(_finds(other, missed) for other in others if _fields_in(other) >= _fields_in(search))
 
-    own = fields(search)
-    return (other for others in by_text.values() for other in others[:1] if not own or own & fields(other))
+
+def _fields_in(search: Search) -> set[str]:
+    return {read.name[-1] for read in reads(search.subject.sources, "input") if read.name}
 
 
 def _finds(search: Search, text: str) -> bool | None:
