@@ -139,3 +139,28 @@ def test_a_search_in_the_home_folder_finds_no_root(project):
 if [ -f .claude/freeze ]; then echo Frozen >&2; exit 2; fi
 """
     assert project.script(text).failing() == ["relative-state-path"]
+
+
+def test_a_temporary_files_name_does_not_stand_for_stdin(project):
+    helper = (
+        """if [ "$1" = - ]; then data=$(cat); else data=$(cat "$1"); fi\njq -e '.mode == "a"' <<<"$data" || exit 2\n"""
+    )
+    project.write({".claude/hooks/read.sh": helper})
+    assert project.script(f'file=$(mktemp)\ndate > "$file"\nbash {HOOKS}/read.sh "$file" >&2\n').failing() == []
+
+
+def test_an_unread_file_that_needs_more_than_a_move(project):
+    project.write({".claude/hooks.json": '{"hooks": [{"event": "PreToolUse", "command": "date"}]}'})
+    assert "in the form" in only(project, "misplaced-hooks").help
+    assert (
+        only(project.write({".claude/hooks.json": settings("date")}), "misplaced-hooks").help
+        == f"move them to {SETTINGS}"
+    )
+
+
+@pytest.mark.parametrize("event", ["UserPromptSubmit", "SubagentStop"])
+@pytest.mark.parametrize("option, rules", [("--notify", ["input-not-in-arguments"]), ("--chat", [])])
+def test_an_option_that_the_scripts_parser_does_not_know(project, event, option, rules):
+    text = 'import argparse\nparser = argparse.ArgumentParser()\nparser.add_argument("--chat", action="store_true")\n'
+    project.write({".claude/hooks/log.py": text + "parser.parse_args()\n"})
+    assert project.hook(f"python3 {HOOKS}/log.py {option}", event=event).failing() == rules

@@ -164,6 +164,8 @@ def misplaced_hooks(contents: Contents) -> Iterator[Problem]:
         if contents.groups or document.data.get("hooks"):
             key = document.key(("hooks",) if "hooks" in document.data else contents.groups[0].path[:1])
             cure = f"move them to {home}"
+            if any(defect.loss in ("file", "hooks") for defect in contents.defects):
+                cure += f", in the form {_registration('EVENT')}; as they are, the client would refuse them there"
             if document.kind == "agent":
                 cure = f"move the agent to .claude/agents; or {cure}, and test `agent_type` in each"
             elif document.kind == "command":

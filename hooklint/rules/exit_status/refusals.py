@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from hooklint.core.text import code
+from hooklint.rules.helpers.arguments import rejected_arguments
 from hooklint.rules.helpers.evidence import runs_commands
 from hooklint.rules.helpers.sites import deciding_site, text_tests
 from hooklint.rules.helpers.words import AT_START_UP, IN_FRONT
@@ -32,7 +33,7 @@ def unconditional_block(analysis: Analysis) -> Iterator[Problem]:
     if is_narrowed or hook.is_async or hook.document.is_frontmatter or not analysis.is_complete:
         return
     outcomes = [each for each in analysis.outcomes if not (each.ending and each.ending.how == "throw")]
-    if not outcomes or not all(map(_blocks_on_purpose, outcomes)):
+    if not outcomes or rejected_arguments(analysis) or not all(map(_blocks_on_purpose, outcomes)):
         return
     site = deciding_site(outcomes[0])
     message = f"this hook blocks {hook.event.action} every time"

@@ -9,6 +9,7 @@ from hooklint.core.edits import Edit, Repair
 from hooklint.core.text import code
 from hooklint.project.hook import Hook
 from hooklint.rules.exit_status.bounds import is_bounded
+from hooklint.rules.helpers.arguments import rejected_arguments
 from hooklint.rules.helpers.checkers import checkers_in, is_checker
 from hooklint.rules.helpers.evidence import tests_field
 from hooklint.rules.helpers.project_files import finds_file, looks_of, name_in_project, project_has
@@ -57,7 +58,7 @@ def missing_stop_guard(analysis: Analysis) -> Iterator[Problem]:
         npm test >&2 || exit 2
     """
     field = analysis.event.loop_guard
-    if not field or analysis.hook.is_async or analysis.hook.data.get("once"):
+    if not field or analysis.hook.is_async or analysis.hook.data.get("once") or rejected_arguments(analysis):
         return
     meant: Site | None = None
     for outcome in analysis.usual:

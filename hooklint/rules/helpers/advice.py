@@ -5,7 +5,7 @@ from __future__ import annotations
 from hooklint.core.bundle import EVENT_NAME, NESTED, Event
 from hooklint.core.source import Span
 from hooklint.rules.helpers.evidence import tests_field
-from hooklint.scripts.analysis import Analysis, Outcome
+from hooklint.scripts.analysis import Analysis, FileChange, Outcome
 
 # Each step as most languages take it, and as PowerShell does, where `Write-Error` may end the script and jq is rare.
 _STEPS = {
@@ -42,7 +42,10 @@ def effect_of_exit_2(analysis: Analysis) -> str:
 def with_loop_guard(cure: str, analysis: Analysis) -> str:
     """For advice that makes a hook continue the turn."""
     field = analysis.event.loop_guard
-    return cure if not field or tests_field(analysis, field) else f"{cure}; and exit 0 first when `{field}` is true"
+    if not field or tests_field(analysis, field):
+        return cure
+    unless = " unless its own state ends the loop," * bool(analysis.effects(FileChange))
+    return f"{cure}; and{unless} exit 0 first when `{field}` is true"
 
 
 def permission_reply(event: Event, verdict: str) -> str:

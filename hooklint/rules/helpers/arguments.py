@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
+from hooklint.rules.helpers.evidence import tested_before
 from hooklint.rules.helpers.sites import deeds_of, text_tests
-from hooklint.scripts.analysis import Analysis, InstalledRun, KeyRead, Read, World, reads, wording
+from hooklint.scripts.analysis import Analysis, InstalledRun, KeyRead, Read, RejectedArguments, World, reads, wording
 
 
 def awaited_argument(analysis: Analysis) -> Read | None:
@@ -24,6 +25,14 @@ def awaited_argument(analysis: Analysis) -> Read | None:
             is_stuck or then.objections - now.objections or _is_passed_empty(analysis, read)
         ):
             return read
+    return None
+
+
+def rejected_arguments(analysis: Analysis) -> RejectedArguments | None:
+    """Where every run ends, since the script's parser does not take what the command passes."""
+    for rejection in analysis.effects(RejectedArguments)[:1] if analysis.is_complete else ():
+        if not tested_before(rejection.cause) and all(each.status == 2 for each in analysis.usual):
+            return rejection
     return None
 
 

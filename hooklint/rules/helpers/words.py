@@ -72,7 +72,7 @@ IN_MESSAGES = {
         r"|aviso|advertencia|nota|avertissement|remarque|avviso|предупреждение|警告|注意|提示|경고|참고)\s*[]:\uff1a!-]"
     ),
     "warning": r"^\W*(?:[\w .-]{1,24}[]:]\W*)?(?:[\w-]+ )?(?:warn(?:ing)?\b|\u26a0|警告|경고)|^[^\w\n]*\u26a0",
-    "log line": r"^\[(?:debug|hook|info|log|trace)\]|\b(?:skipping|installing|falling back)\b|^(?:\x1b|\\033)\]",
+    "log line": r"^\[(?:debug|info|log|trace)\]|\b(?:skipping|installing|falling back)\b|^(?:\x1b|\\033)\]",
     # The hook itself could not do its work.
     "trouble": (
         r"\busage\b|not (?:found|installed|available|set|a git|running)|no such|is required|\brequires\b|\binstall\b"

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from hooklint.core.text import code, series
-from hooklint.rules.helpers.arguments import awaited_argument
+from hooklint.rules.helpers.arguments import awaited_argument, rejected_arguments
 from hooklint.rules.helpers.input_names import counterparts, how_to_read, meant_field, where_failures_go
 from hooklint.rules.helpers.intent import says, words_of
 from hooklint.rules.helpers.sites import is_stuck_in
@@ -174,7 +174,8 @@ def _taken_for_the_input(analysis: Analysis, read: Read) -> bool:
 def input_not_in_arguments(analysis: Analysis) -> Iterator[Problem]:
     """A script expects the input in arguments that its command does not pass.
 
-    The client adds no arguments: the input is JSON on stdin.
+    The client adds no arguments: the input is JSON on stdin. Python's argparse exits 2 on a missing argument, and also
+    on one that it does not know.
 
     Bad (script on PreToolUse Bash):
         command="$1"
@@ -184,6 +185,10 @@ def input_not_in_arguments(analysis: Analysis) -> Iterator[Problem]:
         case "$command" in *publish*) echo "Use CI" >&2; exit 2;; esac
     """
     trace = analysis.trace
+    if rejection := rejected_arguments(analysis):
+        message = f"the script rejects its command line, and exits 2 on every run: {code(rejection.reason, 80)[1:-1]}"
+        yield Problem(rejection.span, message, "make the command and the parser agree; the input is JSON on stdin")
+        return
     if trace.reads_stdin or not analysis.is_complete:
         return
     cure = "read the JSON on stdin"

@@ -54,6 +54,7 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
             reply.value.rest
             or any(getattr(ending.status, "value", 0) == 2 for ending in outcome.endings)  # also if it is masked
             or outcome.status == 2
+            or (event.stdout == "context" and outcome.stdout.texts)  # all of it is then context
             or does_something(event, reply)
             or misplaced(event, reply)
             or reply_violations(event, reply)
@@ -163,7 +164,7 @@ def _meaning(analysis: Analysis, reply: Reply, place: str) -> tuple[bool, str] |
     if spelling and spelling != name and value is not True and not is_idle:
         return refuses, f"did you mean `{known[spelling]}`?"
     if refuses and event.exit2 == "ignored" and not event.field_for("permission"):
-        return False, f"{how_to_refuse(analysis)}; {where_text_goes(analysis)}"
+        return None if value is False else (False, f"{how_to_refuse(analysis)}; {where_text_goes(analysis)}")
     if refuses:
         return True, how_to_refuse(analysis) + "; to warn only, write `systemMessage`" * event.tells_user
     if (

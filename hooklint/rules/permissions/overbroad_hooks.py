@@ -32,6 +32,6 @@ def overbroad_guard(survey: Survey) -> Iterator[Problem]:
             if (span := trial.refusal(bash(harmless))) and all(trial.passes(bash(each)) for each in controls)
         }
         if refused:
-            message = f"this guard also stops {series([code(each, 60) for each in refused][:3])}"
+            message = f"this guard also objects to {series([code(each, 60) for each in refused][:3])}"
             cure = "unless that is meant, narrow the pattern to whole words of one command, or make an exception"
             yield Problem(next(iter(refused.values())), message, cure, hook=trial.hook)

@@ -256,6 +256,13 @@ class RefusedOption(Effect):
     word: Value
 
 
+@record
+class RejectedArguments(Effect):
+    """A script's own parser of arguments ends it with status 2."""
+
+    reason: str
+
+
 class TwoNumbers(Effect):
     """A sum, or a test that would hold for 0, gets two numbers on two lines."""
 

@@ -28,9 +28,17 @@ def _say_something(m: Machine, command: Command, *tags: Tag) -> Value:
 
 
 @tool("whoami hostname id uuidgen", Syntax("fgnrsu"))
-@tool("mktemp", Syntax("dqtu", "p"))
 def _name(m: Machine, command: Command) -> Value:
     return _say_something(m, command)
+
+
+@tool("mktemp", Syntax("dqtu", "p"))
+def _mktemp(m: Machine, command: Command) -> Value:
+    """Without a template, the name lies in a folder, and so is no word such as `-`."""
+    if command.operands or command.arguments.has("p"):
+        return _say_something(m, command)
+    folder, name = Unknown(kind="string"), Unknown(kind="string", truthy=True)
+    return say(m, concat([folder, Const("/tmp."), name]), command.span)
 
 
 @tool("date", Syntax("Rju", "dfrv", {"utc": "u", "date": "d", "iso-8601": "I", "rfc-3339": "I"}, attached="I"))

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 from hooklint.core.record import record
 from hooklint.core.source import Span
+from hooklint.scripts.domain.effects import RejectedArguments
 from hooklint.scripts.domain.origins import Sources, Tag
 from hooklint.scripts.domain.process import Arguments
 from hooklint.scripts.domain.template import HOLE
@@ -176,6 +177,8 @@ def _restored(m: Machine, data: Any, unknown: dict[str, Value], sources: Sources
 def _end(m: Machine, status: int, message: str | None, span: Span) -> Value:
     """The usage goes to stderr after an error, and else to stdout."""
     complaint = Const(f"error: {message.partition('error: ')[2]}" if message else "")
+    if status and message:
+        m.note(RejectedArguments(span, message.partition("error: ")[2].strip()))
     write_text(m, STDERR if status else STDOUT, concat([Unknown(kind="string"), complaint]), span)
     return exit_with(m, Const(status, span), span)
 
