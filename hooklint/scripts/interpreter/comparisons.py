@@ -194,8 +194,8 @@ def _against_constant(m: Machine, op: Operator, subject: Value, literal: Any, de
     if op == "prefix" and literal == "{" and type(subject) is Json and is_payload(subject):
         return TRUE
     if op == "equals" and type(subject) is Text and isinstance(literal, str):
-        texts = (known_text(part) or "" for part in subject.parts)
-        return FALSE if any(text not in literal and VIRTUAL not in text for text in texts) else None
+        texts = ((known_text(part) or "").lower() for part in subject.parts)  # PowerShell ignores letter case
+        return FALSE if any(text not in literal.lower() and VIRTUAL not in text for text in texts) else None
     if op == "contains" and type(subject) is Text and isinstance(literal, str):
         return TRUE if any(literal in (known_text(part) or "") for part in subject.parts) else None
     return None
