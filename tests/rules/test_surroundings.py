@@ -164,3 +164,17 @@ def test_an_option_that_the_scripts_parser_does_not_know(project, event, option,
     text = 'import argparse\nparser = argparse.ArgumentParser()\nparser.add_argument("--chat", action="store_true")\n'
     project.write({".claude/hooks/log.py": text + "parser.parse_args()\n"})
     assert project.hook(f"python3 {HOOKS}/log.py {option}", event=event).failing() == rules
+
+
+@pytest.mark.parametrize(
+    "declaration, rules",
+    [
+        ('parser.add_argument("mode", type=lambda word: word.lower(), choices=["pre"])', []),
+        ('parser.add_argument("mode"); parser.add_argument("--m", required=True).required = False', []),
+        ('parser.add_argument("mode"); parser.add_argument("--m").required = True', ["input-not-in-arguments"]),
+        ("parser.error = lambda message: None", []),
+    ],
+)
+def test_a_parser_that_the_script_adjusts(project, declaration, rules):
+    text = f"import argparse\nparser = argparse.ArgumentParser()\n{declaration}\nparser.parse_args()\n"
+    assert project.write({".claude/hooks/log.py": text}).hook(f"python3 {HOOKS}/log.py PRE").failing() == rules

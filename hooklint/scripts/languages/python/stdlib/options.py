@@ -20,6 +20,7 @@ from hooklint.scripts.domain.values import (
     Const,
     External,
     List,
+    Object,
     Unknown,
     Value,
     concat,
@@ -55,7 +56,7 @@ class _Step:
     target: Value | None  # None for the parser's own construction
     name: str
     arguments: Arguments
-    result: Value
+    result: Native
 
 
 @record
@@ -125,11 +126,23 @@ def _rebuilt(m: Machine, parser: Value) -> Any:
         options = {
             name: _option(m, name if step.name != "set_defaults" else "default", each) for name, each in given.items()
         }
+        if "choices" in options and type(options.get("type")) is partial:  # they apply to the converted word
+            raise NotKnown
         if options.get("action") == "version":
             options["version"] = "-"
         values = [to_python(m, each) for each in step.arguments.values] if step.target else []
         real[step.result] = (getattr(real[step.target], step.name) if step.target else _Parser)(*values, **options)
+        for name, value in _assigned(m, step.result).items():
+            setattr(real[step.result], name, value)
     return real[parser]
+
+
+def _assigned(m: Machine, made: Native) -> dict[str, Any]:
+    """The attributes that the script has set, as in `subparsers.required = False`. Raises NotKnown."""
+    state = m.get(made.state)
+    if type(state) is not Object:
+        raise NotKnown
+    return {name: to_python(m, each) for name, each in state.fields.items() if name not in ("steps", *_COSMETIC)}
 
 
 def _parsing(name: str) -> Method:
