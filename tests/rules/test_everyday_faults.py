@@ -136,3 +136,13 @@ def test_a_checker_after_an_edit(project, command, scripts, found):
         f"{command}\n", event="PostToolUse", matcher="Edit"
     )
     assert [(each.rule, each.severity) for each in project.findings(ignore=["slow-hook-per-call"])] == found
+
+
+def test_a_glob_for_a_pattern_is_dead_under_any_handler(project):
+    text = f'{PYTHON}try:\n    re.search("*.pem", event["tool_input"]["file_path"])\nexcept Exception:\n    pass\n'
+    assert reported(project.script(text, ".py", matcher="Write"), "dead-pattern") == ["warning"]
+
+
+def test_a_space_in_a_joined_text_may_be_trimmed(project):
+    test = """f'{event["tool_name"]} {event["tool_input"].get("command", "")}'.strip() == 'Read'"""
+    assert project.script(f"{PYTHON}sys.exit(0 if {test} else 2)\n", ".py", matcher="").failing() == []

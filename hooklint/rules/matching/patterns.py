@@ -109,7 +109,7 @@ def dead_pattern(analysis: Analysis) -> Iterator[Problem]:
             reported.add(mistake)
             message = f"{code(search.text, 40)} misses what it spells out: {flaw.what}"
             decides = is_about_the_call or not search.subject.sources.isdisjoint(_read_to_refuse(analysis))
-            is_minor = not decides or (search.is_tried and _rejected(search))  # a handler may make up for it
+            is_minor = not decides or (search.is_tried and flaw == _rejected(search))  # a handler may make up for it
             yield Problem(search.span, message, flaw.cure, _repair(search, flaw), "note" if is_minor else None)
 
 

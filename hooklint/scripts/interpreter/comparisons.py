@@ -194,11 +194,17 @@ def _against_constant(m: Machine, op: Operator, subject: Value, literal: Any, de
     if op == "prefix" and literal == "{" and type(subject) is Json and is_payload(subject):
         return TRUE
     if op == "equals" and type(subject) is Text and isinstance(literal, str):
-        texts = ((known_text(part) or "").lower() for part in subject.parts)  # PowerShell ignores letter case
-        return FALSE if any(text not in literal.lower() and VIRTUAL not in text for text in texts) else None
+        return FALSE if _has_a_word_besides(subject, literal) else None
     if op == "contains" and type(subject) is Text and isinstance(literal, str):
         return TRUE if any(literal in (known_text(part) or "") for part in subject.parts) else None
     return None
+
+
+def _has_a_word_besides(text: Text, literal: str) -> bool:
+    """Only words count: trimming or joining may yet drop a space, a slash, or all before an absolute path."""
+    known = (known_text(part) or "" for part in text.parts)
+    words = (word for each in known if VIRTUAL not in each for word in re.findall(r"\w+", each))
+    return not literal.startswith("/") and any(word.lower() not in literal.lower() for word in words)
 
 
 def test_of_lost_event(m: Machine, subject: Value, sought: str) -> Value | None:
