@@ -44,9 +44,8 @@ def unknown_transcript_field(analysis: Analysis) -> Iterator[Problem]:
     wrong = shape["text"] if shape["kind"] in names else shape["speaker"]  # a `type` makes up for the `role`
     for key in [key for key in of_entries if key.name == wrong and seeks_a_turn][:1]:
         message = f"no turn in the transcript has `{wrong}` at the top of its line, so this is always missing"
-        yield Problem(
-            key.span, message, f"take `{shape['speaker']}` and `{shape['text']}` from the line's `{shape['holder']}`"
-        )
+        cure = "take `{speaker}` and `{text}` from the line's `{holder}`".format_map(shape)
+        yield Problem(key.span, message, cure)
 
 
 def _is_the_transcript(path: Value) -> bool:

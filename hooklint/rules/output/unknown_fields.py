@@ -29,6 +29,7 @@ from hooklint.scripts.analysis import (
 )
 
 rule = family("Output")
+_TEXT_FIELDS = {"additionalContext", "permissionDecisionReason", "reason", "stopReason"}
 
 
 @rule("warning")
@@ -50,15 +51,7 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
     yield from _echoed_input(analysis)
     for outcome, reply in analysis.replies:
         yield from _reason_under_another_key(analysis, outcome, reply)
-        if (
-            reply.value.rest
-            or any(getattr(ending.status, "value", 0) == 2 for ending in outcome.endings)  # also if it is masked
-            or outcome.status == 2
-            or (event.stdout == "context" and outcome.stdout.texts)  # all of it is then context
-            or does_something(event, reply)
-            or misplaced(event, reply)
-            or reply_violations(event, reply)
-        ):
+        if reply.value.rest or _is_heard_anyway(event, outcome, reply) or _has_another_fault(event, reply):
             continue
         meanings = [(place, _meaning(analysis, reply, place)) for place in reply.places()]
         for place, (refuses, cure) in sorted(
@@ -77,15 +70,21 @@ def unknown_output_field(analysis: Analysis) -> Iterator[Problem]:
     yield from found[True] or sorted(found[False], key=lambda each: each.level is not None)
 
 
+def _is_heard_anyway(event: Event, outcome: Outcome, reply: Reply) -> bool:
+    """An exit 2 counts also if it is masked, which is another rule's. Beside plain text, a reply is context too."""
+    exits_2 = outcome.status == 2 or any(getattr(ending.status, "value", 0) == 2 for ending in outcome.endings)
+    return exits_2 or does_something(event, reply) or (event.stdout == "context" and bool(outcome.stdout.texts))
+
+
+def _has_another_fault(event: Event, reply: Reply) -> bool:
+    return bool(misplaced(event, reply) or reply_violations(event, reply))
+
+
 def _reason_under_another_key(analysis: Analysis, outcome: Outcome, reply: Reply) -> Iterator[Problem]:
     """The block works, but says nothing."""
     is_block = outcome.verdict.reply is reply and outcome.verdict.because == "decision" and outcome.verdict.objects
     is_silent = is_block and not outcome.verdict.reason and not outcome.stderr.writes and not reply.value.rest
-    if (
-        is_silent
-        and reply.get("message")
-        and not any(field_name(each).endswith(("eason", "Context")) for each in reply.places())
-    ):
+    if is_silent and reply.get("message") and _TEXT_FIELDS.isdisjoint(map(field_name, reply.places())):
         message = "the client does not know `message`, so this block comes with no reason"
         yield Problem(reply.key_span("message"), message, "write `reason`", is_habit=True)
 

@@ -20,6 +20,8 @@ from hooklint.scripts.analysis import (
 )
 
 Test = Comparison | PatternTest
+_ABOUT_CHANGES = {"add", "diff", "ls-files", "status"}
+_OF_THE_INDEX = {"--cached", "--staged"}
 
 
 def singled_out(analysis: Analysis) -> Iterator[list[str]]:
@@ -41,21 +43,15 @@ def missed_chains(analysis: Analysis) -> Iterator[tuple[str, str, Span]]:
 
 def early_looks(analysis: Analysis) -> Iterator[tuple[str, Span]]:
     """A chain that stages and commits, with the place where a refusal for it asks only what is staged already."""
-    row = analysis.event.bundle.permissions["chained"][0]
     runs = (run for run in analysis.effects(InstalledRun) if program_of(run) == "git")
-    looks = [
-        (run.span, set(arguments_of(run)))
-        for run in runs
-        if {"diff", "status", "ls-files", "add"} & {*arguments_of(run)}
-    ]
-    if (
-        looks
-        and analysis.is_complete
-        and all(words & {"--cached", "--staged"} for _, words in looks)
-        and _takes_whole(analysis, row)
-    ):
-        deciding = {read.span for read in reads(refusal_grounds(analysis), "program")}
-        yield from [(row["chain"], span) for span, words in looks if span in deciding and "--quiet" not in words][:1]
+    looks = {run.span: words for run in runs if (words := set(arguments_of(run))) & _ABOUT_CHANGES}
+    if not looks or not analysis.is_complete or not all(words & _OF_THE_INDEX for words in looks.values()):
+        return
+    deciding = {read.span for read in reads(refusal_grounds(analysis), "program")}
+    place = next((span for span, words in looks.items() if span in deciding and "--quiet" not in words), None)
+    for row in analysis.event.bundle.permissions["chained"]:
+        if place and row.get("stages") and _takes_whole(analysis, row):
+            yield row["chain"], place
 
 
 def _takes_whole(analysis: Analysis, row: Json) -> bool:
