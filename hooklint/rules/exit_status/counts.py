@@ -12,7 +12,7 @@ rule = family("Exit status")
 
 @rule("note")
 def doubled_count(analysis: Analysis) -> Iterator[Problem]:
-    """A count is `0` on two lines, and so a test or a sum of it fails.
+    """A count is `0` on two lines, and so a numeric test of it fails.
 
     `grep -c` prints 0 and also fails when nothing matches, so `|| echo 0` adds a second 0. A test that fails for 0 in
     any case, such as `-gt 0`, is left alone, and so is a count that is first held against a pattern.

@@ -264,7 +264,7 @@ class RejectedArguments(Effect):
 
 
 class TwoNumbers(Effect):
-    """A sum, or a test that would hold for 0, gets two numbers on two lines."""
+    """A test that would hold for 0 gets two numbers on two lines."""
 
 
 # Files. A path is absolute where it is known.
