@@ -41,8 +41,10 @@ def lost_reports(analysis: Analysis) -> Iterator[Problem]:
     """The hook refuses for a checker's failure, and tells the model no more than that."""
     for outcome in analysis.usual:
         site = deciding_site(outcome) if outcome.objects_on_stderr else None
+        if not site:
+            continue
         told = sources_of(write.value for write in outcome.stderr.writes)
-        if site and told.isdisjoint({Tag.COMMAND, Tag.UNFOLLOWED}) and not reads(told, "file"):
+        if told.isdisjoint({Tag.COMMAND, Tag.UNFOLLOWED}) and not reads(told, "file"):
             for run in checkers_in(analysis, site.last_test):
                 if reports_on_stdout(analysis, run) and _is_on_stdout(run, outcome):
                     message = "with exit 2 the client drops stdout, so the model does not learn what this checker found"

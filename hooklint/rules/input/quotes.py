@@ -85,9 +85,11 @@ def field_cut_at_quote(analysis: Analysis) -> Iterator[Problem]:
         case "$command" in *publish*) echo "Use CI" >&2; exit 2;; esac
     """
     searches = analysis.effects(RawSearch) if analysis.event.is_guard else []
+    if not searches:
+        return
     roles = analysis.event.bundle.input_roles
     places = {each.span for each in searches}
-    deciding = {read.span for read in reads(refusal_grounds(analysis), "input")} if searches else ()
+    deciding = {read.span for read in reads(refusal_grounds(analysis), "input")}
     for name in (*roles["commands"], *roles["unbounded"], "new_string"):
         first = next((each for each in searches if f'"{name}"' in wording(each.program)), None)  # others are fallbacks
         is_parsed = any(read.name[-1:] == (name,) and read.span not in places for read in analysis.reads_of("input"))

@@ -63,7 +63,7 @@ def relative_state_path(analysis: Analysis) -> Iterator[Problem]:
         if span in deciding
         and not any(place == span or other.endswith(f"/{name}") for place, other in elsewhere)
         and _belongs_to_the_root(name, analysis)
-        and not _follows_a_search(analysis, span, searches)
+        and not (searches and _follows_a_search(analysis, span, searches))
     ]
     sure = [each for each in lost if _is_surely_missed(analysis, *each)]
     for span, name, path in (sure or lost)[:1]:

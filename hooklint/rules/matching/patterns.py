@@ -116,9 +116,9 @@ def dead_pattern(analysis: Analysis) -> Iterator[Problem]:
 @also(dead_pattern)
 def _taken_for_an_option(analysis: Analysis) -> Iterator[Problem]:
     for refused in analysis.trace.every(RefusedOption):
-        if refused.tool == "grep":
-            message = f"grep takes {code(wording(refused.word), 40)} for an option, and fails without a search"
-            yield Problem(span_of(refused.word) or refused.span, message, "if it is the pattern, put `-e` before it")
+        word = code(wording(refused.word), 40)
+        message = f"{refused.tool} takes {word} for an option, and fails without a search"
+        yield Problem(span_of(refused.word) or refused.span, message, "if it is the pattern, put `-e` before it")
 
 
 def _read_to_refuse(analysis: Analysis) -> set[Read]:
@@ -144,13 +144,16 @@ def _flaw(search: Search, analysis: Analysis) -> Flaw | None:
         return Flaw("it is tested at the start of a command, where no option stands", "search the whole command")
     if is_path and (flaw := _misread_glob(search)):
         return flaw
-    if search.dialect not in (*PLAIN, *GLOBS) and (flaw := _anchored_in_json(search) or _rejected(search)):
-        return flaw
     if search.dialect in (*PLAIN, *GLOBS):  # in a file's content, a regular expression may be what is looked for
         is_code = not is_path and fields.isdisjoint(roles["commands"]) and field_in(search.subject) != "prompt"
         is_code &= not (search.dialect == "fixed" and re.fullmatch(r"\^.+\$", search.text))
         return None if is_code else dialect_flaw(search.text, search.dialect)
-    return dialect_flaw(search.text, search.dialect) or _lost_backslash(search)
+    return (
+        _anchored_in_json(search)
+        or _rejected(search)
+        or dialect_flaw(search.text, search.dialect)
+        or _lost_backslash(search)
+    )
 
 
 def _anchored_in_json(search: Search) -> Flaw | None:
@@ -159,21 +162,20 @@ def _anchored_in_json(search: Search) -> Flaw | None:
         return None
     starts_or_ends = r"\^(?:\\s[*+])?\w\w|.*(?:\w|\\\.|/)(?:\\b)?(?:\\s\*)?\$$"
     dead = next((each for each in alternatives(search.text, search.dialect) if re.match(starts_or_ends, each)), None)
+    if not dead:
+        return None
     what = f"it is tested on JSON, which starts and ends with a brace, so {code(dead, 40)} never matches"
-    missed = json.dumps({"field": example_of("regex", dead or "")})
-    return Flaw(what, "take the field out first, and test that", missed=missed) if dead else None
+    missed = json.dumps({"field": example_of("regex", dead)})
+    return Flaw(what, "take the field out first, and test that", missed=missed)
 
 
 def _rejected(search: Search) -> Flaw | None:
     """Only where no version of the program takes it."""
-    reason = (
-        rejection_of(search.text, search.dialect, search.flags) if search.dialect in ("python", "javascript") else None
-    )
-    return (
-        Flaw(f"it is no valid regular expression ({reason}), so the test raises an error", "mend its syntax")
-        if reason
-        else None
-    )
+    if search.dialect in ("python", "javascript") and (
+        reason := rejection_of(search.text, search.dialect, search.flags)
+    ):
+        return Flaw(f"it is no valid regular expression ({reason}), so the test raises an error", "mend its syntax")
+    return None
 
 
 def _starts_with_a_name(search: Search) -> bool:

@@ -220,14 +220,11 @@ def _replies_for_the_client(analysis: Analysis) -> list[tuple[Outcome, Reply]]:
 
 def _is_picked_by_a_foreign_field(analysis: Analysis, reply: Reply) -> bool:
     """A hook that can refuse has chosen this form by a word that we lost, made from a field which is never sent."""
+    if analysis.is_complete or not analysis.can_object:
+        return False
     test, sent = Site(reply.write.span, reply.write).innermost, analysis.event.input_schema["properties"]
     is_mixed = {read.name[0] in sent for read in reads(test.sources, "input") if read.name} == {True, False}
-    return (
-        is_mixed
-        and any(question.compares for question in test.learned)
-        and not analysis.is_complete
-        and analysis.can_object
-    )
+    return is_mixed and any(question.compares for question in test.learned)
 
 
 def _lacks_shape(value: Value | None, tool: dict[str, Any]) -> bool:

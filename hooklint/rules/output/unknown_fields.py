@@ -30,6 +30,7 @@ from hooklint.scripts.analysis import (
 
 rule = family("Output")
 _TEXT_FIELDS = {"additionalContext", "permissionDecisionReason", "reason", "stopReason"}
+_ALSO_INVENTED = {"message", "action", "content"}  # real fields somewhere, but also what authors make up
 
 
 @rule("warning")
@@ -91,7 +92,7 @@ def _reason_under_another_key(analysis: Analysis, outcome: Outcome, reply: Reply
 
 def _wholly_unknown(analysis: Analysis) -> Iterator[Problem]:
     """A hook that prints nothing but a record with a sentence in it, under keys of its own."""
-    known = {NESTED, *analysis.event.bundle.output_fields} - {"message", "action", "content"}
+    known = {NESTED, *analysis.event.bundle.output_fields} - _ALSO_INVENTED
     replies = [reply for _, reply in analysis.replies]
     if not analysis.is_complete or analysis.can_object or not analysis.event.context_field:
         return
@@ -145,7 +146,7 @@ def _meaning(analysis: Analysis, reply: Reply, place: str) -> tuple[bool, str] |
     """Whether an unknown key tries to refuse, and the cure; None if it means nothing to us."""
     event = analysis.event
     known, name, value = event.bundle.output_fields, field_name(place), reply.plain(place)
-    if place in event.fields or not is_outer(place) or (name in known and name not in ("message", "action", "content")):
+    if place in event.fields or not is_outer(place) or (name in known and name not in _ALSO_INVENTED):
         return None
     if "." not in place and _is_envelope(event, reply.get(place)):
         return True, "print what it holds, without the envelope"

@@ -189,9 +189,10 @@ def _restored(m: Machine, data: Any, unknown: dict[str, Value], sources: Sources
 
 def _end(m: Machine, status: int, message: str | None, span: Span) -> Value:
     """The usage goes to stderr after an error, and else to stdout."""
-    complaint = Const(f"error: {message.partition('error: ')[2]}" if message else "")
+    reason = (message or "").partition("error: ")[2]
+    complaint = Const(f"error: {reason}" if message else "")
     if status and message:
-        m.note(RejectedArguments(span, message.partition("error: ")[2].strip()))
+        m.note(RejectedArguments(span, reason.strip()))
     write_text(m, STDERR if status else STDOUT, concat([Unknown(kind="string"), complaint]), span)
     return exit_with(m, Const(status, span), span)
 
